@@ -76,6 +76,21 @@ class Page:
         return self.values("refs")
 
     @property
+    def applies_to(self) -> tuple[str, ...]:
+        """Where the page holds, as `.gitignore` patterns. These never make it stale."""
+        return self.values("applies_to")
+
+    @property
+    def commands(self) -> tuple[str, ...]:
+        """The opening words of the shell commands that the page bears on."""
+        return self.values("commands")
+
+    @property
+    def errors(self) -> tuple[str, ...]:
+        """Text in the output of the failures that the page bears on."""
+        return self.values("errors")
+
+    @property
     def anchors(self) -> tuple[str, ...]:
         return self.values("anchors")
 

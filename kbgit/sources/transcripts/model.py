@@ -9,6 +9,15 @@ Record = dict[str, Any]
 
 
 @dataclass(frozen=True, slots=True)
+class CommandRun:
+    """A shell command that the agent ran, and what came of it."""
+
+    command: str
+    output: str
+    failed: bool  # By its exit code. A failure behind a pipe shows only in the output.
+
+
+@dataclass(frozen=True, slots=True)
 class Turn:
     """Something said by `user`, `assistant` or a failing `tool`, or a tool call with no text."""
 
@@ -20,6 +29,7 @@ class Turn:
     branch: str = ""
     edited: tuple[str, ...] = ()
     arguments: str = ""  # Of a tool call, only to see whether it used an excluded path.
+    ran: CommandRun | None = None  # On the `tool` turn that holds a shell command's result.
 
 
 @dataclass(frozen=True)
