@@ -1,0 +1,1 @@
+"""Benchmarks on the real sessions that some public projects commit beside their code."""
