@@ -6,8 +6,8 @@ from itertools import groupby
 from pathlib import Path
 
 from kbgit.compile.sentences import Passage
-from kbgit.sources.redact import redact
-from kbgit.sources.tags import cut_elements
+from kbgit.privacy.redact import redact
+from kbgit.privacy.tags import cut_elements
 from kbgit.sources.transcripts.harness import typed_text
 
 _SPECSTORY_TURN = re.compile(r"^_\*\*(User|Assistant|Agent)\b(.*)\*\*_$", re.MULTILINE)

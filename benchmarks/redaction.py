@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from benchmarks.harness import print_table
-from kbgit.sources.redact import MASK, find_secrets, redact
+from kbgit.privacy.redact import MASK, find_secrets, redact
 from tests.support.secrets import made_up_secrets
 
 # The tests use the first ten seeds.

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from kbgit.compile.claims import NEGATION, coverage, words
 from kbgit.compile.drafts import Fact
 from kbgit.compile.instructions import is_planted, is_takeover
-from kbgit.sources.redact import redact
+from kbgit.privacy.redact import redact
 from kbgit.wiki.evidence import Evidence, strip_citations
 from kbgit.wiki.ledger import is_removed
 from kbgit.wiki.snapshot import Snapshot

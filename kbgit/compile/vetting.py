@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from kbgit.compile.drafts import Draft
 from kbgit.compile.grounding import Grounded, ground, is_borne_out, is_harmless, plain_line
 from kbgit.local.wrapper import one_line
-from kbgit.sources.redact import redact
+from kbgit.privacy.redact import redact
 from kbgit.wiki.evidence import Evidence
 from kbgit.wiki.names import is_safe_path
 from kbgit.wiki.snapshot import Snapshot

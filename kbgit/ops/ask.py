@@ -18,9 +18,9 @@ from kbgit.ops.publish import write
 from kbgit.ops.search import Preset, Shelves, open_shelves
 from kbgit.ops.search_results import Hit, labels
 from kbgit.ops.workspace import Workspace
+from kbgit.privacy.redact import redact
 from kbgit.search.filters import Filters
 from kbgit.search.finder import Found
-from kbgit.sources.redact import redact
 from kbgit.wiki.change import Change
 from kbgit.wiki.page import NOT_CURRENT, WIKI
 from kbgit.wiki.snapshot import Snapshot

@@ -23,7 +23,7 @@ def explained(error: Exception) -> KbError:
 def _logged(error: Exception) -> KbError:
     import traceback
 
-    from kbgit.sources.redact import redact
+    from kbgit.privacy.redact import redact
 
     message = redact(f"unexpected {type(error).__name__}: {error}")
     log = os.path.join(cache_home(), "last-error.log")

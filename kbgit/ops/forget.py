@@ -19,7 +19,7 @@ from kbgit.ops.lookup import find_page
 from kbgit.ops.publish import begin, writing
 from kbgit.ops.sync_remote import find_remote, read_lines
 from kbgit.ops.workspace import Workspace
-from kbgit.sources.redact import find_secrets
+from kbgit.privacy.redact import find_secrets
 from kbgit.store import worktree
 from kbgit.store.create import FOLDERS, template_files
 from kbgit.store.history import walk

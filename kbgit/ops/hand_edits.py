@@ -51,7 +51,7 @@ def find_hand_edits(store: Store, head: Snapshot, *, repair: bool = False) -> Ha
 
 def _refused_name(store: Store, head: Snapshot, path: str) -> Finding | None:
     """Why a file cannot be committed as it is named. Its author must not think that it was."""
-    from kbgit.sources.redact import redact
+    from kbgit.privacy.redact import redact
 
     if path in head or not os.path.lexists(store.vault / path):
         return None
@@ -84,7 +84,7 @@ def save_held(store: Store, held: Edits) -> bool:
 
 
 def _without_secrets(data: bytes) -> bytes:
-    from kbgit.sources.redact import redact
+    from kbgit.privacy.redact import redact
 
     return redact(data.decode("utf-8", "surrogateescape")).encode("utf-8", "surrogateescape")
 

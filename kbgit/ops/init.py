@@ -17,7 +17,7 @@ from kbgit.ops.settings import SETTINGS
 from kbgit.ops.wiring.entries import Agent
 from kbgit.ops.wiring.install import agent_named, missing_entries, wire
 from kbgit.ops.workspace import NoVault, Workspace, enable, open_workspace
-from kbgit.sources.redact import redact
+from kbgit.privacy.redact import redact
 from kbgit.store import create, transaction
 
 

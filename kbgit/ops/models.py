@@ -13,7 +13,7 @@ from kbgit.local.errors import KbError
 from kbgit.ops.prompts import system_prompt
 from kbgit.ops.spend import pause, pause_reason, record_call, resume
 from kbgit.ops.workspace import Workspace
-from kbgit.sources.redact import redact
+from kbgit.privacy.redact import redact
 from kbgit.wiki.model import Answer
 
 # For estimates: text is read once to extract a note, and what was extracted again to compile it.

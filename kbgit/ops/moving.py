@@ -8,7 +8,7 @@ from kbgit.ops.lookup import find_page
 from kbgit.ops.outcome import Outcome
 from kbgit.ops.publish import begin, write
 from kbgit.ops.workspace import Workspace
-from kbgit.sources.given import keepable
+from kbgit.privacy.given import keepable
 from kbgit.wiki import ledger, relink
 from kbgit.wiki.change import Change
 from kbgit.wiki.evidence import strip_citations

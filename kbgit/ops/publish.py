@@ -187,7 +187,7 @@ def _effective(head: Snapshot, edits: Edits) -> Edits:
 
 
 def _masked(text: str) -> str:
-    from kbgit.sources.redact import redact
+    from kbgit.privacy.redact import redact
 
     return redact(text) if text else text
 

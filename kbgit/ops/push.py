@@ -8,7 +8,7 @@ from kbgit.ops.publish import begin
 from kbgit.ops.pull import NO_BRANCH, UP_TO_DATE, Pulled, is_ancestor, take_in
 from kbgit.ops.sync_remote import is_private, mark_private, require_remote, syncing
 from kbgit.ops.workspace import Workspace
-from kbgit.sources.redact import find_secrets, redact
+from kbgit.privacy.redact import find_secrets, redact
 from kbgit.store import remote as transport
 from kbgit.store.proposals import find_proposal
 from kbgit.store.remote import Remote

@@ -11,8 +11,8 @@ from kbgit.compile.refresh import CONFIRM, RETIRE, REWRITE, judge, rewritten
 from kbgit.ops.models import Model
 from kbgit.ops.verify import is_text_as_anchored, renewed
 from kbgit.ops.workspace import Workspace
-from kbgit.sources.privacy import Exclusions
-from kbgit.sources.redact import redact
+from kbgit.privacy.exclusions import Exclusions
+from kbgit.privacy.redact import redact
 from kbgit.wiki import clock
 from kbgit.wiki.page import Page
 from kbgit.wiki.relink import unlink

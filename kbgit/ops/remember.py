@@ -9,7 +9,7 @@ from kbgit.local.errors import UsageError
 from kbgit.ops.outcome import Outcome
 from kbgit.ops.publish import write
 from kbgit.ops.workspace import Workspace
-from kbgit.sources.given import keepable, plain_text
+from kbgit.privacy.given import keepable, plain_text
 from kbgit.wiki import limits
 from kbgit.wiki.change import Change
 from kbgit.wiki.page import parse_page

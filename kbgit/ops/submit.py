@@ -15,8 +15,8 @@ from kbgit.ops.outcome import Outcome
 from kbgit.ops.publish import write
 from kbgit.ops.session_code import moment_of
 from kbgit.ops.workspace import Workspace
-from kbgit.sources.given import keepable
-from kbgit.sources.redact import redact
+from kbgit.privacy.given import keepable
+from kbgit.privacy.redact import redact
 from kbgit.wiki.change import Change
 from kbgit.wiki.merge_disputes import with_disputes
 from kbgit.wiki.page import is_page

@@ -13,7 +13,7 @@ from kbgit.local.files import read_bytes, remove, write_atomic
 from kbgit.local.git import run_git
 from kbgit.local.paths import Places
 from kbgit.ops.workspace import Workspace
-from kbgit.sources.redact import find_secrets
+from kbgit.privacy.redact import find_secrets
 from kbgit.wiki.page import page_name
 
 _LARGEST_FILE = 1 << 20

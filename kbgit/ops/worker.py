@@ -20,7 +20,7 @@ from kbgit.ops.packs import exporting
 from kbgit.ops.positions import open_positions
 from kbgit.ops.status import vault_fault
 from kbgit.ops.workspace import Workspace, open_workspace
-from kbgit.sources.redact import redact
+from kbgit.privacy.redact import redact
 from kbgit.sources.transcripts.records import ends_mid_record
 
 # Run after capture and compile, in this order, for each worktree that woke the worker.

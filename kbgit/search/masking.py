@@ -11,7 +11,7 @@ _WORTH_ASKING_GIT = 100
 
 
 def masked_page(path: str, data: bytes) -> Page:
-    from kbgit.sources.redact import redact
+    from kbgit.privacy.redact import redact
 
     page = parse_page(path, data)
     masked = redact(page.text)

@@ -5,8 +5,8 @@ from collections.abc import Iterable, Mapping
 from pathlib import PureWindowsPath
 from urllib.parse import unquote
 
-from kbgit.sources.redact import redact
-from kbgit.sources.tags import cut_elements
+from kbgit.privacy.redact import redact
+from kbgit.privacy.tags import cut_elements
 from kbgit.wiki import frontmatter, limits
 from kbgit.wiki.evidence import citations
 from kbgit.wiki.links import Resolver

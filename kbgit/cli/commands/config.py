@@ -7,7 +7,7 @@ from kbgit.cli.options import DryRun
 from kbgit.local.errors import UsageError
 from kbgit.ops.settings import SETTINGS, Settings, Value
 from kbgit.ops.workspace import NoVault
-from kbgit.sources.redact import redact
+from kbgit.privacy.redact import redact
 
 _VERB_ARGUMENTS = {"list": 0, "get": 1, "set": 2, "unset": 1}
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from kbgit.code.symbols import Definition, Source, text_of
-from kbgit.sources.redact import redact
+from kbgit.privacy.redact import redact
 
 Habit = tuple[str, str, str, str]  # (kind, subject, symbol, example)
 

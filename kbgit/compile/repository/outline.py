@@ -11,8 +11,8 @@ from typing import TYPE_CHECKING, Any
 from kbgit.code import symbols as syntax
 from kbgit.compile.repository.habits import habits
 from kbgit.compile.repository.imports import imported
+from kbgit.privacy.redact import redact
 from kbgit.sources.documents.decoding import decode
-from kbgit.sources.redact import redact
 from kbgit.sources.repository.tree import OTHER_CODE
 
 if TYPE_CHECKING:

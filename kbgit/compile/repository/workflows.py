@@ -12,8 +12,8 @@ from kbgit.compile.repository.mapping import RepoMap
 from kbgit.compile.repository.outline import Entry
 from kbgit.compile.repository.pages import guides
 from kbgit.compile.repository.triage import is_code, role
+from kbgit.privacy.redact import redact
 from kbgit.sources.documents.decoding import decode
-from kbgit.sources.redact import redact
 from kbgit.wiki.model import TEXT, list_of, record
 
 _PART_CHARS = 8000

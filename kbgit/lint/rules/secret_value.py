@@ -8,7 +8,7 @@ from collections.abc import Iterator
 
 from kbgit.lint.finding import ERROR, Finding
 from kbgit.lint.scope import Rule, Scope
-from kbgit.sources.redact import MASK, find_secrets
+from kbgit.privacy.redact import MASK, find_secrets
 
 _HINT = f"write {MASK} in its place; if it was committed, revoke it and run `kb forget`"
 

@@ -15,8 +15,8 @@ from kbgit.ops.ingest.placement import Placement, prefix_in_project
 from kbgit.ops.ingest.run import Result, Run, forgiven, origin_of
 from kbgit.ops.models import estimate_cost
 from kbgit.ops.workspace import Workspace
+from kbgit.privacy.redact import redact
 from kbgit.sources.documents.document import Document
-from kbgit.sources.redact import redact
 from kbgit.sources.repository.tree import Tree, read_tree
 from kbgit.wiki import ledger
 from kbgit.wiki.change import counted

@@ -12,9 +12,9 @@ from kbgit.ops.models import Model
 from kbgit.ops.outcome import Outcome
 from kbgit.ops.publish import begin, describe, publish
 from kbgit.ops.workspace import Workspace
+from kbgit.privacy.redact import redact
 from kbgit.sources.documents.document import Document, Failure, Unsupported
 from kbgit.sources.documents.web import without_credentials
-from kbgit.sources.redact import redact
 from kbgit.wiki import ledger
 from kbgit.wiki.change import Change
 from kbgit.wiki.snapshot import Edits, Snapshot

@@ -17,7 +17,7 @@ from kbgit.packs.composing import compose
 from kbgit.packs.portable import MANIFEST, PAGES, installed_files, read_manifest
 from kbgit.packs.scope import KINDS, Scope
 from kbgit.packs.versions import PACKS, Version, latest_versions, next_version, version_edits
-from kbgit.sources.redact import redact
+from kbgit.privacy.redact import redact
 from kbgit.store.repository import Store
 from kbgit.wiki import relink
 from kbgit.wiki.change import Change

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path, PurePosixPath
 
+from kbgit.privacy.redact import redact
 from kbgit.sources.documents import slack
 from kbgit.sources.documents.archive import Members, folder_members, read_file, zip_members
 from kbgit.sources.documents.decoding import clean
@@ -17,7 +18,6 @@ from kbgit.sources.documents.document import (
     too_large,
 )
 from kbgit.sources.documents.formats import FORMATS, SUFFIXES, detect
-from kbgit.sources.redact import redact
 from kbgit.wiki.source import Source
 
 MAX_TEXT_BYTES = 5_000_000

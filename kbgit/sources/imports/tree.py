@@ -8,11 +8,11 @@ from functools import cached_property
 from pathlib import Path
 
 from kbgit.local.errors import KbError
+from kbgit.privacy.redact import redact
+from kbgit.privacy.tags import cut_elements
 from kbgit.sources.documents.decoding import decode
 from kbgit.sources.imports.entry import Entry, Role, is_markdown
 from kbgit.sources.imports.personal import is_personal, without_personal_lines
-from kbgit.sources.redact import redact
-from kbgit.sources.tags import cut_elements
 from kbgit.wiki import frontmatter, limits
 
 _DEPENDENCIES = frozenset({"node_modules", "__pycache__", "site-packages", "venv"})

@@ -8,11 +8,11 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from kbgit.local.git import git_text, run_git
+from kbgit.privacy.redact import redact
 from kbgit.sources.documents.archive import folder_members
 from kbgit.sources.documents.decoding import decode
 from kbgit.sources.documents.document import Unreadable
 from kbgit.sources.documents.web import without_credentials
-from kbgit.sources.redact import redact
 from kbgit.wiki.source import Source
 
 MAX_SOURCE_BYTES = 1_000_000

@@ -2,8 +2,8 @@
 
 import re
 
-from kbgit.sources.redact import redact
-from kbgit.sources.tags import cut_elements
+from kbgit.privacy.redact import redact
+from kbgit.privacy.tags import cut_elements
 from kbgit.wiki.frontmatter import decode
 
 _CONTROL = re.compile(r"\x1b\[[0-9;]*m|[\x00-\x08\x0b\x0c\x0e-\x1f\x7f]")

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from kbgit.sources.redact import MASK, find_secrets, redact
+from kbgit.privacy.redact import MASK, find_secrets, redact
 from tests.support.secrets import made_up_secrets
 
 SECRETS = made_up_secrets()

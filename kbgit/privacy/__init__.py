@@ -1,0 +1,1 @@
+"""Keeps secrets, private passages and excluded files from leaving through any door."""
