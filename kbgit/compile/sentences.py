@@ -25,6 +25,7 @@ class Passage:
 
     speaker: str
     text: str
+    time: str = ""  # When it was said, as in 2026-03-01T09:00:00Z. Empty if unknown.
 
 
 @dataclass(frozen=True, slots=True)

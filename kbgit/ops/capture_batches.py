@@ -16,6 +16,7 @@ from kbgit.ops.workspace import Workspace
 from kbgit.sources.privacy import Exclusions, Screen, masked
 from kbgit.sources.transcripts.agents import NotATranscript, Transcript, open_transcript
 from kbgit.sources.transcripts.model import Turn
+from kbgit.wiki import clock
 
 # What a turn costs besides its text, so that a flood of tiny ones still fills a batch.
 _TURN_OVERHEAD = 40
@@ -49,7 +50,8 @@ class Batch:
 
     @property
     def passages(self) -> list[Passage]:
-        return [Passage(turn.speaker, turn.text) for turn in self.turns.values() if turn.text]
+        said = (turn for turn in self.turns.values() if turn.text)
+        return [Passage(turn.speaker, turn.text, _utc(turn.time)) for turn in said]
 
 
 def open_session(ws: Workspace, path: Path, cwd: str = "") -> Session:
@@ -79,7 +81,12 @@ def batches(ws: Workspace, session: Session, positions: Positions, limit: int) -
         paused = any(pause.covers(transcript.path, offset, turn.time) for pause in known_pauses)
         visible = screen.visible(replace(turn, cwd=turn.cwd or session.cwd), paused)
         key = _key(turn, transcript)
-        if not (turn.text or turn.edited) or key in batch.keys or positions.has_seen(key):
+        if not (turn.text or turn.edited or turn.ran) or key in batch.keys:
+            continue
+        if positions.has_seen(key):
+            # Commands among captured turns are no news: earlier versions gave them no keys.
+            if batch.turns and all(kept.ran for kept in batch.turns.values()):
+                batch = Batch()
             continue
         batch.keys[key] = None
         batch.size += _TURN_OVERHEAD
@@ -111,7 +118,14 @@ def edited_files(session: Session, batch: Batch) -> list[str]:
     return list(dict.fromkeys(file.as_posix() for file in ours))
 
 
+def _utc(time: str) -> str:
+    """A client's time stamp as kb writes them, or nothing if it makes no sense."""
+    moment = clock.parse_time(time)
+    return f"{moment:%Y-%m-%dT%H:%M:%SZ}" if moment and 1970 < moment.year < 9000 else ""
+
+
 def _key(turn: Turn, transcript: Transcript) -> str:
     identity = turn.id or f"{transcript.header.session} {turn.time}"
-    fields = "\0".join((identity, *turn.text.split(), *turn.edited))
+    command = [turn.ran.command] if turn.ran else []
+    fields = "\0".join((identity, *turn.text.split(), *turn.edited, *command))
     return hashlib.sha256(fields.encode("utf-8", "replace")).hexdigest()[:20]

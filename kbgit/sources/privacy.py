@@ -9,7 +9,7 @@ from dulwich.ignore import IgnoreFilter
 
 from kbgit.sources.redact import redact
 from kbgit.sources.tags import cut_elements
-from kbgit.sources.transcripts.model import Turn
+from kbgit.sources.transcripts.model import CommandRun, Turn
 
 _LONGEST_TOOL_ERROR = 600
 _PATH = re.compile(r"[\w.~/\\@+-]++")
@@ -82,11 +82,23 @@ class Screen:
         )
         if self._muted:
             return None
-        if self._gives_away(text, turn.cwd):
-            parts = re.split(r"(?<=\n)|(?<=[.!?] )", text)
-            text = "".join(part for part in parts if not self._gives_away(part, turn.cwd))
-        text = text.strip()
+        if turn.ran:
+            return self._visible_command(turn, turn.ran)
+        text = self._harmless_part(text, turn.cwd)
         return replace(turn, text=text, arguments="") if text or turn.edited else None
+
+    def _visible_command(self, turn: Turn, ran: CommandRun) -> Turn | None:
+        """A command is kept whole or not at all, since a part of one is another command."""
+        if cut_elements(ran.command, "private")[1] or self._gives_away(ran.command, turn.cwd):
+            return None
+        output = self._harmless_part(cut_elements(ran.output, "private")[0], turn.cwd)
+        return replace(turn, arguments="", ran=replace(ran, output=output))
+
+    def _harmless_part(self, text: str, cwd: str) -> str:
+        if self._gives_away(text, cwd):
+            parts = re.split(r"(?<=\n)|(?<=[.!?] )", text)
+            text = "".join(part for part in parts if not self._gives_away(part, cwd))
+        return text.strip()
 
     def _gives_away(self, text: str, cwd: str) -> bool:
         repeats = bool(self._private_words) and not self._private_words.isdisjoint(_words(text))
@@ -95,6 +107,9 @@ class Screen:
 
 def masked(turn: Turn) -> Turn:
     """`turn` without secrets. A tool's error is cut short only after they are found whole."""
+    if turn.ran:
+        ran = CommandRun(redact(turn.ran.command), redact(turn.ran.output), turn.ran.failed)
+        return replace(turn, ran=ran)
     if turn.speaker != "tool":
         return replace(turn, text=redact(turn.text))
     text = redact(turn.text[: 20 * _LONGEST_TOOL_ERROR])

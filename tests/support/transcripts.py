@@ -35,6 +35,18 @@ def tool_result(text, is_error=False, **fields):
     return message("user", [block], **fields)
 
 
+def command(line, output="", exit_code=0, **fields):
+    """The two records of a shell command that Claude Code ran."""
+    call = f"toolu_{uuid.uuid4().hex}"
+    use = {"type": "tool_use", "id": call, "name": "Bash", "input": {"command": line}}
+    content = f"Exit code {exit_code}\n{output}" if exit_code else output
+    result = {"type": "tool_result", "tool_use_id": call, "content": content}
+    return [
+        message("assistant", [use], **fields),
+        message("user", [{**result, "is_error": bool(exit_code)}], **fields),
+    ]
+
+
 def append(path, *records):
     path.parent.mkdir(parents=True, exist_ok=True)
     with path.open("a", encoding="utf-8") as file:

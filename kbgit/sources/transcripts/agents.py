@@ -10,11 +10,13 @@ from kbgit.local.errors import KbError
 from kbgit.sources.transcripts.claude import CLAUDE
 from kbgit.sources.transcripts.codex import CODEX
 from kbgit.sources.transcripts.gemini import GEMINI, project_folder
-from kbgit.sources.transcripts.model import Format, Header, Turn
+from kbgit.sources.transcripts.model import Format, Header, Reading, Turn
 from kbgit.sources.transcripts.records import read_records
 
 FORMATS = {each.agent: each for each in (GEMINI, CODEX, CLAUDE)}
 _RECORDS_TO_RECOGNISE = 200
+# A call can be made before the place where reading resumes, and get its result after it.
+_BYTES_TO_LOOK_BACK = 1 << 20
 
 
 class NotATranscript(KbError):
@@ -29,9 +31,10 @@ class Transcript:
 
     def turns(self, offset: int = 0) -> Iterator[tuple[int, Turn]]:
         """Each turn from `offset` on, with an offset from which it can be read again."""
-        for start, record in read_records(self.path, offset):
-            for turn in self.format.turns(record, self.header):
-                if turn.text or turn.edited or turn.arguments:
+        reading = Reading(self.header)
+        for start, record in read_records(self.path, max(0, offset - _BYTES_TO_LOOK_BACK)):
+            for turn in self.format.turns(record, reading):
+                if start >= offset and (turn.text or turn.edited or turn.arguments):
                     if self.header.is_subagent and turn.speaker == "user":
                         turn = replace(turn, speaker="assistant")
                     yield start, turn

@@ -6,10 +6,13 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
+from kbgit.sources.transcripts.commands import command_turn
 from kbgit.sources.transcripts.harness import typed_text, without_insertions
 from kbgit.sources.transcripts.model import (
+    Call,
     Format,
     Header,
+    Reading,
     Record,
     Turn,
     call_arguments,
@@ -30,6 +33,22 @@ _BOOKKEEPING = ("leafUuid", "messageId", "sessionId")
 _EDITING_TOOLS = ("Edit", "MultiEdit", "Write", "NotebookEdit")
 _REJECTION = "The user doesn't want to"
 _REASON = "the user said:"
+_SHELLS = ("Bash", "PowerShell")
+_EXIT_CODE = re.compile(r"(?:Error: )?Exit code -?\d+\n?")
+_CLIENTS_OWN_ERROR = re.compile(
+    r"<tool_use_error>|\[Request interrupted|\[Tool |The user |Permission (?:to|for) "
+    r"|Claude requested permissions|This (?:Bash )?command (?:requires|contains|uses) "
+    r"|(?:Error: )?(?:Hook )?PreToolUse|\w+ operation blocked by hook|Blocked[: ]"
+    r"|InputValidationError|MCP error -32602|MCP server |Sibling tool call|Cancelled: "
+    r"|File (?:has|does|content) |String to replace|Interrupted by user"
+)
+_INTERRUPTED = "[Request interrupted by user"
+_IN_BACKGROUND = ("Command running in background", "Command was manually backgrounded")
+_ADDED_TO_OUTPUT = re.compile(
+    r"</?persisted-output>|</?error>|^Output too large \(.*|^Preview \(first .*"
+    r"|^Shell cwd was reset to .*|^\(Bash completed with no output\)$",
+    re.MULTILINE,
+)
 
 
 def _header(record: Record) -> Header | None:
@@ -43,15 +62,15 @@ def _header(record: Record) -> Header | None:
     )
 
 
-def _turns(record: Record, header: Header) -> Iterator[Turn]:
+def _turns(record: Record, reading: Reading) -> Iterator[Turn]:
     message = record_of(record.get("message"))
     if any(record.get(flag) for flag in _NOT_DIALOGUE) or message.get("model") == "<synthetic>":
         return
     content = message.get("content", record.get("message"))
     if record.get("type") == "user":
-        said = _from_user(record, content)
+        said = _from_user(record, content, reading)
     elif record.get("type") == "assistant":
-        said = _from_assistant(content)
+        said = _from_assistant(content, reading)
     else:
         said = _typed_meanwhile(record_of(record.get("attachment")))
     uuid = text_of(record.get("uuid"))
@@ -61,23 +80,33 @@ def _turns(record: Record, header: Header) -> Iterator[Turn]:
         yield replace(
             turn,
             speaker="assistant" if is_delegated else turn.speaker,
-            id=uuid and f"{uuid}/{number}",
+            id=turn.id or (uuid and f"{uuid}/{number}"),
             time=text_of(record.get("timestamp")),
             cwd=text_of(record.get("cwd")),
             branch=text_of(record.get("gitBranch")),
         )
 
 
-def _from_user(record: Record, content: object) -> Iterator[Turn]:
+def _from_user(record: Record, content: object, reading: Reading) -> Iterator[Turn]:
+    commands = []
     results = [block for block in records_of(content) if block.get("type") == "tool_result"]
     for result in results:
         text = without_insertions("\n".join(texts_of(result.get("content"))))
+        call_id = text_of(result.get("tool_use_id"))
+        call = reading.calls.pop(call_id, None)
         if text.startswith(_REJECTION):
             # Any tool could print these words; only the client can set the field.
             if record.get("toolDenialKind") == "user-rejected":
                 yield Turn("user", typed_text([text.partition(_REASON)[2]]))
-        elif result.get("is_error"):
-            yield Turn("tool", text)
+            continue
+        failed = bool(result.get("is_error"))
+        if failed:
+            # Even when empty it takes a number, which the ids of captured turns depend on.
+            yield Turn("tool", text if _is_outside_error(record, call, text) else "")
+        if call and call.command and _ran_to_its_end(record, text, failed):
+            output = _EXIT_CODE.sub("", text, count=1) if failed else text
+            output = _ADDED_TO_OUTPUT.sub("", output)
+            commands.append(command_turn(call_id, call.command, output, failed))
     for question, answer in record_of(
         record_of(record.get("toolUseResult")).get("answers")
     ).items():
@@ -87,19 +116,44 @@ def _from_user(record: Record, content: object) -> Iterator[Turn]:
     if "from" not in origin and origin.get("kind") != "task-notification":
         typed = [b for b in content if b not in results] if isinstance(content, list) else content
         yield Turn("user", typed_text(texts_of(typed)))
+    yield from commands
 
 
-def _from_assistant(content: object) -> Iterator[Turn]:
+def _is_outside_error(record: Record, call: Call | None, text: str) -> bool:
+    """Whether an error comes from a service, and not from a shell or one of the client's tools."""
+    if call and not call.tool.startswith("mcp__"):
+        return False
+    return not record.get("toolDenialKind") and not _CLIENTS_OWN_ERROR.match(text)
+
+
+def _ran_to_its_end(record: Record, text: str, failed: bool) -> bool:
+    """Whether a shell's result is the command's own: not refused, interrupted or still to come."""
+    details = record_of(record.get("toolUseResult"))
+    if record.get("toolDenialKind") or details.get("interrupted"):
+        return False
+    if not failed:
+        return not details.get("backgroundTaskId") and not text.startswith(_IN_BACKGROUND)
+    if _EXIT_CODE.match(text):
+        return _INTERRUPTED not in text
+    # Since 2.1 every failure states its exit code. Before that, only the wording can tell.
+    is_old = text_of(record.get("version"))[:4] in ("", "0.2.", "1.0.", "2.0.")
+    return is_old and not _CLIENTS_OWN_ERROR.match(text)
+
+
+def _from_assistant(content: object, reading: Reading) -> Iterator[Turn]:
     yield Turn("assistant", without_insertions("\n\n".join(texts_of(content))))
     for block in records_of(content):
         if block.get("type") == "tool_use":
             arguments = record_of(block.get("input"))
+            tool = text_of(block.get("name"))
+            command = text_of(arguments.get("command")) if tool in _SHELLS else ""
+            reading.calls[text_of(block.get("id"))] = Call(tool, command)
             path = text_of(arguments.get("file_path") or arguments.get("notebook_path"))
-            plan = text_of(arguments.get("plan")) if block.get("name") == "ExitPlanMode" else ""
+            plan = text_of(arguments.get("plan")) if tool == "ExitPlanMode" else ""
             yield Turn(
                 "assistant",
                 without_insertions(plan),
-                edited=(path,) if path and block.get("name") in _EDITING_TOOLS else (),
+                edited=(path,) if path and tool in _EDITING_TOOLS else (),
                 arguments=call_arguments(arguments),
             )
 

@@ -2,14 +2,18 @@
 
 import hashlib
 import os
+import re
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from kbgit.local.files import read_line
+from kbgit.sources.transcripts.commands import command_turn
 from kbgit.sources.transcripts.harness import typed_text, without_insertions
 from kbgit.sources.transcripts.model import (
     Format,
     Header,
+    Reading,
     Record,
     Turn,
     call_arguments,
@@ -20,6 +24,11 @@ from kbgit.sources.transcripts.model import (
 )
 
 _EDITING_TOOLS = ("replace", "write_file")
+_OUTPUT_STARTS = re.compile(r"^(?:Output|Stdout): ", re.MULTILINE)
+_STATUS_LINE = re.compile(r"(Exit Code|Signal|Background PIDs|Process Group PGID): (.*)")
+_EMPTY_FIELD = re.compile(r"\A\(empty\)$|^Stderr: (?:\(empty\)$)?|^Error: \(none\)$", re.MULTILINE)
+_UNTRUSTED = re.compile(r"</?untrusted_context>")
+_NOT_FINISHED = ("Command was cancelled", "Command moved to background")
 
 
 def _header(record: Record) -> Header | None:
@@ -29,7 +38,7 @@ def _header(record: Record) -> Header | None:
     return Header(session=session, is_subagent=record.get("kind") == "subagent")
 
 
-def _turns(record: Record, header: Header) -> Iterator[Turn]:
+def _turns(record: Record, reading: Reading) -> Iterator[Turn]:
     message, time = text_of(record.get("id")), text_of(record.get("timestamp"))
     if record.get("type") == "user":
         # `content` has the text of every @file in it; `displayContent` is what was typed.
@@ -49,9 +58,38 @@ def _turns(record: Record, header: Header) -> Iterator[Turn]:
                 edited=(path,) if wrote else (),
                 arguments=call_arguments(call.get("args")),
             )
-            if call.get("status") == "error":
+            if call.get("name") == "run_shell_command":
+                if ran := _finished_command(call):
+                    yield replace(ran, id=message and f"{message}/{number}/ran", time=time)
+            elif call.get("status") == "error" and text_of(call.get("name")).startswith("mcp_"):
                 error = without_insertions(text_of(call.get("resultDisplay")))
                 yield Turn("tool", error, message and f"{message}/{number}/error", time)
+
+
+def _finished_command(call: Record) -> Turn | None:
+    """The turn for a shell call, or None if it was refused, cancelled or is still running."""
+    command = text_of(record_of(call.get("args")).get("command"))
+    text = _UNTRUSTED.sub("", without_insertions(_response(call))).strip()
+    start = _OUTPUT_STARTS.search(text)
+    has_ended = call.get("status") in ("success", "error") and not text.startswith(_NOT_FINISHED)
+    if not command or not has_ended or not start:
+        return None
+    lines = text[start.end() :].split("\n")
+    status: dict[str, str] = {}
+    while lines and (field := _STATUS_LINE.fullmatch(lines[-1])):
+        status.setdefault(field[1], field[2])
+        lines.pop()
+    failed = any(status.get(name, "0") not in ("0", "(none)") for name in ("Exit Code", "Signal"))
+    return command_turn("", command, _EMPTY_FIELD.sub("", "\n".join(lines)), failed)
+
+
+def _response(call: Record) -> str:
+    """What the model was told of a tool call's result."""
+    for part in records_of(call.get("result")):
+        response = record_of(record_of(part.get("functionResponse")).get("response"))
+        if text := text_of(response.get("output") or response.get("error")):
+            return text
+    return ""
 
 
 def project_folder(transcript: Path) -> str:

@@ -1,7 +1,7 @@
 """What every agent's transcript is reduced to."""
 
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -44,13 +44,31 @@ class Header:
     logs_events: bool = False
 
 
+@dataclass(frozen=True, slots=True)
+class Call:
+    """A tool call that has no result yet."""
+
+    tool: str
+    command: str = ""  # Empty unless the tool is a shell.
+    output: str = ""  # What a command that is still running has printed.
+
+
+@dataclass
+class Reading:
+    """What earlier records said that is needed to read the next one."""
+
+    header: Header
+    calls: dict[str, Call] = field(default_factory=dict)  # By the client's id for each.
+    cwd: str = ""  # For a client that does not name the folder in every record.
+
+
 @dataclass(frozen=True)
 class Format:
     """How one agent writes its transcripts, and where it keeps them."""
 
     agent: str
     header: Callable[[Record], Header | None]  # None unless the record is of this format
-    turns: Callable[[Record, Header], Iterable[Turn]]
+    turns: Callable[[Record, Reading], Iterable[Turn]]
     past: Callable[[Sequence[Path]], Iterable[Path]]
     subagents: Callable[[Path, Header], Iterable[Path]]
 
