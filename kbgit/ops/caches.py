@@ -59,7 +59,7 @@ def refresh_caches(ws: Workspace, changed: Collection[str] | None = None) -> Non
         write_brief_data(ws.places, rows, hidden, pending, stamp, started)
         log = _log(ws, known if follows else _Known(), head)
         days = None if paths is None else generated.days_of(paths, known.rows, rows)
-        generated.write_daily_notes(ws.vault, rows, days)
+        generated.write_daily_notes(ws.places, rows, days)
         generated.write_index(ws.vault, rows)
         generated.write_log(ws.vault, log, rows)
         known = replace(known, checksum=_checksum(known, rows, paths))

@@ -1,4 +1,4 @@
-"""Turns what is new in transcripts into session notes, one commit for each."""
+"""Turns what is new in transcripts into session notes, and commits those that teach."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
@@ -11,8 +11,16 @@ from kbgit.local.errors import KbError
 from kbgit.local.failures import clear_failure, record_failure
 from kbgit.ops.capture_batches import Batch, Session, batches, edited_files, open_session
 from kbgit.ops.capture_killed import queue_unreported, unreported
-from kbgit.ops.capture_note import commit_note, is_live, note_path, settle_drafts, with_details
+from kbgit.ops.capture_note import (
+    divide,
+    is_captured,
+    is_live,
+    keep_note,
+    settle_drafts,
+    with_details,
+)
 from kbgit.ops.capture_pause import is_paused
+from kbgit.ops.dialogue import Dialogue
 from kbgit.ops.models import model_for
 from kbgit.ops.outcome import Outcome
 from kbgit.ops.positions import Positions, open_positions
@@ -31,12 +39,13 @@ _NOT_WORTH_A_CALL = 200
 @dataclass
 class Captured:
     outcomes: list[Outcome] = field(default_factory=list)
-    notes: list[str] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)  # those committed, one for each outcome
     items: int = 0
     failed: list[tuple[str, str]] = field(default_factory=list)  # transcript, message
     paused: str = ""  # why the rest has to wait
     notices: list[str] = field(default_factory=list)
     cost: float = 0.0
+    local_notes: list[str] = field(default_factory=list)  # of sessions that taught nothing
 
 
 def capture(
@@ -139,7 +148,7 @@ class Run:
             record_failure(self.ws.places, "capture", f"{Path(path).name}: {message}")
         elif result.notices and self.unattended:
             record_failure(self.ws.places, "capture", result.notices[0])
-        elif (result.notes or not self.unattended) and not self.dry_run:
+        elif (result.notes or result.local_notes or not self.unattended) and not self.dry_run:
             clear_failure(self.ws.places, "capture")
         return result
 
@@ -168,9 +177,9 @@ class Run:
             raise passed[0]
 
     def _note(self, session: Session, batch: Batch, named: bool, may_wait: bool) -> bool:
-        """Commit the batch's note, if it deserves one. False means that it waits for more."""
+        """Keep the batch's note, if it deserves one. False means that it waits for more."""
         passages = batch.passages
-        if self.ws.head().blob_id(note_path(batch)):
+        if is_captured(self.ws, batch):
             return True
         if may_wait:  # Even offline: the next turn may withdraw what this one decided.
             return False
@@ -182,16 +191,22 @@ class Run:
         if not note.items and is_aside:
             return True
         note = with_details(note, session, batch, model.name if model else "offline")
+        divided = divide(self.ws, note)
         if not self.dry_run:
-            assign_touched(self.ws.places, next(iter(batch.keys)), note.path)
-            if note.items and session.checkout and is_live(session):
-                keep_uncommitted(self.ws.places, note.path, session.root)
+            assign_touched(self.ws.places, next(iter(batch.keys)), divided.path)
+            if divided.shared and session.checkout and is_live(session):
+                keep_uncommitted(self.ws.places, divided.path, session.root)
         cost = model.cost - spent if model else 0.0
-        self.result.outcomes.append(commit_note(self.ws, note, batch, cost, self.dry_run))
+        said = Dialogue(divided.path, "", (*batch.keys,), (*passages,))
+        outcome = keep_note(self.ws, divided, said, cost, self.dry_run)
         if not self.dry_run:
             settle_drafts(self.ws, self.positions)
-        self.result.notes.append(note.path)
+        if divided.shared:
+            self.result.outcomes.append(outcome)
+            self.result.notes.append(divided.path)
+        else:
+            self.result.local_notes.append(divided.path)
         self.result.items += len(note.items)
         if self.progress:
-            self.progress(note.path)
+            self.progress(divided.path)
         return True

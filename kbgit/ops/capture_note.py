@@ -1,15 +1,18 @@
-"""Makes the session note for one batch, and commits it exactly once."""
+"""Makes the session note for one batch, and keeps it exactly once."""
 
 import hashlib
+import os
 import time
-from dataclasses import replace
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from datetime import datetime
 
-from kbgit.compile.extract import opening_words
-from kbgit.local.git import git_text
+from kbgit.local.git import git_text, run_git
 from kbgit.local.wrapper import one_line
 from kbgit.ops import dialogue
+from kbgit.ops.caches import refresh_caches
 from kbgit.ops.capture_batches import Batch, Session, edited_files
+from kbgit.ops.local_notes import local_page, local_paths, remove_local_note, save_local_note
 from kbgit.ops.outcome import Outcome
 from kbgit.ops.positions import Positions
 from kbgit.ops.publish import write
@@ -17,20 +20,45 @@ from kbgit.ops.workspace import Workspace
 from kbgit.sources.redact import redact
 from kbgit.wiki import clock
 from kbgit.wiki.change import Change
-from kbgit.wiki.names import slug
 from kbgit.wiki.note import Note, render_note
+from kbgit.wiki.note_parts import (
+    SESSIONS,
+    UNTITLED,
+    note_key,
+    retitled_path,
+    session_path,
+    split_note,
+)
 from kbgit.wiki.snapshot import Snapshot, hash_blob
 
 _LIVE_SECONDS = 3600
 _MOST_FILES = 200
 
 
+@dataclass(frozen=True)
+class DividedNote:
+    """A note's two parts as they are stored."""
+
+    path: str
+    title: str  # from the items alone, so it is safe in a commit's subject
+    shared: bytes  # empty if the session taught nothing
+    local: bytes
+    made_by: str
+
+
 def note_path(batch: Batch) -> str:
-    """The same for the same turns, whichever back end or machine captures them."""
+    """Return the batch's path until it has items, the same whichever back end captures it."""
     started = min(_times(batch), default=datetime.now()).astimezone()
-    digest = hashlib.sha256("".join(batch.keys).encode()).hexdigest()[:6]
-    words = "-".join(slug(opening_words(batch.passages)).split("-")[:5])
-    return f"sessions/{started:%Y-%m-%d}/{started:%H%M%S}-{words}-{digest}.md"
+    digest = hashlib.sha256("".join(batch.keys).encode()).hexdigest()[:8]
+    return session_path(f"{SESSIONS}{started:%Y-%m-%d/%H%M%S}", UNTITLED, digest)
+
+
+def is_captured(ws: Workspace, batch: Batch) -> bool:
+    """Return whether the batch has a note already, on the branch or on this machine."""
+    path = note_path(batch)
+    day = path.split("/")[1]
+    known = [*ws.head().page_paths(f"{SESSIONS}{day}/"), *local_paths(ws.places, day)]
+    return note_key(path) in map(note_key, known)
 
 
 def is_live(session: Session) -> bool:
@@ -63,35 +91,79 @@ def with_details(note: Note, session: Session, batch: Batch, made_by: str) -> No
 
 
 def masked_note(note: Note) -> bytes:
-    """A model's words, or lines joined into one, can form a secret that no turn held."""
+    """Render `note` with secrets masked, since lines joined into one can form a new secret."""
     items = tuple(replace(item, text=redact(item.text)) for item in note.items)
     return redact(render_note(replace(note, items=items)).decode()).encode()
 
 
-def commit_note(ws: Workspace, note: Note, batch: Batch, cost: float, dry_run: bool) -> Outcome:
-    """Commit `note`, and leave its dialogue as a draft for `settle_drafts`."""
-    data = masked_note(note)
-    made_by = note.meta["made_by"]
+def divide(ws: Workspace, note: Note) -> DividedNote:
+    """Return the two parts of `note`, named after its items."""
+    # The title is cut short and the name loses its punctuation, so a secret must go first.
+    items = tuple(replace(item, text=redact(item.text)) for item in note.items)
+    shared, local = split_note(replace(note, items=items), tracked_files(ws, note.files))
+    return DividedNote(
+        path=retitled_path(note.path, shared.title),
+        title=shared.title,
+        shared=masked_note(shared) if shared.items else b"",
+        local=masked_note(local),
+        made_by=note.meta["made_by"],
+    )
+
+
+def tracked_files(ws: Workspace, files: Sequence[str]) -> set[str]:
+    """Return those of `files` that the project's git tracks, whose names are no secret."""
+    if not (files and ws.code_root):
+        return set()
+    listed = run_git(ws.code_root, "ls-files", "-z", "--", *files, check=False).stdout
+    return set(os.fsdecode(listed).split("\0")).intersection(files)
+
+
+def keep_note(
+    ws: Workspace, note: DividedNote, said: dialogue.Dialogue, cost: float, dry_run: bool
+) -> Outcome:
+    """Save the local part, commit the other if there is one, and leave `said` as a draft.
+
+    The caller holds the capture lock, and calls `settle_drafts` next.
+    """
     subject = f"Capture: {one_line(note.title, 60)}"
 
     def plan(head: Snapshot) -> Change:
-        edits = {} if note.path in head else {note.path: data}
-        return Change("capture", subject, head.commit, edits, (note.path,), made_by, cost)
+        edits = {} if note.path in head else {note.path: note.shared}
+        return Change("capture", subject, head.commit, edits, (note.path,), note.made_by, cost)
 
     if not dry_run:
-        said = dialogue.Dialogue(note.path, hash_blob(data), (*batch.keys,), (*batch.passages,))
-        dialogue.save_draft(ws.places, said)
-    return write(ws, plan, dry_run)
+        blob = hash_blob(note.shared) if note.shared else ""
+        dialogue.save_draft(ws.places, replace(said, note=note.path, blob=blob))
+        save_local_note(ws.places, note.path, note.local)
+    if note.shared:
+        return write(ws, plan, dry_run)
+    if not dry_run:
+        refresh_caches(ws, [note.path])  # for the daily note
+    return Outcome("capture", cost=cost, dry_run=dry_run)
 
 
 def settle_drafts(ws: Workspace, positions: Positions) -> None:
-    """Count a draft's turns as captured if its note was committed, and forget it if not."""
+    """Count a draft's turns as captured if its note was kept, and forget it if not."""
     for draft in dialogue.drafts(ws.places):
-        if ws.head().blob_id(draft.note):
+        if draft.blob:
+            is_kept = bool(ws.head().blob_id(draft.note))
+        else:
+            is_kept = local_page(ws.places, draft.note) is not None
+        if is_kept:
             positions.mark_seen(draft.keys)
+            _remove_former_names(ws, draft.note)
             dialogue.keep_draft(ws.places, draft.note)
         else:
+            remove_local_note(ws.places, draft.note)
             dialogue.discard_draft(ws.places, draft.note)
+
+
+def _remove_former_names(ws: Workspace, path: str) -> None:
+    """Drop what was kept for the same turns before a second reading gave them a name."""
+    for other in local_paths(ws.places, path.split("/")[1]):
+        if other != path and note_key(other) == note_key(path):
+            dialogue.remove_dialogue(ws.places, other)
+            remove_local_note(ws.places, other)
 
 
 def _commit_at(root: str, branch: str, when: str) -> str:

@@ -8,7 +8,7 @@ from kbgit.llm.errors import Paused, Unavailable
 from kbgit.local.errors import KbError
 from kbgit.local.failures import clear_failure, record_failure
 from kbgit.ops import compile_attempts as attempts
-from kbgit.ops.capture_redo import recapture
+from kbgit.ops.capture_redo import recapture, uncommitted_offline_notes
 from kbgit.ops.compile_plan import Plan, plan_compile
 from kbgit.ops.index import open_index
 from kbgit.ops.models import Model, model_for
@@ -61,9 +61,11 @@ def compile_sources(
         )
     run = _Run(ws, model, dry_run, begin(ws, dry_run))
     pending = ledger.pending_sources(run.snapshot)
-    again = _compiled_offline(run.snapshot) if redo else []
+    uncommitted = uncommitted_offline_notes(ws, run.snapshot) if redo and not dry_run else {}
+    again = [*_compiled_offline(run.snapshot), *uncommitted] if redo else []
     wanted = {*pending, *again} if only is None else {*pending, *again}.intersection(only)
-    queue = sorted(wanted, key=lambda path: (run.snapshot.page(path).created, path))
+    dates = {path: run.snapshot.page(path).created for path in wanted} | uncommitted
+    queue = sorted(wanted, key=lambda path: (dates[path], path))
     if queue:
         open_index(ws).close()  # One scan of the disk; each commit keeps it current from here.
     for number, path in enumerate(queue, 1):
@@ -81,7 +83,7 @@ def compile_sources(
             raise
         except KbError as error:
             run.fail(path, error)
-    if not dry_run and wanted.issuperset(pending) and len(run.sources) == len(queue):
+    if not dry_run and wanted.issuperset(pending) and not run.failed:
         clear_failure(ws.places, _TASK)
     return run.result()
 
@@ -110,11 +112,11 @@ class _Run:
     def compile(self, path: str, redo: bool) -> None:
         if not self.dry_run:
             if redo:
-                self._recapture(path)
+                path = self._recapture(path)
             self.snapshot = begin(self.ws)
         is_done = ledger.consumed_by(self.snapshot, path) not in ("", OFFLINE if redo else "")
         if is_done or path not in self.snapshot:
-            return  # Another process got there first.
+            return  # Another process got there first, or the session taught nothing.
         unindexed = self.result().pages if self.dry_run else ()
         plan = plan_compile(self.ws, self.snapshot, path, self.model, unindexed=unindexed)
         self.outcomes += self._rehearse(plan) if self.dry_run else self._publish(plan, path)
@@ -134,10 +136,14 @@ class _Run:
         outcomes, sources, failed = tuple(self.outcomes), tuple(self.sources), tuple(self.failed)
         return Compiled(outcomes, sources, failed, paused, self.dropped, cost)
 
-    def _recapture(self, path: str) -> None:
+    def _recapture(self, path: str) -> str:
+        """Have the model read the session again. Return the path that its note then has."""
         for outcome in recapture(self.ws, [path]):
-            self.outcomes.append(outcome)
             self.recapture_cost += outcome.cost
+            if outcome.commit:
+                self.outcomes.append(outcome)
+                path = outcome.paths[0]
+        return path
 
     def _rehearse(self, plan: Plan) -> list[Outcome]:
         outcomes = [describe(self.snapshot, plan.change, dry_run=True)]

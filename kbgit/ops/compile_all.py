@@ -7,6 +7,7 @@ from kbgit.local.errors import NotFound
 from kbgit.ops.capture import capture
 from kbgit.ops.compile import Compiled, Progress, compile_sources
 from kbgit.ops.ingest.dropped import take_dropped
+from kbgit.ops.local_notes import local_paths
 from kbgit.ops.workspace import Workspace
 from kbgit.wiki.note import NOTE_FOLDERS
 from kbgit.wiki.page import page_name
@@ -47,7 +48,7 @@ def _take_in(ws: Workspace, redo: bool, progress: Progress | None) -> Compiled:
 
 
 def _find_note(ws: Workspace, name: str) -> str:
-    notes = ws.head().page_paths(NOTE_FOLDERS)
+    notes = [*ws.head().page_paths(NOTE_FOLDERS), *local_paths(ws.places)]
     for path in notes:
         if name == path or page_name(name) == page_name(path):
             return path

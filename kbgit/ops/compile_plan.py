@@ -11,6 +11,7 @@ from kbgit.llm.backends import OFFLINE
 from kbgit.local.wrapper import one_line
 from kbgit.ops.anchoring import anchor_edits
 from kbgit.ops.index import open_index
+from kbgit.ops.local_notes import with_all_files
 from kbgit.ops.models import Model
 from kbgit.ops.session_code import Moment, moment_of
 from kbgit.ops.touched import touched_files
@@ -44,10 +45,11 @@ def plan_compile(
 ) -> Plan:
     """`unindexed` are pages that only `snapshot` has, as in a dry run."""
     made_by, spent = (model.name, model.cost) if model else (OFFLINE, 0.0)
-    touched, moment = touched_files(ws, path), moment_of(ws.places, snapshot.page(path))
+    informed = with_all_files(ws.places, snapshot, path)
+    touched, moment = touched_files(ws, path), moment_of(ws.places, informed.page(path))
     with open_index(ws, changed=()) as index:
         around = _surroundings(ws, index, unindexed, touched, moment)
-        result = compile_note(snapshot, path, model, made_by, around)
+        result = compile_note(informed, path, model, made_by, around)
     edits = anchor_edits(ws, snapshot, result.edits, touched, moment)
     change = Change(
         op="compile",

@@ -21,7 +21,9 @@ _DRAFT = ".draft"
 @dataclass(frozen=True)
 class Dialogue:
     note: str
-    blob: str  # of the note as kb wrote it: any other means that a person has edited it
+    # Of the note as kb committed it: any other means that a person has edited it. It is empty
+    # if the session taught nothing, so that nothing was committed.
+    blob: str
     keys: tuple[str, ...]  # of the turns that the note covers
     passages: tuple[Passage, ...]
 
@@ -39,6 +41,10 @@ def keep_draft(places: Places, note: str) -> None:
 
 def discard_draft(places: Places, note: str) -> None:
     remove(_file(places, note) + _DRAFT)
+
+
+def remove_dialogue(places: Places, note: str) -> None:
+    remove(_file(places, note))
 
 
 def drafts(places: Places) -> Iterator[Dialogue]:

@@ -11,6 +11,7 @@ from kbgit.local.recall_vault import PERSONAL, PROJECT
 from kbgit.local.wrapper import UNTRUSTED, one_line, tier_of, wrap
 from kbgit.ops import trust
 from kbgit.ops.index import open_index
+from kbgit.ops.local_notes import local_page, local_paths
 from kbgit.ops.lookup import bare_name, match_page, not_found
 from kbgit.ops.search_results import labels
 from kbgit.ops.workspace import Workspace
@@ -123,7 +124,7 @@ def _locate(ws: Workspace, name: str) -> tuple[Page, str, str]:
     readings = [reading for reading in _readings(name) if reading[0]] or [(name, "", "")]
     with open_index(ws) as index:
         for page_part, heading, revision in readings:
-            path = match_page(index, page_part)
+            path = match_page(index, page_part) or _local_note_named(ws, page_part)
             if revision and (past := _past_page(ws, path, page_part, revision)):
                 return past[0], heading, past[1]
             if path:
@@ -135,7 +136,19 @@ def _locate(ws: Workspace, name: str) -> tuple[Page, str, str]:
 
 
 def _read(ws: Workspace, path: str) -> Page:
-    return masked_page(path, read_bytes(str(ws.vault / path)) or b"")
+    """Return the page as it is on disk; a session's note with the part that is kept locally."""
+    data = read_bytes(str(ws.vault / path)) or b""
+    local = local_page(ws.places, path)
+    if local and not data:
+        data = local.text.encode()
+    elif local and local.body.strip():
+        data += f"\n# Kept on this machine only\n\n{local.body}".encode()
+    return masked_page(path, data)
+
+
+def _local_note_named(ws: Workspace, name: str) -> str:
+    paths = local_paths(ws.places)
+    return next((path for path in paths if name in (path, path[:-3], page_name(path))), "")
 
 
 def _past_page(ws: Workspace, path: str, name: str, revision: str) -> tuple[Page, str] | None:

@@ -1,6 +1,6 @@
 """Lists what kb learns from, and lets the user skip a source or queue it again."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from difflib import get_close_matches
 from pathlib import Path
 
@@ -9,13 +9,14 @@ from kbgit.local.errors import NotFound, UsageError
 from kbgit.ops.capture_batches import has_news, open_session
 from kbgit.ops.capture_killed import unreported
 from kbgit.ops.capture_pause import is_paused
+from kbgit.ops.local_notes import local_page, local_paths
 from kbgit.ops.outcome import Outcome
 from kbgit.ops.positions import open_positions
 from kbgit.ops.publish import write
 from kbgit.ops.workspace import Workspace
 from kbgit.wiki import ledger
 from kbgit.wiki.change import Change
-from kbgit.wiki.note import NOTE_FOLDERS
+from kbgit.wiki.note import NOTE_FOLDERS, read_note
 from kbgit.wiki.snapshot import Snapshot
 
 
@@ -23,9 +24,16 @@ from kbgit.wiki.snapshot import Snapshot
 class SourceState:
     name: str  # a note's path in the vault, or a transcript's on this machine
     kind: str  # transcript, session, file or document
-    state: str  # queued (to be captured), pending (to be compiled), compiled or skipped
+    # queued (to be captured), pending (to be compiled), compiled, skipped, or local (a session
+    # that taught nothing)
+    state: str
     title: str = ""
     compiled_by: str = ""
+    # What only the machine that captured a session has:
+    session_title: str = ""
+    context: str = ""
+    exchanges: tuple[str, ...] = ()
+    actions: tuple[str, ...] = ()
 
 
 def pending(ws: Workspace) -> list[SourceState]:
@@ -37,7 +45,8 @@ def pending(ws: Workspace) -> list[SourceState]:
 
 def list_sources(ws: Workspace) -> list[SourceState]:
     head = ws.head()
-    notes = (_note(head, path) for path in head.page_paths(NOTE_FOLDERS))
+    paths = sorted({*head.page_paths(NOTE_FOLDERS), *local_paths(ws.places)})
+    notes = (_with_local_part(ws, _note(head, path)) for path in paths)
     return [*notes, *_files(ws), *_transcripts(ws)]
 
 
@@ -47,6 +56,9 @@ def set_skipped(ws: Workspace, name: str, skipped: bool, dry_run: bool = False) 
     if source.kind == "file":
         hint = "move it out of raw/, or run `kb compile` to take it in"
         raise UsageError(f"{source.name} has not been read yet", hint)
+    if source.state == "local":
+        hint = "`kb compile --redo` has a model read it, and `kb forget` erases it"
+        raise UsageError(f"{source.name} taught nothing, so it is only on this machine", hint)
     subject = f"{'Skip' if skipped else 'Queue'} {source.name}"
     if source.kind != "transcript":
 
@@ -63,10 +75,27 @@ def set_skipped(ws: Workspace, name: str, skipped: bool, dry_run: bool = False) 
 
 
 def _note(head: Snapshot, path: str) -> SourceState:
+    if path not in head:
+        return SourceState(path, "session", "local")
     by = ledger.consumed_by(head, path)
     state = {"": "pending", ledger.SKIPPED: "skipped"}.get(by, "compiled")
     kind = "session" if path.startswith("sessions/") else "document"
     return SourceState(path, kind, state, head.page(path).title, by if state == "compiled" else "")
+
+
+def _with_local_part(ws: Workspace, source: SourceState) -> SourceState:
+    page = local_page(ws.places, source.name)
+    if page is None:
+        return source
+    note = read_note(page)
+    return replace(
+        source,
+        title=source.title or note.title,
+        session_title=note.title,
+        context=note.context,
+        exchanges=note.exchanges,
+        actions=tuple(item.text for item in note.items),
+    )
 
 
 def _files(ws: Workspace) -> list[SourceState]:
@@ -109,4 +138,5 @@ def _find(ws: Workspace, name: str) -> SourceState:
 def _names(source: SourceState) -> list[str]:
     path = Path(source.name)
     document = source.name.replace("raw/notes/", "raw/", 1)
-    return [name.casefold() for name in (path.name, path.stem, source.title, document)]
+    names = (path.name, path.stem, source.title, source.session_title, document)
+    return [name.casefold() for name in names]

@@ -62,6 +62,14 @@ def assign_touched(places: Places, name: str, note_path: str) -> None:
     remove(_index_file(places, name))
 
 
+def copy_touched(places: Places, old_path: str, new_path: str) -> None:
+    """Keep what is known of a note's files under its new path too."""
+    for folder in ("notes", "uncommitted"):
+        data = read_bytes(places.in_state("touched", folder, page_name(old_path)))
+        if data is not None:
+            write_atomic(places.in_state("touched", folder, page_name(new_path)), data)
+
+
 def chore(ws: Workspace) -> None:
     """Drop old copies. A note that is compiled later still is anchored to the checkout."""
     for file in Path(ws.places.in_state("touched")).glob("*/*"):

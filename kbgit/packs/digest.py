@@ -1,11 +1,11 @@
 """One project's week: its decisions and new patterns, and what its notes left open."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
 from kbgit.packs.entries import Entry, select
 from kbgit.packs.scope import Scope
-from kbgit.wiki.note import NoteItem, read_note
+from kbgit.wiki.note import Note, NoteItem
 from kbgit.wiki.snapshot import Snapshot
 from kbgit.wiki.stems import stems
 
@@ -13,20 +13,20 @@ _TYPES = {"bug-opened": "bug", "action": "action"}
 _SAME_BUG = 0.5
 
 
-def week(project: str, snapshot: Snapshot, since: str) -> Iterator[Entry]:
+def week(project: str, snapshot: Snapshot, notes: Iterable[Note], since: str) -> Iterator[Entry]:
+    """Yield the week's entries. `notes` are its sessions, oldest first."""
     pages = (page for page in snapshot.pages() if (page.created or page.updated) >= since)
-    for entry in (*select(pages, Scope("digest")), *reversed(_left_open(snapshot, since))):
+    for entry in (*select(pages, Scope("digest")), *reversed(_left_open(notes))):
         yield replace(entry, path=f"{project}/{entry.path}", project=project)
 
 
-def _left_open(snapshot: Snapshot, since: str) -> list[Entry]:
+def _left_open(notes: Iterable[Note]) -> list[Entry]:
     found: list[Entry] = []
-    for path in snapshot.page_paths("sessions/"):
-        if path.split("/")[1] < since:
-            continue
-        for number, item in enumerate(read_note(snapshot.page(path)).items):
+    for note in notes:
+        for number, item in enumerate(note.items):
             if item.kind in _TYPES:
-                found.append(Entry(f"{path}#{number}", "", _TYPES[item.kind], item.text, item.text))
+                place = f"{note.path}#{number}"
+                found.append(Entry(place, "", _TYPES[item.kind], item.text, item.text))
             elif item.kind == "bug-fixed":
                 found = [entry for entry in found if not _is_fixed_by(entry, item)]
     return found

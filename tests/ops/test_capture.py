@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 from kbgit.local.inbox import dequeue, enqueue, open_sessions, queued
 from kbgit.ops.capture import capture
 from kbgit.ops.capture_redo import recapture
+from kbgit.ops.local_notes import local_paths
 from kbgit.ops.touched import chore, touched_files
 from kbgit.ops.workspace import open_workspace
 from kbgit.wiki.clock import now
@@ -57,7 +58,7 @@ def test_a_note_is_one_commit_and_nothing_is_compiled(ws, project, kb, file):
     assert done["commit"] == ws.store.head()
     assert [(item.kind, item.text) for item in note.items] == [("decision", DECISION)]
     assert note.files == ("app.py",)
-    assert "polls the jobs table" in note.exchanges[0]
+    assert "polls the jobs table" in kb("show", note.path, "--approve").out
     assert note.meta["code_branch"] == "main"
     assert note.meta["code_commit"] == git(project, "rev-parse", "HEAD")
     assert not ws.head().page_paths()
@@ -65,7 +66,7 @@ def test_a_note_is_one_commit_and_nothing_is_compiled(ws, project, kb, file):
 
 
 def test_a_dry_run_writes_nothing_and_calls_no_model(ws, kb, file, monkeypatch, tmp_path):
-    script = script_model(monkeypatch, tmp_path, [note_answer()])
+    script = script_model(monkeypatch, tmp_path, [note_answer(("decision", DECISION, DECISION))])
     assert "Would capture 1 note" in kb("capture", append(file, user(DECISION)), "-n").out
     assert (notes(ws), script.requests) == ([], [])
     assert len(capture(ws, [file]).notes) == 1
@@ -186,7 +187,7 @@ def test_a_backlog_is_split_to_fit_and_a_bad_answer_loses_nothing(
     answers = [note_answer(), *["Which log do you mean?"] * 3, note_answer()]
     script = script_model(monkeypatch, tmp_path, answers)
     run = kb("capture", file, other)
-    assert (run.code, len(script.requests), len(notes(ws))) == (3, 5, 2)
+    assert (run.code, len(script.requests), len(notes(ws))) == (3, 5, 0)
     assert kb("capture", file).code == 0
     prompts = [request["prompt"] for request in script.requests]
     assert max(map(len, prompts)) < 65_000
@@ -201,7 +202,7 @@ def test_a_subagent_gets_a_note_only_if_it_found_something(ws, file):
         path = file.parent / file.stem / "subagents" / f"agent-{name}.jsonl"
         append(path, user(RULE, **fields), assistant(report, **fields))
     capture(ws, [append(file, user("why does it hang"))])
-    assert (items(ws), len(notes(ws))) == ([cause], 2)
+    assert (items(ws), len(notes(ws)), len(local_paths(ws.places))) == ([cause], 1, 2)
 
 
 def test_the_note_and_the_edited_files_outlive_their_worktree(ws, project, file, tmp_path):
@@ -232,7 +233,9 @@ def test_an_old_session_is_not_tied_to_todays_files(ws, file):
     assert touched_files(ws, capture(ws, [file]).notes[0]) == {}
 
 
-@pytest.mark.parametrize("edit", [None, ("type:", "pinned: true\ntype:"), ("Began", "It began")])
+@pytest.mark.parametrize(
+    "edit", [None, ("type:", "pinned: true\ntype:"), ("## Decisions", "Mine.\n\n## Decisions")]
+)
 def test_a_model_upgrades_a_note_unless_a_person_touched_it(ws, file, monkeypatch, tmp_path, edit):
     (path,) = capture(ws, [append(file, user(DECISION), user("Jobs run twice at most."))]).notes
     if edit:
@@ -321,7 +324,7 @@ def test_one_batch_that_always_fails_does_not_block_the_later_ones(ws, file, mon
     assert capture(ws, [file]).failed and len(script.requests) == 3
     assert capture(ws).failed and items(ws) == [DECISION]
     script.add(note_answer())
-    assert not capture(ws).failed and len(notes(ws)) == 2
+    assert not capture(ws).failed and len(local_paths(ws.places)) == 2
 
 
 def test_redo_learns_from_the_local_dialogue_what_offline_missed(

@@ -27,7 +27,8 @@ def command(
 ) -> int:
     """Save what is new in transcripts as session notes.
 
-    It reads Claude Code, Codex and Gemini CLI transcripts, and does not compile.
+    It reads Claude Code, Codex and Gemini CLI transcripts, and does not compile. Only what a
+    session taught is committed; the rest of its note stays on this machine.
 
     Example:
       kb capture --all
@@ -73,13 +74,18 @@ def _report(ctx: Invocation, done: Captured, dry_run: bool, **fields: object) ->
     commits = [outcome.commit for outcome in done.outcomes if outcome.commit]
     data = {**vars(done), "commit": commits[-1] if commits else None, **fields}
     data["failed"] = [{"source": path, "message": message} for path, message in done.failed]
-    lines = [] if errors or done.notes else ["Nothing new to capture"]
+    lines = [] if errors or done.notes or done.local_notes else ["Nothing new to capture"]
     if done.notes:
         cost = price(done.cost)
         what = f"{counted(len(done.notes), 'note')} with {counted(done.items, 'item')}"
         lines = [f"{'Would capture' if dry_run else 'Captured'} {what}{cost}"]
         for note, outcome in zip(done.notes, done.outcomes, strict=True):
             lines.append(f"  {note}" + (f" ({outcome.commit[:7]})" if outcome.commit else ""))
+    if done.local_notes:
+        what = f"{counted(len(done.local_notes), 'note')} with nothing to compile"
+        cost = "" if done.notes else price(done.cost)
+        lines.append(f"{'Would keep' if dry_run else 'Kept'} {what} on this machine only{cost}")
+        lines += [f"  {note}" for note in done.local_notes]
     if commits:
         lines.append(
             "Make pages with `kb compile`, or leave a note out with `kb sources skip NOTE`"

@@ -10,6 +10,7 @@ from kbgit.local import paths
 from kbgit.local.errors import KbError, NotFound
 from kbgit.local.ranking_card import Card
 from kbgit.ops.index import open_index
+from kbgit.ops.local_notes import whole_notes
 from kbgit.ops.workspace import Workspace, enabled_vaults, open_workspace
 from kbgit.packs.composing import compose, window_start
 from kbgit.packs.digest import week
@@ -98,7 +99,12 @@ def this_week(version: Version | None = None) -> Week:
         commit = version.commits.get(vault.places.id, "") if version else vault.store.head()
         project = (vault.code_root or vault.vault).name
         project += f"-{vault.places.id[:4]}" if project in found.vaults else ""
-        weeks.append(list(week(project, vault.store.snapshot(commit), since)))
+        snapshot = vault.store.snapshot(commit)
+        notes = whole_notes(vault.places, snapshot, since)
+        entries = list(week(project, snapshot, notes, since))
+        if version:  # Action items are in no commit, so later ones have to be left out by name.
+            entries = [e for e in entries if e.type != "action" or e.path in version.items]
+        weeks.append(entries)
         found.vaults[project] = vault
         found.commits[vault.places.id] = commit
     # Projects take turns in each section, so that a busy one cannot crowd out the others.
