@@ -7,6 +7,12 @@ from kbgit.local.files import read_line
 VAULT_FOLDER = ".kb"
 # Kept inside git directories, where no clone or pull can put a file.
 ID_FILE = "kb-id"
+# Beside a project's id: the folder that the project was in when it was given that id.
+HOME_FILE = "kb-home"
+# What a project's id file starts with once it is known to be a copy with no vault of its own.
+COPY_MARK = "copied from "
+# A file in the state of a vault that a hook has just told apart from its original.
+NEEDS_BACKUP = "needs-backup"
 
 
 def _user_folder(variable: str, *default: str) -> str:
@@ -50,14 +56,18 @@ class Checkout:
         self.common_dir = common_dir
 
     @property
-    def default_vault(self) -> str:
-        """`.kb` in the main worktree, or in the common directory if there is none."""
+    def main_root(self) -> str:
+        """The main worktree, or the common directory if there is none."""
         parent, name = os.path.split(self.common_dir)
         if name == ".git":
-            return os.path.join(parent, VAULT_FOLDER)
+            return parent
         # A submodule's main worktree has its git directory elsewhere.
         is_main = self.git_dir == self.common_dir and not self.git_dir.startswith(self.root)
-        return os.path.join(self.root if is_main else self.common_dir, VAULT_FOLDER)
+        return self.root if is_main else self.common_dir
+
+    @property
+    def default_vault(self) -> str:
+        return os.path.join(self.main_root, VAULT_FOLDER)
 
 
 class Places:
@@ -84,7 +94,35 @@ class Places:
 
 
 def find_checkout(start: str) -> Checkout | None:
-    """The code worktree that holds `start`, without running git. A vault is not one."""
+    """Return the worktree of the project that `start` is in.
+
+    A submodule with no vault of its own is part of the nearest parent that has one.
+    """
+    innermost = checkout = find_worktree(start)
+    while checkout and not _has_vault(checkout):
+        checkout = _superproject(checkout)
+    return checkout or innermost
+
+
+def _has_vault(checkout: Checkout) -> bool:
+    return bool(read_id(checkout.common_dir)) or is_vault(checkout.default_vault)
+
+
+def _superproject(checkout: Checkout) -> Checkout | None:
+    """Return the worktree that lists `checkout` as a submodule, if one does."""
+    parent = find_worktree(os.path.dirname(checkout.root))
+    if parent is None or parent.root == checkout.root:
+        return None
+    relative = os.path.relpath(checkout.root, parent.root).replace(os.sep, "/")
+    for line in read_line(os.path.join(parent.root, ".gitmodules")).splitlines():
+        key, _, value = line.partition("=")
+        if key.strip().lower() == "path" and value.strip().strip('"').rstrip("/") == relative:
+            return parent
+    return None
+
+
+def find_worktree(start: str) -> Checkout | None:
+    """The innermost code worktree that holds `start`, without running git. A vault is not one."""
     folder = os.path.realpath(start)
     while True:
         git_dir = _git_dir_of(folder)
@@ -135,11 +173,12 @@ def project_places(checkout: Checkout) -> Places | None:
     places = Places(checkout.default_vault, vault_id)
     if not places.enabled:
         return None
-    # Only the recorded location is followed: a `.kb` pointer file can arrive with a clone.
     recorded = read_line(places.in_state("location"))
-    if read_id(os.path.join(places.vault, ".git")) != vault_id and is_vault(recorded):
-        places.vault = recorded
-    return places
+    if recorded == places.vault:
+        return places
+    from kbgit.local.relocation import locate
+
+    return locate(checkout, Places(recorded, vault_id))
 
 
 def personal_places() -> Places | None:

@@ -16,7 +16,14 @@ from kbgit.ops.publish import back_up
 from kbgit.ops.settings import SETTINGS
 from kbgit.ops.wiring.entries import Agent
 from kbgit.ops.wiring.install import agent_named, missing_entries, wire
-from kbgit.ops.workspace import NoVault, Workspace, enable, open_workspace
+from kbgit.ops.workspace import (
+    NoVault,
+    Workspace,
+    check_is_no_worktree,
+    enable,
+    open_workspace,
+    owner_of,
+)
 from kbgit.privacy.redact import redact
 from kbgit.store import create, transaction
 
@@ -67,6 +74,8 @@ def plan_init(cwd: Path, options: InitOptions) -> InitPlan:
     _check(options)
     checkout = None if options.personal else paths.find_checkout(str(cwd))
     vault = _location(cwd, checkout, options)
+    if not options.personal:
+        checkout = _project_for(vault, cwd, checkout)
     ws = open_workspace(vault, cwd) if paths.is_vault(str(vault)) else None
     names = options.agents
     if names is None:
@@ -194,6 +203,7 @@ def _location(cwd: Path, checkout: Checkout | None, options: InitOptions) -> Pat
     except NoVault:
         if vault.is_symlink() or vault.is_file():
             raise
+    check_is_no_worktree(str(vault))
     if vault.is_dir() and git_text(vault.parent, "ls-files", "--", vault.name, check=False):
         # Merely untracked, its pages and prompts would pass for this user's own hand edits.
         hint = "`git mv .kb kb-notes`, then `kb import` what you trust; or choose a folder with -p"
@@ -201,8 +211,31 @@ def _location(cwd: Path, checkout: Checkout | None, options: InitOptions) -> Pat
     return vault
 
 
+def _project_for(vault: Path, cwd: Path, checkout: Checkout | None) -> Checkout | None:
+    """Return the project that the vault will serve. Refuse a vault that is not its to take."""
+    owner = owner_of(str(vault))
+    if checkout is None:
+        return owner
+    if str(vault) == paths.personal_vault():
+        raise KbError(
+            f"{vault} is your personal vault, which every project reads",
+            "run `kb init --global` for it, or `kb init` for a vault of this project's own",
+        )
+    if owner is None or owner.common_dir == checkout.common_dir:
+        return checkout
+    submodule = paths.find_worktree(str(cwd))
+    if submodule and submodule.common_dir == owner.common_dir:
+        return submodule
+    raise KbError(
+        f"{vault} belongs to the project {owner.main_root}, and its pages refer to that code",
+        "run `kb init` for a vault of this project's own; two projects can share one that is"
+        " outside both, with `kb init --vault-path FOLDER` in each",
+    )
+
+
 def _unless_taken(folder: Path) -> Path:
     """A new vault would commit whatever is in its folder."""
+    check_is_no_worktree(str(folder))
     if folder.is_dir() and not paths.is_vault(str(folder)):
         # What a first run that is racing this one has made so far does not count.
         others = [name for name in os.listdir(folder) if not name.endswith(".kbtmp")]

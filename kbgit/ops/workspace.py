@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING
 
 from kbgit.local import paths
 from kbgit.local.errors import KbError
-from kbgit.local.files import read_bytes, read_line, write_atomic
+from kbgit.local.files import read_bytes, read_line, remove, write_atomic
 from kbgit.local.paths import ID_FILE, VAULT_FOLDER, Checkout, Places
-from kbgit.ops.settings import Settings, settings_file
+from kbgit.ops.settings import Settings
 from kbgit.wiki.version import SCHEMA_FILE, check_format
 
 if TYPE_CHECKING:
@@ -25,7 +25,11 @@ class NoVault(KbError):
 
 
 class Workspace:
-    def __init__(self, places: Places, checkout: Checkout | None, cwd: Path) -> None:
+    def __init__(
+        self, places: Places, checkout: Checkout | None, cwd: Path, stands_in_for: str = ""
+    ) -> None:
+        """`stands_in_for` is a project with no vault, in which the personal one was opened."""
+        self.stands_in_for = stands_in_for
         self.places = places
         self.vault = Path(places.vault)
         self.checkout = checkout
@@ -58,6 +62,15 @@ class Workspace:
             return found
         raise NoVault("you have no personal vault", "make one with `kb init --global`")
 
+    def check_is_meant(self) -> None:
+        """Refuse to put a project's knowledge in the personal vault, which every project reads."""
+        if self.stands_in_for:
+            raise NoVault(
+                f"the project {self.stands_in_for} has no vault",
+                "run `kb init` to give it one; for your personal vault, "
+                "use `kb remember --global`, or add `-p ~/kb` to any command",
+            )
+
     def head(self) -> "Snapshot":
         """What is committed."""
         return self.store.snapshot()
@@ -76,19 +89,34 @@ def open_workspace(vault_path: PathLike | None = None, cwd: PathLike | None = No
     named = vault_path or os.environ.get("KB_VAULT")
     vault = _named_vault(here / os.path.expanduser(named)) if named else _find(here, checkout)
     check_format(read_bytes(os.path.join(vault, SCHEMA_FILE)), vault)
-    owner = _owner(vault)
+    owner = owner_of(vault)
+    stands_in_for = ""
     if vault == paths.personal_vault():
+        if checkout and not named and not here.is_relative_to(vault):
+            stands_in_for = checkout.root
         checkout = None
     elif owner and not (checkout and checkout.common_dir == owner.common_dir):
         checkout = owner
-    workspace = Workspace(_places(vault, owner), checkout, here)
+    workspace = Workspace(_places(vault, owner), checkout, here, stands_in_for)
     if os.path.exists(os.path.join(vault, ".git", "kb-journal")):
         from kbgit.store.transaction import locked
 
         # A writer is at work or was killed: the files are whole once the lock is free.
         with suppress(KbError, OSError), locked(workspace.store):
             pass
+    if os.path.exists(workspace.places.in_state(paths.NEEDS_BACKUP)):
+        _make_first_backup(workspace)
     return workspace
+
+
+def _make_first_backup(workspace: Workspace) -> None:
+    """Back up a copied project's vault. If that fails, the next command tries again."""
+    from kbgit.store.backup import update_backup
+    from kbgit.store.transaction import locked
+
+    with suppress(KbError, OSError), locked(workspace.store):
+        update_backup(workspace.store, workspace.places)
+        remove(workspace.places.in_state(paths.NEEDS_BACKUP))
 
 
 def enable(workspace: Workspace) -> None:
@@ -96,15 +124,26 @@ def enable(workspace: Workspace) -> None:
     places = workspace.places
     write_atomic(places.in_state("location"), os.fsencode(places.vault), durable=True)
     write_atomic(places.in_state("enabled"), b"", durable=True)
-    if workspace.checkout:
-        marker = os.path.join(workspace.checkout.common_dir, ID_FILE)
-        write_atomic(marker, places.id.encode(), durable=True)
+    if checkout := workspace.checkout:
+        home = os.path.join(checkout.common_dir, paths.HOME_FILE)
+        write_atomic(home, os.fsencode(checkout.main_root), durable=True)
+        write_atomic(os.path.join(checkout.common_dir, ID_FILE), places.id.encode(), durable=True)
 
 
 def enabled_vaults() -> list[Places]:
     """Where each vault was last seen that this user ran `kb init` for."""
     markers = sorted(Path(paths.data_home(), "vaults").glob("*/enabled"))
     return [Places(read_line(str(m.with_name("location"))), m.parent.name) for m in markers]
+
+
+def check_is_no_worktree(folder: str) -> None:
+    """Refuse a folder made by `git worktree add`, since a vault is a repository of its own."""
+    if os.path.isfile(os.path.join(folder, ".git")):
+        raise NoVault(
+            f"{folder} is a linked git worktree, and a vault must be a repository of its own",
+            f"push what is new in it, run `git worktree remove {folder}`, "
+            "then `kb init`, which adopts the remote's memory",
+        )
 
 
 def _named_vault(folder: Path) -> str:
@@ -148,15 +187,26 @@ def _project_vault(checkout: Checkout) -> str:
         return os.path.realpath(places.vault)
     entry = checkout.default_vault
     if os.path.islink(entry) or os.path.isfile(entry):
+        _check_pointer_is_not_copied(checkout)
         return _follow_pointer(entry)
     if paths.is_vault(entry):
         return entry
+    check_is_no_worktree(entry)
     if places:
         from kbgit.store.create import restore_vault
 
         if restore_vault(places):
             return os.path.realpath(places.vault)
     return ""
+
+
+def _check_pointer_is_not_copied(checkout: Checkout) -> None:
+    marker = read_line(os.path.join(checkout.common_dir, ID_FILE))
+    if marker.startswith(paths.COPY_MARK):
+        raise NoVault(
+            f"{checkout.default_vault} was {marker}, and points to that project's vault",
+            "delete it and run `kb init`; or share that vault, with `kb init --vault-path FOLDER`",
+        )
 
 
 def _follow_pointer(entry: str) -> str:
@@ -176,12 +226,15 @@ def _follow_pointer(entry: str) -> str:
     return vault
 
 
-def _owner(vault: str) -> Checkout | None:
-    checkout = paths.find_checkout(os.path.dirname(vault))
+def owner_of(vault: str) -> Checkout | None:
+    """Return the project whose `.kb` the folder is, if it is one's."""
+    checkout = paths.find_worktree(os.path.dirname(vault))
     return checkout if checkout and checkout.default_vault == vault else None
 
 
 def _places(vault: str, owner: Checkout | None) -> Places:
+    if owner:
+        paths.project_places(owner)  # Gives a copied project its own id.
     git_dir = os.path.join(vault, ".git")
     places = Places(vault, paths.read_id(git_dir))
     recorded = read_line(places.in_state("location"))
@@ -193,13 +246,10 @@ def _places(vault: str, owner: Checkout | None) -> Places:
         known = paths.read_id(git_dir) or (paths.read_id(owner.common_dir) if owner else "")
         places = Places(vault, known)
         recorded = read_line(places.in_state("location"))
-        # A copied project must not share the original's backup and read positions.
+        # A copied vault must not share the original's backup and read positions.
         is_copy = recorded not in ("", vault) and paths.read_id(f"{recorded}/.git") == known
         if is_copy or not known:
-            original, places = places, Places(vault, os.urandom(8).hex())
-            if known and original.enabled and owner:
-                write_atomic(settings_file(places.id), read_bytes(settings_file(known)) or b"")
-                enable(Workspace(places, owner, Path(vault)))
+            places = Places(vault, os.urandom(8).hex())
         write_atomic(os.path.join(git_dir, ID_FILE), places.id.encode(), durable=True)
         write_atomic(places.in_state("location"), os.fsencode(vault), durable=True)
     return places
