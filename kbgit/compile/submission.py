@@ -15,6 +15,7 @@ from kbgit.wiki.names import file_name
 from kbgit.wiki.note import NOTE_FOLDERS
 from kbgit.wiki.page import is_page, page_name
 from kbgit.wiki.snapshot import Snapshot
+from kbgit.wiki.triggers import TRIGGERS
 from kbgit.wiki.writing import new_page, set_body, set_meta
 
 MADE_BY = "agent"
@@ -33,7 +34,7 @@ _TEXTS = list_of(TEXT)
 _FACT = _fields("text", "evidence", text=TEXT, evidence=_TEXTS, section=TEXT, replaces=TEXT)
 _PAGE = _fields(
     **dict.fromkeys(("page", "title", "type", "summary", "text"), TEXT),
-    **dict.fromkeys(("tags", "aliases", "refs", "supersedes"), _TEXTS),
+    **dict.fromkeys(("tags", "aliases", "refs", "supersedes", *TRIGGERS), _TEXTS),
     facts=list_of(_FACT),
 )
 SUBMISSION = _fields("reason", "pages", reason=TEXT, source=TEXT, pages=list_of(_PAGE))
@@ -105,7 +106,7 @@ def _free_text(
     types = snapshot.schema.writable_types
     if page.get("type", types[0]) not in types:
         raise UsageError(f"{page['type']} is not a page type", f"use one of {', '.join(types)}")
-    keys = ("title", "type", "summary", "tags", "aliases", "refs")
+    keys = ("title", "type", "summary", "tags", "aliases", "refs", *TRIGGERS)
     meta = {key: page[key] for key in keys if page.get(key)}
     replaced = [_committed(snapshot, find(name)) for name in page.get("supersedes", ())]
     if replaced:

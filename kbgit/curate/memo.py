@@ -1,7 +1,8 @@
 """Turns a few stated words into a new page, or an addition to the page of that title."""
 
 import re
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from difflib import get_close_matches
 
 from kbgit.local.errors import UsageError
@@ -30,6 +31,7 @@ class Memo:
     refs: tuple[str, ...] = ()
     pinned: bool = False
     speaker: str = "user"
+    triggers: Mapping[str, list[str]] = field(default_factory=dict)  # by property
 
 
 def write_memo(snapshot: Snapshot, memo: Memo) -> tuple[str, bytes]:
@@ -49,6 +51,7 @@ def write_memo(snapshot: Snapshot, memo: Memo) -> tuple[str, bytes]:
         "created": clock.now(),
         "updated": clock.now(),
         "refs": list(dict.fromkeys(memo.refs)),
+        **memo.triggers,
     }
     return file_name(title, snapshot.paths), new_page(meta, text)
 
@@ -92,6 +95,9 @@ def _added(data: bytes, page: Page, memo: Memo, text: str) -> bytes:
         "pinned": page.pinned or memo.pinned,
     }
     stored = {"type": page.type, "tags": [*page.tags], "refs": [*page.refs], "pinned": page.pinned}
+    for name, values in memo.triggers.items():
+        stored[name] = list(page.values(name))
+        updates[name] = list(dict.fromkeys((*page.values(name), *values)))
     edited = set_meta(data, {key: value for key, value in updates.items() if value != stored[key]})
     if f"\n{fold(text)}\n" not in f"\n{fold(page.body)}\n":
         edited = set_body(edited, f"{page.body.rstrip()}\n\n{text}")

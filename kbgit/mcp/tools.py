@@ -102,6 +102,9 @@ class Tools:
         ] = "",
         tags: Names = None,
         refs: Annotated[Names, Field(description="The code it describes: PATH[#SYMBOL]")] = None,
+        applies_to: Annotated[Names, Field(description="Where it holds: .gitignore globs")] = None,
+        commands: Annotated[Names, Field(description="First words of commands it is on")] = None,
+        errors: Annotated[Names, Field(description="Exact text of errors it solves")] = None,
     ) -> str:
         """Save a lasting fact for later sessions. Search first, to avoid a duplicate.
 
@@ -110,7 +113,16 @@ class Tools:
         from kbgit.ops.remember import remember
 
         done = remember(
-            self._ws, text, title=title, type=type, tags=tags or (), refs=refs or (), by_agent=True
+            self._ws,
+            text,
+            title=title,
+            type=type,
+            tags=tags or (),
+            refs=refs or (),
+            applies_to=applies_to or (),
+            commands=commands or (),
+            errors=errors or (),
+            by_agent=True,
         )
         return "\n".join((_told(done.outcome), *done.warnings))
 
@@ -122,7 +134,7 @@ class Tools:
             Field(
                 description="Each has `title` (new) or `page` (existing), and `text` (the whole "
                 "body) or `facts` ([{text, evidence: [ids in the source note]}]); optionally "
-                "type, summary, tags, aliases, refs and supersedes"
+                "type, summary, tags, aliases, refs, applies_to, commands, errors and supersedes"
             ),
         ],
         source: Annotated[str, Field(description="The note that the facts cite")] = "",

@@ -10,6 +10,7 @@ from kbgit.ops.outcome import Outcome
 from kbgit.ops.publish import write
 from kbgit.ops.workspace import Workspace
 from kbgit.privacy.given import keepable, plain_text
+from kbgit.privacy.redact import MASK
 from kbgit.wiki import limits
 from kbgit.wiki.change import Change
 from kbgit.wiki.page import parse_page
@@ -43,6 +44,9 @@ def remember(
     type: str = "",
     tags: Sequence[str] = (),
     refs: Sequence[str] = (),
+    applies_to: Sequence[str] = (),
+    commands: Sequence[str] = (),
+    errors: Sequence[str] = (),
     pinned: bool = False,
     by_agent: bool = False,
     dry_run: bool = False,
@@ -55,10 +59,15 @@ def remember(
     masked = list(map(keepable, given))
     if not masked[0].strip():
         raise UsageError("there is nothing to remember", 'give the text: kb remember "..."')
-    warnings = ["a secret was masked, or private text left out"] if masked != given else []
+    triggers = {"applies_to": _patterns(ws, applies_to), "commands": commands, "errors": errors}
+    given_triggers = {name: _trigger_values(name, values) for name, values in triggers.items()}
+    kept = {name: _unmasked_parts(values) for name, values in given_triggers.items()}
+    is_masked = masked != given or kept != given_triggers
+    warnings = ["a secret was masked, or private text left out"] if is_masked else []
     in_project = _checked(ws, refs)
     speaker = "assistant" if by_agent or run_by_agent() else "user"
-    memo = Memo(masked[0], masked[1], type, tuple(masked[2:]), tuple(in_project), pinned, speaker)
+    text, title, *tags = masked
+    memo = Memo(text, title, type, tuple(tags), tuple(in_project), pinned, speaker, kept)
     page = ""
 
     def plan(snapshot: Snapshot) -> Change:
@@ -69,6 +78,31 @@ def remember(
 
     outcome = write(ws, plan, dry_run)
     return Remembered(page, outcome, tuple(warnings))
+
+
+def _trigger_values(name: str, values: Sequence[str]) -> list[str]:
+    """The values of one trigger, each on one line and listed once."""
+    lines = [" ".join(plain_text(value).split()) for value in values]
+    if "" in lines:
+        raise UsageError(f"a value for `{name}` is empty", "give its text, or leave it out")
+    return list(dict.fromkeys(lines))
+
+
+def _unmasked_parts(values: list[str]) -> list[str]:
+    """Each value up to its first secret, since a mask would never match a command or an error."""
+    parts = (keepable(value).partition(MASK)[0].strip() for value in values)
+    return [part for part in dict.fromkeys(parts) if part]
+
+
+def _patterns(ws: Workspace, patterns: Sequence[str]) -> list[str]:
+    """The patterns, with a full path into the project made to start at its root."""
+    if any(pattern.startswith(("../", "~/")) for pattern in patterns):
+        raise UsageError(
+            "a value for `applies_to` is outside the project",
+            "write it from the project's root, as in .gitignore: 'src/api/**'",
+        )
+    root = f"{ws.code_root}/"
+    return ["/" + p.removeprefix(root) if p.startswith(root) else p for p in patterns]
 
 
 def _checked(ws: Workspace, refs: Sequence[str]) -> list[str]:

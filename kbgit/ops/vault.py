@@ -139,6 +139,9 @@ class Vault:
         type: str = "",
         tags: Iterable[str] = (),
         refs: Iterable[str] = (),
+        applies_to: Iterable[str] = (),
+        commands: Iterable[str] = (),
+        errors: Iterable[str] = (),
         pinned: bool = False,
         dry_run: bool = False,
     ) -> Remembered:
@@ -150,6 +153,9 @@ class Vault:
             type=type,
             tags=_many(tags),
             refs=_many(refs),
+            applies_to=_many(applies_to),
+            commands=_many(commands),
+            errors=_many(errors),
             pinned=pinned,
             dry_run=dry_run,
         )

@@ -11,6 +11,7 @@ from kbgit.wiki.page import Page
 _KEPT: dict[str, Callable[[Page], Iterable[str]]] = {
     "source": lambda page: page.sources,
     "ref": lambda page: page.refs,
+    "trigger": lambda page: (*page.applies_to, *page.commands, *page.errors),
     "evidence": lambda page: cited_ids(page.body),
     "property": lambda page: (
         f"{key}: {value}"
@@ -24,7 +25,7 @@ _KEPT: dict[str, Callable[[Page], Iterable[str]]] = {
 
 @dataclass(frozen=True)
 class Loss:
-    kind: str  # fact, source, ref, evidence or property
+    kind: str  # fact, source, ref, trigger, evidence or property
     page: str
     text: str
 

@@ -16,9 +16,10 @@ from kbgit.wiki.markdown import BLOCK_ID, Link, Statement
 from kbgit.wiki.page import Page, parse_page
 from kbgit.wiki.refs import anchors_by_ref
 from kbgit.wiki.relink import retargeted, unlink
+from kbgit.wiki.triggers import TRIGGERS
 from kbgit.wiki.writing import append_to_section, set_body, set_meta
 
-_LISTS = ("tags", "aliases", "questions", "refs", "sources")
+_LISTS = ("tags", "aliases", "questions", "refs", "sources", *TRIGGERS)
 # These describe the page that goes, and would be false of the one that stays.
 OWN_KEYS = (
     *("title", "type", "summary", "status", "stated_by", "accepted", "made_by", "pinned"),

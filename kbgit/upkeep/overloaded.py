@@ -20,6 +20,7 @@ from kbgit.wiki.markdown import Link
 from kbgit.wiki.page import Page, page_name, parse_page
 from kbgit.wiki.refs import anchors_by_ref, parse_ref
 from kbgit.wiki.relink import retargeted, rewrite_links
+from kbgit.wiki.triggers import TRIGGERS
 from kbgit.wiki.writing import append_to_section, new_page, set_body, set_meta
 
 # A long page is worth a model's look. One that lint calls oversized is split without it.
@@ -191,7 +192,7 @@ def _part_meta(desk: Desk, page: Page, part: dict[str, Any], body: str) -> dict[
     return {
         "title": part["title"],
         "summary": part.get("summary"),
-        **{key: page.meta.get(key) for key in (*_INHERITED, *_DATES)},
+        **{key: page.meta.get(key) for key in (*_INHERITED, *_DATES, *TRIGGERS)},
         "pinned": page.pinned or None,
         "sources": [source for source in page.sources if source in cited or not cited],
         "refs": refs,

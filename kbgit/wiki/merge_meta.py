@@ -8,9 +8,12 @@ from typing import Any
 
 from kbgit.wiki import frontmatter
 from kbgit.wiki.merge_align import choose, merge_order, merge_sets
+from kbgit.wiki.triggers import TRIGGERS
 from kbgit.wiki.writing import set_meta
 
-LISTS = frozenset({"tags", "aliases", "questions", "sources", "refs", "anchors", "disputes"})
+LISTS = frozenset(
+    {"tags", "aliases", "questions", "sources", "refs", "anchors", "disputes", *TRIGGERS}
+)
 LATEST_WINS = frozenset({"updated", "verified", "accepted"})
 # Worked out by kb rather than stated by anyone, so either side's value will do.
 DERIVED = frozenset({"made_by", "effectiveness", "disputed"})

@@ -19,6 +19,18 @@ def command(
         list[str] | None,
         typer.Option(metavar="PATH[#SYMBOL]", help="Code that it describes. Repeatable."),
     ] = None,
+    applies_to: Annotated[
+        list[str] | None,
+        typer.Option(metavar="GLOB", help="Where it holds, as in .gitignore. Repeatable."),
+    ] = None,
+    command: Annotated[
+        list[str] | None,
+        typer.Option(metavar="WORDS", help="How a command that it bears on starts. Repeatable."),
+    ] = None,
+    error: Annotated[
+        list[str] | None,
+        typer.Option(metavar="TEXT", help="Give it when a failure prints this. Repeatable."),
+    ] = None,
     pin: Annotated[bool, typer.Option("--pin", help="Put it first in every brief.")] = False,
     personal: Annotated[bool, typer.Option("--global", help="Keep it in your own vault.")] = False,
     dry_run: DryRun = False,
@@ -37,6 +49,9 @@ def command(
         type=type,
         tags=tag or (),
         refs=ref or (),
+        applies_to=applies_to or (),
+        commands=command or (),
+        errors=error or (),
         pinned=pin,
         dry_run=dry_run,
     )

@@ -24,9 +24,10 @@ def command(
     """Take an agent's change, as JSON on stdin, through the lint gate.
 
     The object has "reason" and "pages". A page has "title", or "page" to name one that exists;
-    optionally "type", "summary", "tags", "aliases", "refs" and "supersedes"; and either "text"
-    (its whole body) or "facts" (each with "text" and the "evidence" ids that it cites in the
-    note named by "source"). Text that rewrites or supersedes a page becomes a proposal.
+    optionally "type", "summary", "tags", "aliases", "refs", "applies_to", "commands", "errors"
+    and "supersedes"; and either "text" (its whole body) or "facts" (each with "text" and the
+    "evidence" ids that it cites in the note named by "source"). Text that rewrites or supersedes
+    a page becomes a proposal.
 
     Example:
       echo '{"reason": "Why", "pages": [{"title": "Retries", "text": "Three."}]}' | kb submit

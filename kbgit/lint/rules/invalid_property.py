@@ -11,6 +11,7 @@ from kbgit.lint.finding import WARNING, Finding
 from kbgit.lint.scope import Rule, Scope
 from kbgit.wiki.frontmatter import as_list
 from kbgit.wiki.page import NOT_CURRENT
+from kbgit.wiki.triggers import TRIGGERS
 
 _STATUSES = sorted({"active", "open", "confirmed", *NOT_CURRENT})
 _FLAGS = ("true", "false", "yes", "no", "on", "off", "1", "0")
@@ -55,6 +56,7 @@ _KINDS: dict[str, _Kind] = {
     "refs": ("a list of paths inside the code repository", _is_refs),
     **dict.fromkeys(("pinned", "disputed"), ("true or false", _one_of(_FLAGS))),
     **dict.fromkeys(("tags", "aliases", "questions", "sources", "anchors"), ("a list", _is_list)),
+    **dict.fromkeys(TRIGGERS, ("a list of texts, in quotes if they hold a colon", _is_list)),
     **dict.fromkeys(("created", "updated", "verified"), ("a date such as 2026-03-01", _is_date)),
 }
 
