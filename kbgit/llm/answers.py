@@ -6,7 +6,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import replace
 from typing import Any
 
-from kbgit.llm.call import Call, Reply
+from kbgit.llm.call import CUT_OFF, Call, Reply
 from kbgit.llm.errors import NoAnswer, brief
 
 RETRIES = 2
@@ -27,7 +27,8 @@ def obtain(send: Callable[[Call], Reply], call: Call, check: Check | None) -> di
         except ValueError as error:
             reason = str(error)
             again = f"\n\nYour last answer was rejected, because {reason}. Answer again in full."
-            attempt = replace(call, prompt=call.prompt + again)
+            was_cut_off = attempt.was_cut_off or reply.problem == CUT_OFF
+            attempt = replace(call, prompt=call.prompt + again, was_cut_off=was_cut_off)
         else:
             return data
     raise NoAnswer(

@@ -2,7 +2,7 @@
 
 import os
 
-from kbgit.llm.call import CUT_OFF, MAX_OUTPUT_TOKENS, Call, Options, Reply
+from kbgit.llm.call import CUT_OFF, Call, Options, Reply
 from kbgit.llm.errors import Unavailable, brief, http_error
 from kbgit.llm.prices import CACHE_READ, CACHE_WRITE, cost_of
 
@@ -30,7 +30,7 @@ def send(call: Call, options: Options) -> Reply:
             client,
             client.messages.stream(
                 model=options.model,
-                max_tokens=MAX_OUTPUT_TOKENS,
+                max_tokens=call.max_tokens,
                 system=[
                     {"type": "text", "text": call.system, "cache_control": {"type": "ephemeral"}}
                 ],

@@ -2,8 +2,9 @@
 
 from typing import Protocol
 
-from kbgit.llm import anthropic_api, claude_code, command, openai_api
+from kbgit.llm import anthropic_api, claude_code, codex, command, gemini, openai_api
 from kbgit.llm.call import Call, Options, Reply
+from kbgit.llm.client import Login
 
 OFFLINE = "offline"
 
@@ -17,8 +18,22 @@ class Backend(Protocol):
     def send(self, call: Call, options: Options) -> Reply: ...
 
 
-MODEL_BACKENDS: dict[str, Backend] = {
+class ClientBackend(Backend, Protocol):
+    """A back end that is a coding agent's own client."""
+
+    AGENT: str  # as `kb init --agent` names it
+
+    def login(self, options: Options) -> Login:
+        """Return who would pay for a call, or raise `Unavailable`. This makes no call."""
+
+
+CLIENT_BACKENDS: dict[str, ClientBackend] = {
     "claude-code": claude_code,
+    "codex": codex,
+    "gemini": gemini,
+}
+MODEL_BACKENDS: dict[str, Backend] = {
+    **CLIENT_BACKENDS,
     "anthropic": anthropic_api,
     "openai": openai_api,
     "command": command,

@@ -1,12 +1,15 @@
 """What every back end takes and returns."""
 
 import ipaddress
+import json
+import os
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 from urllib.parse import urlsplit
 
-MAX_OUTPUT_TOKENS = 16_000
+# A model's thinking counts toward this limit, and a high effort can use up all of it.
+_MAX_OUTPUT_TOKENS = 16_000
 CUT_OFF = "it was cut off before the end; write less"
 
 
@@ -29,6 +32,20 @@ class Call:
     system: str
     prompt: str
     schema: Mapping[str, Any]
+    was_cut_off: bool = False  # whether an earlier answer to it ran out of tokens
+
+    @property
+    def effort(self) -> str:
+        return "low" if self.was_cut_off else "medium"
+
+    @property
+    def max_tokens(self) -> int:
+        return 2 * _MAX_OUTPUT_TOKENS if self.was_cut_off else _MAX_OUTPUT_TOKENS
+
+    @property
+    def system_with_schema(self) -> str:
+        """The system prompt for a server that may not show the schema to the model."""
+        return f"{self.system}\n\nAnswer with JSON in this schema:\n{json.dumps(self.schema)}"
 
 
 @dataclass(frozen=True)
@@ -37,6 +54,19 @@ class Reply:
     cost: float = 0.0
     # Why the text is unusable. It is not an exception because the call was still paid for.
     problem: str = ""
+
+
+def own_key() -> str:
+    """Return KB_API_KEY, the one credential that goes to whichever endpoint kb is given."""
+    return os.environ.get("KB_API_KEY", "").strip()
+
+
+def is_same_server(url: str, other: str) -> bool:
+    """Return True if both addresses have the same scheme, host and port."""
+    try:
+        return urlsplit(url.strip().lower())[:2] == urlsplit(other.strip().lower())[:2]
+    except ValueError:
+        return False
 
 
 def is_loopback(url: str) -> bool:

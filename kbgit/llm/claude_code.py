@@ -1,77 +1,190 @@
-"""The user's own Claude Code, on their subscription, with no tools and no project settings."""
+"""The user's own Claude Code, on its own login, with no tools and no project settings."""
 
 import json
 import os
-import re
-import shutil
-import tempfile
+from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
-from kbgit.llm.call import Call, Options, Reply, is_loopback
-from kbgit.llm.child import run_child
-from kbgit.llm.errors import NoAnswer, RateLimited, Unavailable, brief, http_error
+from kbgit.llm.call import CUT_OFF, Call, Options, Reply, is_loopback, is_same_server, own_key
+from kbgit.llm.child import Finished
+from kbgit.llm.client import (
+    PLACEHOLDER_KEY,
+    Login,
+    find_program,
+    query_client,
+    read_settings,
+    run_client,
+    scratch_folder,
+)
+from kbgit.llm.errors import NoAnswer, Unavailable, account_error, brief, http_error
 
+AGENT = "claude"
 DEFAULT_MODEL = "sonnet"
 MAX_DOLLARS_FOR_ONE_CALL = "1"
-# The client prefers either of these to the subscription, and the key's owner would be billed.
-STRAY_KEYS = ("ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN")
-PLACEHOLDER_KEY = "kb-local-server"
-_LOGGED_OUT = re.compile(r"not logged in|/login|invalid api key|authenticat", re.IGNORECASE)
-_LIMITED = re.compile(r"rate.?limit|usage limit|hit your .*limit|limit reached", re.IGNORECASE)
+_BACKEND = "claude-code"
+_ANTHROPIC = "https://api.anthropic.com"
+_KEYS = ("ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN")
+_SETUP_TOKEN = "CLAUDE_CODE_OAUTH_TOKEN"
+_CLOUDS = ("CLAUDE_CODE_USE_BEDROCK", "CLAUDE_CODE_USE_VERTEX", "CLAUDE_CODE_USE_FOUNDRY")
+_LOGIN_HINT = "run `claude auth login`; to pay with an API key, run `kb config backend anthropic`"
+_NO_TOKEN_IN_HOOKS = (
+    f"Claude Code keeps {_SETUP_TOKEN} from its hooks, so the worker has no login and sessions"
+    " wait for `kb compile`; put the variable under `env` in Claude Code's settings.json, or run"
+    " `claude auth login`"
+)
+
+
+@dataclass(frozen=True)
+class _Account:
+    """One way to run the client: an endpoint with the credential that belongs to it."""
+
+    environment: dict[str, str]
+    gateway: str = ""
+    is_kb_endpoint: bool = False  # if so, nothing in the client's own settings may apply to it
 
 
 def check(options: Options) -> None:
-    if not shutil.which("claude"):
-        raise Unavailable(
-            "the claude-code back end needs `claude`, which is not on PATH",
-            "install Claude Code, or choose another with `kb config backend NAME`",
-        )
+    find_program("claude", _BACKEND)
+
+
+def login(options: Options) -> Login:
+    for account in _accounts(options):
+        if (status := _login_status(account.environment)) is None:
+            continue
+        if _SETUP_TOKEN in account.environment:
+            in_hooks = _without(account.environment, _SETUP_TOKEN)
+            if _login_status(in_hooks) is None:
+                return Login(_payer(account, status), _NO_TOKEN_IN_HOOKS)
+        return Login(_payer(account, status))
+    raise Unavailable("Claude Code is not logged in", _LOGIN_HINT)
 
 
 def send(call: Call, options: Options) -> Reply:
-    environment = _environment(options)
-    result = _run(call, options, environment)
-    is_local = is_loopback(environment.get("ANTHROPIC_BASE_URL", ""))
-    if is_local and result.get("is_error") and "not logged in" in _said(result).lower():
-        # A server on this machine needs no account, but the client insists on some key.
-        result = _run(call, options, {**environment, "ANTHROPIC_API_KEY": PLACEHOLDER_KEY})
+    for account in _accounts(options):
+        result = _run(call, options, account)
+        if not (result.get("is_error") and "not logged in" in _said(result).lower()):
+            break
     return _reply(result)
 
 
-def _environment(options: Options) -> dict[str, str]:
-    environment = {name: value for name, value in os.environ.items() if name not in STRAY_KEYS}
-    # Otherwise `@path` in a prompt sends that file to the model, even with no tools.
-    environment["CLAUDE_CODE_DISABLE_ATTACHMENTS"] = "1"
-    environment["CLAUDE_CODE_MAX_RETRIES"] = "2"
-    if options.endpoint:
-        environment["ANTHROPIC_BASE_URL"] = options.endpoint
-    return environment
+def _accounts(options: Options) -> list[_Account]:
+    """Return the ways to run the client, each to be tried if the one before has no login."""
+    inherited = dict(os.environ)
+    gateway = _gateway()
+    if options.endpoint and not is_same_server(options.endpoint, gateway or _ANTHROPIC):
+        # The client's login and keys were meant for another server.
+        environment = _without(inherited, _SETUP_TOKEN) | _endpoint_variables(options)
+        return [_Account(environment, options.endpoint, is_kb_endpoint=True)]
+    if gateway:
+        accounts = [_Account(inherited, gateway)]
+        if is_loopback(gateway):
+            accounts.append(_Account(inherited | {"ANTHROPIC_API_KEY": PLACEHOLDER_KEY}, gateway))
+        return accounts
+    # The client prefers a key to the subscription, and a stray key's owner would be billed.
+    accounts = [_Account(_without(inherited, *_KEYS))]
+    if _is_approved(inherited.get("ANTHROPIC_API_KEY", "")):
+        accounts.append(_Account(_without(inherited, "ANTHROPIC_AUTH_TOKEN")))
+    return accounts
 
 
-def _run(call: Call, options: Options, environment: dict[str, str]) -> dict[str, Any]:
-    command = [
-        *(shutil.which("claude") or "claude", "-p", "--safe-mode", "--strict-mcp-config"),
-        *("--tools", "", "--no-session-persistence", "--output-format", "json"),
-        *("--model", options.model, "--max-budget-usd", MAX_DOLLARS_FOR_ONE_CALL),
-        *("--system-prompt", call.system, "--json-schema", json.dumps(call.schema)),
-    ]
-    # The first line keeps a prompt that starts with `/` from being run as a command.
-    prompt = f"Task: {call.task}\n\n{call.prompt}"
-    # An empty folder has no project settings to supply a key or an endpoint.
-    with tempfile.TemporaryDirectory(prefix="kb-model-") as empty:
-        done = run_child(command, prompt, options.timeout, environment, empty)
+def _endpoint_variables(options: Options) -> dict[str, str]:
+    cleared = dict.fromkeys(("ANTHROPIC_AUTH_TOKEN", "ANTHROPIC_CUSTOM_HEADERS", *_CLOUDS), "")
+    key = own_key() or PLACEHOLDER_KEY
+    return cleared | {"ANTHROPIC_BASE_URL": options.endpoint, "ANTHROPIC_API_KEY": key}
+
+
+def _gateway() -> str:
+    """Return the server that the user's own sessions go to, or "" if that is Anthropic's."""
+    folder = Path(os.environ.get("CLAUDE_CONFIG_DIR") or Path.home() / ".claude")
+    in_settings = read_settings(folder / "settings.json").get("env")
+    variables = {**os.environ, **(in_settings if isinstance(in_settings, dict) else {})}
+    url = str(variables.get("ANTHROPIC_BASE_URL") or "").strip()
+    return "" if is_same_server(url, _ANTHROPIC) else url
+
+
+def _is_approved(key: str) -> bool:
+    """Return True if the user said yes when Claude Code asked whether to use this key."""
+    state = read_settings(Path(os.environ.get("CLAUDE_CONFIG_DIR") or Path.home(), ".claude.json"))
+    return bool(key) and key[-20:] in state.get("customApiKeyResponses", {}).get("approved", ())
+
+
+def _without(environment: dict[str, str], *names: str) -> dict[str, str]:
+    return {name: value for name, value in environment.items() if name not in names}
+
+
+def _login_status(environment: dict[str, str]) -> dict[str, Any] | None:
+    """Return what `claude auth status` says, or None if there is no login."""
+    with scratch_folder() as scratch:
+        command = [find_program("claude", _BACKEND), "auth", "status"]
+        done = query_client(command, environment, scratch)
+    status = _printed_object(done)
+    if status.get("loggedIn") is False:
+        return None
+    if done.code:
+        raise _did_not_run(done)
+    return status
+
+
+def _payer(account: _Account, status: dict[str, Any]) -> str:
+    if account.gateway:
+        return f"the server at {account.gateway}"
+    if status.get("apiProvider", "firstParty") != "firstParty":
+        return f"your {status['apiProvider']} account, which is billed for each call"
+    if source := status.get("apiKeySource"):
+        return f"Claude Code's API key ({source}), which is billed for each call"
+    return "your Claude Code login"
+
+
+def _run(call: Call, options: Options, account: _Account) -> dict[str, Any]:
+    variables = {
+        # Otherwise `@path` in a prompt sends that file to the model, even with no tools.
+        "CLAUDE_CODE_DISABLE_ATTACHMENTS": "1",
+        "CLAUDE_CODE_MAX_RETRIES": "2",
+        # The worker inherits the effort of the session that woke it.
+        "CLAUDE_CODE_EFFORT_LEVEL": call.effort,
+    }
+    # They go in a settings file too, since `env` in the user's settings beats the environment.
+    settings: dict[str, Any] = {"env": variables}
+    if account.is_kb_endpoint:
+        settings = {"env": variables | _endpoint_variables(options), "apiKeyHelper": ""}
+    with scratch_folder() as scratch:
+        # Files, because Windows limits an argument's length and cuts it at a newline.
+        (scratch / "system.md").write_text(call.system, encoding="utf-8")
+        (scratch / "settings.json").write_text(json.dumps(settings), encoding="utf-8")
+        command = [
+            *(find_program("claude", _BACKEND), "-p", "--safe-mode", "--strict-mcp-config"),
+            *("--tools", "", "--no-session-persistence", "--output-format", "json"),
+            *("--model", options.model, "--effort", call.effort),
+            *("--max-budget-usd", MAX_DOLLARS_FOR_ONE_CALL),
+            *("--settings", str(scratch / "settings.json")),
+            *("--system-prompt-file", str(scratch / "system.md")),
+            *("--json-schema", json.dumps(call.schema)),
+        ]
+        # The first line keeps a prompt that starts with `/` from being run as a command.
+        prompt = f"Task: {call.task}\n\n{call.prompt}"
+        environment = account.environment | variables
+        done = run_client(command, prompt, options.timeout, environment, scratch)
+    if result := _printed_object(done):
+        return result
+    raise _did_not_run(done)
+
+
+def _printed_object(done: Finished) -> dict[str, Any]:
     try:
-        result = json.loads(done.out)
+        printed = json.loads(done.out)
     except ValueError:
-        result = None
-    if isinstance(result, list) and result:  # The `verbose` setting prints every message.
-        result = result[-1]
-    if not isinstance(result, dict):
-        raise Unavailable(
-            f"claude exited with {done.code}: {brief(done.err or done.out) or 'no output'}",
-            "update Claude Code, and check that `claude -p hello` works",
-        )
-    return result
+        return {}
+    if isinstance(printed, list) and printed:  # The `verbose` setting prints every message.
+        printed = printed[-1]
+    return printed if isinstance(printed, dict) else {}
+
+
+def _did_not_run(done: Finished) -> Unavailable:
+    return Unavailable(
+        f"claude exited with {done.code}: {brief(done.err or done.out) or 'no output'}",
+        "update Claude Code, and check that `claude -p hello` works",
+    )
 
 
 def _reply(result: dict[str, Any]) -> Reply:
@@ -81,17 +194,15 @@ def _reply(result: dict[str, Any]) -> Reply:
         answer = result.get("structured_output")
         return Reply(said if answer is None else json.dumps(answer), cost)
     if isinstance(status := result.get("api_error_status"), int):
-        raise http_error("claude-code", status, said)
-    if _LIMITED.search(said):
-        raise RateLimited("claude-code")
-    if _LOGGED_OUT.search(said):
-        raise Unavailable(
-            f"Claude Code is not logged in: {brief(said)}",
-            "run `claude auth login`; to pay with an API key, run `kb config backend anthropic`",
-        )
+        raise http_error(_BACKEND, status, said)
+    if error := account_error(_BACKEND, said, _LOGIN_HINT):
+        raise error
     if cost:
-        return Reply("", cost, problem=f"it failed: {brief(said)}")
-    raise NoAnswer(f"claude failed: {brief(said)}", "check that `claude -p hello` works")
+        is_cut_off = "output token maximum" in said
+        return Reply("", cost, problem=CUT_OFF if is_cut_off else f"it failed: {brief(said)}")
+    # Nothing was paid, so the request never reached a model and is not to blame.
+    kind = Unavailable if said.startswith("API Error") else NoAnswer
+    raise kind(f"claude failed: {brief(said)}", "check that `claude -p hello` works")
 
 
 def _said(result: dict[str, Any]) -> str:

@@ -6,7 +6,7 @@ import re
 from typing import Any
 from urllib.parse import urlsplit
 
-from kbgit.llm.call import CUT_OFF, MAX_OUTPUT_TOKENS, Call, Options, Reply, is_loopback
+from kbgit.llm.call import CUT_OFF, Call, Options, Reply, is_loopback
 from kbgit.llm.chat_stream import LOOPING, read_stream
 from kbgit.llm.errors import NoAnswer, TimedOut, Unavailable, brief, http_error
 from kbgit.llm.prices import cost_of
@@ -55,7 +55,7 @@ def send(call: Call, options: Options) -> Reply:
             {"role": "user", "content": call.prompt},
         ],
         "response_format": {"type": "json_schema", "json_schema": schema},
-        "max_completion_tokens" if endpoint == OPENAI else "max_tokens": MAX_OUTPUT_TOKENS,
+        "max_completion_tokens" if endpoint == OPENAI else "max_tokens": call.max_tokens,
     }
     most_chars = _SPARE_CHARS + _CHARS_PER_PROMPT_CHAR * len(call.prompt)
     streamed = body | _STREAMED | (_PROGRESS if is_loopback(endpoint) else {})

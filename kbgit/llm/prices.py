@@ -15,12 +15,17 @@ LIST_PRICES = {
 }
 CACHE_WRITE = 1.25
 CACHE_READ = 0.1
+# Codex and Gemini CLI report tokens and no cost. These are assumptions, not list prices. They
+# lean high, so that the daily cap holds.
+ASSUMED_PRICES = {"codex": (5.0, 30.0), "gemini": (2.0, 12.0)}
 
 
-def cost_of(options: Options, input_tokens: float, output_tokens: float) -> float:
-    """Zero for a model with no known price, such as a local one."""
+def cost_of(
+    options: Options, input_tokens: float, output_tokens: float, backend: str = ""
+) -> float:
+    """Return the dollars, which are zero for a model with no known price, such as a local one."""
     known = (price for name, price in LIST_PRICES.items() if name in options.model)
-    input_price, output_price = next(known, (0.0, 0.0))
+    input_price, output_price = next(known, ASSUMED_PRICES.get(backend, (0.0, 0.0)))
     return (
         input_tokens * (options.input_price or input_price)
         + output_tokens * (options.output_price or output_price)

@@ -1,16 +1,20 @@
 """The model that the user chose, with its prompts, retries, spend records and caps."""
 
-from collections.abc import Mapping
+import threading
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import replace
 from typing import Any
 
 from kbgit.llm.answers import Check, obtain
-from kbgit.llm.backends import MODEL_BACKENDS, OFFLINE
+from kbgit.llm.backends import CLIENT_BACKENDS, MODEL_BACKENDS, OFFLINE
 from kbgit.llm.call import Call, Options, Reply
-from kbgit.llm.errors import Paused, RateLimited, Unavailable
+from kbgit.llm.client import Login
+from kbgit.llm.errors import OutOfCredit, Paused, RateLimited, Unavailable
 from kbgit.llm.prices import cost_of
 from kbgit.local.errors import KbError
 from kbgit.ops.prompts import system_prompt
+from kbgit.ops.settings import Settings
 from kbgit.ops.spend import pause, pause_reason, record_call, resume
 from kbgit.ops.workspace import Workspace
 from kbgit.privacy.redact import redact
@@ -23,11 +27,37 @@ _WRITTEN_SHARE = 0.12
 _FIXED_TOKENS = 4000
 
 
+class _CallsUnderWay:
+    """The worker's calls that have started and are not in the spend record yet."""
+
+    def __init__(self) -> None:
+        self._lock = threading.Lock()
+        self._count = 0
+
+    @contextmanager
+    def admit(self, ws: Workspace) -> Iterator[None]:
+        """Count one more call, or raise `Paused`, so that threads cannot pass a cap together."""
+        with self._lock:
+            if reason := pause_reason(ws, self._count):
+                raise Paused(reason, "the worker will go on later; `kb compile` goes on now")
+            self._count += 1
+        try:
+            yield
+        finally:
+            with self._lock:
+                self._count -= 1
+
+
+_UNDER_WAY = _CallsUnderWay()
+
+
 class Model:
+    """Threads that ask at the same time each make their own, so that `cost` is theirs alone."""
+
     def __init__(self, ws: Workspace, backend: str, unattended: bool) -> None:
         self._ws = ws
         self._backend = MODEL_BACKENDS[backend]
-        self._options = _options(ws, backend)
+        self._options = _options(ws.settings, backend)
         self._unattended = unattended
         self.name = f"{backend}/{self._options.model}" if self._options.model else backend
         self.cost = 0.0
@@ -50,19 +80,28 @@ class Model:
     __call__ = ask
 
     def _send(self, call: Call) -> Reply:
-        if self._unattended and (reason := pause_reason(self._ws)):
-            raise Paused(reason, "the worker will go on later; `kb compile` goes on now")
-        reply = Reply("")
+        if not self._unattended:
+            return self._send_and_record(call)
+        with _UNDER_WAY.admit(self._ws):
+            return self._send_and_record(call)
+
+    def _send_and_record(self, call: Call) -> Reply:
+        reply, was_refused = Reply(""), False
         try:
             reply = self._backend.send(call, self._options)
         except RateLimited as error:
             pause(self._ws, error.retry_after)
             raise
+        except OutOfCredit as error:
+            # These come every quarter of an hour, and must not use up the day's calls.
+            was_refused = True
+            pause(self._ws, reason=redact(error.message))
+            raise
         finally:
             # A failed call counts too, so that no failure can repeat without limit.
             self.calls += 1
             self.cost += reply.cost
-            record_call(self._ws, call.task, self.name, reply.cost, self._unattended)
+            record_call(self._ws, call.task, self.name, reply.cost, self._unattended, was_refused)
         resume(self._ws)
         return reply
 
@@ -78,24 +117,32 @@ def check_backend(ws: Workspace) -> str:
     backend = ws.settings.text("backend")
     try:
         if backend != OFFLINE:
-            MODEL_BACKENDS[backend].check(_options(ws, backend))
+            MODEL_BACKENDS[backend].check(_options(ws.settings, backend))
     except Unavailable as error:
         return f"{error.message}; {error.hint}"
     return ""
 
 
+def client_login(settings: Settings, backend: str) -> Login:
+    """Return who pays for a client's calls, or raise `Unavailable`. It runs the client."""
+    return CLIENT_BACKENDS[backend].login(_options(settings, backend))
+
+
 def estimate_cost(ws: Workspace, chars: int) -> float:
     """Roughly the dollars that learning from this much text would cost."""
-    backend = ws.settings.text("backend")
+    return estimate_with(ws.settings, ws.settings.text("backend"), chars)
+
+
+def estimate_with(settings: Settings, backend: str, chars: int) -> float:
+    """Return `estimate_cost` for a back end that no vault has yet."""
     if backend == OFFLINE or not chars:
         return 0.0
     tokens = chars / _CHARS_PER_TOKEN
     read = tokens * _READ_AGAIN + _FIXED_TOKENS
-    return cost_of(_options(ws, backend), read, tokens * _WRITTEN_SHARE)
+    return cost_of(_options(settings, backend), read, tokens * _WRITTEN_SHARE, backend)
 
 
-def _options(ws: Workspace, backend: str) -> Options:
-    settings = ws.settings
+def _options(settings: Settings, backend: str) -> Options:
     options = Options(
         model=settings.text("model") or MODEL_BACKENDS[backend].DEFAULT_MODEL,
         command=settings.text("command"),

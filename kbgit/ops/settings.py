@@ -25,7 +25,7 @@ SETTINGS = {
     "backend": Setting(
         "offline",
         "What turns sessions into pages",
-        ("offline", "claude-code", "anthropic", "openai", "command"),
+        ("offline", "claude-code", "codex", "gemini", "anthropic", "openai", "command"),
         "KB_BACKEND",
     ),
     "model": Setting("", "The model's name, if not the back end's default", variable="KB_MODEL"),

@@ -1,6 +1,7 @@
 """What model calls have cost, and whether the worker may make another."""
 
 import math
+import threading
 import time
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -12,7 +13,10 @@ from kbgit.wiki.clock import now, today
 
 _PAUSE_SECONDS = 15 * 60
 _LONGEST_PAUSE = 24 * 60 * 60
-_WORKER, _PERSON = "worker", "person"
+# Who made a call. One that the account turned away is nobody's, and counts towards no cap.
+_WORKER, _PERSON, _REFUSED = "worker", "person", "refused"
+# An append is one write, which Windows does not make atomic between threads.
+_RECORDING = threading.Lock()
 
 
 @dataclass(frozen=True)
@@ -31,32 +35,51 @@ def spend(ws: Workspace) -> Spend:
     return Spend(sum(todays), len(todays), sum(total), len(total), pause_reason(ws))
 
 
-def record_call(ws: Workspace, task: str, model: str, cost: float, unattended: bool) -> None:
+def record_call(
+    ws: Workspace, task: str, model: str, cost: float, unattended: bool, was_refused: bool = False
+) -> None:
     caller = _WORKER if unattended else _PERSON
-    append_line(_todays_file(ws), "\t".join((now(), caller, f"{cost:.6f}", task, model)))
+    fields = (now(), _REFUSED if was_refused else caller, f"{cost:.6f}", task, model)
+    with _RECORDING:
+        append_line(_todays_file(ws), "\t".join(fields))
 
 
-def pause_reason(ws: Workspace) -> str:
-    """The caps bind only the worker. A person who runs a command has chosen to pay for it."""
-    until = _number(read_line(_pause_file(ws)))
-    if 0 < until - time.time() <= _LONGEST_PAUSE:
-        return f"rate limited until {time.strftime('%H:%M', time.localtime(until))}"
+def pause_reason(ws: Workspace, calls_under_way: int = 0) -> str:
+    """Return why the worker may not start another call, or "" if it may.
+
+    The caps bind only the worker. A person who runs a command has chosen to pay for it.
+    """
+    if reason := _service_pause(ws):
+        return reason
     costs = [cost for caller, cost in _calls(_todays_file(ws)) if caller == _WORKER]
     most_calls, most_cost = ws.settings.number("daily_calls"), ws.settings.number("daily_cost")
-    if len(costs) >= most_calls:
+    if len(costs) + calls_under_way >= most_calls:
         return f"the daily cap of {most_calls:g} calls is reached (daily_calls)"
     if sum(costs) >= most_cost:
         return f"the daily cap of ${most_cost:.2f} is reached (daily_cost)"
     return ""
 
 
-def pause(ws: Workspace, seconds: float) -> None:
+def pause(ws: Workspace, seconds: float = 0, reason: str = "") -> None:
+    """Keep the worker from calling this back end for a while. No `reason` is a rate limit."""
     until = time.time() + min(seconds or _PAUSE_SECONDS, _LONGEST_PAUSE)
-    write_atomic(_pause_file(ws), str(int(until)).encode())
+    fields = (str(int(until)), ws.settings.text("backend"), reason)
+    write_atomic(_pause_file(ws), "\t".join(fields).encode("utf-8", "replace"))
 
 
 def resume(ws: Workspace) -> None:
     remove(_pause_file(ws))
+
+
+def _service_pause(ws: Workspace) -> str:
+    until, _, rest = read_line(_pause_file(ws)).partition("\t")
+    backend, _, reason = rest.partition("\t")
+    if backend not in ("", ws.settings.text("backend")):
+        return ""
+    if not 0 < _number(until) - time.time() <= _LONGEST_PAUSE:
+        return ""
+    clock = time.strftime("%H:%M", time.localtime(_number(until)))
+    return f"{reason}; it tries again after {clock}" if reason else f"rate limited until {clock}"
 
 
 def _calls(path: str) -> Iterator[tuple[str, float]]:

@@ -14,3 +14,10 @@ def server():
 @pytest.fixture
 def call():
     return Call("compile", "Be brief.", "Say hello.", record(word=TEXT))
+
+
+@pytest.fixture
+def elsewhere():
+    """A second server, which is not the one that the user's client is set up for."""
+    with ModelServer() as started:
+        yield started

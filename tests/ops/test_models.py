@@ -1,9 +1,11 @@
 import os
+import time
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
 
-from kbgit.llm.errors import NoAnswer, Paused, Unavailable
+from kbgit.llm.errors import NoAnswer, OutOfCredit, Paused, Unavailable
 from kbgit.local.errors import KbError
 from kbgit.ops.compile import compile_sources
 from kbgit.ops.models import check_backend, estimate_cost, model_for
@@ -81,6 +83,51 @@ def test_a_rate_limit_pauses_the_worker_until_a_call_succeeds(ws, server):
     assert not spend(ws).paused
 
 
+@pytest.mark.parametrize("backend", ["openai", "anthropic"])
+@pytest.mark.parametrize(
+    "refusal",
+    [
+        {"status": 400, "message": "Your credit balance is too low to access the API."},
+        {"status": 400, "message": "You have reached your specified workspace API usage limits."},
+        {"status": 402, "message": "Top up to go on."},
+        {"status": 429, "type": "insufficient_quota", "message": "See your plan."},
+    ],
+)
+def test_an_empty_account_pauses_the_worker_which_says_why_and_resumes(
+    ws, server, monkeypatch, backend, refusal
+):
+    monkeypatch.setenv("KB_BACKEND", backend)
+    monkeypatch.setenv("KB_API_KEY", "dummy")
+    ws.settings.set("daily_calls", "1")
+    server.steps = [{**refusal, "headers": {"x-should-retry": "false"}}, {"json": HELLO}]
+    with pytest.raises(OutOfCredit):
+        ask(ws, unattended=True)
+    with pytest.raises(Paused, match="no credit left"):
+        ask(ws, unattended=True)
+    assert len(server.posts) == 1
+    assert refusal["message"] in spend(ws).paused
+    later = time.time() + 16 * 60
+    monkeypatch.setattr(time, "time", lambda: later)
+    assert ask(ws, unattended=True) == HELLO
+
+
+def test_a_pause_ends_with_a_change_of_back_end(ws, server, monkeypatch, tmp_path):
+    server.steps = [{"status": 402}]
+    with pytest.raises(OutOfCredit):
+        ask(ws, unattended=True)
+    script_model(monkeypatch, tmp_path, [HELLO])
+    assert ask(ws, unattended=True) == HELLO
+
+
+def test_calls_made_at_once_stay_within_the_cap(ws, server):
+    ws.settings.set("daily_calls", "3")
+    server.respond = lambda body: {"json": HELLO, "sleep": 0.2}
+    with ThreadPoolExecutor(8) as pool:
+        errors = [call.exception() for call in [pool.submit(ask, ws, True) for _ in range(8)]]
+    assert sum(isinstance(error, Paused) for error in errors) == 5
+    assert len(server.posts) == spend(ws).today_calls == 3
+
+
 def test_secrets_are_masked_before_the_model(ws, server):
     server.steps = [{"json": HELLO}]
     ask(ws, prompt="export DB_PASSWORD=hunter2hunter2")
@@ -117,6 +164,7 @@ def test_a_command_is_marked_as_a_child(ws, monkeypatch):
         ("", Unavailable, "no program"),
         ("no-such-program", Unavailable, "not found"),
         ("echo out of memory >&2; exit 1", NoAnswer, "out of memory"),
+        ("echo 'HTTP 429: insufficient_quota' >&2; exit 1", OutOfCredit, "no credit"),
         ("exit 75", Paused, "rate limited"),
         ("sleep 60 & sleep 60", NoAnswer, "no answer within"),
     ],
