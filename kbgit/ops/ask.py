@@ -201,6 +201,8 @@ def _warnings(citations: list[Citation]) -> tuple[str, ...]:
 
 def _obstacle(ws: Workspace, cited: list[Hit]) -> str:
     """Why an answer that rests on these pages must not become a page itself."""
+    if ws.stands_in_for:
+        return "this project has no vault, and `kb init` makes one"
     if not ws.is_personal and any(hit.vault == PERSONAL for hit in cited):
         return "it draws on personal pages, and this vault may be shared"
     return "it rests on a page that is out of date or disputed" if any(map(_doubt, cited)) else ""

@@ -24,6 +24,7 @@ class Backlog:
 
 
 def find_backlog(ws: Workspace) -> Backlog:
+    ws.check_is_meant()
     roots = _worktrees(ws)
     found = [path for agent in FORMATS for path in past_transcripts(agent, roots)]
     sizes: dict[Path, list[int]] = {}

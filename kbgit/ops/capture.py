@@ -55,6 +55,7 @@ def capture(
     progress: Callable[[str], None] | None = None,
 ) -> Captured:
     """Capture `transcripts`, or with none whatever hooks have queued. Nothing is compiled."""
+    ws.check_is_meant()
     # A mistyped name stops the command before it has written or paid for anything.
     sessions = [open_session(ws, ws.cwd / path) for path in transcripts]
     with open_positions(ws.places, dry_run) as positions:

@@ -52,6 +52,7 @@ def import_path(
     ws: Workspace, path: str | os.PathLike[str], format: str | None = None, dry_run: bool = False
 ) -> ImportReport:
     """Personal memories go to the personal vault if there is one, and otherwise nowhere."""
+    ws.check_is_meant()
     source = ws.cwd / os.path.expanduser(path)
     if source.resolve().is_relative_to(ws.vault):
         raise UsageError(f"{path} is inside the vault", "`kb commit` takes in files that are there")

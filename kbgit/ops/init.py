@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -14,6 +15,8 @@ from kbgit.local.paths import Checkout, Places
 from kbgit.ops.caches import refresh_caches
 from kbgit.ops.publish import back_up
 from kbgit.ops.settings import SETTINGS
+from kbgit.ops.sync_remote import has_address, open_offer, record_remote
+from kbgit.ops.team_remote import FILE, TeamRemote, read_team_remote
 from kbgit.ops.wiring.entries import Agent
 from kbgit.ops.wiring.install import agent_named, missing_entries, wire
 from kbgit.ops.workspace import (
@@ -26,6 +29,8 @@ from kbgit.ops.workspace import (
 )
 from kbgit.privacy.redact import redact
 from kbgit.store import create, transaction
+from kbgit.store.identity import commit_identity
+from kbgit.store.remote import absolute
 
 
 @dataclass(frozen=True)
@@ -62,12 +67,16 @@ class InitResult:
 
 
 def init(
-    cwd: Path, options: InitOptions, confirm: Callable[[InitPlan], bool] | None = None
+    cwd: Path,
+    options: InitOptions,
+    confirm: Callable[[InitPlan], bool] | None = None,
+    agrees_to: Callable[[TeamRemote], bool] | None = None,
 ) -> InitResult:
+    """Set the project up. `agrees_to` is asked about a remote that the project names."""
     plan = plan_init(cwd, options)
     if confirm and not confirm(plan):
         raise KbError("nothing was changed", "`kb init --agent none` leaves agents' settings alone")
-    return _apply(plan)
+    return _apply(plan, agrees_to)
 
 
 def plan_init(cwd: Path, options: InitOptions) -> InitPlan:
@@ -106,17 +115,18 @@ def wired_agents(places: Places) -> tuple[str, ...]:
     return tuple(read_line(places.in_state("agents")).split())
 
 
-def _apply(plan: InitPlan) -> InitResult:
+def _apply(plan: InitPlan, agrees_to: Callable[[TeamRemote], bool] | None) -> InitResult:
     from kbgit.ops.models import check_backend
 
     # First, so that the project's `git status` is clean even if a later step fails.
     if plan.checkout and (line := _exclusion(plan.checkout, plan.vault)):
         append_line(_exclude_file(plan.checkout), line)
     if plan.is_new:
-        create.create_vault(plan.vault)
+        create.create_vault(plan.vault, project=Path(plan.checkout.root) if plan.checkout else None)
     ws = open_workspace(plan.vault, plan.cwd)
     with transaction.locked(ws.store):
         create.prepare(ws.store)
+        commit_identity(ws.store.git_dir, ws.code_root)  # For plain git in the vault.
         for key, value in _chosen_settings(plan.cwd, plan.options).items():
             ws.settings.set(key, value)
         names = sorted({*wired_agents(ws.places), *(agent.name for agent in plan.agents)})
@@ -126,7 +136,7 @@ def _apply(plan: InitPlan) -> InitResult:
     record_installation()
     for agent in plan.agents:
         wire(agent)
-    notices = _share(ws, plan)
+    notices = _share(ws, plan, agrees_to) + _write_workflows(ws, plan)
     refresh_caches(ws)
     if create.has_foreign_hook(ws.store):
         notices.append("The vault keeps its own pre-commit hook; have it run `kb lint --staged`.")
@@ -137,13 +147,46 @@ def _apply(plan: InitPlan) -> InitResult:
     return InitResult(ws.vault, plan.is_new, backend, tuple(names), plan.steps, tuple(notices))
 
 
-def _share(ws: Workspace, plan: InitPlan) -> list[str]:
+def _share(
+    ws: Workspace, plan: InitPlan, agrees_to: Callable[[TeamRemote], bool] | None
+) -> list[str]:
+    """Settle which remote the vault uses, and adopt its memory. Return what to tell the user."""
+    try:
+        offer = open_offer(ws)
+    except KbError as error:
+        return [f"{error.message}; {error.hint}."]
+    if offer:
+        if not (agrees_to and agrees_to(offer)):
+            return [
+                f"{FILE} says that this project's memory is at {offer}. kb shares nothing until"
+                f" you choose; to use it, run `{offer.join_command}`."
+            ]
+        ws.settings.set("remote", absolute(offer.address, ws.code_root or ws.vault))
     notices: list[str] = []
-    if plan.options.remote or (plan.is_new and _has_remote(ws)):
+    is_chosen_now = bool(offer or plan.options.remote)
+    if is_chosen_now:
+        _use_team_branch(ws)
+        notices += filter(None, [record_remote(ws)])
+    if is_chosen_now or (plan.is_new and _has_remote(ws)):
         from kbgit.ops.sync import adopt
 
         if pulled := adopt(ws):
             notices += ["Adopted the memory that the remote already holds.", *pulled.notices]
+    return notices
+
+
+def _use_team_branch(ws: Workspace) -> None:
+    """Take the branch that the project names with the address, if that address was chosen."""
+    if ws.code_root is None or ws.settings.lookup("branch")[1] != "default":
+        return
+    with suppress(KbError):
+        team = read_team_remote(ws.code_root)
+        if team and team.branch != ws.settings.text("branch") and has_address(ws, team):
+            ws.settings.set("branch", team.branch)
+
+
+def _write_workflows(ws: Workspace, plan: InitPlan) -> list[str]:
+    notices: list[str] = []
     if plan.options.ci:
         from kbgit.ops.ci import URL_VARIABLE, write_workflows
 

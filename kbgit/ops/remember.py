@@ -51,6 +51,7 @@ def remember(
     by_agent: bool = False,
     dry_run: bool = False,
 ) -> Remembered:
+    ws.check_is_meant()
     if len(text) > limits.PAGE_BYTES:
         raise UsageError(
             f"the text is over {limits.PAGE_BYTES >> 20} MB", "save it to a file for `kb ingest`"

@@ -32,6 +32,7 @@ class Submission:
 
 
 def submit(ws: Workspace, change: Mapping[str, Any], *, dry_run: bool = False) -> Submission:
+    ws.check_is_meant()
     try:
         jsonschema.validate(change, SUBMISSION)
     except jsonschema.ValidationError as error:

@@ -2,13 +2,14 @@
 
 import re
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from kbgit.local.errors import KbError, UsageError
+from kbgit.local.errors import KbError, NeedsApproval, UsageError
 from kbgit.local.files import read_bytes, write_atomic
 from kbgit.local.paths import Checkout, find_checkout
 from kbgit.ops.settings import Settings, settings_file
+from kbgit.ops.team_remote import FILE, TeamRemote, public_address, read_team_remote
 from kbgit.ops.workspace import Workspace
 from kbgit.store.locking import exclusive
 from kbgit.store.remote import (
@@ -24,6 +25,8 @@ from kbgit.store.repository import BRANCH
 from kbgit.store.transaction import locked
 
 _PRIVATE = "private-remotes"
+# What kb last wrote to the project's `.kb-remote`.
+_RECORDED = "recorded-remote"
 
 
 def find_remote(ws: Workspace, unattended: bool = False) -> Remote | None:
@@ -36,8 +39,7 @@ def find_remote(ws: Workspace, unattended: bool = False) -> Remote | None:
     if name:
         urls = project.get(name) or (absolute(name, ws.code_root or ws.vault), "")
     else:
-        only = next(iter(project.values())) if len(project) == 1 else None
-        urls = own_origin(ws.vault) or project.get(NAME) or only or ("", "")
+        urls = own_origin(ws.vault) or _code_remote(project)
     if not urls[0]:
         return None
     branch = ws.settings.text("branch")
@@ -49,7 +51,77 @@ def find_remote(ws: Workspace, unattended: bool = False) -> Remote | None:
     return Remote(ws.vault, urls[0], branch, urls[1], config, unattended)
 
 
+def _code_remote(project: dict[str, tuple[str, str]]) -> tuple[str, str]:
+    """Return the URL and push URL of the project's `origin`, or of its only remote."""
+    if len(project) == 1:
+        return next(iter(project.values()))
+    return project.get(NAME, ("", ""))
+
+
+def open_offer(ws: Workspace) -> TeamRemote | None:
+    """Return the remote that the project names for its memory, if this user has yet to choose."""
+    if ws.code_root is None or ws.settings.text("remote"):
+        return None
+    team = read_team_remote(ws.code_root)
+    if team is None or own_origin(ws.vault):
+        return None
+    return None if _is_in_use(ws, team) else team
+
+
+def _is_in_use(ws: Workspace, team: TeamRemote) -> bool:
+    return ws.settings.text("branch") == team.branch and has_address(ws, team)
+
+
+def has_address(ws: Workspace, team: TeamRemote) -> bool:
+    """Return True if the vault's remote is that repository, over whichever protocol."""
+    remote = find_remote(ws)
+    if remote is None or not team.address:
+        return False
+    address = absolute(team.address, ws.code_root or ws.vault)
+    return _host_and_path(address) == _host_and_path(remote.url)
+
+
+def record_remote(ws: Workspace) -> str:
+    """Write `.kb-remote` if teammates would not find this vault's remote unaided.
+
+    Return what to tell the user, or "". A file that someone else wrote is never replaced, and one
+    that the user deleted is not written again.
+    """
+    remote = find_remote(ws)
+    is_for_all_vaults = ws.settings.lookup("remote")[1] == settings_file()
+    if remote is None or ws.code_root is None or is_for_all_vaults:
+        return ""
+    file, record = ws.code_root / FILE, ws.places.in_state("sync", _RECORDED)
+    ours = TeamRemote(public_address(remote.url), remote.branch)
+    last_written = read_bytes(record)
+    try:
+        named = read_team_remote(ws.code_root)
+    except KbError as error:
+        return f"warning: {error.message}"
+    found_unaided = named or TeamRemote(_code_remote(remote_urls(ws.code_root))[0])
+    if _is_in_use(ws, found_unaided) or last_written == ours.as_file():
+        return ""
+    if not ours.address:
+        return f"The remote's address may hold a credential, so it is not written to {FILE}."
+    write_atomic(record, ours.as_file(), durable=True)
+    if named and read_bytes(str(file)) != (last_written or b""):
+        return f"{FILE} still offers teammates {named}; edit it if they should use {ours}."
+    with suppress(OSError):
+        write_atomic(str(file), ours.as_file(), mode=0o666)
+        return (
+            f"Wrote {FILE}. Commit it, and a teammate's `kb init` will offer them {ours}."
+            " Delete it to keep the address to yourself."
+        )
+    return f"warning: could not write {file}, which tells teammates where the memory is"
+
+
 def require_remote(ws: Workspace, unattended: bool = False) -> Remote:
+    if offer := open_offer(ws):
+        raise NeedsApproval(
+            f"{FILE} says that this project's memory is at {offer}, which you have not agreed to",
+            f"to use it, run `{offer.join_command}`; "
+            "to keep yours elsewhere, run `kb config remote URL`",
+        )
     remote = find_remote(ws, unattended)
     if remote is None:
         raise KbError(
@@ -82,7 +154,7 @@ def _team_remotes(ws: Workspace) -> set[str]:
 
 def _host_and_path(url: str) -> str:
     """The same for a repository's SSH and HTTPS addresses."""
-    bare = re.sub(r"^\w+://|^[^/]*@|(?<=://)[^/]*@", "", url)
+    bare = re.sub(r"^(?:\w+://)?(?:[^/]*@)?", "", url)
     return bare.replace(":", "/").rstrip("/").removesuffix(".git").lower()
 
 

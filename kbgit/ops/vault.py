@@ -89,7 +89,8 @@ class Vault:
     Methods never print or prompt. Every expected failure is a `KbError`.
     """
 
-    def __init__(self, path: Path, cwd: Path) -> None:
+    def __init__(self, path: Path, cwd: Path, stands_in_for: str = "") -> None:
+        self._stands_in_for = stands_in_for
         self.path = path
         self._cwd = cwd
 
@@ -98,14 +99,16 @@ class Vault:
 
     @property
     def _ws(self) -> Workspace:
-        return open_workspace(self.path, self._cwd)
+        ws = open_workspace(self.path, self._cwd)
+        ws.stands_in_for = self._stands_in_for
+        return ws
 
     @classmethod
     def open(cls, path: PathLike | None = None) -> "Vault":
         """Open a vault by its folder or its project's; with no path, as the command line does."""
         folder = Path(path).expanduser().resolve() if path else None
         ws = open_workspace(folder, None if not folder or is_vault(str(folder)) else folder)
-        return cls(ws.vault, ws.cwd)
+        return cls(ws.vault, ws.cwd, ws.stands_in_for)
 
     @classmethod
     def init(

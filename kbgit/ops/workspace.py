@@ -49,7 +49,7 @@ class Workspace:
     def store(self) -> "Store":
         from kbgit.store.repository import Store
 
-        return Store(self.vault)
+        return Store(self.vault, project=self.code_root)
 
     @cached_property
     def personal(self) -> "Workspace | None":
@@ -58,6 +58,8 @@ class Workspace:
         return open_workspace(places.vault, self.cwd) if places else None
 
     def require_personal(self) -> "Workspace":
+        if self.stands_in_for:
+            return open_workspace(self.vault, self.cwd)
         if found := (self if self.is_personal else self.personal):
             return found
         raise NoVault("you have no personal vault", "make one with `kb init --global`")
@@ -68,7 +70,7 @@ class Workspace:
             raise NoVault(
                 f"the project {self.stands_in_for} has no vault",
                 "run `kb init` to give it one; for your personal vault, "
-                "use `kb remember --global`, or add `-p ~/kb` to any command",
+                "add --global to `kb remember`, `ingest` or `import`, or `-p ~/kb` to any command",
             )
 
     def head(self) -> "Snapshot":

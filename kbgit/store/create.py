@@ -44,10 +44,11 @@ def template_files() -> dict[str, bytes]:
     }
 
 
-def create_vault(vault: Path, vault_id: str = "") -> Store:
+def create_vault(vault: Path, vault_id: str = "", project: Path | None = None) -> Store:
     """Make a vault from the template. Files already in the folder become hand edits."""
 
     def first_commit(store: Store) -> None:
+        store.project = project
         change = Change("init", "Create the vault", "", template_files())
         store.swap_ref(BRANCH, "", store.build_commit([], change.edits, format_message(change)))
 

@@ -17,6 +17,7 @@ from dulwich.repo import Repo
 from kbgit.local.errors import KbError, NotFound
 from kbgit.local.files import read_line, remove
 from kbgit.local.git import run_git
+from kbgit.store.identity import commit_identity
 from kbgit.store.objects import ReadTree, edit_tree, list_files, object_id, tree_reader
 from kbgit.wiki.snapshot import Edits, Snapshot, memory_snapshot
 
@@ -37,7 +38,11 @@ _SAFE_CONFIG = (
 
 
 class Store:
-    def __init__(self, vault: Path, git_dir: Path | None = None) -> None:
+    def __init__(
+        self, vault: Path, git_dir: Path | None = None, project: Path | None = None
+    ) -> None:
+        """Commits are made under the identity that git uses in `project`."""
+        self.project = project
         self.vault = vault
         self.git_dir = git_dir or vault / ".git"
         # Without this check git would walk up, and act on the code repository.
@@ -198,14 +203,4 @@ class Store:
 
     @cached_property
     def _identity(self) -> bytes:
-        config = self.repo.get_config_stack()
-
-        def setting(key: str, default: bytes) -> bytes:
-            value = os.fsencode(os.environ.get(f"GIT_AUTHOR_{key.upper()}", ""))
-            try:
-                value = value or config.get((b"user",), key.encode())
-            except KeyError:
-                value = b""
-            return re.sub(rb"[<>\n\0]", b"", value).strip() or default
-
-        return b"%b <%b>" % (setting("name", b"kb"), setting("email", b"kb@localhost"))
+        return commit_identity(self.git_dir, self.project)

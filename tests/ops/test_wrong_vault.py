@@ -7,6 +7,7 @@ from pathlib import Path
 
 import pytest
 
+from kbgit import KbError, Vault
 from kbgit.local import inbox
 from kbgit.local.paths import HOME_FILE, find_checkout, project_places
 from kbgit.ops.workspace import open_workspace
@@ -162,3 +163,35 @@ def test_a_linked_worktree_in_the_vaults_place_is_named_as_the_cause(project, kb
     assert run.code == 3
     assert "git worktree remove" in run.err
     assert sorted(os.listdir(project / ".kb")) == before
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        ("remember", "Invoices are in euros"),
+        ("ingest", "."),
+        ("import", "README.md"),
+        ("capture", "--all"),
+        ("config", "capture.exclude", "hr/"),
+    ],
+)
+def test_a_project_with_no_vault_adds_nothing_to_the_personal_one(project, home, kb, command):
+    kb(*INIT, "--global")
+    head = git(home / "kb", "rev-parse", "HEAD")
+    run = kb(*command, "--yes")
+    assert run.code == 3
+    assert "kb init" in run.err
+    assert "--global" in run.err
+    assert git(home / "kb", "rev-parse", "HEAD") == head
+
+
+def test_the_personal_vault_is_still_read_there_and_written_when_named(project, home, kb):
+    kb(*INIT, "--global")
+    assert kb("remember", "Prefer small commits", "--global").code == 0
+    assert kb("ingest", "README.md", "--global", "--yes").code == 0
+    assert kb("remember", "Prefer tabs", "-p", "~/kb").code == 0
+    assert kb("remember", "Prefer tea", cwd=home).code == 0
+    assert "prefer-small-commits" in kb("search", "small commits").out
+    with pytest.raises(KbError, match="has no vault"):
+        Vault.open().remember("Invoices are in euros")
+    assert Vault.open(home / "kb").remember("Prefer short names").outcome.commit

@@ -58,6 +58,11 @@ def command(
         from kbgit.ops.caches import refresh_settings
 
         refresh_settings(ctx.workspace)
+    if key in ("remote", "branch") and not everywhere:
+        from kbgit.ops.sync_remote import record_remote
+
+        if notice := record_remote(ctx.workspace):
+            ctx.note(notice)
     value, origin = settings.lookup(key)
     if origin not in (settings.files[0], "default"):
         ctx.note(f"note: the value in use comes from {origin}")
@@ -78,11 +83,17 @@ def _parse(words: list[str], unset: bool) -> tuple[str, list[str]]:
 
 def _settings(ctx: Invocation, everywhere: bool, must_exist: bool) -> Settings:
     try:
-        return Settings() if everywhere else ctx.workspace.settings
+        if everywhere:
+            return Settings()
+        settings = ctx.workspace.settings
     except NoVault as error:
         if must_exist or ctx.vault_path:
             raise NoVault(error.message, f"{error.hint}, or add --global") from None
         return Settings()
+    if must_exist and (project := ctx.workspace.stands_in_for):
+        hint = "run `kb init`; or add --global for all your vaults, or `-p ~/kb` for your own"
+        raise NoVault(f"the project {project} has no vault", hint)
+    return settings
 
 
 def _describe(settings: Settings, key: str) -> dict[str, object]:

@@ -16,6 +16,7 @@ def command(
     format: Annotated[
         str, typer.Option(help=f"If it is not detected: {', '.join(FORMATS)}.", show_default=False)
     ] = "",
+    personal: Annotated[bool, typer.Option("--global", help="Keep it in your own vault.")] = False,
     dry_run: DryRun = False,
 ) -> None:
     """Convert another tool's memory, an Obsidian vault, CLAUDE.md or decision records.
@@ -25,6 +26,9 @@ def command(
     Example:
       kb import ~/notes --dry-run
     """
+    if personal:
+        ctx.workspace = ctx.workspace.require_personal()
+        ctx.vault_path = str(ctx.workspace.vault)
     report = import_path(ctx.workspace, path, format, dry_run)
     lines = _lines(ctx, report)
     if report.personal:

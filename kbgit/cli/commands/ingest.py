@@ -30,6 +30,7 @@ def command(
         bool, typer.Option("--extract-only", help="Print the text or the map, and stop.")
     ] = False,
     verbose: Annotated[bool, typer.Option("--verbose", "-v", help="Show every step.")] = False,
+    personal: Annotated[bool, typer.Option("--global", help="Keep it in your own vault.")] = False,
     dry_run: DryRun = False,
 ) -> int:
     """Learn from documents, web pages, repositories and experiment logs.
@@ -41,6 +42,9 @@ def command(
       kb ingest . docs/design.pdf
       kb ingest runs.csv --type solution
     """
+    if personal:
+        ctx.workspace = ctx.workspace.require_personal()
+        ctx.vault_path = str(ctx.workspace.vault)
     if title and len(sources) > 1:
         raise UsageError("--title names one document", "ingest the sources one at a time")
     given = [

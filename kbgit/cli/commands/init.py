@@ -8,6 +8,7 @@ from kbgit.cli.invocation import Invocation
 from kbgit.cli.options import DryRun
 from kbgit.local.errors import UsageError
 from kbgit.ops.init import InitOptions, InitPlan, init, plan_init
+from kbgit.ops.team_remote import TeamRemote
 
 _OFFLINE = (
     "The offline back end keeps only what was stated outright. For pages written by a model:\n"
@@ -64,7 +65,14 @@ def command(
             "Change your agent's settings?", "`kb init --agent none` leaves them alone"
         )
 
-    done = init(Path.cwd(), options, confirm)
+    def agrees_to(offer: TeamRemote) -> bool:
+        # --yes was typed before the address was seen, and the address came with the project.
+        if ctx.yes or not ctx.interactive:
+            return False
+        ctx.note(f"This project says that its team's memory is at {offer}")
+        return ctx.confirm("Take in its pages, and send yours there when you push?")
+
+    done = init(Path.cwd(), options, confirm, agrees_to)
     state = "is ready" if done.steps else "is already set up"
     lines = [f"{done.vault} {state} (back end: {done.backend})", *done.notices]
     # Workflows added to a vault that was ready are files to commit; uninstalling leaves them.

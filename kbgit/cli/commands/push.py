@@ -8,6 +8,7 @@ from kbgit.cli.options import DryRun
 from kbgit.local.failures import clear_failure
 from kbgit.ops.push import Pushed, push
 from kbgit.ops.sync import SYNC
+from kbgit.ops.sync_remote import record_remote
 from kbgit.wiki.change import counted
 
 
@@ -51,6 +52,8 @@ def command(
     warn(pushed)
     if not dry_run:
         clear_failure(ws.places, SYNC)
+        if notice := record_remote(ws):
+            ctx.note(notice)
     ctx.emit(pushed, "\n".join([*map(describe, pushed.pulled), _result(pushed, proposal)]))
 
 

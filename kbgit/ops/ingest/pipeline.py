@@ -35,6 +35,7 @@ def ingest(
     detail: Progress | None = None,
 ) -> Ingested:
     """`confirm` is asked about URLs, takeaways and cost. Without it only URLs need approval."""
+    ws.check_is_meant()
     run = Run(ws, model_for(ws), dry_run)
     run.confirm, run.progress = confirm or run.confirm, progress or run.progress
     run.detail = detail or run.detail

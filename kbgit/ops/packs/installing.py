@@ -37,6 +37,7 @@ def install(
     dry_run: bool = False,
 ) -> Outcome:
     """`version` is the pack's own number, a tag or a commit; by default the latest."""
+    ws.check_is_meant()
     local = ws.cwd / os.path.expanduser(source)
     source = str(local.resolve()) if local.exists() else source
     with _fetched(source, version) as (files, pin):
