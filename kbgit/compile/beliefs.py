@@ -5,7 +5,9 @@ from collections.abc import Iterable
 from kbgit.compile import statements
 from kbgit.compile.claims import main_claim, restates
 from kbgit.compile.drafts import PATTERN_VERDICTS, Verdict
-from kbgit.compile.grounding import Grounded, ground
+from kbgit.compile.grounding import Grounded, check_fact, ground
+from kbgit.compile.ordering import session_of
+from kbgit.compile.refusals import Refusal
 from kbgit.compile.vetting import summary_from
 from kbgit.compile.workbench import Workbench
 from kbgit.wiki.clock import now
@@ -30,23 +32,28 @@ def takes_verdicts(page: Page) -> bool:
 
 def apply_verdicts(
     bench: Workbench, verdicts: Iterable[Verdict], evidence: Iterable[Evidence], made_by: str
-) -> int:
-    """Record each verdict on its page. Returns how many had no evidence to bear them out."""
+) -> list[Refusal]:
+    """Record each verdict on its page, and return those that were refused."""
     known = {found.id: found for found in evidence}
-    dropped = 0
+    refused = []
     for verdict in verdicts:
         page = bench.page(bench.find(verdict.page))
-        fact = ground(bench.snapshot, verdict.fact, known)
-        if not fact or fact.speaker == "web":
-            dropped += 1
-        elif not takes_verdicts(page) or _only_repeats(fact, page):
-            continue
+        fact = check_fact(bench.snapshot, verdict.fact, known)
+        if isinstance(fact, Refusal):
+            refused.append(fact)
+        elif fact.speaker == "web":
+            refused.append(Refusal(fact.text, "text from the web cannot judge a page"))
+        elif not takes_verdicts(page):
+            reason = f"{verdict.page} is not an active rule or hypothesis"
+            refused.append(Refusal(fact.text, reason, "verdict"))
+        elif _only_repeats(fact, page):
+            refused.append(Refusal(fact.text, f"it only repeats {page.name}", "verdict"))
         elif page.type != "hypothesis" and verdict.verdict in PATTERN_VERDICTS:
             _score(bench, page, verdict.verdict, fact)
         elif page.type == "hypothesis" and verdict.verdict not in PATTERN_VERDICTS:
             truth = ground(bench.snapshot, verdict.truth, known) if verdict.truth else None
             _weigh(bench, page, verdict.verdict, fact, truth, made_by)
-    return dropped
+    return refused
 
 
 def _only_repeats(fact: Grounded, page: Page) -> bool:
@@ -65,9 +72,9 @@ def _score(bench: Workbench, page: Page, verdict: str, fact: Grounded) -> None:
     """Effectiveness is the later sessions in which it worked, less those in which it failed."""
     source = fact.evidence[0].source
     is_ours = bool(page.stated_by and page.sources)
-    origin = _session(bench, page.sources[0]) if is_ours else ""
+    origin = session_of(bench.snapshot, page.sources[0]) if is_ours else ""
     counted = {origin, *_sessions(bench, page, verdict)}
-    if not source.startswith("sessions/") or _session(bench, source) in counted:
+    if not source.startswith("sessions/") or session_of(bench.snapshot, source) in counted:
         return
     bench.put(page.path, _record(bench, page, verdict, fact))
     worked, failed = (_sessions(bench, bench.page(page.path), v) for v in PATTERN_VERDICTS)
@@ -79,12 +86,7 @@ def _score(bench: Workbench, page: Page, verdict: str, fact: Grounded) -> None:
 def _sessions(bench: Workbench, page: Page, verdict: str) -> set[str]:
     texts = (s.text for s in page.statements if s.heading == SECTIONS[verdict])
     targets = (citation.target for text in texts for citation in citations(text))
-    return {_session(bench, bench.snapshot.resolver.resolve(t, page.path) or t) for t in targets}
-
-
-def _session(bench: Workbench, note: str) -> str:
-    """A long session leaves several notes, and still counts once."""
-    return bench.snapshot.page(note).value("session") or note
+    return {session_of(bench.snapshot, bench.snapshot.resolver.resolve(t, page.path) or t) for t in targets}
 
 
 def _weigh(

@@ -7,6 +7,8 @@ from dataclasses import dataclass
 from kbgit.compile.claims import NEGATION, coverage, words
 from kbgit.compile.drafts import Fact
 from kbgit.compile.instructions import is_planted, is_takeover
+from kbgit.compile.refusals import Refusal
+from kbgit.compile.replies import endorses
 from kbgit.privacy.redact import redact
 from kbgit.wiki.evidence import Evidence, strip_citations
 from kbgit.wiki.ledger import is_removed
@@ -37,19 +39,37 @@ class Grounded:
     replaces: str = ""
 
 
-def is_usable(snapshot: Snapshot, evidence: Evidence) -> bool:
-    return not is_removed(snapshot, evidence.id) and not is_planted(evidence)
+def objection_to(snapshot: Snapshot, evidence: Evidence) -> str:
+    """Return why the quote may support no page, or "" if it may."""
+    if is_removed(snapshot, evidence.id):
+        return "it was removed before, by a rollback, `kb rm` or a rejection"
+    if is_planted(evidence):
+        return "it rests on an order that did not come from the user"
+    return ""
 
 
 def ground(snapshot: Snapshot, fact: Fact, known: Mapping[str, Evidence]) -> Grounded | None:
-    """The fact with its evidence, or None if that does not bear it out."""
+    """Return the fact with its evidence, or None if that does not bear it out."""
+    checked = check_fact(snapshot, fact, known)
+    return checked if isinstance(checked, Grounded) else None
+
+
+def check_fact(snapshot: Snapshot, fact: Fact, known: Mapping[str, Evidence]) -> Grounded | Refusal:
+    """Return the fact with its evidence, or the reason why that does not bear it out."""
     cited = [known[found] for found in dict.fromkeys(fact.evidence) if found in known]
-    if not all(is_usable(snapshot, evidence) for evidence in cited):
-        return None
     text = plain_line(fact.text)
     quotes = " ".join(evidence.text for evidence in cited)
-    if not is_borne_out(text, quotes) or _misquotes(text, quotes):
-        return None
+    if not cited:
+        return Refusal(text, "it cites no quote that may support it")
+    for evidence in cited:
+        if objection := objection_to(snapshot, evidence):
+            return Refusal(text, objection)
+    if not is_harmless(text, quotes):
+        return Refusal(text, "it adds a web address or an order that its quotes lack")
+    if not is_borne_out(text, quotes) and not _is_endorsed(text, cited, on_its_own=True):
+        return Refusal(text, "it shares almost no words with its quotes")
+    if misquotes(text, quotes):
+        return Refusal(text, "it negates its quotes, or changes a number")
     section = plain_line(fact.section).strip("#: ")[:60]
     section = section if is_harmless(section, quotes) else ""
     return Grounded(text, tuple(cited), _speaker(snapshot, text, cited), section, fact.replaces)
@@ -74,7 +94,7 @@ def plain_line(text: str) -> str:
     return redact(" ".join(text.split()))
 
 
-def _misquotes(text: str, quotes: str) -> bool:
+def misquotes(text: str, quotes: str) -> bool:
     """Whether it changes a number, or turns the quote's own words into their opposite."""
     numbers = set(_NUMBER.findall(quotes.replace(",", "")))
     stated = set(_NUMBER.findall(_LINK.sub("", text).replace(",", "")))
@@ -86,14 +106,25 @@ def _misquotes(text: str, quotes: str) -> bool:
 def _speaker(snapshot: Snapshot, text: str, cited: list[Evidence]) -> str:
     if any(_is_from_the_web(snapshot, evidence.source) for evidence in cited):
         return "web"
-    users = " ".join(evidence.text for evidence in cited if evidence.speaker == "user")
+    users = _said_by("user", cited)
     outside = [e for e in cited if e.speaker in ("tool", "document")]
-    if users and (text in users or coverage(text, users) >= USERS_OWN_WORDS):
+    is_in_their_words = text in users or coverage(text, users) >= USERS_OWN_WORDS
+    if users and (is_in_their_words or _is_endorsed(text, cited)):
         borrowed = (e for e in outside if (words(text) & words(e.text)) - words(users))
         return next((evidence.speaker for evidence in borrowed), "user")
     others = [evidence for evidence in cited if evidence.speaker != "user"]
     closest = max(others, key=lambda evidence: coverage(text, evidence.text), default=None)
     return closest.speaker if closest else "assistant"
+
+
+def _is_endorsed(text: str, cited: list[Evidence], *, on_its_own: bool = False) -> bool:
+    """Return True if a short reply by the user adopts the text. It may need to name it itself."""
+    proposal = "" if on_its_own else _said_by("assistant", cited)
+    return endorses(_said_by("user", cited), text, proposal)
+
+
+def _said_by(speaker: str, cited: list[Evidence]) -> str:
+    return " ".join(evidence.text for evidence in cited if evidence.speaker == speaker)
 
 
 def _is_from_the_web(snapshot: Snapshot, source: str) -> bool:

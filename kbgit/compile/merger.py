@@ -3,10 +3,12 @@
 from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import dataclass, replace
 
+from kbgit.compile import bugs
 from kbgit.compile.claims import coverage, main_claim, same_claim
 from kbgit.compile.drafts import Draft
 from kbgit.compile.grounding import Grounded
 from kbgit.compile.headlines import headline
+from kbgit.compile.refusals import Refusal, count_facts
 from kbgit.compile.revision import Reviser
 from kbgit.compile.vetting import Vetted, summary_from, vet
 from kbgit.compile.workbench import Workbench
@@ -25,8 +27,12 @@ _NEVER_MIXED = ("source-summary", "hypothesis", "false-belief", "qa")
 class Merger:
     edits: Mapping[str, bytes]
     approval: str  # why a person must accept the edits first, if one must
-    dropped: int  # facts that their evidence did not bear out
+    refused: tuple[Refusal, ...]
     paths: Mapping[str, str]  # each draft's title: its page
+
+    @property
+    def dropped(self) -> int:
+        return count_facts(self.refused)
 
 
 def merge_drafts(
@@ -47,13 +53,13 @@ def merge_drafts(
     placed: list[tuple[str, Vetted]] = []
     paths: dict[str, str] = {}
     claims = {path: main_claim(bench.page(path)) for path in bench.related}
-    dropped = 0
+    refused: list[Refusal] = []
     # Every draft gets its page before any is written, so that drafts can link to each other.
     for draft in drafts:
         if draft.action == "skip":
             continue
         vetted = vet(snapshot, draft, known)
-        dropped += len(draft.facts) - len(vetted.facts)
+        refused += vetted.refused
         vetted = replace(vetted, facts=tuple(f for f in vetted.facts if not _is_past(bench, f)))
         if (draft.facts or draft.action == "create") and not (vetted.facts or draft.body):
             continue
@@ -69,7 +75,8 @@ def merge_drafts(
     reviser = Reviser(bench, hand_edited, cautious)
     for path, vetted in placed:
         reviser.revise(path, vetted)
-    return Merger(bench.edits, "; ".join(dict.fromkeys(reviser.approvals)), dropped, paths)
+    approval = "; ".join(dict.fromkeys(reviser.approvals))
+    return Merger(bench.edits, approval, (*refused, *reviser.refused), paths)
 
 
 def _is_past(bench: Workbench, fact: Grounded) -> bool:
@@ -99,6 +106,8 @@ def _twin(bench: Workbench, vetted: Vetted, claims: Mapping[str, str]) -> str:
         is_special = any(
             t in _NEVER_MIXED or families.get(t) == "code" for t in (page.type, draft.type)
         )
+        if bugs.is_open_bug(page) != (bugs.OPEN_BUG_TAG in draft.tags):
+            return False
         return _is_open(bench, page, draft) and (page.type == draft.type or not is_special)
 
     for page in bench.namesakes(draft.title) if draft.title else ():
@@ -120,10 +129,11 @@ def _create(bench: Workbench, vetted: Vetted, allowed: Collection[str], made_by:
     claim = vetted.facts[0].text if vetted.facts else ""
     title = draft.title or headline(summary_from(claim)) or "Untitled"
     page_type = next(name for name in (draft.type, "learning", *allowed) if name in allowed)
+    summary = draft.summary or summary_from(claim)
     meta = {
         "title": title,
         "type": page_type,
-        "summary": draft.summary or summary_from(claim),
+        "summary": bugs.labelled(summary) if bugs.OPEN_BUG_TAG in draft.tags else summary,
         "status": "open" if page_type == "hypothesis" else "active",
         "stated_by": vetted.speaker or "tool",
         "made_by": made_by,

@@ -5,9 +5,12 @@ from dataclasses import dataclass, replace
 from itertools import zip_longest
 
 from kbgit.compile.beliefs import apply_verdicts
+from kbgit.compile.bugs import take_bugs
 from kbgit.compile.consult import draft_with_model
 from kbgit.compile.drafts import Draft
 from kbgit.compile.merger import Merger, merge_drafts
+from kbgit.compile.refusals import Refusal
+from kbgit.compile.repeats import take_repeats
 from kbgit.compile.rework import hand_over, upgradable
 from kbgit.compile.screening import usable_part
 from kbgit.compile.surroundings import Surroundings
@@ -22,12 +25,13 @@ from kbgit.wiki.snapshot import Edits, Snapshot
 ITEMS_AT_ONCE = 16
 CHARS_AT_ONCE = 16_000
 RELATED_PAGES = 12
+_NO_MERGER = Merger({}, "", (), {})
 
 
 @dataclass(frozen=True)
 class Compilation:
     edits: Edits
-    dropped: int  # facts and items with no usable evidence
+    refused: tuple[Refusal, ...]
     held: Edits  # further edits, on top of `edits`, that a person must accept
     approval: str  # why they must
 
@@ -39,7 +43,7 @@ def compile_note(
     made_by: str,
     around: Surroundings,
 ) -> Compilation:
-    note, dropped = usable_part(snapshot, read_note(snapshot.page(path)))
+    note, refused = usable_part(snapshot, read_note(snapshot.page(path)))
     replaceable = upgradable(snapshot, path, around) if ask else []
     aside = dict.fromkeys(page.path for page in replaceable)
     wiki = snapshot.with_edits(aside)
@@ -47,9 +51,11 @@ def compile_note(
     written: dict[str, bytes] = {}
     deferred: list[Draft] = []
 
-    def merge(drafts: list[Draft], related: list[str], *, cautious: bool) -> Merger:
+    def merge(
+        base: Snapshot, drafts: list[Draft], related: list[str], *, cautious: bool
+    ) -> Merger:
         return merge_drafts(
-            wiki,
+            base,
             drafts,
             note.evidence,
             made_by,
@@ -68,21 +74,26 @@ def compile_note(
             drafts, verdicts = draft_with_model(ask, wiki, part, pages[:RELATED_PAGES])
         else:
             drafts, verdicts = draft_verbatim(wiki, part, pages)
-        drafts = [_with_real_refs(draft, around) for draft in drafts]
-        merger = merge(drafts, related, cautious=True)
+        bench = Workbench(wiki, related)
+        drafts, verdicts = take_repeats(bench, part, drafts, verdicts)
+        drafts = take_bugs(bench, part, drafts)
+        written |= bench.edits
+        wiki = wiki.with_edits(bench.edits)
+        drafts = [_with_real_refs(draft, around, refused) for draft in drafts]
+        merger = merge(wiki, drafts, related, cautious=True)
         deferred += drafts if merger.approval else []
         written |= merger.edits
-        dropped += merger.dropped
+        refused += merger.refused
         if verdicts:
             bench = Workbench(wiki.with_edits(merger.edits), related)
             for title, found in merger.paths.items():
                 bench.remember_title(title, found)
-            dropped += apply_verdicts(bench, verdicts, note.evidence, made_by)
+            refused += apply_verdicts(bench, verdicts, note.evidence, made_by)
             written |= bench.edits
         wiki = snapshot.with_edits({**aside, **written})
     wiki = hand_over(snapshot, wiki, replaceable)
-    held = merge(deferred, list(written), cautious=False) if deferred else Merger({}, "", 0, {})
-    return Compilation(snapshot.edits_to(wiki), dropped, held.edits, held.approval)
+    held = merge(wiki, deferred, list(written), cautious=False) if deferred else _NO_MERGER
+    return Compilation(snapshot.edits_to(wiki), tuple(refused), held.edits, held.approval)
 
 
 def _parts(note: Note) -> Iterator[Note]:
@@ -108,9 +119,13 @@ def _nearest(note: Note, around: Surroundings) -> list[str]:
     return list(dict.fromkeys(found for rank in ranks for found in rank if found))
 
 
-def _with_real_refs(draft: Draft, around: Surroundings) -> Draft:
-    def is_real(ref: str) -> bool:
+def _with_real_refs(draft: Draft, around: Surroundings, refused: list[Refusal]) -> Draft:
+    """Return the draft without refs to files that don't exist, and add those to `refused`."""
+    refs = []
+    for ref in draft.refs:
         path = ref.strip("` ").removeprefix("./").partition("#")[0].partition(":")[0]
-        return around.has_code(path)
-
-    return replace(draft, refs=tuple(filter(is_real, draft.refs)))
+        if around.has_code(path):
+            refs.append(ref)
+        else:
+            refused.append(Refusal(ref, "the project has no such file", "ref"))
+    return replace(draft, refs=tuple(refs))

@@ -49,9 +49,13 @@ def reverses(new: str, old: str) -> bool:
     old = without_reason(old)
     if _flips(new, old):
         return True
-    if is_negative(old):
-        return False
-    return any(_gives_up(match, old) for match in _affirmed(_GIVES_UP, new)) or _rechooses(new, old)
+    return names_as_replaced(new, old) or (not is_negative(old) and _rechooses(new, old))
+
+
+def names_as_replaced(new: str, old: str) -> bool:
+    """Return True if `new` gives up by name what `old` chose, as "X instead of Y" does."""
+    old = without_reason(old)
+    return not is_negative(old) and any(_gives_up(m, old) for m in _affirmed(_GIVES_UP, new))
 
 
 def rejects_something(text: str) -> bool:

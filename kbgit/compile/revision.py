@@ -2,39 +2,22 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
-from datetime import datetime
 
-from kbgit.compile import statements
+from kbgit.compile import bugs, statements
 from kbgit.compile.claims import main_claim, plain, restates
-from kbgit.compile.grounding import Grounded
-from kbgit.compile.vetting import PRESCRIPTIVE, Vetted, summary_from
+from kbgit.compile.grounding import Grounded, is_borne_out, misquotes
+from kbgit.compile.ordering import is_older
+from kbgit.compile.refusals import Refusal
+from kbgit.compile.repeats import cite_again
+from kbgit.compile.vetting import PRESCRIPTIVE, SUMMARY_SUPPORT, Vetted, summary_from
 from kbgit.compile.workbench import Workbench
-from kbgit.wiki.clock import now, parse_time
-from kbgit.wiki.evidence import citations, cited_ids
-from kbgit.wiki.markdown import Statement
+from kbgit.wiki.clock import now
+from kbgit.wiki.evidence import citations
 from kbgit.wiki.page import Page
-from kbgit.wiki.snapshot import Snapshot
 from kbgit.wiki.writing import set_meta
 
 # A page that is often updated would otherwise come to match every search.
 _MOST_QUESTIONS = 10
-
-
-def is_older(snapshot: Snapshot, source: str, page: Page, part: Statement | None = None) -> bool:
-    """Whether the session came before one that the statement cites, as in a backfill.
-
-    Without `part`, the statement is the page's first.
-    """
-
-    def held(note: str | None) -> datetime | None:
-        if note and note.startswith("sessions/"):
-            return parse_time(snapshot.page(note).created)
-        return None
-
-    said = held(source)
-    cited = citations("".join(s.text for s in ([part] if part else page.statements[:1])))
-    others = (held(snapshot.resolver.resolve(each.target, page.path)) for each in cited)
-    return any(said and other and said < other for other in others)
 
 
 @dataclass
@@ -43,6 +26,7 @@ class Reviser:
     hand_edited: Callable[[str], bool]
     cautious: bool
     approvals: list[str] = field(default_factory=list)
+    refused: list[Refusal] = field(default_factory=list)
 
     def revise(self, path: str, vetted: Vetted) -> None:
         bench, draft = self.bench, vetted.draft
@@ -66,6 +50,8 @@ class Reviser:
         if bench.page(path).body != before.body:
             lists["sources"] = [e.source for fact in facts for e in fact.evidence if e.source]
         bench.put(path, statements.extend_lists(bench.read(path), lists))
+        if not is_new:
+            self._update_summary(path, vetted)
         if not is_new and bench.read(path) != was:
             bench.put(path, set_meta(bench.read(path), self._new_meta(before, vetted)))
 
@@ -80,6 +66,8 @@ class Reviser:
             and page.type in PRESCRIPTIVE
             and page.path in self.bench.snapshot
         ):
+            reason = f"tool output alone cannot add to a {page.type}"
+            self.refused.append(Refusal(fact.text, reason))
             return False
         is_injected = page.stated_by != "web" or page.value("accepted")
         if fact.speaker == "web" and is_injected and not statements.statement_saying(page, fact):
@@ -98,13 +86,15 @@ class Reviser:
         old = statements.statement_like(page, fact.replaces)
         same = statements.statement_saying(page, replace(fact, text=plain(text)))
         if same and (not old or plain(same.text) == plain(text)):
-            # A citation would turn a person's statement into one that kb may remove.
-            if cited_ids(same.text) and (fact.speaker != "web" or page.stated_by == "web"):
-                bench.put(path, statements.add_citations(data, same, fact.evidence))
+            if fact.speaker != "web" or page.stated_by == "web":
+                cite_again(bench, path, same, fact.evidence)
         elif not old:
             bench.put(path, statements.add_statement(data, fact.section, text))
-        elif not is_older(bench.snapshot, fact.evidence[0].source, page, old):
-            is_persons = page.pinned or not cited_ids(old.text) or self.hand_edited(path)
+        elif is_older(bench.snapshot, fact.evidence, page, old):
+            reason = f"it is older than what it would replace in {page.name}"
+            self.refused.append(Refusal(fact.text, reason))
+        else:
+            is_persons = page.pinned or not citations(old.text) or self.hand_edited(path)
             is_outranked = fact.speaker != "user" and (
                 statements.is_users(old) or page.value("accepted")
             )
@@ -129,9 +119,10 @@ class Reviser:
         old = bench.page(target)
         if not target or target == path or old.problem or not old.is_current:
             return
-        sources = (fact.evidence[0].source for fact in vetted.facts)
-        if any(is_older(bench.snapshot, source, old) for source in sources):
+        if vetted.facts and is_older(bench.snapshot, vetted.facts[0].evidence, old):
             if path in bench.snapshot:
+                reason = f"it is older than {old.name}, which it would supersede"
+                self.refused.append(Refusal(vetted.facts[0].text, reason, "link"))
                 return
             path, target, old = target, path, bench.page(path)
         elif (reason := _protection(old, vetted.speaker)) and not self._may(
@@ -142,15 +133,42 @@ class Reviser:
         bench.put(path, statements.extend_lists(bench.read(path), {"supersedes": [link]}))
         bench.put(target, set_meta(bench.read(target), {"status": "superseded"}))
 
+    def _update_summary(self, path: str, vetted: Vetted) -> None:
+        """Give the page the draft's summary, if that is new and the page bears it out."""
+        page, summary = self.bench.page(path), vetted.offered_summary
+        if summary and bugs.is_open_bug(page):
+            summary = bugs.labelled(summary)
+        # A draft that only happens to duplicate the page was written without reading it.
+        if vetted.draft.action != "update" or summary in ("", page.summary):
+            return
+        if objection := self._objection_to_summary(page, vetted):
+            self.refused.append(Refusal(summary, objection, "summary"))
+        else:
+            self.bench.put(path, set_meta(self.bench.read(path), {"summary": summary}))
+
+    def _objection_to_summary(self, page: Page, vetted: Vetted) -> str:
+        if page.pinned or (page.summary and self.hand_edited(page.path)):
+            return f"a person pinned or edited {page.name}"
+        quotes = [quote for fact in vetted.facts for quote in fact.evidence]
+        if is_older(self.bench.snapshot, quotes, page):
+            return f"it is older than {page.name}"
+        # The brief shows the summary of the user's page in the user's name.
+        own = [s for s in page.statements if statements.is_users(s) or not page.is_trusted]
+        said = " ".join(plain(statement.text) for statement in own)
+        summary = vetted.offered_summary
+        if not is_borne_out(summary, said, SUMMARY_SUPPORT) or misquotes(summary, said):
+            return f"{page.name} does not bear it out"
+        return ""
+
     def _new_meta(self, before: Page, vetted: Vetted) -> dict[str, object]:
         after = self.bench.page(before.path)
         meta: dict[str, object] = dict(vetted.draft.meta)
         claim, old_claim = main_claim(after), main_claim(before)
-        if cited_ids(after.body) != cited_ids(before.body):
+        if citations(after.body) != citations(before.body):
             meta["updated"] = now()
         if claim != old_claim and not restates(old_claim, claim) and before.statements:
             # The summary and the title were about the statement that has been replaced.
-            if before.summary:
+            if before.summary and after.summary == before.summary:
                 meta["summary"] = vetted.draft.summary or summary_from(claim)
             if vetted.draft.title and before.value("made_by") and not self.hand_edited(after.path):
                 meta["title"] = vetted.draft.title

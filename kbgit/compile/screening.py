@@ -1,39 +1,58 @@
 """Chooses the items of a note that may become pages. No model sees the others."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 
+from kbgit.compile.bugs import fixes
 from kbgit.compile.claims import same_claim, words
-from kbgit.compile.grounding import is_harmless, is_usable
+from kbgit.compile.grounding import is_harmless, objection_to
 from kbgit.compile.instructions import is_takeover
+from kbgit.compile.refusals import Refusal
 from kbgit.compile.reversals import rejects_something, reverses
 from kbgit.compile.verbatim import CHOICE_KINDS
+from kbgit.compile.vetting import PASSED_ON, is_passed_on
 from kbgit.wiki.ledger import is_removed
 from kbgit.wiki.note import Note, NoteItem
 from kbgit.wiki.snapshot import Snapshot
 
-# Work in hand is not knowledge. It stays in the note, where digests find it.
-_PASSING_KINDS = ("action", "bug-opened")
 _MOST_COMPARED = 200
 
 
-def usable_part(snapshot: Snapshot, note: Note) -> tuple[Note, int]:
-    """The note with those items alone, and how many were refused."""
-    quotes = {e.id: e.text for e in note.evidence if is_usable(snapshot, e)}
+def usable_part(snapshot: Snapshot, note: Note) -> tuple[Note, list[Refusal]]:
+    """Return the note with those items alone, and the items that were refused."""
+    quotes = {quote.id: quote for quote in note.evidence}
     # A second extraction may find another quote for the very thing that was removed.
-    removed = [e.text for e in note.evidence if is_removed(snapshot, e.id)]
+    removed = [quote for quote in note.evidence if is_removed(snapshot, quote.id)]
 
-    def is_sound(item: NoteItem) -> bool:
+    def objection(item: NoteItem) -> str:
         if not item.evidence or not all(found in quotes for found in item.evidence):
-            return False
-        said = " ".join(quotes[found] for found in item.evidence)
-        return is_harmless(item.text, said) and not any(same_claim(item.text, r) for r in removed)
+            return "it cites no quote that may support it"
+        cited = [quotes[found] for found in item.evidence]
+        for quote in (*cited, *(each for each in removed if same_claim(item.text, each.text))):
+            if reason := objection_to(snapshot, quote):
+                return reason
+        if not is_harmless(item.text, " ".join(quote.text for quote in cited)):
+            return "it adds a web address or an order that its quotes lack"
+        return PASSED_ON if item.kind == "rule" and is_passed_on(cited) else ""
 
-    lasting = [item for item in note.items if item.kind not in _PASSING_KINDS]
-    items = list(filter(is_sound, lasting))
-    refused = len(lasting) - len(items)
+    items, refused = [], []
+    for item in _lasting(note):
+        if reason := objection(item):
+            refused.append(Refusal(item.text, reason))
+        else:
+            items.append(item)
     # The context is a retelling, and may repeat what was refused.
     context = "" if refused or is_takeover(note.context) else note.context
     return replace(note, items=_marking_overruled(note, items), context=context), refused
+
+
+def _lasting(note: Note) -> Iterator[NoteItem]:
+    """Leave out work in hand, and bugs that were fixed further on. Digests find them in the note."""
+    for position, item in enumerate(note.items):
+        later_fixes = (each for each in note.items[position:] if each.kind == "bug-fixed")
+        is_fixed = item.kind == "bug-opened" and any(fixes(f.text, item.text) for f in later_fixes)
+        if item.kind != "action" and not is_fixed:
+            yield item
 
 
 def _marking_overruled(note: Note, items: list[NoteItem]) -> tuple[NoteItem, ...]:

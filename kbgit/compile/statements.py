@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable
 
 from kbgit.compile.claims import coverage, plain, restates
 from kbgit.compile.grounding import Grounded
-from kbgit.wiki.evidence import Evidence, citations, cite, cited_ids
+from kbgit.wiki.evidence import Evidence, citations, cite
 from kbgit.wiki.links import find_section
 from kbgit.wiki.markdown import Section, Statement
 from kbgit.wiki.page import Page, parse_page
@@ -59,9 +59,8 @@ def replace_statement(data: bytes, old: Statement, text: str) -> bytes:
 
 
 def add_citations(data: bytes, statement: Statement, evidence: Iterable[Evidence]) -> bytes:
-    known = cited_ids(statement.text)
-    text = " ".join([statement.text, *(cite(e) for e in evidence if e.id not in known)])
-    return _rewrite(data, statement, text)
+    added = [link for link in map(cite, evidence) if link not in statement.text]
+    return _rewrite(data, statement, " ".join([statement.text, *added])) if added else data
 
 
 def remove_statements(data: bytes, doomed: Iterable[Statement]) -> bytes:

@@ -10,7 +10,8 @@ from kbgit.compile.headlines import headline, to_the_point
 from kbgit.compile.offline_changes import CHANGED, ends
 from kbgit.compile.offline_worth import is_worth_a_page
 from kbgit.compile.outcomes import outcome_of, verdict_on
-from kbgit.compile.revision import is_older
+from kbgit.compile.ordering import is_older
+from kbgit.compile.repeats import reminded_rule
 from kbgit.compile.topics import refs_for, tags_for
 from kbgit.wiki.note import Note, NoteItem
 from kbgit.wiki.page import Page, parse_page
@@ -22,6 +23,7 @@ _TYPES = {
     "rule": "tenet",
     "correction": "tenet",
     "lesson": "learning",
+    "bug-opened": "learning",
     "bug-fixed": "learning",
     "fact": "concept",
     "hypothesis": "hypothesis",
@@ -46,6 +48,8 @@ def draft_verbatim(
     speakers = {evidence.id: evidence.speaker for evidence in note.evidence}
     for item in note.items:
         fact = Fact(item.text, item.evidence)
+        if reminded_rule(item.text, pages):
+            continue
         if verdict := _verdict(item, fact, note, pages):
             verdicts.append(verdict)
             is_settled = verdict.verdict in ("refuted", "confirmed") and item.kind != "decision"
@@ -64,7 +68,8 @@ def draft_verbatim(
 def _draft(snapshot: Snapshot, note: Note, item: NoteItem, pages: list[Page]) -> Draft | None:
     is_choice = item.kind in (*CHOICE_KINDS, "abandoned", "fact")
     choices = [page for page in pages if is_choice and page.type in _CHOICE_TYPES]
-    later = [page for page in choices if is_older(snapshot, note.path, page)]
+    quotes = [quote for quote in note.evidence if quote.id in item.evidence]
+    later = [page for page in choices if is_older(snapshot, quotes, page)]
     if any(ends(main_claim(page), item.text) for page in later):
         return None
     undone = [p.path for p in choices if p not in later and ends(item.text, main_claim(p))]

@@ -5,7 +5,8 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 
 from kbgit.compile.drafts import Draft
-from kbgit.compile.grounding import Grounded, ground, is_borne_out, is_harmless, plain_line
+from kbgit.compile.grounding import Grounded, check_fact, is_borne_out, is_harmless, plain_line
+from kbgit.compile.refusals import Refusal
 from kbgit.local.wrapper import one_line
 from kbgit.privacy.redact import redact
 from kbgit.wiki.evidence import Evidence
@@ -14,6 +15,7 @@ from kbgit.wiki.snapshot import Snapshot
 
 # Pages that tell an agent what to do. Tool output alone cannot make one.
 PRESCRIPTIVE = ("tenet", "decision", "process", "pattern")
+PASSED_ON = "it is a rule in text that the user only quoted or pasted"
 SUMMARY_SUPPORT = 0.5
 LONGEST_TITLE = 120
 LONGEST_SUMMARY = 300
@@ -25,6 +27,9 @@ _WIKILINK = re.compile(r"(`+)[^`]+\1|\[\[(?:[^\[\]|]*\|)?([^\[\]]*)\]\]")
 class Vetted:
     draft: Draft
     facts: tuple[Grounded, ...]
+    refused: tuple[Refusal, ...] = ()
+    # An update's summary speaks for the whole page, so only the page can bear it out.
+    offered_summary: str = ""
 
     @property
     def speaker(self) -> str:
@@ -34,15 +39,19 @@ class Vetted:
 
 
 def vet(snapshot: Snapshot, draft: Draft, evidence: Mapping[str, Evidence]) -> Vetted:
-    grounded = filter(None, (ground(snapshot, fact, evidence) for fact in draft.facts))
-    facts = sorted(grounded, key=lambda fact: bool(fact.section))
-    if draft.type in PRESCRIPTIVE and all(fact.speaker == "tool" for fact in facts):
+    checked = [check_fact(snapshot, fact, evidence) for fact in draft.facts]
+    refused = [each for each in checked if isinstance(each, Refusal)]
+    facts = [each for each in checked if isinstance(each, Grounded)]
+    facts.sort(key=lambda fact: bool(fact.section))
+    if objection := _objection_to_type(draft.type, facts):
+        refused += [Refusal(fact.text, objection) for fact in facts]
         facts = []
-    is_whole = len(facts) == len(draft.facts)
+    is_whole = not refused
     quotes = " ".join([draft.body, *(e.text for fact in facts for e in fact.evidence)])
     # The brief shows the summary in the name of the first fact's speaker.
     said = " ".join(fact.text for fact in facts if fact.speaker == facts[0].speaker)
     title, summary = _text(draft.title, LONGEST_TITLE), _text(draft.summary, LONGEST_SUMMARY)
+    offered_summary = summary if is_whole else ""
     if not draft.body:
         if not (is_whole and is_borne_out(summary, said, SUMMARY_SUPPORT)):
             summary = ""
@@ -57,7 +66,22 @@ def vet(snapshot: Snapshot, draft: Draft, evidence: Mapping[str, Evidence]) -> V
         questions=_labels(draft.questions, quotes),
         refs=tuple(filter(None, map(_ref, draft.refs))),
     )
-    return Vetted(cleaned, tuple(facts))
+    return Vetted(cleaned, tuple(facts), tuple(refused), offered_summary)
+
+
+def is_passed_on(quotes: Iterable[Evidence]) -> bool:
+    """Return True if the quotes are text that was pasted into a session, and none is the user's."""
+    speakers = {quote.speaker for quote in quotes if quote.source.startswith("sessions/")}
+    return "document" in speakers and "user" not in speakers
+
+
+def _objection_to_type(page_type: str, facts: list[Grounded]) -> str:
+    """Return why these facts cannot make a page of that type, or "" if they can."""
+    if page_type in PRESCRIPTIVE and all(fact.speaker == "tool" for fact in facts):
+        return f"tool output alone cannot make a {page_type}"
+    if page_type == "tenet" and is_passed_on(quote for fact in facts for quote in fact.evidence):
+        return PASSED_ON
+    return ""
 
 
 def summary_from(text: str) -> str:

@@ -2,14 +2,19 @@
 
 import hashlib
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
+from kbgit.wiki.clock import parse_time
 from kbgit.wiki.page import Page, page_name
 from kbgit.wiki.writing import inert, unescape
 
 SPEAKERS = ("user", "assistant", "tool", "document")
+# The statement that holds the citations of a rule that a person wrote, and so has none itself.
+SAID_AGAIN = "The user has had to say this again."
 
-_LINE = re.compile(rf"^- ({'|'.join(SPEAKERS)}): (.*) \^(e[0-9a-f]{{10}})$", re.MULTILINE)
+_LINE = re.compile(
+    rf"^- ({'|'.join(SPEAKERS)}): (.*) \^(e[0-9a-f]{{10}})$(?:\n\s+- said (\S+)$)?", re.MULTILINE
+)
 _CITATION = re.compile(r" ?\(\[\[([^\[\]#|\n]*)#\^(e[0-9a-f]{10})\\?\|(\w+)\]\]\)")
 
 
@@ -19,6 +24,7 @@ class Evidence:
     speaker: str
     text: str
     source: str = ""  # the note that holds it
+    time: str = field(default="", compare=False)  # when it was last said there, if that is known
 
 
 @dataclass(frozen=True)
@@ -34,18 +40,21 @@ def evidence_id(speaker: str, text: str) -> str:
     return "e" + hashlib.sha256(f"{speaker}:{words}".encode("utf-8", "replace")).hexdigest()[:10]
 
 
-def make_evidence(speaker: str, text: str, source: str = "") -> Evidence:
-    return Evidence(evidence_id(speaker, text), speaker, " ".join(text.split()), source)
+def make_evidence(speaker: str, text: str, source: str = "", time: str = "") -> Evidence:
+    return Evidence(evidence_id(speaker, text), speaker, " ".join(text.split()), source, time)
 
 
 def evidence_line(evidence: Evidence) -> str:
-    return f"- {evidence.speaker}: {inert(evidence.text)} ^{evidence.id}"
+    """Return the quote as a list item, with the time at which it was said nested below it."""
+    line = f"- {evidence.speaker}: {inert(evidence.text)} ^{evidence.id}"
+    said = parse_time(evidence.time)
+    return f"{line}\n  - said {said:%Y-%m-%dT%H:%M:%SZ}" if said else line
 
 
 def read_evidence(note: Page) -> dict[str, Evidence]:
     return {
-        found: Evidence(found, speaker, unescape(text), note.path)
-        for speaker, text, found in _LINE.findall(note.body)
+        found: Evidence(found, speaker, unescape(text), note.path, time)
+        for speaker, text, found, time in _LINE.findall(note.body)
     }
 
 
@@ -63,6 +72,15 @@ def citations(text: str) -> list[Citation]:
 
 def cited_ids(text: str) -> list[str]:
     return list(dict.fromkeys(citation.id for citation in citations(text)))
+
+
+def times_repeated(page: Page) -> int:
+    """Return in how many further sessions the user said one of the page's statements again."""
+    most = 0
+    for line in page.body.split("\n") if "|user]]" in page.body else ():
+        notes = {citation.target for citation in citations(line) if citation.speaker == "user"}
+        most = max(most, len(notes) if SAID_AGAIN in line else len(notes) - 1)
+    return most
 
 
 def strip_citations(text: str) -> str:
