@@ -86,7 +86,10 @@ def _score(bench: Workbench, page: Page, verdict: str, fact: Grounded) -> None:
 def _sessions(bench: Workbench, page: Page, verdict: str) -> set[str]:
     texts = (s.text for s in page.statements if s.heading == SECTIONS[verdict])
     targets = (citation.target for text in texts for citation in citations(text))
-    return {session_of(bench.snapshot, bench.snapshot.resolver.resolve(t, page.path) or t) for t in targets}
+    return {
+        session_of(bench.snapshot, bench.snapshot.resolver.resolve(t, page.path) or t)
+        for t in targets
+    }
 
 
 def _weigh(

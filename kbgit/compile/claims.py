@@ -18,6 +18,9 @@ _REASON = re.compile(
 )
 # With one of these, the same words in another order say something else.
 _ORDERED = re.compile(r"\b(?:before|after|over|than|then|instead|from|not|replac\w+)\b", re.I)
+_PASSED_OVER = re.compile(
+    r"(?:\b(?:instead of|rather than|in place of)|, (?:not|never)) (?:the |an? )?(\S+)", re.I
+)
 # Words that frame a statement and say nothing about its subject.
 _FRAMING = """
     actually agree agreed already also always anymore avoid cannot choose chose decide decided
@@ -65,8 +68,14 @@ def restates(new: str, old: str) -> bool:
         return False
     if is_negative(without_reason(new)) != is_negative(without_reason(old)):
         return False
+    if said & _passed_over(old) and not _passed_over(new):
+        return False  # "Use Redis" has only words of "Use SQLite instead of Redis".
     order = [[stem for stem in stems(text) if stem in said] for text in (new, old)]
     return order[0] == order[1] or not _ORDERED.search(f"{new} {old}")
+
+
+def _passed_over(text: str) -> frozenset[str]:
+    return frozenset().union(*map(words, _PASSED_OVER.findall(without_reason(text))))
 
 
 def same_claim(one: str, other: str) -> bool:

@@ -51,9 +51,7 @@ def compile_note(
     written: dict[str, bytes] = {}
     deferred: list[Draft] = []
 
-    def merge(
-        base: Snapshot, drafts: list[Draft], related: list[str], *, cautious: bool
-    ) -> Merger:
+    def merge(base: Snapshot, drafts: list[Draft], related: list[str], *, cautious: bool) -> Merger:
         return merge_drafts(
             base,
             drafts,

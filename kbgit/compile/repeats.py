@@ -43,7 +43,9 @@ def take_repeats(
             if is_repeat(bench, draft, fact, known):
                 page = bench.page(bench.find(draft.page or draft.title))
                 add(page, _users(fact.evidence, known))
-                if same_claim(fact.text, main_claim(page)) or not ground(bench.snapshot, fact, known):
+                if same_claim(fact.text, main_claim(page)) or not ground(
+                    bench.snapshot, fact, known
+                ):
                     continue
             facts.append(fact)
         other_drafts.append(replace(draft, facts=tuple(facts)))

@@ -47,7 +47,7 @@ def usable_part(snapshot: Snapshot, note: Note) -> tuple[Note, list[Refusal]]:
 
 
 def _lasting(note: Note) -> Iterator[NoteItem]:
-    """Leave out work in hand, and bugs that were fixed further on. Digests find them in the note."""
+    """Leave out work in hand, and bugs that were fixed further on. They stay in the note."""
     for position, item in enumerate(note.items):
         later_fixes = (each for each in note.items[position:] if each.kind == "bug-fixed")
         is_fixed = item.kind == "bug-opened" and any(fixes(f.text, item.text) for f in later_fixes)

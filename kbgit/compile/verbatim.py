@@ -9,8 +9,8 @@ from kbgit.compile.drafts import Draft, Fact, Verdict
 from kbgit.compile.headlines import headline, to_the_point
 from kbgit.compile.offline_changes import CHANGED, ends
 from kbgit.compile.offline_worth import is_worth_a_page
-from kbgit.compile.outcomes import outcome_of, verdict_on
 from kbgit.compile.ordering import is_older
+from kbgit.compile.outcomes import outcome_of, verdict_on
 from kbgit.compile.repeats import reminded_rule
 from kbgit.compile.topics import refs_for, tags_for
 from kbgit.wiki.note import Note, NoteItem

@@ -23,6 +23,7 @@ class Card(TypedDict):
     updated: str
     stated_by: str
     effectiveness: str
+    repeated: int  # in how many further sessions the user said it again
     disputed: bool
     is_current: bool
     is_trusted: bool

@@ -71,7 +71,8 @@ def _row(card: "Card", known: Row | None) -> Row:
     kind, is_live = card["type"], card["is_current"] and card["injectable"]
     updated, day = _when(card["updated"])
     precedence = _RULE_TYPES.index(kind) if kind in _RULE_TYPES else len(_RULE_TYPES)
-    rank = (not card["pinned"], not card["is_trusted"], -_effectiveness(card), precedence, -updated)
+    proven = (-card["repeated"], -_effectiveness(card))
+    rank = (not card["pinned"], not card["is_trusted"], *proven, precedence, -updated)
     return (
         rank,
         kind or "untyped",
@@ -87,8 +88,8 @@ def _row(card: "Card", known: Row | None) -> Row:
 
 
 def _group(card: "Card") -> str:
-    """Only what a person said, wrote or accepted can be a rule."""
-    if not card["is_trusted"]:
+    """Only what a person said, wrote or accepted can be a rule, and no open question is one."""
+    if not card["is_trusted"] or (card["status"] == "open" and not card["pinned"]):
         return ""
     if card["type"] == "decision":
         return DECISIONS

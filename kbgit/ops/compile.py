@@ -3,17 +3,19 @@
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, replace
 
+from kbgit.compile.refusals import count_facts
 from kbgit.llm.backends import OFFLINE
 from kbgit.llm.errors import Paused, Unavailable
 from kbgit.local.errors import KbError
 from kbgit.local.failures import clear_failure, record_failure
 from kbgit.ops import compile_attempts as attempts
 from kbgit.ops.capture_redo import recapture, uncommitted_offline_notes
-from kbgit.ops.compile_plan import Plan, plan_compile
+from kbgit.ops.compile_plan import Plan, plan_compile, plan_expiry
 from kbgit.ops.index import open_index
 from kbgit.ops.models import Model, model_for
 from kbgit.ops.outcome import Outcome
 from kbgit.ops.publish import begin, describe, publish
+from kbgit.ops.refusals import record_refusals
 from kbgit.ops.workspace import Workspace
 from kbgit.wiki import ledger
 from kbgit.wiki.note import NOTE_FOLDERS
@@ -29,7 +31,7 @@ class Compiled:
     sources: tuple[str, ...] = ()  # those that were compiled
     failed: tuple[tuple[str, str], ...] = ()  # (source, why); these stay pending
     paused: str = ""  # the cap or rate limit that stopped the run
-    dropped: int = 0  # facts with no usable evidence
+    dropped: int = 0  # facts that a check refused
     cost: float = 0.0
 
     @property
@@ -85,6 +87,8 @@ def compile_sources(
             run.fail(path, error)
     if not dry_run and wanted.issuperset(pending) and not run.failed:
         clear_failure(ws.places, _TASK)
+    if not dry_run and only is None and (expiry := plan_expiry(ws, ws.head())):
+        run.outcomes.append(publish(ws, expiry))
     return run.result()
 
 
@@ -121,7 +125,7 @@ class _Run:
         plan = plan_compile(self.ws, self.snapshot, path, self.model, unindexed=unindexed)
         self.outcomes += self._rehearse(plan) if self.dry_run else self._publish(plan, path)
         self.sources.append(path)
-        self.dropped += plan.dropped
+        self.dropped += count_facts(plan.refused)
 
     def fail(self, path: str, error: KbError) -> None:
         self.failed.append(
@@ -152,6 +156,7 @@ class _Run:
 
     def _publish(self, plan: Plan, path: str) -> list[Outcome]:
         outcomes = [publish(self.ws, plan.change)]
+        record_refusals(self.ws.places, path, _TASK, plan.refused)
         attempts.forget_failures(self.ws, self.snapshot, path)
         if plan.held and (commit := outcomes[0].commit):
             outcomes.append(publish(self.ws, replace(plan.held, base=commit)))

@@ -3,9 +3,12 @@
 import os
 from collections.abc import Container
 from dataclasses import dataclass, replace
+from datetime import UTC, datetime
 from functools import cache
 
+from kbgit.compile import bugs
 from kbgit.compile.pipeline import compile_note
+from kbgit.compile.refusals import Refusal, count_facts
 from kbgit.compile.surroundings import Surroundings
 from kbgit.llm.backends import OFFLINE
 from kbgit.local.wrapper import one_line
@@ -19,7 +22,7 @@ from kbgit.ops.workspace import Workspace
 from kbgit.search.index import Index
 from kbgit.store.history import walk
 from kbgit.wiki import ledger
-from kbgit.wiki.change import Change
+from kbgit.wiki.change import Change, counted
 from kbgit.wiki.snapshot import Snapshot
 
 # After any other operation, such as a hand edit or an import, a page may hold a person's text.
@@ -31,7 +34,7 @@ _MACHINE_OPS = frozenset(
 @dataclass(frozen=True)
 class Plan:
     change: Change
-    dropped: int
+    refused: tuple[Refusal, ...]
     held: Change | None  # what needs approval; its edits apply on top of `change`
 
 
@@ -51,6 +54,7 @@ def plan_compile(
         around = _surroundings(ws, index, unindexed, touched, moment)
         result = compile_note(informed, path, model, made_by, around)
     edits = anchor_edits(ws, snapshot, result.edits, touched, moment)
+    dropped = count_facts(result.refused)
     change = Change(
         op="compile",
         reason=f"Compile: {one_line(snapshot.page(path).title, 60)}",
@@ -59,13 +63,23 @@ def plan_compile(
         sources=(path,),
         model=made_by,
         cost=model.cost - spent if model else 0.0,
-        trailers=(("Kb-Dropped", str(result.dropped)),) if result.dropped else (),
+        trailers=(("Kb-Dropped", str(dropped)),) if dropped else (),
     )
     if not result.held:
-        return Plan(change, result.dropped, None)
+        return Plan(change, result.refused, None)
     held_edits = anchor_edits(ws, snapshot.with_edits(edits), result.held, touched, moment)
     held = replace(change, edits=held_edits, cost=0.0, approval=result.approval, trailers=())
-    return Plan(change, result.dropped, held)
+    return Plan(change, result.refused, held)
+
+
+def plan_expiry(ws: Workspace, snapshot: Snapshot) -> Change | None:
+    """Return the change that retires the open bugs that have expired, if any has."""
+    with open_index(ws, changed=()) as index:
+        edits = bugs.expired(snapshot, index.tagged(bugs.OPEN_BUG_TAG), datetime.now(UTC))
+    if not edits:
+        return None
+    reason = f"Retire {counted(len(edits), 'bug')} not mentioned for {bugs.LIFETIME.days} days"
+    return Change("compile", reason, snapshot.commit, edits)
 
 
 def _surroundings(

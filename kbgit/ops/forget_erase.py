@@ -88,7 +88,10 @@ def local_copies(ws: Workspace, forgetting: Forgetting) -> dict[Path, bytes | No
             if not path.is_file():
                 continue
             data = read_bytes(str(path)) or b""
-            if top.name in ("dialogue", "touched") and notes & {path.stem, path.parent.name}:
+            if top.name in ("dialogue", "touched", "refused") and notes & {
+                path.stem,
+                path.parent.name,
+            }:
                 found[path] = None
             elif (clean := forgetting.scrub("", data)) != data:
                 found[path] = clean

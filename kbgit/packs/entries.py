@@ -8,7 +8,7 @@ from itertools import chain, zip_longest
 
 from kbgit.local.recall_links import is_only_links
 from kbgit.packs.scope import SECTIONS, Scope
-from kbgit.wiki.evidence import strip_citations
+from kbgit.wiki.evidence import strip_citations, times_repeated
 from kbgit.wiki.markdown import Link
 from kbgit.wiki.page import Page
 from kbgit.wiki.relink import rewrite_links
@@ -16,6 +16,7 @@ from kbgit.wiki.stems import stems
 
 # About as many one-line items as the full form has room for.
 MOST_ENTRIES = 100
+Rank = tuple[bool, bool, int, float, str]
 
 
 @dataclass(frozen=True)
@@ -78,18 +79,19 @@ def select(pages: Iterable[Page], scope: Scope, since: str = "") -> list[Entry]:
     """The pages in scope, best first."""
     chosen = [page for page in pages if _belongs(page, scope, since)]
     chosen.sort(key=lambda page: page.path)
-    chosen.sort(
-        key=lambda p: rank(p.pinned, p.is_trusted, p.value("effectiveness"), p.updated),
-        reverse=True,
-    )
+    chosen.sort(key=_rank_of, reverse=True)
     return [entry_of(page) for page in chosen]
 
 
-def rank(
-    pinned: bool, trusted: bool, effectiveness: str, updated: str
-) -> tuple[bool, bool, float, str]:
+def rank(pinned: bool, trusted: bool, repeated: int, effectiveness: str, updated: str) -> Rank:
+    """Return a key by which the best page sorts last."""
     is_number = re.fullmatch(r"-?[0-9]+(\.[0-9]+)?", effectiveness)
-    return pinned, trusted, float(effectiveness) if is_number else 0.0, updated
+    return pinned, trusted, repeated, float(effectiveness) if is_number else 0.0, updated
+
+
+def _rank_of(page: Page) -> Rank:
+    effectiveness = page.value("effectiveness")
+    return rank(page.pinned, page.is_trusted, times_repeated(page), effectiveness, page.updated)
 
 
 def arrange(entries: Iterable[Entry], kind: str) -> list[Entry]:

@@ -10,7 +10,7 @@ from kbgit.local.ranking_card import Card
 from kbgit.local.terms import Analyzer
 from kbgit.local.wrapper import one_line
 from kbgit.search.passages import PASSAGE_SIZE, Passage, cut_passages
-from kbgit.wiki.evidence import strip_citations
+from kbgit.wiki.evidence import strip_citations, times_repeated
 from kbgit.wiki.links import fold
 from kbgit.wiki.page import UNTRUSTED_FOLDERS, Page, page_name
 
@@ -67,6 +67,7 @@ def _card(page: Page, digest: str, passages: list[Passage]) -> Card:
         "updated": page.updated or page.value("date"),
         "stated_by": stated_by,
         "effectiveness": page.value("effectiveness"),
+        "repeated": times_repeated(page),
         "disputed": page.flag("disputed"),
         "is_current": page.is_current,
         # Unreadable properties could be hiding `stated_by: web`.

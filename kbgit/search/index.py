@@ -193,6 +193,11 @@ class Index:
         return store.anchored_cards(self.db, code_path)
 
     @_healing
+    def tagged(self, tag: str) -> list[str]:
+        """Return the paths of the pages that have this tag, which is given in lower case."""
+        return [path for path, _ in self._keyed(store.TAG, tag)]
+
+    @_healing
     def successors(self, path: str) -> list[Card]:
         return store.successors(self.db, path)
 

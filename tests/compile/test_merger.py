@@ -92,7 +92,8 @@ def test_creating_a_page_that_exists_updates_it(title):
     _, pages = merge(draft, files={"wiki/tokens.md": old})
     assert list(pages) == ["tokens"]
     assert pages["tokens"].body.count(RULE.text) == 1
-    assert cited_ids(pages["tokens"].body) == [WHY.id]
+    assert pages["tokens"].statements[0].text == RULE.text
+    assert cited_ids(pages["tokens"].body) == [WHY.id, RULE.id]
 
 
 def test_an_update_keeps_every_line_that_a_person_wrote():

@@ -59,5 +59,5 @@ def _describe(ctx: Invocation, done: Compiled) -> str:
         verb = "Would compile" if done.outcomes[0].dry_run else "Compiled"
         totals.append(f"{verb} {counted(len(done.sources), 'source')}: {pages}{cost}")
     if done.dropped:
-        totals.append(f"Dropped {counted(done.dropped, 'fact')} with no usable evidence")
+        totals.append(f"Dropped {counted(done.dropped, 'fact')}; `kb sources --refused` says why")
     return ctx.describe_all(writes, "\n".join(totals))

@@ -1,4 +1,5 @@
 import shlex
+from itertools import groupby
 from typing import Annotated
 
 import typer
@@ -7,6 +8,7 @@ from kbgit.cli.invocation import Invocation
 from kbgit.cli.options import DryRun
 from kbgit.local.errors import UsageError
 from kbgit.ops import sources
+from kbgit.ops.refusals import RefusedItem, list_refusals
 
 
 def command(
@@ -20,6 +22,9 @@ def command(
     pending: Annotated[
         bool, typer.Option("--pending", help="Only those not yet captured or compiled.")
     ] = False,
+    refused: Annotated[
+        bool, typer.Option("--refused", help="List what capture and compile left out, and why.")
+    ] = False,
     dry_run: DryRun = False,
 ) -> int:
     """List the sessions and documents that kb learns from.
@@ -30,6 +35,12 @@ def command(
       kb sources --pending
     """
     ws = ctx.workspace
+    if refused:
+        if pending or action not in (None, "list"):
+            raise UsageError("--refused only lists", "run `kb sources --refused` on its own")
+        items = list_refusals(ws.places)
+        ctx.emit({"refused": items}, _describe_refusals(ctx, items))
+        return 0
     if action in (None, "list"):
         found = sources.pending(ws) if pending else sources.list_sources(ws)
         rows = [f"{each.state:<8}  {each.name}  {ctx.paint(each.title, 'dim')}" for each in found]
@@ -50,3 +61,13 @@ def command(
     last = "Dry run: nothing was written" if dry_run else undo
     ctx.emit(outcome, f"{outcome.subject}{commit}\n{last}")
     return 0
+
+
+def _describe_refusals(ctx: Invocation, items: list[RefusedItem]) -> str:
+    rows = []
+    for source, of_source in groupby(items, key=lambda item: item.source):
+        rows.append(source)
+        for item in of_source:
+            why = f"{item.stage} refused this {item.part}: {item.reason}"
+            rows += [f"  {item.text}", f"    {ctx.paint(why, 'dim')}"]
+    return "\n".join(rows) or "Nothing has been refused on this machine"

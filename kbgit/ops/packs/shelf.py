@@ -60,7 +60,9 @@ def entries_now(
     with open_index(ws, () if edited else None) as index:
         cards = index.cards()
     cards.sort(
-        key=lambda c: rank(c["pinned"], c["is_trusted"], c["effectiveness"], c["updated"]),
+        key=lambda c: rank(
+            c["pinned"], c["is_trusted"], c["repeated"], c["effectiveness"], c["updated"]
+        ),
         reverse=True,
     )
     return compose(
