@@ -1,0 +1,127 @@
+"""Replays a public project's sessions in time order against its own code history.
+
+    python -m benchmarks.real CLONE --learn 8 --facts FILE --needs FILE --answers FOLDER
+
+kb learns from the first sessions, with the answers in FOLDER or else offline. The later ones are
+then played through the hooks, to see what the agent is given and when. Answers quote people's
+sessions, so keep FOLDER out of the project.
+"""
+
+import argparse
+import json
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from benchmarks.harness import print_table, sandbox
+from benchmarks.real.judging import judge
+from benchmarks.real.playing import Given, Player
+from benchmarks.real.scoring import Label, is_met, read_labels
+from benchmarks.real.sessions import Session, sessions
+from benchmarks.recorded import add_model_options, model_environment, recorded_command
+from kbgit.local.tokens import count_tokens
+
+Row = tuple[str, str]
+
+
+def parse(argv: Sequence[str] | None) -> argparse.Namespace:
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
+    )
+    parser.add_argument("clone", type=Path)
+    parser.add_argument("--learn", type=int, default=8, help="how many sessions to learn from")
+    parser.add_argument("--play", type=int, help="how many later sessions to play (all)")
+    parser.add_argument("--facts", type=Path, help="labels: the first sessions' lasting facts")
+    parser.add_argument("--needs", type=Path, help="labels: the moments that needed one")
+    parser.add_argument("--judge", type=Path, help="the folder of the judge's answers (--answers)")
+    parser.add_argument("--pages", type=Path, help="a folder to write the pages to, for reading")
+    parser.add_argument("--prices", nargs=2, default=("2", "10"), help="$ for a million, in, out")
+    add_model_options(parser)
+    return parser.parse_args(argv)
+
+
+def main(argv: Sequence[str] | None = None) -> None:
+    options = parse(argv)
+    with sandbox() as box:
+        env = {"KB_BACKEND": "offline", **model_environment(options)}
+        player = Player(box, options.clone.resolve(), env)
+        player.start(*options.prices)
+        every = sorted(sessions(player.clone, player.project), key=lambda each: each.start)
+        first, later = every[: options.learn], every[options.learn :][: options.play]
+        rows = list(_learn(player, first))
+        if options.pages:
+            options.pages.mkdir(parents=True, exist_ok=True)
+            for name, page in player.pages().items():
+                (options.pages / f"{name}.md").write_text(page.text, encoding="utf-8")
+        # From here on memory stands still, so that what arrives was learned from `first`.
+        player.env = {"KB_BACKEND": "offline"}
+        given = [each for session in later for each in player.work(session)]
+        facts = read_labels(options.facts, (session.id for session in first))
+        needs = read_labels(options.needs, (session.id for session in later))
+        rows += _quality(player, options, facts, needs, given)
+        rows += _tokens(given, len(later), player.hooks_run)
+    print_table(["Figure", "Result"], rows)
+
+
+def _learn(player: Player, first: Sequence[Session]) -> Iterator[Row]:
+    for session in sorted(first, key=lambda each: each.end):
+        player.finish(session)
+    status = json.loads(player.kb("status", "--json"))
+    if status["pending"]:
+        raise SystemExit(f"{status['pending']} sources are pending: {status['last_failure']}")
+    spend = status["spend"]
+    yield "Sessions learned from", str(len(first))
+    yield "Active pages", str(len(player.pages()))
+    yield "Model calls", str(spend["total_calls"])
+    yield "Cents a session", f"{100 * spend['total_cost'] / len(first):.1f}"
+
+
+def _quality(
+    player: Player,
+    options: argparse.Namespace,
+    facts: Sequence[Label],
+    needs: Sequence[Label],
+    given: Sequence[Given],
+) -> Iterator[Row]:
+    pages, folder = player.pages(), options.judge or options.answers
+    verdicts = []
+    if pages:
+        verdicts = folder and judge(pages, facts, recorded_command(folder, options.record))
+    if verdicts is None:
+        yield "Quality", "not judged: the judge has not answered"
+        return
+    holders = defaultdict(list)
+    for verdict in verdicts:
+        for fact in verdict["facts"]:
+            holders[fact].append(pages[verdict["name"]])
+    yield "Pages worth keeping", _share([verdict["keep"] == "yes" for verdict in verdicts])
+    if facts:
+        yield "Facts on an active page", _share([fact["id"] in holders for fact in facts])
+        by_tool = [fact for fact in facts if fact["revealed_by"] == "tool"]
+        yield "Of those that only a tool showed", _share([f["id"] in holders for f in by_tool])
+        yield "Facts missed", " ".join(fact["id"] for fact in facts if fact["id"] not in holders)
+    if needs:
+        missed = [need for need in needs if not is_met(need, holders, given)]
+        yield "Moments of need met in time", _share([need not in missed for need in needs])
+        yield "Needs missed", " ".join("+".join(need["facts"]) for need in missed)
+
+
+def _tokens(given: Sequence[Given], played: int, hooks_run: int) -> Iterator[Row]:
+    if not played:
+        return
+    tokens: Counter[str] = Counter()
+    for each in given:
+        tokens[each.event.name] += count_tokens(each.text)
+    yield "Later sessions played", str(played)
+    yield "Hooks run in a session", f"{hooks_run / played:.0f}"
+    yield "Tokens given in a session", f"{tokens.total() / played:.0f}"
+    for name, count in tokens.most_common():
+        yield f"Of those, at {name}", f"{count / played:.0f}"
+
+
+def _share(results: Sequence[bool]) -> str:
+    return f"{sum(results)} of {len(results)}"
+
+
+if __name__ == "__main__":
+    main()
