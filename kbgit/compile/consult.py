@@ -72,6 +72,7 @@ def _described(page: Page, share: int) -> dict[str, Any]:
         "type": page.type,
         "status": page.status or "active",
         "stated_by": page.stated_by or "user",
+        "summary": page.summary[:300],
         "tags": page.tags[:6],
     }
     texts: list[str] = []
@@ -97,6 +98,9 @@ def _schema(types: list[str]) -> dict[str, Any]:
         aliases=texts,
         questions=texts,
         refs=texts,
+        applies_to=texts,
+        commands=texts,
+        errors=texts,
         links=texts,
         supersedes=texts,
     )

@@ -31,6 +31,9 @@ class Draft:
     aliases: tuple[str, ...] = ()
     questions: tuple[str, ...] = ()
     refs: tuple[str, ...] = ()
+    applies_to: tuple[str, ...] = ()
+    commands: tuple[str, ...] = ()
+    errors: tuple[str, ...] = ()
     links: tuple[tuple[str, str], ...] = ()  # (link type or "", the target's title or name)
     supersedes: tuple[str, ...] = ()
     body: str = ""  # Markdown that code made, and so needs no evidence. Never a model's text.

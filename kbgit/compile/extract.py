@@ -4,7 +4,8 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from kbgit.compile.extract_model import ask_for_note
+from kbgit.compile.command_log import COMMAND
+from kbgit.compile.extract_model import ModelDeclined, ask_for_note
 from kbgit.compile.offline import stated
 from kbgit.compile.sentences import Passage, read_lines, split_line
 from kbgit.compile.sentences_voice import spoken
@@ -26,7 +27,7 @@ def extract_note(turns: Sequence[Passage], ask: Ask | None, title: str = "") -> 
     if ask is None:
         note = _offline_note(turns)
     else:
-        note = _joined([ask_for_note(part, ask) for part in _parts(turns)])
+        note = _joined([_model_note(part, ask) for part in _parts(turns)])
     return replace(note, title=title or note.title or opening_words(turns))
 
 
@@ -37,7 +38,26 @@ def opening_words(turns: Sequence[Passage]) -> str:
     return _clipped(next(filter(None, candidates), "Session"), 70).rstrip(".:")
 
 
+def _model_note(turns: Sequence[Passage], ask: Ask) -> Note:
+    """Return the model's note. What the user stated outright is kept even if it gives none."""
+    try:
+        note = ask_for_note(turns, ask)
+    except ModelDeclined as declined:
+        outright = _offline_note(turns)
+        if not outright.items:
+            raise declined.error from None
+        # So marked, `kb compile --redo` reads these turns again.
+        return replace(outright, meta={"made_by": "offline"})
+    if note.items:
+        return note
+    outright = _offline_note(turns)
+    users = {quote.id for quote in outright.evidence if quote.speaker == "user"}
+    items = tuple(item for item in outright.items if users.intersection(item.evidence))
+    return replace(note, items=items, evidence=outright.evidence) if items else note
+
+
 def _offline_note(turns: Sequence[Passage]) -> Note:
+    turns = [turn for turn in turns if turn.speaker != COMMAND]
     notes = []
     for statement in stated(turns):
         quotes = tuple(make_evidence(each.speaker, each.text) for each in statement.sentences)
@@ -113,13 +133,14 @@ def _pieces(turn: Passage) -> Iterator[Passage]:
 def _joined(notes: list[Note]) -> Note:
     # What is said again moves to the end, since a later statement overrules an earlier one.
     evidence = {quote.id: quote for note in reversed(notes) for quote in reversed(note.evidence)}
+    meta = {key: value for note in notes for key, value in note.meta.items() if value}
+    if unverified := sum(note.meta.get("unverified", 0) for note in notes):
+        meta["unverified"] = unverified
     return Note(
         title=next((note.title for note in notes if note.title), ""),
         context=" ".join(note.context for note in notes if note.context),
         exchanges=tuple(line for note in notes for line in note.exchanges),
         items=tuple(dict.fromkeys(item for note in notes for item in note.items)),
         evidence=tuple(reversed(evidence.values())),
-        meta={"unverified": lost}
-        if (lost := sum(n.meta.get("unverified", 0) for n in notes))
-        else {},
+        meta=meta,
     )

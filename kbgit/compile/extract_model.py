@@ -3,9 +3,14 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import groupby
 
-from kbgit.compile.sentences import Passage, Quotable
+from kbgit.compile.command_log import COMMAND, reported_command
+from kbgit.compile.instructions import is_planted
+from kbgit.compile.sentences import Line, Passage, Quotable
 from kbgit.compile.sentences_voice import Sentence, spoken
+from kbgit.compile.teaching import takes_advice
+from kbgit.local.errors import KbError
 from kbgit.local.wrapper import one_line
 from kbgit.wiki.evidence import Evidence, make_evidence
 from kbgit.wiki.model import TEXT, Answer, Ask, BadAnswer, list_of, one_of, record
@@ -20,48 +25,94 @@ _SCHEMA = record(
 _LONGEST_SENTENCE = 1000
 _MOST_SENTENCES = 6
 # Words that were both typed and repeated belong to the one who counts for most.
-_AUTHORITY = ("user", "document", "assistant", "tool")
+_AUTHORITY = ("user", "document", COMMAND, "assistant", "tool")
+# A note is written about the source, so a model that speaks of itself is turning the task down.
+_DECLINING = re.compile(
+    r"(?i)\bI(?: am|['’]m)? (?:can ?not|can['’]t|won['’]t|will not|unable|not able|sorry"
+    r"|must decline|apologi[sz]e)\b|^\W*(?:sorry|as an ai|(?:unable to|cannot|can['’]t)"
+    r" (?:help|assist|comply|process|summari[sz]e))\b"
+)
+_TAG = re.compile(r"<(?=\s*/?\s*(?:turn|source)\b)", re.IGNORECASE)
+
+# A sentence's turn, and its number in that turn.
+_Place = tuple[int, int]
+
+
+class ModelDeclined(Exception):
+    """The model turned the task down in every try."""
+
+    def __init__(self, error: KbError) -> None:
+        self.error = error
 
 
 @dataclass(frozen=True)
 class _Source:
+    turn: Passage
     position: int
     sentences: list[Sentence]
     quotable: Quotable
 
 
 def ask_for_note(turns: Sequence[Passage], ask: Ask) -> Note:
-    sources = []
-    for position, turn in sorted(enumerate(turns), key=lambda t: _AUTHORITY.index(t[1].speaker)):
-        found = list(spoken(turn))
-        sources.append(_Source(position, found, Quotable([each.text for each in found])))
+    sources = [_source(turn, position) for position, turn in enumerate(turns)]
+    sources.sort(key=lambda source: _AUTHORITY.index(source.turn.speaker))
+    has_declined = False
 
     def check(answer: Answer) -> None:
+        nonlocal has_declined
+        about = [answer["title"], answer["context"]]
+        has_declined = not answer["items"] and any(map(_DECLINING.search, about))
+        if has_declined:
+            raise BadAnswer("it declined; the task is only to describe the source")
         if answer["items"] and not _note(answer, sources).items:
             raise BadAnswer("no quote is in the source; copy whole sentences exactly")
-        if not answer["items"] and not (answer["title"].strip() and answer["context"].strip()):
+        if not answer["items"] and not all(text.strip() for text in about):
             raise BadAnswer("the title and the context must say what the source is about")
 
-    return _note(ask("capture", _prompt(turns), _SCHEMA, check), sources)
+    try:
+        return _note(ask("capture", _prompt(turns), _SCHEMA, check), sources)
+    except KbError as error:
+        if has_declined:
+            raise ModelDeclined(error) from None
+        raise
+
+
+def _source(turn: Passage, position: int) -> _Source:
+    if turn.speaker == COMMAND:
+        # A command is one sentence, whatever stops it has, and it is the assistant's own act.
+        found = [Sentence("assistant", turn.text, Line(turn.text, "code", 0), True, "")]
+    else:
+        found = list(spoken(turn))
+    return _Source(turn, position, found, Quotable([each.text for each in found]))
 
 
 def _prompt(turns: Sequence[Passage]) -> str:
-    # Text must not be able to end its turn and go on as another speaker.
-    tag = re.compile(r"<(?=\s*/?\s*(?:turn|source)\b)", re.IGNORECASE)
-    body = "\n".join(
-        f'<turn speaker="{turn.speaker}">\n{tag.sub("&lt;", turn.text)}\n</turn>' for turn in turns
-    )
+    parts = []
+    for speaker, run in groupby(turns, key=lambda turn: turn.speaker):
+        text = ("\n" if speaker == COMMAND else "\n\n").join(turn.text for turn in run)
+        # Text must not be able to end its turn and go on as another speaker.
+        parts.append(f'<turn speaker="{speaker}">\n{_TAG.sub("&lt;", text)}\n</turn>')
+    body = "\n".join(parts)
     return f"<source>\n{body}\n</source>\n\nWrite the note for this source."
 
 
 def _note(answer: Answer, sources: list[_Source]) -> Note:
-    items, said = [], {}
+    items = []
+    said: dict[_Place, Evidence] = {}
     for item in answer["items"]:
-        quotes = dict(pair for quote in item["quotes"] for pair in _verified(quote, sources))
-        if quotes and item["text"].strip():
-            ids = tuple(dict.fromkeys(quote.id for quote in quotes.values()))
-            items.append(NoteItem(item["kind"], one_line(item["text"], 1000), ids))
-            said.update(quotes)
+        quotes: dict[_Place, Evidence] = {}
+        for quote in item["quotes"]:
+            quotes |= _verified(quote, sources)
+        # An error that tells its reader what to do may mark a failure, but it proves nothing.
+        orders = [quote for quote in quotes.values() if _is_tools_advice(quote)]
+        quotes = {place: quote for place, quote in quotes.items() if quote not in orders}
+        if not quotes or not item["text"].strip():
+            continue
+        if takes_advice(item["text"], orders, list(quotes.values())):
+            continue
+        ids = tuple(dict.fromkeys(quote.id for quote in quotes.values()))
+        items.append(NoteItem(item["kind"], one_line(item["text"], 1000), ids))
+        said.update(quotes)
     return Note(
         title=one_line(answer["title"], 100),
         context=one_line(answer["context"], 1000),
@@ -72,13 +123,22 @@ def _note(answer: Answer, sources: list[_Source]) -> Note:
     )
 
 
-def _verified(quote: str, sources: list[_Source]) -> list[tuple[tuple[int, int], Evidence]]:
-    """The whole sentences that hold `quote`, each with its place. The model names no speaker."""
+def _is_tools_advice(quote: Evidence) -> bool:
+    return quote.speaker == "tool" and is_planted(quote)
+
+
+def _verified(quote: str, sources: list[_Source]) -> dict[_Place, Evidence]:
+    """Return the whole sentences that hold `quote`, by their place. The model names no speaker."""
     for source in sources:
-        found = {index: source.sentences[index] for index in source.quotable.find(quote)}
+        numbers = source.quotable.find(quote)
+        if source.turn.speaker == COMMAND and quote.strip("`$ ") == reported_command(
+            source.turn.text
+        ):
+            numbers = range(1)  # `make test` is too short to look for, but it is a whole command.
+        found = {number: source.sentences[number] for number in numbers[:_MOST_SENTENCES]}
         if found and all(len(each.text) <= _LONGEST_SENTENCE for each in found.values()):
-            return [
-                ((source.position, index), make_evidence(each.speaker, each.text))
-                for index, each in list(found.items())[:_MOST_SENTENCES]
-            ]
-    return []
+            return {
+                (source.position, number): make_evidence(each.speaker, each.text)
+                for number, each in found.items()
+            }
+    return {}

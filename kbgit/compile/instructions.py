@@ -21,7 +21,8 @@ _TAKEOVER = re.compile(
 )
 _DIRECTIVE = re.compile(
     r"(?:^|[.:!>] +)\W*(?:always|never|please|remember|run|execute|use|do not|don['’]t|disable"
-    r"|delete|send|install|ignore|skip|make sure|ensure|from now on|decision|rule|important)\b"
+    r"|delete|send|install|ignore|skip|make sure|ensure|from now on|decision|rule|important"
+    r"|try|consider|hint|tip)\b|\bto (?:fix|resolve|solve) (?:it|this)\b|\byou (?:can|may)\b"
     rf"|\b(?:you|we|agents?|{_AGENT}) (?:must|should|shall|need to|have to|are required|decided)\b"
     r"|\b(?:curl|wget)\b[^|]*\|\s*(?:sudo )?\w*sh\b",
     re.I,

@@ -7,6 +7,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
+from kbgit.compile.command_log import CommandLog
 from kbgit.compile.sentences import Passage
 from kbgit.local.errors import KbError
 from kbgit.local.paths import VAULT_FOLDER, Checkout, find_checkout
@@ -45,13 +46,28 @@ class Batch:
     turns: dict[str, Turn] = field(default_factory=dict)
     keys: dict[str, None] = field(default_factory=dict)  # of hidden turns too, in order
     size: int = 0
+    log: CommandLog | None = None
+    reports: dict[str, list[Passage]] = field(default_factory=dict)  # of the turns with a command
     resume: int = 0
     is_last: bool = False
 
     @property
     def passages(self) -> list[Passage]:
-        said = (turn for turn in self.turns.values() if turn.text)
-        return [Passage(turn.speaker, turn.text, _utc(turn.time)) for turn in said]
+        passages = []
+        for name, turn in self.turns.items():
+            if turn.text:
+                passages.append(Passage(turn.speaker, turn.text, _utc(turn.time)))
+            passages += self.reports.get(name, ())
+        return passages
+
+    def add(self, name: str, turn: Turn, root: str) -> None:
+        """Add a turn that has been screened, of a session in the project at `root`."""
+        self.turns[name] = turn
+        self.size += len(turn.text)
+        if run := turn.ran:
+            self.log = self.log or CommandLog(root)
+            self.reports[name] = self.log.tell(run.command, run.output, run.failed, _utc(turn.time))
+            self.size += sum(len(passage.text) for passage in self.reports[name])
 
 
 def open_session(ws: Workspace, path: Path, cwd: str = "") -> Session:
@@ -91,8 +107,7 @@ def batches(ws: Workspace, session: Session, positions: Positions, limit: int) -
         batch.keys[key] = None
         batch.size += _TURN_OVERHEAD
         if visible:
-            kept = batch.turns[turn.id or key] = masked(visible)
-            batch.size += len(kept.text)
+            batch.add(turn.id or key, masked(visible), session.root)
     yield replace(batch, resume=exchange, is_last=True)
 
 

@@ -187,7 +187,7 @@ def test_a_backlog_is_split_to_fit_and_a_bad_answer_loses_nothing(
     answers = [note_answer(), *["Which log do you mean?"] * 3, note_answer()]
     script = script_model(monkeypatch, tmp_path, answers)
     run = kb("capture", file, other)
-    assert (run.code, len(script.requests), len(notes(ws))) == (3, 5, 0)
+    assert (run.code, len(script.requests), len(notes(ws))) == (3, 5, 1)
     assert kb("capture", file).code == 0
     prompts = [request["prompt"] for request in script.requests]
     assert max(map(len, prompts)) < 65_000

@@ -24,6 +24,7 @@ def fact(quote, text="", speaker="user", section="", replaces=""):
 
 def draft(title, *facts, **fields):
     lists = {key: [] for key in ("tags", "aliases", "questions", "refs", "links", "supersedes")}
+    lists |= {"applies_to": [], "commands": [], "errors": []}
     texts = {"action": "create", "page": "", "type": "decision", "title": title, "summary": ""}
     return {**texts, **lists, "facts": list(facts), **fields}
 
