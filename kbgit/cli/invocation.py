@@ -10,14 +10,12 @@ from collections.abc import Mapping, Sequence
 from functools import cached_property
 from typing import Any
 
+from kbgit.cli.output import painted, print_json, print_text
 from kbgit.local.errors import NeedsApproval
 from kbgit.local.wrapper import TAG
 from kbgit.ops.outcome import Outcome
 from kbgit.ops.workspace import Workspace, open_workspace
 
-_COLOURS = {"bold": 1, "dim": 2, "red": 31, "green": 32, "yellow": 33, "cyan": 36}
-# Page text reaches the terminal, so only colour codes may pass.
-_CONTROL = re.compile(r"\x1b(?!\[\d\d?m)|[\x00-\x08\x0b-\x1a\x1c-\x1f\x7f-\x9f]")
 _WRAPPER_LINE = re.compile(rf"^</?{TAG}\b.*\n?", re.MULTILINE)
 
 
@@ -56,7 +54,7 @@ class Invocation:
         return sys.stdout.isatty() and not os.environ.get("NO_COLOR")
 
     def paint(self, text: str, colour: str) -> str:
-        return f"\x1b[{_COLOURS[colour]}m{text}\x1b[0m" if self.colour and text else text
+        return painted(text, colour) if self.colour and text else text
 
     def confirm(self, question: str) -> bool:
         """Ask a yes-or-no question. Without a terminal, stop and name the flag."""
@@ -64,13 +62,13 @@ class Invocation:
             return True
         if not self.interactive:
             raise NeedsApproval(f"this needs approval: {question}", "run it again with --yes")
-        print(f"{question} [y/N] ", end="", file=sys.stderr, flush=True)
+        print_text(f"{question} [y/N] ", sys.stderr, end="")
         answer = ""
         try:
             answer = sys.stdin.readline()
         finally:
             if not answer.endswith("\n"):  # Ctrl-C or Ctrl-D
-                print(file=sys.stderr)
+                print_text("", sys.stderr)
         return answer.strip().lower() in ("y", "yes")
 
     def require(self, question: str, otherwise: str = "") -> bool:
@@ -85,7 +83,7 @@ class Invocation:
 
     def note(self, text: str) -> None:
         """Progress or a hint."""
-        print(_CONTROL.sub("", text), file=sys.stderr, flush=True)
+        print_text(text, sys.stderr)
 
     def emit(self, data: object, text: str) -> None:
         """The command's one result: `data` under --json, else `text`."""
@@ -94,9 +92,9 @@ class Invocation:
                 fields = _plain(data)
                 assert isinstance(fields, dict)
                 data = fields | {"dry_run": self._dry_run}
-            print(json.dumps(data, default=_plain, ensure_ascii=False, indent=2))
+            print_json(json.loads(json.dumps(data, default=_plain)))
         elif text:
-            print(_CONTROL.sub("", text.rstrip("\n")))
+            print_text(text.rstrip("\n"))
 
     def report(self, outcome: Outcome, text: str = "", **fields: object) -> int:
         """Emit a write's result, after `text` and with JSON `fields`. Returns the exit code."""

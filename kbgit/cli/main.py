@@ -1,7 +1,6 @@
 """Runs one command, and turns every failure into a message and an exit code."""
 
 import io
-import json
 import os
 import sys
 from collections.abc import Sequence
@@ -10,6 +9,7 @@ import typer
 
 from kbgit.cli.app import build_app, load_command
 from kbgit.cli.invocation import Declined
+from kbgit.cli.output import print_json, print_text
 from kbgit.cli.registry import COMMANDS
 from kbgit.local.errors import KbError, UsageError
 from kbgit.ops.explaining import explained
@@ -57,9 +57,9 @@ def _usage(error: typer.TyperException, argv: Sequence[str]) -> UsageError:
 def _fail(error: KbError, as_json: bool) -> int:
     if as_json:
         fields = {"error": error.message, "hint": error.hint, "exit_code": error.exit_code}
-        print(json.dumps(fields, ensure_ascii=False, indent=2))
+        print_json(fields)
     label = "" if isinstance(error, Declined) else "error: "
-    print(label + error.message, file=sys.stderr)
+    print_text(label + error.message, sys.stderr)
     if error.hint:
-        print(f"hint: {error.hint}", file=sys.stderr)
+        print_text(f"hint: {error.hint}", sys.stderr)
     return error.exit_code

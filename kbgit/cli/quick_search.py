@@ -99,6 +99,7 @@ def _parse(args: Sequence[str]) -> tuple[str | None, bool, dict[str, Any]]:
 
 
 def print_results(results: Results, as_json: bool) -> int:
+    """Print without `cli.output`, which is slow to load: the index holds only screened text."""
     for note in results.skipped:
         print(defuse(f"note: {note}"), file=sys.stderr)
     if as_json:

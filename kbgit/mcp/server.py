@@ -14,6 +14,7 @@ from kbgit.local.errors import NeedsApproval
 from kbgit.local.wrapper import defuse
 from kbgit.mcp.tools import READERS, WRITERS, Tools
 from kbgit.ops.explaining import explained
+from kbgit.privacy.screen import screened_mixture
 
 _INSTRUCTIONS = (
     "kb is this project's memory across sessions. Search it before you decide or debug, and cite "
@@ -32,7 +33,7 @@ def build_server(vault_path: str | None = None) -> MCPServer[None]:
             read_only_hint=name in READERS, destructive_hint=False, open_world_hint=False
         )
         server.add_tool(
-            _explaining(tool),
+            _at_the_door(tool),
             description=inspect.getdoc(tool),
             annotations=hints,
             structured_output=False,
@@ -40,16 +41,19 @@ def build_server(vault_path: str | None = None) -> MCPServer[None]:
     return server
 
 
-def _explaining(tool: Callable[..., str]) -> Callable[..., str]:
+def _at_the_door(tool: Callable[..., str]) -> Callable[..., str]:
+    """Wrap a tool so that its answer is screened, and its failure is explained."""
+
     @functools.wraps(tool)
     def call(**arguments: object) -> str:
         try:
-            return tool(**arguments)
+            return screened_mixture(tool(**arguments))
         except Exception as cause:
             error = explained(cause)
             # An agent must not be told how to approve its own request.
             hint = "ask the user" if isinstance(error, NeedsApproval) else error.hint
-            raise ToolError(defuse(f"{error.message}\nhint: {hint}")) from None
+            message = screened_mixture(f"{error.message}\nhint: {hint}")
+            raise ToolError(defuse(message)) from None
 
     return call
 

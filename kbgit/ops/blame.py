@@ -6,11 +6,12 @@ from dataclasses import dataclass
 from kbgit.local.errors import NeedsApproval
 from kbgit.local.wrapper import UNTRUSTED, tier_of
 from kbgit.ops.workspace import Workspace
+from kbgit.privacy.snapshots import screened_page
 from kbgit.store.history import Revision
 from kbgit.store.lineage import file_history
 from kbgit.wiki.evidence import Evidence, citations, read_evidence, strip_citations
 from kbgit.wiki.markdown import Statement
-from kbgit.wiki.page import Page, parse_page
+from kbgit.wiki.page import Page
 from kbgit.wiki.snapshot import Snapshot
 
 _LINK = re.compile(r"\[\[[^\[\]]*\]\]")
@@ -45,14 +46,14 @@ def blame(ws: Workspace, name: str) -> Blame:
             f"read it with `kb show {path} --approve`; `kb log {path}` names its commit",
         )
     working = ws.working()
-    return blame_page(ws, working, working.page(path))
+    return blame_page(ws, working, screened_page(path, working.read(path) or b""))
 
 
 def blame_page(ws: Workspace, snapshot: Snapshot, page: Page) -> Blame:
     origins: dict[str, Revision] = {}
     for revision in file_history(ws.store, page.path):
         if blob := revision.files[0].blob:
-            statements = parse_page(page.path, ws.store.read_blob(blob)).statements
+            statements = screened_page(page.path, ws.store.read_blob(blob)).statements
             # History runs backwards, so the oldest version that has a statement wins.
             origins.update({statement_identity(statement): revision for statement in statements})
     return Blame(

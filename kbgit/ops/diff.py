@@ -6,6 +6,7 @@ from kbgit.local.errors import NotFound, UsageError
 from kbgit.ops.hand_edits import find_hand_edits
 from kbgit.ops.log import page_in_history
 from kbgit.ops.workspace import Workspace
+from kbgit.privacy.snapshots import screened_snapshot
 from kbgit.store.history import walk
 from kbgit.wiki.change import PageChange, summarize
 from kbgit.wiki.clock import parse_time
@@ -60,6 +61,8 @@ def _snapshot(ws: Workspace, revision: str) -> Snapshot:
 
 
 def _between(ws: Workspace, before: Snapshot, after: Snapshot, new: str, page: str) -> Diff:
+    # Screened before they are compared: cut into words, a secret could no longer be recognised.
+    before, after = screened_snapshot(before), screened_snapshot(after)
     pages = compare(before, after, [page_in_history(ws, page)] if page else None)
     if not (before.commit or page):  # The template's files would bury the pages.
         pages = [each for each in pages if is_page(each.path)]

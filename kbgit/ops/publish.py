@@ -13,6 +13,8 @@ from kbgit.ops.gate import gate_errors, rejection
 from kbgit.ops.hand_edits import HandEdits, find_hand_edits, save_held
 from kbgit.ops.outcome import Outcome
 from kbgit.ops.workspace import Workspace
+from kbgit.privacy.passages import public_part
+from kbgit.privacy.screen import screened, screened_mixture
 from kbgit.store import proposals, transaction
 from kbgit.store.backup import keep_packed, update_backup
 from kbgit.store.message import ITEM_KEY, format_message
@@ -99,7 +101,7 @@ def hand_edit_change(head: Snapshot, edits: Edits, message: str = "") -> Change:
     edits = _effective(head, edits)
     # What a person deletes must not come back with the next compile.
     edits = {**edits, **ledger.track_evidence(head, edits)}
-    return Change("commit", _masked(message) or f"Edit {listed} by hand", head.commit, edits)
+    return Change("commit", screened(message) or f"Edit {listed} by hand", head.commit, edits)
 
 
 def advance(ws: Workspace, old: str, new: str) -> None:
@@ -145,9 +147,9 @@ def _publish(
 ) -> Outcome:
     change = replace(
         change,
-        reason=_masked(change.reason),
+        reason=screened_mixture(change.reason),
         base=head.commit,
-        edits=_effective(head, change.edits),
+        edits=_effective(head, _public(change.edits)),
         approval="" if approved else change.approval,
     )
     if not change.approval:
@@ -186,10 +188,9 @@ def _effective(head: Snapshot, edits: Edits) -> Edits:
     }
 
 
-def _masked(text: str) -> str:
-    from kbgit.privacy.redact import redact
-
-    return redact(text) if text else text
+def _public(edits: Edits) -> Edits:
+    """Return `edits` without private passages. Secrets are left for the gate to refuse."""
+    return {path: data and (public_part(data) or b"") for path, data in edits.items()}
 
 
 def _commit(

@@ -15,8 +15,8 @@ from kbgit.ops.local_notes import local_page, local_paths
 from kbgit.ops.lookup import bare_name, match_page, not_found
 from kbgit.ops.search_results import labels
 from kbgit.ops.workspace import Workspace
+from kbgit.privacy.snapshots import screened_page, screened_snapshot
 from kbgit.search.index import Index
-from kbgit.search.masking import masked_page
 from kbgit.wiki.links import Resolver, find_section
 from kbgit.wiki.page import Page, page_name
 
@@ -143,7 +143,7 @@ def _read(ws: Workspace, path: str) -> Page:
         data = local.text.encode()
     elif local and local.body.strip():
         data += f"\n# Kept on this machine only\n\n{local.body}".encode()
-    return masked_page(path, data)
+    return screened_page(path, data)
 
 
 def _local_note_named(ws: Workspace, name: str) -> str:
@@ -159,7 +159,7 @@ def _past_page(ws: Workspace, path: str, name: str, revision: str) -> tuple[Page
         if path:
             raise
         return None
-    then = ws.store.snapshot(commit)
+    then = screened_snapshot(ws.store.snapshot(commit))
     found = path if path in then else Resolver(then.paths).resolve(name, "wiki/")
     if path and not found:
         from kbgit.store.history import walk

@@ -2,8 +2,7 @@
 
 import re
 
-from kbgit.privacy.redact import redact
-from kbgit.privacy.tags import cut_elements
+from kbgit.privacy.screen import screened
 from kbgit.wiki.frontmatter import decode
 
 _CONTROL = re.compile(r"\x1b\[[0-9;]*m|[\x00-\x08\x0b\x0c\x0e-\x1f\x7f]")
@@ -20,4 +19,4 @@ def plain_text(text: str) -> str:
 
 def keepable(text: str) -> str:
     """Plain text with nothing private or secret."""
-    return redact(cut_elements(plain_text(text), "private")[0])
+    return screened(plain_text(text))

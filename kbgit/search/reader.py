@@ -14,14 +14,15 @@ from contextlib import ExitStack, suppress
 
 from kbgit.local.forked import usable_cores
 from kbgit.local.terms import Analyzer
+from kbgit.privacy.passages import public_part
+from kbgit.privacy.snapshots import screened_page
 from kbgit.search.entries import Entry, make_entries
-from kbgit.search.masking import masked_page
 from kbgit.search.scan import file_status, stamp
 from kbgit.wiki.limits import FILE_BYTES
-from kbgit.wiki.page import Page, parse_page
+from kbgit.wiki.page import Page
 
-# A path, the digest that the index has for it, and whether it may hold a secret.
-Job = tuple[str, str, bool]
+# A path, and the digest that the index has for it.
+Job = tuple[str, str]
 # A path, its stamp, its digest ("" if the file is gone), and an entry if the digest is new.
 Reading = tuple[str, int, str, Entry | None]
 
@@ -76,9 +77,7 @@ def _read_all(vault: str, jobs: list[Job], analyzer: Analyzer) -> Iterator[Readi
             yield path, file_stamp, digest, next(entries) if page else None
 
 
-def _read(
-    vault: str, path: str, known_digest: str, is_unchecked: bool
-) -> tuple[str, int, str, Page | None]:
+def _read(vault: str, path: str, known_digest: str) -> tuple[str, int, str, Page | None]:
     if (status := file_status(vault, path)) is None:
         return path, 0, "", None
     # A second save within one tick of the file system's clock would leave the stamp as it is.
@@ -86,13 +85,15 @@ def _read(
     file_stamp = stamp(status) if abs(time.time_ns() - status.st_mtime_ns) > tick else _UNSETTLED
     try:
         with open(f"{vault}/{path}", "rb", buffering=0) as file:
-            data = file.read() if status.st_size <= FILE_BYTES else b""
+            data = public_part(file.read()) if status.st_size <= FILE_BYTES else b""
     except OSError:
+        return path, 0, "", None
+    if data is None:  # All of it is private.
         return path, 0, "", None
     digest = hashlib.sha1(data, usedforsecurity=False).hexdigest()[:20]
     if digest == known_digest:
         return path, file_stamp, digest, None
-    return path, file_stamp, digest, (masked_page if is_unchecked else parse_page)(path, data)
+    return path, file_stamp, digest, screened_page(path, data)
 
 
 def _serve() -> None:

@@ -9,7 +9,6 @@ from typing import TYPE_CHECKING
 from kbgit.local.terms import Analyzer
 from kbgit.search.database import page_checksum
 from kbgit.search.entries import Entry
-from kbgit.search.masking import unchecked
 from kbgit.search.reader import read_files
 
 if TYPE_CHECKING:
@@ -24,8 +23,7 @@ def update(db: Connection, vault: str, paths: Collection[str], analyzer: Analyze
     sql = "SELECT id, digest FROM pages WHERE path = ?"
     known = {path: db.execute(sql, (path,)).fetchone() or (0, "") for path in sorted(paths)}
     writer = _Writer(db, recount=len(known) >= _RECOUNT_FROM)
-    suspects = unchecked(vault, known)
-    jobs = [(path, digest, path in suspects) for path, (_, digest) in known.items()]
+    jobs = [(path, digest) for path, (_, digest) in known.items()]
     stamps = []
     for path, stamp, digest, entry in read_files(vault, jobs, analyzer):
         page, old_digest = known[path]

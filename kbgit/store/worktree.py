@@ -2,18 +2,20 @@
 
 import json
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from contextlib import suppress
 from pathlib import Path
 
 from kbgit.local.files import read_bytes, remove, write_atomic
 from kbgit.local.git import status_paths
+from kbgit.privacy.passages import private_passages, public_part, with_passages_of
 from kbgit.store.repository import Store
 from kbgit.wiki import limits
 from kbgit.wiki.names import is_safe_path
 from kbgit.wiki.snapshot import Snapshot, hash_blob, is_generated
 
 _DIVERGED = "kb-diverged"
+_PRIVATE = "kb-private"
 
 
 def is_writable(vault: Path, path: str) -> bool:
@@ -26,13 +28,34 @@ def is_writable(vault: Path, path: str) -> bool:
     )
 
 
-def read_file(vault: Path, path: str) -> bytes | None:
-    """A file's content, cut just past the size limit."""
+def read_typed(vault: Path, path: str) -> bytes | None:
+    """Return a file as it is on disk, cut just past the size limit. Never commit this."""
     try:
         with open(vault / path, "rb") as file:
             return file.read(min(os.fstat(file.fileno()).st_size + 4096, limits.FILE_BYTES + 1))
     except (FileNotFoundError, NotADirectoryError, IsADirectoryError):
         return None
+
+
+def read_file(vault: Path, path: str) -> bytes | None:
+    """Return a file without its private passages, or None if there is nothing else."""
+    return _public(read_typed(vault, path))
+
+
+def write_file(vault: Path, path: str, data: bytes) -> None:
+    """Replace what `read_file` returns. The file keeps its private passages."""
+    whole = with_passages_of(read_typed(vault, path) or b"", data)
+    write_atomic(str(vault / path), whole or b"", durable=True, mode=0o666)
+
+
+def _public(typed: bytes | None) -> bytes | None:
+    if typed is None or len(typed) > limits.FILE_BYTES:  # The gate refuses it for its size.
+        return typed
+    return public_part(typed)
+
+
+def _blob_id(data: bytes | None) -> str:
+    return "" if data is None else hash_blob(data)
 
 
 def check_out(
@@ -45,7 +68,8 @@ def check_out(
     bases = before = diverged(store)
     in_step, kept = [], []
     # Deletions go first: a file may give way to a folder, or to its own name in another case.
-    for path in sorted(filter(is_safe_path, paths), key=new.__contains__):
+    ordered = sorted(filter(is_safe_path, paths), key=new.__contains__)
+    for path in ordered:
         expected = seen.get(path, old.blob_id(path))
         if is_writable(store.vault, path) and _replace(store.vault, path, expected, new):
             in_step.append(path)
@@ -56,29 +80,36 @@ def check_out(
                 bases = {**bases, path: old.blob_id(path)}
     if bases != before:
         set_diverged(store, bases)
-    if in_step:
-        listing = b"".join(os.fsencode(path) + b"\0" for path in in_step)
-        store.git("update-index", "--add", "--remove", "--replace", "-z", "--stdin", stdin=listing)
-    reset_index(store, new, kept)
+    _follow_renames(store.vault, old, new, in_step)
+    # git must not read a file that has private passages, or it would store them.
+    private = private_paths(store) | _with_passages(store.vault, in_step)
+    if plain := [path for path in in_step if path not in private]:
+        options = ("--add", "--remove", "--replace", "-z", "--stdin")
+        store.git("update-index", *options, stdin=_listing(plain))
+    reset_index(store, new, [*kept, *private.intersection(in_step)])
 
 
 def _replace(vault: Path, path: str, expected: str, new: Snapshot) -> bool:
+    """Write the file as it is in `new`. Return False if it is not the one that was `expected`."""
     target = vault / path
-
-    def on_disk() -> str:
-        data = read_file(vault, path)
-        return "" if data is None else hash_blob(data)
-
-    if on_disk() == new.blob_id(path):
+    typed = read_typed(vault, path)
+    # A commit that did not come from kb may hold private passages, so either form can match.
+    versions = (_blob_id(typed), _blob_id(_public(typed)))
+    if new.blob_id(path) in versions:
         return True
+    if expected not in versions:
+        return False
     data = new.read(path)
+    is_as_committed = versions[0] == expected and (data is None or private_passages(data))
+    if typed and not is_as_committed:
+        data = with_passages_of(typed, data)
     staged = vault / ".git" / "kb-staged"
     if data is not None:
         # Synced: after a power cut, an empty file would pass for a hand edit.
         write_atomic(str(staged), data, durable=True, mode=0o666)
         target.parent.mkdir(parents=True, exist_ok=True)
     # Compared last, to leave an editor the least time to save in between.
-    if on_disk() != expected:
+    if read_typed(vault, path) != typed:
         remove(str(staged))
         return False
     if data is not None:
@@ -91,7 +122,32 @@ def _replace(vault: Path, path: str, expected: str, new: Snapshot) -> bool:
     return True
 
 
-def reset_index(store: Store, snapshot: Snapshot, paths: Iterable[str]) -> None:
+def _follow_renames(vault: Path, old: Snapshot, new: Snapshot, paths: list[str]) -> None:
+    """Move the private passages of each removed file to the file that has most of its text.
+
+    With no such file they stay, alone, under the old name.
+    """
+    for path in _with_passages(vault, (path for path in paths if path not in new)):
+        former = old.read(path) or b""
+        lines = set(former.splitlines())
+        shared = {
+            other: len(b"".join(lines.intersection((new.read(other) or b"").splitlines())))
+            for other in paths
+            if other in new and other not in old
+        }
+        heir = max(shared, key=shared.__getitem__, default="")
+        if heir and shared[heir] * 2 >= len(former):
+            moved = with_passages_of(read_typed(vault, path) or b"", read_typed(vault, heir))
+            write_atomic(str(vault / heir), moved or b"", durable=True, mode=0o666)
+            remove(str(vault / path))
+
+
+def reset_index(store: Store, snapshot: Snapshot, paths: Collection[str]) -> None:
+    """Give `paths` the index entries that they have in `snapshot`.
+
+    A file with private passages always differs from its entry. Marked as unchanged, it stays out
+    of `git status` and `git commit -a`, and git still refuses to overwrite it in a merge.
+    """
     entries = b"".join(
         os.fsencode(
             f"100644 {snapshot.blob_id(path)}\t{path}\0"
@@ -100,12 +156,34 @@ def reset_index(store: Store, snapshot: Snapshot, paths: Iterable[str]) -> None:
         )
         for path in paths
     )
-    if entries:
-        store.git("update-index", "--replace", "-z", "--index-info", stdin=entries)
+    if not entries:
+        return
+    store.git("update-index", "--replace", "-z", "--index-info", stdin=entries)
+    private = _with_passages(store.vault, (path for path in paths if path in snapshot))
+    listed = private_paths(store)
+    if (now_listed := listed.difference(paths) | private) != listed:
+        write_atomic(str(store.git_dir / _PRIVATE), _listing(sorted(now_listed)), durable=True)
+    if private:
+        store.git("update-index", "--assume-unchanged", "-z", "--stdin", stdin=_listing(private))
+
+
+def private_paths(store: Store) -> set[str]:
+    """Return the committed files that have private passages on disk, which git does not watch."""
+    listing = os.fsdecode(read_bytes(str(store.git_dir / _PRIVATE)) or b"")
+    return set(filter(None, listing.split("\0")))
+
+
+def _with_passages(vault: Path, paths: Iterable[str]) -> set[str]:
+    plain_files = (path for path in paths if not os.path.islink(vault / path))
+    return {path for path in plain_files if private_passages(read_typed(vault, path) or b"")}
+
+
+def _listing(paths: Iterable[str]) -> bytes:
+    return b"".join(os.fsencode(path) + b"\0" for path in paths)
 
 
 def dirty_paths(store: Store, *, refresh: bool) -> list[str]:
-    """Paths at which the files, the index and HEAD do not all agree.
+    """Paths at which the files, the index and HEAD do not all agree, and `private_paths`.
 
     With `refresh`, which needs the lock, git may update its index or rebuild a damaged one.
     """
@@ -119,7 +197,7 @@ def dirty_paths(store: Store, *, refresh: bool) -> list[str]:
             remove(str(store.git_dir / "index"))
             store.git("read-tree", "HEAD")
         done = store.git(*args, env=env)
-    paths = set(status_paths(done.stdout))
+    paths = {*status_paths(done.stdout), *private_paths(store)}
     return sorted(path for path in paths if not is_generated(path) and not path.endswith(".kbtmp"))
 
 

@@ -7,6 +7,7 @@ from typing import Annotated
 import typer
 
 from kbgit.cli.invocation import Invocation
+from kbgit.cli.output import print_text
 from kbgit.local.errors import UsageError
 from kbgit.ops.demo.tour import tour
 
@@ -35,5 +36,5 @@ def command(
                     ctx.paint(step.explanation, "bold"),
                     ctx.paint(step.command, "cyan"),
                 )
-                print(f"{title}\n  $ {command}\n{indent(step.output, '  ')}\n", flush=True)
+                print_text(f"{title}\n  $ {command}\n{indent(step.output, '  ')}\n")
     ctx.emit({"steps": steps}, "Next: run `kb init` in your own project.")

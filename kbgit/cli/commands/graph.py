@@ -1,10 +1,10 @@
-import json
 from pathlib import Path
 from typing import Annotated, Literal
 
 import typer
 
 from kbgit.cli.invocation import Invocation
+from kbgit.cli.output import print_json
 from kbgit.lint.graph import dot, graphml
 from kbgit.ops.graph import folder_graph, vault_graph
 
@@ -26,6 +26,6 @@ def command(
     """
     graph = folder_graph(folder) if folder else vault_graph(ctx.workspace)
     if ctx.json or format == "json":
-        print(json.dumps(graph.as_dict()))
+        print_json(graph.as_dict(), indent=None)
     else:
         ctx.emit(None, dot(graph) if format == "dot" else graphml(graph))
