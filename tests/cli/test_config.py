@@ -52,4 +52,4 @@ def test_the_list_masks_a_password(ws, kb):
     url = "https://ann:hunter2hunter2@example.com/memory.git"
     kb("config", "remote", url)
     assert "hunter2" not in kb("config").out + kb("config", "--json").out
-    assert kb("config", "remote").out.strip() == url
+    assert kb("config", "remote").out.strip() == url.replace("hunter2hunter2", "[REDACTED]")

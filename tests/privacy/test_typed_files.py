@@ -6,8 +6,8 @@ from tests.support.team import Team, plain_commit, sync, traces
 from tests.support.vaults import commit_files, git, page, write_files
 
 PRIVATE = "Zelda earns ninety"
-PATH = "wiki/payroll.md"
-SAME_PAGE = ("--title", "Payroll runs monthly", "--type", "concept")
+PATH = "wiki/payroll-runs-monthly.md"
+SAME_PAGE = ("--title", "Payroll runs monthly")
 TYPED = page("Payroll runs monthly", f"It runs on the 25th. <private>{PRIVATE}</private>\n\nAsk.")
 
 
@@ -60,14 +60,14 @@ def test_deleting_the_file_by_hand_removes_the_page(ws, kb, typed):
 
 
 def test_the_passage_follows_a_rename(ws, kb, typed):
-    assert kb("mv", "payroll", "wages").code == 0
+    assert kb("mv", "payroll-runs-monthly", "wages").code == 0
     assert not typed.exists()
     assert PRIVATE in (ws.vault / "wiki/wages.md").read_text()
     assert_settled(ws, kb)
 
 
 def test_removing_the_page_leaves_only_the_passage_since_git_cannot_bring_it_back(ws, kb, typed):
-    assert kb("rm", "payroll").code == 0
+    assert kb("rm", "payroll-runs-monthly").code == 0
     assert typed.read_text() == f"<private>{PRIVATE}</private>"
     assert kb("search", "payroll").code == 1
     assert kb("commit", "--json").json["commit"] is None

@@ -7,7 +7,6 @@ from kbgit.cli.options import DryRun
 from kbgit.local.errors import UsageError
 from kbgit.ops.settings import SETTINGS, Settings, Value
 from kbgit.ops.workspace import NoVault
-from kbgit.privacy.redact import redact
 
 _VERB_ARGUMENTS = {"list": 0, "get": 1, "set": 2, "unset": 1}
 
@@ -43,7 +42,7 @@ def command(
     verb, arguments = _parse(words or [], unset)
     settings = _settings(ctx, everywhere, must_exist=verb in ("set", "unset"))
     if verb == "list":
-        rows = [_describe(settings, key) | {"value": _masked(settings, key)} for key in SETTINGS]
+        rows = [_describe(settings, key) for key in SETTINGS]
         ctx.emit({"settings": rows, "files": settings.files}, _table(ctx, settings))
         return
     key = arguments[0]
@@ -101,16 +100,10 @@ def _describe(settings: Settings, key: str) -> dict[str, object]:
     return {"key": key, "value": value, "origin": origin, "help": SETTINGS[key].help}
 
 
-def _masked(settings: Settings, key: str) -> Value:
-    """The list gets pasted into chats and reports. `kb config KEY` gives the whole value."""
-    value = settings.lookup(key)[0]
-    return redact(value) if isinstance(value, str) else value
-
-
 def _table(ctx: Invocation, settings: Settings) -> str:
     lines = []
     for key, setting in SETTINGS.items():
-        value, origin = _masked(settings, key), settings.lookup(key)[1]
+        value, origin = settings.lookup(key)[0], settings.lookup(key)[1]
         entry = f"{key} = {_shown(value)}".ljust(32)
         choices = f" ({', '.join(setting.choices)})" if setting.choices else ""
         entry = entry if origin == "default" else ctx.paint(entry, "bold")
