@@ -8,13 +8,13 @@ from kbgit.local.errors import KbError
 
 # What `git rev-parse --local-env-vars` lists. Git sets these for hooks, and they
 # would point a command that is meant for the vault at the code repository.
+# GIT_CONFIG_COUNT stays: it is the user's, and containers give `safe.directory` by it.
 _REPOSITORY_VARIABLES = frozenset(
     f"GIT_{name}"
     for name in (
         "ALTERNATE_OBJECT_DIRECTORIES",
         "COMMON_DIR",
         "CONFIG",
-        "CONFIG_COUNT",
         "CONFIG_PARAMETERS",
         "DIR",
         "GRAFT_FILE",

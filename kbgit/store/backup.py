@@ -1,6 +1,7 @@
 """A bare copy of the vault in the user's data folder: `git clean -ffdx` deletes the original."""
 
 import os
+import shlex
 import shutil
 from contextlib import suppress
 from pathlib import Path
@@ -60,7 +61,10 @@ def copy_refs(source: Store, target: Store) -> None:
     options = ("-q", "--prune", "--no-tags", "--update-shallow", "--update-head-ok")
     refs = (f"+{source.head_ref()}:{BRANCH}", "+refs/kb/*:refs/kb/*")
     fetch = ("-c", "protocol.file.allow=always", "-c", "core.fsync=committed", "fetch")
-    target.git(*fetch, *options, "--no-write-fetch-head", str(source.git_dir), *refs)
+    # Git hides settings given in the environment from the side that it reads from.
+    reader = shlex.join(["git", "-c", f"safe.directory={source.git_dir}", "upload-pack"])
+    reading = ("--no-write-fetch-head", f"--upload-pack={reader}")
+    target.git(*fetch, *options, *reading, str(source.git_dir), *refs)
 
 
 def keep_packed(store: Store) -> None:

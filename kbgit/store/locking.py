@@ -12,8 +12,9 @@ import fasteners
 from kbgit.local.errors import KbError
 
 _WAIT_SECONDS = 300
-# Git holds a lock for milliseconds, so one this old has lost its owner.
+# A lock this young may be a git library's, which has no process to be known by.
 _STALE_SECONDS = 3
+_WAIT_FOR_GIT_SECONDS = 10
 
 # The system's lock belongs to the whole process, so threads queue here first.
 _thread_locks: dict[Path, threading.RLock] = {}
@@ -47,17 +48,50 @@ def paths_under(folder: Path) -> list[Path]:
 
 
 def clear_stale_locks(git_dir: Path) -> None:
-    """Wait out a running git, and remove what a dead one left."""
+    """Remove the lock files that a dead git left. Wait for a running one, or else raise."""
     locks = [
         *git_dir.glob("*.lock"),
         *(p for p in paths_under(git_dir / "refs") if p.suffix == ".lock"),
     ]
-    deadline = time.monotonic() + _STALE_SECONDS
+    started = time.monotonic()
     for lock in locks:
-        with suppress(FileNotFoundError):
-            first = lock.stat().st_mtime
-            while time.time() - first < _STALE_SECONDS and time.monotonic() < deadline:
-                time.sleep(0.02)
-                lock.stat()
-            if lock.stat().st_mtime == first:
-                os.unlink(lock)
+        with suppress(FileNotFoundError):  # Its owner has finished.
+            _clear_lock(lock, git_dir, started)
+
+
+def _clear_lock(lock: Path, git_dir: Path, started: float) -> None:
+    while True:
+        written, waited = lock.stat().st_mtime, time.monotonic() - started
+        if time.time() - written < _STALE_SECONDS and waited < _STALE_SECONDS:
+            time.sleep(0.02)
+        elif owner := _running_git(git_dir):
+            if waited > _WAIT_FOR_GIT_SECONDS:
+                raise KbError(
+                    f"git (process {owner}) is running in the vault, and {lock} is locked",
+                    "finish that git command, or close its editor, then try again",
+                )
+            time.sleep(0.2)
+        elif lock.stat().st_mtime == written:
+            lock.unlink()
+            return
+
+
+def _running_git(git_dir: Path) -> int | None:
+    """Return the id of a git process that works in this repository, if there is one.
+
+    Git closes `index.lock` while its editor is open, so an open file is no sign of an owner.
+    """
+    import psutil
+
+    top = git_dir.parent if git_dir.name == ".git" else git_dir
+    for process in psutil.process_iter(["name"]):
+        if process.info["name"] not in ("git", "git.exe"):
+            continue
+        with suppress(psutil.Error):  # It has ended, or is another user's.
+            folder = Path(process.cwd())
+            named = [word.removeprefix("--git-dir=") for word in process.cmdline()]
+            named.append(process.environ().get("GIT_DIR", ""))
+            places = {os.path.normpath(folder / name) for name in named}
+            if folder.is_relative_to(top) or str(git_dir) in places:
+                return process.pid
+    return None

@@ -151,8 +151,10 @@ def _git(remote: Remote, *args: str) -> subprocess.CompletedProcess[bytes]:
         ("protocol.ext.allow", "never"),
         ("core.hooksPath", os.devnull),
     ]
-    env = {"GIT_CONFIG_COUNT": str(len(config))}
-    for number, (key, value) in enumerate(config):
+    given = os.environ.get("GIT_CONFIG_COUNT", "")
+    first = int(given) if given.isdecimal() else 0
+    env = {"GIT_CONFIG_COUNT": str(first + len(config))}
+    for number, (key, value) in enumerate(config, start=first):
         env |= {f"GIT_CONFIG_KEY_{number}": key, f"GIT_CONFIG_VALUE_{number}": value}
     if remote.unattended:
         env |= {"GIT_ASKPASS": "", "SSH_ASKPASS_REQUIRE": "never"}
