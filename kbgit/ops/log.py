@@ -2,17 +2,18 @@
 
 from collections.abc import Sequence
 from contextlib import closing
-from dataclasses import dataclass
-from datetime import datetime, timedelta
+from dataclasses import dataclass, replace
+from datetime import datetime
 
-from kbgit.local.errors import NotFound, UsageError
+from kbgit.local.errors import NotFound
 from kbgit.ops.workspace import Workspace
 from kbgit.store.history import Revision, changed_pages, walk
 from kbgit.store.lineage import file_history
+from kbgit.store.repository import Store
 from kbgit.wiki.change import PageChange, summarize
-from kbgit.wiki.clock import parse_time
+from kbgit.wiki.clock import read_moment
 from kbgit.wiki.names import is_safe_path, slug
-from kbgit.wiki.page import WIKI, page_name
+from kbgit.wiki.page import WIKI, is_page, page_name
 
 
 @dataclass(frozen=True)
@@ -44,21 +45,32 @@ def log(
     types: Sequence[str] = (),
     since: str = "",
     until: str = "",
+    author: str = "",
     limit: int = 30,
 ) -> Log:
-    """`limit` 0 is no limit."""
+    """Return the commits that match. `author` is part of a name or address; `limit` 0 is all.
+
+    A merge with nothing of its own is left out, unless `ops` asks for it.
+    """
     ws.store.check_has_history()
-    start, end = moment(since), moment(until, end_of_day=True)
+    start = read_moment(since) if since else None
+    end = read_moment(until, end_of_day=True) if until else None
     if page:
         revisions = file_history(ws.store, page_in_history(ws, page))
     else:
-        revisions = walk(ws.store, *([f"--since={start.isoformat()}"] if start else []))
+        revisions = walk(ws.store, *([f"-{_count_since(ws.store, start)}"] if start else []))
     entries: list[LogEntry] = []
     with closing(revisions):
         for revision in revisions:
             when = datetime.fromisoformat(revision.date)
             if (ops and revision.op not in ops) or (start and when < start) or (end and when > end):
                 continue
+            if author.casefold() not in f"{revision.author} <{revision.email}>".casefold():
+                continue
+            if len(revision.parents) > 1 and not (ops or page):
+                revision = _own_part_of_merge(ws.store, revision)
+                if not revision.files:
+                    continue
             changes = changed_pages(ws.store, revision)
             if types and not any(change.type in types for change in changes):
                 continue
@@ -82,18 +94,25 @@ def page_in_history(ws: Workspace, name: str) -> str:
         raise
 
 
-def moment(text: str, *, end_of_day: bool = False) -> datetime | None:
-    """A date, a time, `today` or `yesterday`; None for ""."""
-    if not text:
-        return None
-    if text in ("today", "yesterday"):
-        text = (datetime.now() - timedelta(days=text == "yesterday")).strftime("%Y-%m-%d")
-    found = parse_time(text + "T23:59:59" if end_of_day and len(text) == 10 else text)
-    if found is None:
-        raise UsageError(
-            f"{text!r} is not a date", "write it as YYYY-MM-DD, `today` or `yesterday`"
-        )
-    return found
+def _count_since(store: Store, start: datetime) -> int:
+    """Return how many commits to read to reach all of those made since `start`.
+
+    Git's own --since stops at the first commit that came from a slow clock.
+    """
+    times = store.git("log", "--format=%at", "HEAD", "--").stdout.split()
+    recent = (number for number, time in enumerate(times, 1) if int(time) >= start.timestamp())
+    return max(recent, default=0)
+
+
+def _own_part_of_merge(store: Store, merge: Revision) -> Revision:
+    """Return the merge with only the pages that differ from those of every parent."""
+    others = [store.snapshot(parent) for parent in merge.parents[1:]]
+    files = tuple(
+        file
+        for file in merge.files
+        if is_page(file.path) and all(other.blob_id(file.path) != file.blob for other in others)
+    )
+    return replace(merge, files=files)
 
 
 def _entry(revision: Revision, changes: list[PageChange]) -> LogEntry:

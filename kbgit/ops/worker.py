@@ -22,6 +22,7 @@ from kbgit.ops.status import vault_fault
 from kbgit.ops.workspace import Workspace, open_workspace
 from kbgit.privacy.redact import redact
 from kbgit.sources.transcripts.records import ends_mid_record
+from kbgit.store.authorship import in_background
 
 # Run after capture and compile, in this order, for each worktree that woke the worker.
 CHORES: dict[str, Callable[[Workspace], object]] = {
@@ -44,7 +45,7 @@ def run_worker(vault_path: str | None, cwd: Path) -> None:
     places = _places(vault_path, cwd)
     while os.path.isdir(places.state) and (lock := _lock(places)) is not None:
         try:
-            with _reporting(places, "worker"):
+            with _reporting(places, "worker"), in_background():
                 _serve(places, cwd)
         finally:
             os.close(lock)

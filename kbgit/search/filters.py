@@ -2,12 +2,16 @@
 
 from typing import NamedTuple
 
-from kbgit.local.errors import UsageError
 from kbgit.local.ranking_store import TAG, storable
+
+# When a page was last updated, in UTC. One that gives only a day matches all through that day.
+_EARLIEST = "datetime(day, 'utc')"
+_LATEST = "datetime(CASE length(day) WHEN 10 THEN day || ' 23:59:59' ELSE day END, 'utc')"
+_IS_DATED = "day GLOB '[0-9][0-9][0-9][0-9]-*'"
 
 
 class Filters(NamedTuple):
-    """Any of `types`, all of `tags`, and last updated between two days, inclusive."""
+    """Any of `types`, all of `tags`, and last updated between two dates, inclusive."""
 
     types: tuple[str, ...] = ()
     tags: tuple[str, ...] = ()
@@ -23,22 +27,16 @@ class Filters(NamedTuple):
 
             tests.append(f"pages.id IN (SELECT page FROM keys WHERE kind = {TAG} AND key = ?)")
             values.append(fold(tag).strip("#/ "))
-        for test, day in (("day >= ?", self.since), ("day <= ?", self.until)):
-            if day:
-                tests.append(f"day GLOB '[0-9][0-9][0-9][0-9]-*' AND {test}")
-                values.append(read_day(day))
+        if self.since:
+            tests.append(f"{_IS_DATED} AND {_LATEST} >= datetime(?)")
+            values.append(_moment(self.since, end_of_day=False))
+        if self.until:
+            tests.append(f"{_IS_DATED} AND {_EARLIEST} <= datetime(?)")
+            values.append(_moment(self.until, end_of_day=True))
         return "WHERE " + " AND ".join(tests) if tests else "", tuple(map(storable, values))
 
 
-def read_day(text: str) -> str:
-    """An ISO date from one, from `today` or `yesterday`, or from an age such as `7d` or `2w`."""
-    from datetime import date, timedelta
+def _moment(text: str, end_of_day: bool) -> str:
+    from kbgit.wiki.clock import read_moment
 
-    age = {"today": "0d", "yesterday": "1d"}.get(text, text)
-    try:
-        if days := {"d": 1, "w": 7}.get(age[-1:]):
-            return (date.today() - timedelta(days * abs(int(age[:-1])))).isoformat()
-        return date.fromisoformat(text.partition("T")[0]).isoformat()
-    except (ValueError, OverflowError):
-        hint = "write it as 2026-03-01, or as an age such as 7d or 2w"
-        raise UsageError(f"{text[:40]!r} is not a date", hint) from None
+    return read_moment(text, end_of_day=end_of_day).isoformat(timespec="seconds")

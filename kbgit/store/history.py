@@ -30,6 +30,7 @@ class Revision:
     reason: str
     trailers: Trailers
     files: tuple[FileChange, ...]  # against the first parent
+    email: str = ""
 
     @property
     def subject(self) -> str:
@@ -58,7 +59,7 @@ class Revision:
 def walk(store: Store, *selection: str) -> Generator[Revision, None, None]:
     """The commits that `git log *selection` picks; by default all of HEAD's."""
     shape = ("--raw", "-z", "--no-abbrev", "--find-renames", "--diff-merges=first-parent", "--root")
-    fields = "--format=%H%x00%P%x00%an%x00%aI%x00%B"
+    fields = "--format=%H%x00%P%x00%an%x00%ae%x00%aI%x00%B"
     arguments = store.command("log", "--no-color", "--no-notes", *shape, fields, *selection)
     with subprocess.Popen(
         ["git", *arguments],
@@ -95,7 +96,7 @@ def _tokens(stream: IO[bytes]) -> Iterator[str]:
 def _revisions(tokens: Iterator[str]) -> Iterator[Revision]:
     token = next(tokens, "")
     while commit := token.strip():
-        parents, author, date, message = (next(tokens, "") for _ in range(4))
+        parents, author, email, date, message = (next(tokens, "") for _ in range(5))
         files = []
         while (token := next(tokens, "")).lstrip().startswith(":"):
             old_mode, mode, old_blob, blob, status = token.lstrip("\n:").split()
@@ -109,4 +110,6 @@ def _revisions(tokens: Iterator[str]) -> Iterator[Revision]:
                     )
                 )
         reason, trailers = parse_message(message)
-        yield Revision(commit, tuple(parents.split()), author, date, reason, trailers, tuple(files))
+        yield Revision(
+            commit, tuple(parents.split()), author, date, reason, trailers, tuple(files), email
+        )

@@ -1,6 +1,7 @@
 """Differences between two snapshots, by page and by word."""
 
 import re
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from difflib import SequenceMatcher
@@ -9,6 +10,7 @@ from kbgit.wiki.change import ADDED, CHANGED, REMOVED
 from kbgit.wiki.evidence import strip_citations
 from kbgit.wiki.frontmatter import decode
 from kbgit.wiki.ledger import LEDGER
+from kbgit.wiki.ordering import longest_in_order
 from kbgit.wiki.page import UNTRUSTED_FOLDERS, is_page, parse_page
 from kbgit.wiki.snapshot import Snapshot
 
@@ -16,6 +18,7 @@ SAME = "="
 _WORD = re.compile(r"\s+|[\u3040-\u9fff]|[^\W\u3040-\u9fff]+|.")
 # Matching words is quadratic, and a hunk this long is a rewrite anyway.
 _MOST_WORDS = 4000
+_MOST_LINES = 60
 # kb's own upkeep, which tells a reader nothing.
 _UPKEEP = re.compile(r"^(created|updated|anchors):.*\n(?:[ -].*\n)*", re.MULTILINE)
 
@@ -58,13 +61,44 @@ def compare(
 
 def word_diff(old: str, new: str) -> tuple[tuple[Span, ...], ...]:
     """One hunk for each run of changed lines."""
-    a, b = old.splitlines(), new.splitlines()
     hunks = (
-        tuple(_spans("\n".join(a[i1:i2]).strip("\n"), "\n".join(b[j1:j2]).strip("\n")))
-        for tag, i1, i2, j1, j2 in SequenceMatcher(None, a, b).get_opcodes()
-        if tag != "equal"
+        tuple(_spans("\n".join(removed).strip("\n"), "\n".join(added).strip("\n")))
+        for stretch in _between_landmarks(old.splitlines(), new.splitlines())
+        for removed, added in _changed_runs(*stretch)
     )
     return tuple(filter(None, hunks))
+
+
+def _between_landmarks(old: list[str], new: list[str]) -> Iterator[tuple[list[str], list[str]]]:
+    """Split both texts at the lines that each has exactly once, as a patience diff does.
+
+    Matching lines is quadratic, and this keeps each stretch to be matched short.
+    """
+    in_old, in_new = Counter(old), Counter(new)
+    places = {line: at for at, line in enumerate(new) if in_old[line] == in_new[line] == 1}
+    pairs = [(at, places[line]) for at, line in enumerate(old) if line in places]
+    landmarks = [pairs[at] for at in longest_in_order([new_at for _, new_at in pairs])]
+    old_start = new_start = 0
+    for old_end, new_end in (*landmarks, (len(old), len(new))):
+        yield old[old_start:old_end], new[new_start:new_end]
+        old_start, new_start = old_end + 1, new_end + 1
+
+
+def _changed_runs(old: list[str], new: list[str]) -> Iterator[tuple[list[str], list[str]]]:
+    """Yield each run of lines that differs. A long stretch is matched a window at a time."""
+    old_start = new_start = 0
+    while old_start < len(old) or new_start < len(new):
+        removed = old[old_start : old_start + _MOST_LINES]
+        added = new[new_start : new_start + _MOST_LINES]
+        steps = SequenceMatcher(None, removed, added, autojunk=False).get_opcodes()
+        # The window's edge may have cut the last run, so the next window starts with it.
+        if len(steps) > 1 and _MOST_LINES in (len(removed), len(added)):
+            steps.pop()
+        for tag, old_from, old_to, new_from, new_to in steps:
+            if tag != "equal":
+                yield removed[old_from:old_to], added[new_from:new_to]
+        old_start += steps[-1][2]
+        new_start += steps[-1][4]
 
 
 def _page_diff(before: Snapshot, after: Snapshot, path: str, old_path: str) -> PageDiff:

@@ -6,6 +6,8 @@ from kbgit.cli.diffs import render_diffs
 from kbgit.cli.invocation import Invocation
 from kbgit.cli.options import complete_page
 from kbgit.ops.diff import diff
+from kbgit.packs.versions import VERSION_FILE
+from kbgit.wiki.change import counted
 
 
 def command(
@@ -19,7 +21,7 @@ def command(
     """Show changes by page and by word.
 
     With no revision it shows your hand edits, or else the last change to a page.
-    A date stands for the end of that day.
+    A day, such as 2026-03-01, yesterday or 7d, stands for its end.
 
     Example:
       kb diff yesterday
@@ -27,4 +29,10 @@ def command(
     found = diff(ctx.workspace, old, new, commit=commit, page=page)
     span = f"{found.old[:7] or 'start'}..{found.new[:7] or 'hand edits'}"
     heading = f"{span}: {found.summary or 'no page changed'}"
-    ctx.emit(found, f"{heading}\n{render_diffs(ctx, found.pages, words=not stat)}")
+    # Every compile rebuilds a pack, whose record only repeats what the pages say.
+    records = [each.path for each in found.pages if VERSION_FILE.fullmatch(each.path)]
+    shown = [each for each in found.pages if each.path not in records]
+    lines = [heading, render_diffs(ctx, shown, words=not stat)]
+    if records:
+        lines.append(ctx.paint(f"Also changed: {counted(len(records), 'pack record')}", "dim"))
+    ctx.emit(found, "\n".join(filter(None, lines)))
