@@ -36,10 +36,9 @@ class Event:
     @property
     def prompt(self) -> str:
         """What the user typed. Clients also send their own messages through this event."""
-        prompt = self.text("prompt").rpartition("</hook_context>")[2].lstrip()
-        return (
-            "" if prompt.startswith(("<task-notification>", "<subagent_notification>")) else prompt
-        )
+        from kbgit.local.prompt_text import typed_part
+
+        return typed_part(self.text("prompt").rpartition("</hook_context>")[2])
 
     @property
     def files(self) -> list[str]:

@@ -58,6 +58,10 @@ def main(argv: list[str]) -> int:
 
 
 def _track(event: Event, places: Places) -> None:
+    if event.agent == "gemini" and event.name == "SessionStart":
+        from kbgit.local.attendance import record_gemini_start
+
+        record_gemini_start(places, event.text("session_id"))
     transcript = event.text("transcript_path")
     if transcript and event.name in ("SessionStart", "SessionEnd"):
         from kbgit.local.inbox import mark_closed, mark_open

@@ -10,7 +10,8 @@ from kbgit.local.errors import KbError
 from kbgit.sources.transcripts.claude import CLAUDE
 from kbgit.sources.transcripts.codex import CODEX
 from kbgit.sources.transcripts.gemini import GEMINI, project_folder
-from kbgit.sources.transcripts.model import Format, Header, Reading, Turn
+from kbgit.sources.transcripts.harness import as_delegated, attributed
+from kbgit.sources.transcripts.model import Format, Header, Reading, Record, Turn
 from kbgit.sources.transcripts.records import read_records
 
 FORMATS = {each.agent: each for each in (GEMINI, CODEX, CLAUDE)}
@@ -30,14 +31,33 @@ class Transcript:
     header: Header
 
     def turns(self, offset: int = 0) -> Iterator[tuple[int, Turn]]:
-        """Each turn from `offset` on, with an offset from which it can be read again."""
+        """Each turn from `offset` on, with an offset from which it can be read again.
+
+        Turns that a rewind undid are left out.
+        """
+        undone = self._undone()
         reading = Reading(self.header)
-        for start, record in read_records(self.path, max(0, offset - _BYTES_TO_LOOK_BACK)):
-            for turn in self.format.turns(record, reading):
-                if start >= offset and (turn.text or turn.edited or turn.arguments):
-                    if self.header.is_subagent and turn.speaker == "user":
-                        turn = replace(turn, speaker="assistant")
+        for number, record in self._records(max(0, offset - _BYTES_TO_LOOK_BACK)):
+            start = max(number, 0)
+            for turn in self._turns_in(record, reading):
+                if start >= offset and number not in undone:
                     yield start, turn
+
+    def _undone(self) -> set[int]:
+        return self.format.undone(self._records())
+
+    def _records(self, offset: int = 0) -> Iterator[tuple[int, Record]]:
+        """Each record with its offset, or with a negative count in a file that has no offsets."""
+        for count, (start, record) in enumerate(read_records(self.path, offset)):
+            yield start or -count, record
+
+    def _turns_in(self, record: Record, reading: Reading) -> Iterator[Turn]:
+        is_delegated = self.header.is_subagent or self.header.is_unattended
+        for found in self.format.turns(record, reading):
+            is_prompt = found.speaker == "user" or found.is_prompt
+            for turn in attributed(found) if is_prompt else [found]:
+                if turn.text or turn.edited or turn.arguments:
+                    yield as_delegated(turn) if is_delegated else turn
 
     def subagents(self) -> list[Path]:
         return sorted(self.format.subagents(self.path, self.header))
@@ -60,6 +80,14 @@ def open_transcript(path: Path) -> Transcript:
         f"{path} {empty}is not a transcript of Claude Code, Codex or Gemini CLI",
         "to learn from a document, use `kb ingest`",
     )
+
+
+def find_transcript(path: Path) -> Path | None:
+    """Return `path`, or the same session's file in another of its client's folders, or None."""
+    if path.exists():
+        return path
+    namesakes = [found for each in FORMATS.values() for found in each.namesakes(path)]
+    return max(namesakes, key=lambda found: found.stat().st_mtime, default=None)
 
 
 def past_transcripts(agent: str, roots: Sequence[Path]) -> list[Path]:

@@ -4,6 +4,7 @@ There have been three layouts. The newest logs the dialogue as `item_completed` 
 before logs each message twice, as an event and as a `response_item`. The first has bare items.
 """
 
+import glob
 import json
 import os
 import re
@@ -27,6 +28,7 @@ from kbgit.sources.transcripts.model import (
     text_of,
     texts_of,
 )
+from kbgit.sources.transcripts.rewinds import undone_in_codex
 
 _ENVELOPES = ("session_meta", "response_item", "event_msg", "turn_context")
 _PATCHED_FILE = re.compile(r"\*\*\* (?:(?:Add|Update|Delete) File|Move to): (.+?)(?:\\n|\n)")
@@ -47,11 +49,18 @@ def _header(record: Record) -> Header | None:
             is_subagent="subagent" in record_of(meta.get("source")),
             parent=text_of(meta.get("forked_from_id")),
             logs_events=meta.get("history_mode") == "paginated",
+            is_unattended=_is_unattended(meta),
         )
     if record.get("type") == "message" and "role" in record:
         cwd = _CWD.search("\n".join(texts_of(record.get("content"))))
         return Header(cwd=cwd[1] or cwd[2] if cwd else "")
     return Header() if record.get("type") in _ENVELOPES and "payload" in record else None
+
+
+def _is_unattended(meta: Record) -> bool:
+    """Whether a script or another agent ran it. A front end's SDK runs `exec` for a person."""
+    is_sdk = text_of(meta.get("originator")).startswith("codex_sdk")
+    return meta.get("source") in ("exec", "mcp") and not is_sdk
 
 
 def _turns(record: Record, reading: Reading) -> Iterator[Turn]:
@@ -177,5 +186,14 @@ def _past(roots: Sequence[Path]) -> Iterator[Path]:
         yield from (home / folder).rglob("rollout-*.jsonl")
 
 
+def _namesakes(path: Path) -> Iterator[Path]:
+    """Archiving a session moves its file."""
+    for folder in path.parents:
+        if folder.name == "sessions":
+            yield from folder.with_name("archived_sessions").rglob(glob.escape(path.name))
+
+
 # A sub-agent has a rollout like any other, which its own hook reports.
-CODEX = Format("codex", _header, _turns, _past, lambda path, header: ())
+CODEX = Format(
+    "codex", _header, _turns, _past, lambda path, header: (), undone_in_codex, _namesakes
+)

@@ -2,8 +2,8 @@
 
 import re
 
-from kbgit.sources.redact import redact
-from kbgit.sources.tags import cut_elements
+from kbgit.privacy.redact import redact
+from kbgit.privacy.tags import cut_elements
 from kbgit.sources.transcripts.harness import without_insertions
 from kbgit.sources.transcripts.model import CommandRun, Turn
 

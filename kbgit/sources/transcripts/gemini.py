@@ -1,5 +1,6 @@
 """Gemini CLI: `~/.gemini/tmp/<project>/chats/session-*.jsonl`, or `.json` before that."""
 
+import glob
 import hashlib
 import os
 import re
@@ -22,6 +23,7 @@ from kbgit.sources.transcripts.model import (
     text_of,
     texts_of,
 )
+from kbgit.sources.transcripts.rewinds import undone_in_gemini
 
 _EDITING_TOOLS = ("replace", "write_file")
 _OUTPUT_STARTS = re.compile(r"^(?:Output|Stdout): ", re.MULTILINE)
@@ -112,4 +114,10 @@ def _subagents(path: Path, header: Header) -> Iterator[Path]:
         yield from (path.parent / header.session).glob("*.jsonl")
 
 
-GEMINI = Format("gemini", _header, _turns, _past, _subagents)
+def _namesakes(path: Path) -> Iterator[Path]:
+    """A project's folder can be renamed, and a resumed `.json` file becomes `.jsonl`."""
+    if path.parent.name == "chats":
+        yield from path.parent.parent.parent.glob(f"*/chats/{glob.escape(path.stem)}.json*")
+
+
+GEMINI = Format("gemini", _header, _turns, _past, _subagents, undone_in_gemini, _namesakes)

@@ -30,6 +30,8 @@ class Turn:
     edited: tuple[str, ...] = ()
     arguments: str = ""  # Of a tool call, only to see whether it used an excluded path.
     ran: CommandRun | None = None  # On the `tool` turn that holds a shell command's result.
+    is_prompt: bool = False  # On an `assistant` turn: a script or an agent sent it as the user.
+    recorded: str = ""  # A prompt with its wrappers, only to know whether it has been captured.
 
 
 @dataclass(frozen=True)
@@ -42,6 +44,7 @@ class Header:
     is_subagent: bool = False
     parent: str = ""  # The session that this one was forked from.
     logs_events: bool = False
+    is_unattended: bool = False  # A script wrote its prompts.
 
 
 @dataclass(frozen=True, slots=True)
@@ -59,6 +62,8 @@ class Reading:
 
     header: Header
     calls: dict[str, Call] = field(default_factory=dict)  # By the client's id for each.
+    queue: list[str] = field(default_factory=list)  # Messages typed while the agent works.
+    delivered: list[Turn] = field(default_factory=list)  # Those that no record has shown yet.
     cwd: str = ""  # For a client that does not name the folder in every record.
 
 
@@ -71,6 +76,8 @@ class Format:
     turns: Callable[[Record, Reading], Iterable[Turn]]
     past: Callable[[Sequence[Path]], Iterable[Path]]
     subagents: Callable[[Path, Header], Iterable[Path]]
+    undone: Callable[[Iterable[tuple[int, Record]]], set[int]]  # The numbers of rewound records.
+    namesakes: Callable[[Path], Iterable[Path]]  # Where else a session's file can be.
 
 
 # A record can hold any JSON in any place, so each field is read through one of these.

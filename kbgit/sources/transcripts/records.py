@@ -12,7 +12,10 @@ from kbgit.sources.transcripts.model import Record
 
 _CHUNK = 1 << 20
 _LONGEST_LINE = 4 << 20
-_LONGEST_STRING = 2 << 20
+_KEPT_AT_EACH_END = 128 << 10
+CUT_MARK = "[kb left out the middle of this message]"
+_BOUNDARY = re.compile(rb" |\\n")
+_PRIVATE_TAG = re.compile(rb"<(/?)private\b", re.IGNORECASE)
 _DOCUMENT_START = re.compile(r'\s*\{(?:\s*"\w+"\s*:\s*"[^"\n]*"\s*,)*\s*"messages"\s*:\s*\[')
 _SESSION_FIELD = re.compile(r'"(sessionId|projectHash|kind)"\s*:\s*"([^"\\]*)"')
 _SEPARATORS = re.compile(r"[\s,]*")
@@ -88,22 +91,67 @@ def _rest_of_line(file: BinaryIO) -> Iterator[bytes]:
 
 
 def _shortened(chunks: Iterator[bytes]) -> bytes:
-    """A huge line with its long strings cut at a space, so that a caption outlives its image."""
+    """A huge line with the middle of each long string left out. A caption outlives its image."""
     line, carry = bytearray(), b""
-    opened: int | None = None
+    string: _String | None = None
     for chunk in chunks:
         if len(line) > 2 * _LONGEST_LINE:
             continue  # Too big even so. What was kept will not parse.
         data = (carry + chunk).replace(b"\\\\", b"\\u005c").replace(b'\\"', b"\\u0022")
         data, carry = (data[:-1], b"\\") if data.endswith(b"\\") else (data, b"")
         for number, part in enumerate(data.split(b'"')):
-            if number:
-                if opened is not None and len(line) - opened >= _LONGEST_STRING:
-                    del line[max(opened, line.rfind(b" ", opened, opened + _CHUNK // 4)) :]
-                line += b'"'
-                opened = len(line) if opened is None else None
-            line += part if opened is None else part[: opened + _LONGEST_STRING - len(line)]
+            if number and string:
+                line += b'"' + string.kept() + b'"'
+                string = None
+            elif number:
+                string = _String()
+            if string:
+                string.add(part)
+            else:
+                line += part
     return bytes(line)
+
+
+class _String:
+    """A JSON string that arrives in pieces. Of a long one, only the two ends are held."""
+
+    def __init__(self) -> None:
+        self._head = b""
+        self._rest = bytearray()
+        self._open_private = 0  # How many `<private>` tags are open where `_rest` starts.
+
+    def add(self, piece: bytes) -> None:
+        self._rest += piece
+        if len(self._rest) > 2 * _CHUNK:
+            self._head = self._head or bytes(self._rest[:_KEPT_AT_EACH_END])
+            self._drop_all_but_the_end()
+
+    def kept(self) -> bytes:
+        if not self._head:
+            return bytes(self._rest)
+        self._drop_all_but_the_end()
+        head = self._head[: max(0, self._head.rfind(b" "))]
+        closing = b"</private>" * _open_private(head, 0)
+        opening = b"<private>" * self._open_private
+        # After a cut in mid-word the rest starts anywhere, even inside an escape.
+        boundary = _BOUNDARY.search(self._rest)
+        tail = self._rest[boundary.start() :] if boundary else b""
+        return head + closing + rb"\n\n" + CUT_MARK.encode() + rb"\n\n" + opening + tail
+
+    def _drop_all_but_the_end(self) -> None:
+        """Cut between words if possible, which splits no escape, character, tag or secret."""
+        start = max(0, len(self._rest) - _KEPT_AT_EACH_END)
+        boundary = _BOUNDARY.search(self._rest, start)
+        end = boundary.start() if boundary else start
+        self._open_private = _open_private(bytes(self._rest[:end]), self._open_private)
+        del self._rest[:end]
+
+
+def _open_private(text: bytes, depth: int) -> int:
+    """Return how many `<private>` tags are open after `text`, given `depth` before it."""
+    for slash in _PRIVATE_TAG.findall(text):
+        depth = max(0, depth - 1) if slash else depth + 1
+    return depth
 
 
 def _document(file: BinaryIO) -> Iterator[Record]:
