@@ -62,6 +62,8 @@ _ASSISTANT_CUES: _Cues = (
     ("fix", cues.FIX),
     ("fix", cues.FIX_LABEL),
 )
+# A prompt that no person typed can report a decision or a finding, but cannot make a rule.
+_PROMPT_CUES: _Cues = (("decision", cues.DECIDED), ("cause", cues.CAUSE), ("lesson", cues.LESSON))
 _CLOSING_CUES: _Cues = (*_ASSISTANT_CUES, ("cause", cues.LIKELY_CAUSE), ("cause", cues.LESSON))
 _GUESSES: _Cues = (("guess", cues.LIKELY_CAUSE), ("guess", cues.REPORTED_CAUSE))
 _ANY_CAUSE = (cues.CAUSE, cues.CAUSE_LABEL, cues.REPORTED_CAUSE, cues.LIKELY_CAUSE)
@@ -82,6 +84,7 @@ class _Message:
     is_remark: bool
     is_specification: bool
     is_last_word: bool  # the user speaks next
+    is_prompt: bool  # a script or an agent sent it in the user's place
     sets_task: bool
     is_reply: bool  # it answers the assistant, or the assistant takes note of it
 
@@ -116,7 +119,8 @@ def _message(passage: Passage, own: list[Sentence], following: Sequence[Passage]
         is_short,
         is_remark=len(passage.text) <= _REMARK,
         is_specification=passage.speaker == "user" and len(passage.text) > _SPECIFICATION,
-        is_last_word=all(each.speaker == "user" for each in following),
+        is_last_word=all(each.speaker == "user" or each.is_prompt for each in following),
+        is_prompt=passage.is_prompt,
         sets_task=is_short and any(_sets_task(plain(each.text)) for each in own),
         is_reply=bool(
             cues.REPLY.search(plain(passage.text[:40]))
@@ -153,7 +157,9 @@ def _kind(sentence: Sentence, message: _Message) -> str:
     if len(sentence.text) > _LONGEST_SENTENCE or sentence.text.rstrip("*").endswith((":", "…")):
         return ""
     text = plain(sentence.text)
-    if sentence.speaker == "assistant":
+    if message.is_prompt:
+        kind = _first_match(_PROMPT_CUES, text)
+    elif sentence.speaker == "assistant":
         kind = _said_by_assistant(sentence, text, message)
     else:
         kind = _said_by_person(sentence, text, message)

@@ -26,6 +26,7 @@ class Passage:
     speaker: str
     text: str
     time: str = ""  # When it was said, as in 2026-03-01T09:00:00Z. Empty if unknown.
+    is_prompt: bool = False  # Of the assistant's: a script or an agent sent it as the user.
 
 
 @dataclass(frozen=True, slots=True)

@@ -61,14 +61,15 @@ def _track(event: Event, places: Places) -> None:
     if event.agent == "gemini" and event.name == "SessionStart":
         from kbgit.local.attendance import record_gemini_start
 
-        record_gemini_start(places, event.text("session_id"))
+        record_gemini_start(places, event.text("session_id"), event.text("source") == "startup")
     transcript = event.text("transcript_path")
     if transcript and event.name in ("SessionStart", "SessionEnd"):
         from kbgit.local.inbox import mark_closed, mark_open
 
         if event.name == "SessionStart":
             mark_open(places, event.agent, transcript, event.text("session_id"), event.cwd)
-        else:
+        elif os.path.exists(os.path.join(event.cwd, transcript)):
+            # Otherwise the mark stays, and tells the worker that the session was merely empty.
             mark_closed(places, transcript)
 
 

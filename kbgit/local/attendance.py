@@ -17,11 +17,11 @@ _PROMPT_FLAGS = ("-p", "--prompt")
 _SCRIPT, _PERSON = "script", "person"
 
 
-def record_gemini_start(places: Places, session: str) -> None:
+def record_gemini_start(places: Places, session: str, is_new: bool) -> None:
     """Note who started or resumed `session`. A session that no script ever ran leaves no file."""
     path = _file(places, session)
     if _gemini_is_headless():
-        append_line(path, f"{time.time()} {_SCRIPT}")
+        append_line(path, f"{0 if is_new else time.time()} {_SCRIPT}")
     elif os.path.exists(path):
         append_line(path, f"{time.time()} {_PERSON}")
 

@@ -9,14 +9,23 @@ from pathlib import Path
 
 from kbgit.compile.command_log import CommandLog
 from kbgit.compile.sentences import Passage
+from kbgit.local.attendance import unattended_periods
 from kbgit.local.errors import KbError
-from kbgit.local.paths import VAULT_FOLDER, Checkout, find_checkout
+from kbgit.local.paths import VAULT_FOLDER, Checkout
 from kbgit.ops.capture_pause import pauses
+from kbgit.ops.capture_projects import (
+    Whereabouts,
+    first_folder_here,
+    is_another_project,
+    our_checkout,
+)
 from kbgit.ops.positions import Positions
 from kbgit.ops.workspace import Workspace
 from kbgit.sources.privacy import Exclusions, Screen, masked
 from kbgit.sources.transcripts.agents import NotATranscript, Transcript, open_transcript
+from kbgit.sources.transcripts.harness import as_delegated
 from kbgit.sources.transcripts.model import Turn
+from kbgit.sources.transcripts.records import CUT_MARK
 from kbgit.wiki import clock
 
 # What a turn costs besides its text, so that a flood of tiny ones still fills a batch.
@@ -28,6 +37,7 @@ class Session:
     transcript: Transcript
     cwd: str
     checkout: Checkout | None  # where it ran, if that is still a worktree of this project
+    started_in: str = ""  # empty if all its turns are for this vault, wherever they were
 
     @property
     def root(self) -> str:
@@ -48,6 +58,7 @@ class Batch:
     size: int = 0
     log: CommandLog | None = None
     reports: dict[str, list[Passage]] = field(default_factory=dict)  # of the turns with a command
+    elsewhere: set[str] = field(default_factory=set)  # folders of other projects that it was in
     resume: int = 0
     is_last: bool = False
 
@@ -56,9 +67,16 @@ class Batch:
         passages = []
         for name, turn in self.turns.items():
             if turn.text:
-                passages.append(Passage(turn.speaker, turn.text, _utc(turn.time)))
+                passages.append(
+                    Passage(turn.speaker, turn.text, _utc(turn.time), is_prompt=turn.is_prompt)
+                )
             passages += self.reports.get(name, ())
         return passages
+
+    @property
+    def was_cut(self) -> bool:
+        """Whether a message was so long that its middle was left out."""
+        return any(CUT_MARK in turn.text for turn in self.turns.values())
 
     def add(self, name: str, turn: Turn, root: str) -> None:
         """Add a turn that has been screened, of a session in the project at `root`."""
@@ -70,44 +88,77 @@ class Batch:
             self.size += sum(len(passage.text) for passage in self.reports[name])
 
 
+@dataclass(frozen=True, slots=True)
+class ScreenedTurn:
+    offset: int  # from which it can be read again
+    key: str
+    starts_exchange: bool
+    visible: Turn | None  # not yet redacted; None if private, paused, excluded or not ours
+    elsewhere: str  # a folder of the other project that it belongs to
+
+
 def open_session(ws: Workspace, path: Path, cwd: str = "") -> Session:
     transcript = open_transcript(path)
     cwd = transcript.header.cwd.replace("\0", "") or cwd or str(ws.code_root or ws.cwd)
-    found = find_checkout(cwd) if os.path.isdir(cwd) else None
-    is_ours = found and ws.checkout and found.common_dir == ws.checkout.common_dir
-    return Session(transcript, cwd, found if is_ours else None)
+    started_in = cwd
+    if is_another_project(ws, cwd):
+        cwd = first_folder_here(ws, transcript)
+        if not cwd:  # It was never here, so a person has chosen it for this vault, whole.
+            return Session(transcript, started_in, None)
+    return Session(transcript, cwd, our_checkout(ws, cwd), started_in)
+
+
+def screened_turns(ws: Workspace, session: Session, offset: int) -> Iterator[ScreenedTurn]:
+    """Each turn from `offset` on, captured or not, with what of it this vault may keep.
+
+    `offset` must be that of a turn which starts an exchange, because whether a reply may be kept
+    depends on what came before it.
+    """
+    transcript, known_pauses = session.transcript, pauses(ws.places)
+    roots = [session.root, str(ws.code_root or "")]
+    screen = Screen(Exclusions(ws.settings.items("capture.exclude"), roots))
+    whereabouts = Whereabouts(ws, session.started_in)
+    scripted = unattended_periods(ws.places, transcript.header.session)
+    for start, turn in transcript.turns(offset):
+        key = _key(turn, transcript)
+        turn = replace(turn, cwd=turn.cwd or session.cwd, recorded="")
+        if _is_within(scripted, turn.time):
+            turn = as_delegated(turn)
+        paused = any(pause.covers(transcript.path, start, turn.time) for pause in known_pauses)
+        # A prompt decides what of its reply is private, whoever wrote it.
+        visible = screen.visible(replace(turn, speaker="user") if turn.is_prompt else turn, paused)
+        if turn.text or turn.edited or turn.ran:
+            elsewhere = whereabouts.elsewhere(turn.cwd) if session.started_in else ""
+            kept = replace(visible, speaker=turn.speaker) if visible and not elsewhere else None
+            starts_exchange = turn.speaker == "user" or turn.is_prompt
+            yield ScreenedTurn(start, key, starts_exchange, kept, elsewhere)
 
 
 def batches(ws: Workspace, session: Session, positions: Positions, limit: int) -> Iterator[Batch]:
     """Batches of about `limit` characters. The last may be empty.
 
-    Reading resumes at the start of an exchange, because whether a reply may be kept depends on
-    what came before it. The turns that are read twice are known by their keys.
+    Reading resumes at the start of an exchange. Turns that are read twice are known by their keys.
     """
-    transcript, known_pauses = session.transcript, pauses(ws.places)
-    roots = [session.root, str(ws.code_root or "")]
-    screen = Screen(Exclusions(ws.settings.items("capture.exclude"), roots))
-    batch, exchange = Batch(), positions.offset(transcript.path)
-    for offset, turn in transcript.turns(exchange):
-        starts_exchange = turn.speaker == "user"
-        exchange = offset if starts_exchange else exchange
-        if batch.size and batch.size + len(turn.text) > (0.75 if starts_exchange else 1) * limit:
+    batch, exchange = Batch(), positions.offset(session.transcript.path)
+    for turn in screened_turns(ws, session, exchange):
+        exchange = turn.offset if turn.starts_exchange else exchange
+        length = len(turn.visible.text) if turn.visible else 0
+        if batch.size and batch.size + length > (0.75 if turn.starts_exchange else 1) * limit:
             yield replace(batch, resume=exchange)
             batch = Batch()
-        paused = any(pause.covers(transcript.path, offset, turn.time) for pause in known_pauses)
-        visible = screen.visible(replace(turn, cwd=turn.cwd or session.cwd), paused)
-        key = _key(turn, transcript)
-        if not (turn.text or turn.edited or turn.ran) or key in batch.keys:
+        if turn.key in batch.keys:
             continue
-        if positions.has_seen(key):
+        if positions.has_seen(turn.key):
             # Commands among captured turns are no news: earlier versions gave them no keys.
             if batch.turns and all(kept.ran for kept in batch.turns.values()):
                 batch = Batch()
             continue
-        batch.keys[key] = None
+        batch.keys[turn.key] = None
         batch.size += _TURN_OVERHEAD
-        if visible:
-            batch.add(turn.id or key, masked(visible), session.root)
+        if turn.visible:
+            batch.add(turn.visible.id or turn.key, masked(turn.visible), session.root)
+        elif turn.elsewhere:
+            batch.elsewhere.add(turn.elsewhere)
     yield replace(batch, resume=exchange, is_last=True)
 
 
@@ -133,6 +184,11 @@ def edited_files(session: Session, batch: Batch) -> list[str]:
     return list(dict.fromkeys(file.as_posix() for file in ours))
 
 
+def _is_within(periods: list[tuple[float, float]], time: str) -> bool:
+    moment = clock.parse_time(time) if periods else None
+    return bool(moment and any(start <= moment.timestamp() < end for start, end in periods))
+
+
 def _utc(time: str) -> str:
     """A client's time stamp as kb writes them, or nothing if it makes no sense."""
     moment = clock.parse_time(time)
@@ -142,5 +198,5 @@ def _utc(time: str) -> str:
 def _key(turn: Turn, transcript: Transcript) -> str:
     identity = turn.id or f"{transcript.header.session} {turn.time}"
     command = [turn.ran.command] if turn.ran else []
-    fields = "\0".join((identity, *turn.text.split(), *turn.edited, *command))
+    fields = "\0".join((identity, *(turn.recorded or turn.text).split(), *turn.edited, *command))
     return hashlib.sha256(fields.encode("utf-8", "replace")).hexdigest()[:20]

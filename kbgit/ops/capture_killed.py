@@ -8,6 +8,7 @@ from kbgit.local.files import modified
 from kbgit.ops.capture_batches import has_news
 from kbgit.ops.positions import open_positions
 from kbgit.ops.workspace import Workspace
+from kbgit.sources.transcripts.agents import find_transcript
 
 _KEPT_SECONDS = 30 * 86400
 
@@ -18,7 +19,8 @@ def queue_unreported(ws: Workspace) -> None:
         return
     with open_positions(ws.places, dry_run=True) as positions:
         for entry in entries:
-            path, written = Path(entry.transcript).resolve(), modified(entry.transcript)
+            path = (find_transcript(Path(entry.transcript)) or Path(entry.transcript)).resolve()
+            written = modified(str(path))
             if not positions.is_skipped(path) and has_news(ws, path, entry.cwd, positions):
                 # Dated by its last line, so that a session long dead is not waited for.
                 event = (entry.agent, "Stop", entry.transcript, entry.session, entry.cwd)
