@@ -1,54 +1,35 @@
 """Anthropic's Messages API, with structured output and a cached system prompt."""
 
-import os
+import re
+from collections.abc import Iterator
+from time import monotonic
+from typing import TYPE_CHECKING, Any
 
+from kbgit.llm.anthropic_clients import check_provider, foreign_headers, open_client
 from kbgit.llm.call import CUT_OFF, Call, Options, Reply
-from kbgit.llm.errors import Unavailable, brief, http_error
+from kbgit.llm.errors import NoAnswer, TimedOut, Unavailable, brief, http_error
 from kbgit.llm.prices import CACHE_READ, CACHE_WRITE, cost_of
+
+if TYPE_CHECKING:
+    from anthropic.types import Message
+    from httpx2 import Response
 
 DEFAULT_MODEL = "claude-sonnet-5-6"
 _PROBLEMS = {"end_turn": "", "max_tokens": CUT_OFF, "refusal": "the model declined to answer"}
 
 
 def check(options: Options) -> None:
-    if not _key():
-        raise Unavailable(
-            "the anthropic back end has no API key",
-            "set KB_API_KEY or ANTHROPIC_API_KEY, or run `kb config backend claude-code`",
-        )
+    check_provider(options)
 
 
 def send(call: Call, options: Options) -> Reply:
-    import anthropic  # Takes two seconds.
-
-    client = anthropic.Anthropic(
-        api_key=_key(), base_url=options.endpoint or None, timeout=options.timeout
-    )
+    answer_format = {"format": {"type": "json_schema", "schema": dict(call.schema)}}
     try:
-        # `parse()` would hide a refusal or a truncation behind a validation error.
-        with (
-            client,
-            client.messages.stream(
-                model=options.model,
-                max_tokens=call.max_tokens,
-                system=[
-                    {"type": "text", "text": call.system, "cache_control": {"type": "ephemeral"}}
-                ],
-                messages=[{"role": "user", "content": call.prompt}],
-                output_config={"format": {"type": "json_schema", "schema": dict(call.schema)}},
-            ) as stream,
-        ):
-            message = stream.get_final_message()
-    except anthropic.APIStatusError as error:
-        # An error in the middle of a stream arrives under status 200.
-        status = error.status_code if error.status_code >= 400 else 503
-        retry_after = error.response.headers.get("retry-after", "")
-        raise http_error("anthropic", status, error.message, retry_after) from None
-    except Exception as error:  # A broken stream raises the HTTP library's own errors.
-        raise Unavailable(
-            f"no answer from {client.base_url}: {brief(str(error)) or type(error).__name__}",
-            "check the network, and `endpoint` in `kb config`",
-        ) from error
+        message = _ask(call, options, {**answer_format, "effort": call.effort})
+    except NoAnswer as error:
+        if not re.search(r"\beffort\b", error.message):
+            raise
+        message = _ask(call, options, answer_format)  # Older and smaller models have no efforts.
     usage = message.usage
     input_tokens = (
         usage.input_tokens
@@ -62,5 +43,64 @@ def send(call: Call, options: Options) -> Reply:
     )
 
 
-def _key() -> str:
-    return (os.environ.get("KB_API_KEY") or os.environ.get("ANTHROPIC_API_KEY", "")).strip()
+class _Silence:
+    """Ends a stream that only pings. The SDK drops pings, and they reset the read timeout."""
+
+    def __init__(self, timeout: float) -> None:
+        self.timeout = timeout
+        self.heard = monotonic()
+
+    def watch(self, response: "Response") -> None:
+        """Check the time at each piece of `response` that arrives."""
+        read = response.iter_bytes
+        self.heard = monotonic()
+
+        def checked(chunk_size: int | None = None) -> Iterator[bytes]:
+            for chunk in read(chunk_size):
+                if monotonic() - self.heard > self.timeout:
+                    raise TimedOut(self.timeout)
+                yield chunk
+
+        response.iter_bytes = checked  # type: ignore[method-assign]
+
+
+def _ask(call: Call, options: Options, output_config: Any) -> "Message":
+    import anthropic  # Takes two seconds.
+    import httpx2
+
+    silence = _Silence(options.timeout)
+    http = anthropic.DefaultHttpxClient(
+        event_hooks={"response": [silence.watch]},
+        follow_redirects=False,  # The key's header would follow to the other server.
+    )
+    try:
+        # `parse()` would hide a refusal or a truncation behind a validation error.
+        with (
+            http,
+            open_client(options, http).messages.stream(
+                model=options.model,
+                max_tokens=call.max_tokens,
+                system=[
+                    {"type": "text", "text": call.system, "cache_control": {"type": "ephemeral"}}
+                ],
+                messages=[{"role": "user", "content": call.prompt}],
+                output_config=output_config,
+                extra_headers=dict.fromkeys(foreign_headers(options), anthropic.omit),
+                timeout=options.timeout,
+            ) as stream,
+        ):
+            for _ in stream:
+                silence.heard = monotonic()
+            return stream.get_final_message()
+    except anthropic.APIStatusError as error:
+        # An error in the middle of a stream arrives under status 200.
+        status = 503 if error.status_code == 200 else error.status_code
+        retry_after = error.response.headers.get("retry-after", "")
+        raise http_error("anthropic", status, error.message, retry_after) from None
+    except (TimedOut, httpx2.ReadTimeout):
+        raise TimedOut(options.timeout) from None
+    except Exception as error:  # The HTTP library and the clouds' libraries raise their own.
+        raise Unavailable(
+            f"no answer from the anthropic back end: {brief(str(error)) or type(error).__name__}",
+            "check the network, and `endpoint` and `provider` in `kb config`",
+        ) from error

@@ -24,6 +24,7 @@ class Options:
     # Dollars for a million tokens. Zero means the built-in price.
     input_price: float = 0
     output_price: float = 0
+    provider: str = "anthropic"  # who serves the anthropic back end
 
 
 @dataclass(frozen=True)

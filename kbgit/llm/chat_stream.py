@@ -9,7 +9,7 @@ from collections.abc import Iterable
 from time import monotonic
 from typing import Any
 
-from kbgit.llm.errors import TimedOut
+from kbgit.llm.errors import TimedOut, account_error
 
 LOOPING = "looping"
 _LOOP_CHARS = 600  # Longer than any rule or padding that a quote may hold.
@@ -22,20 +22,27 @@ def read_stream(lines: Iterable[bytes], most_chars: int, timeout: float) -> dict
     text, reason, usage = "", None, None
     heard = monotonic()
     for line in lines:
+        # Some services keep an idle connection open with comments, or with empty events.
+        if monotonic() - heard > timeout:
+            raise TimedOut(timeout)
         if not line.startswith(b"data:"):
-            # Some services send comments to keep an idle connection open.
-            if monotonic() - heard > timeout:
-                raise TimedOut(timeout)
             continue
         if (data := line[5:].strip()) == b"[DONE]":
             break
-        heard = monotonic()
-        event: dict[str, Any] = json.loads(data.decode(errors="replace"))
+        event = json.loads(data.decode(errors="replace") or "{}")
+        if not isinstance(event, dict):
+            continue
         if event.get("error"):
+            if error := account_error("openai", json.dumps(event["error"])):
+                raise error
             return event
         usage = event.get("usage") or usage
+        if event.get("prompt_progress"):
+            heard = monotonic()
         for choice in event.get("choices") or ():
             delta = choice.get("delta") or {}
+            if any(value for name, value in delta.items() if name != "role"):
+                heard = monotonic()
             text += delta.get("content") or delta.get("refusal") or ""
             reason = choice.get("finish_reason") or reason
         if not reason and (reason := _why_stop(text, most_chars)):

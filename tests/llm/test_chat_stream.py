@@ -54,8 +54,9 @@ def test_the_timeout_measures_silence(monkeypatch):
     monkeypatch.setattr(chat_stream, "monotonic", itertools.count(0, 100).__next__)
     slow = [line for word in "abcdefgh" for line in (said(word), b"\n")]
     assert read([*slow, said("", "stop")]) == ("abcdefgh", "stop")
-    with pytest.raises(TimedOut):
-        read(itertools.repeat(b": still here\n"))
+    for ping in (b": still here\n", b"data:\n", event(type="ping"), said("")):
+        with pytest.raises(TimedOut):
+            read(itertools.repeat(ping))
 
 
 def test_a_dropped_connection_is_no_answer():

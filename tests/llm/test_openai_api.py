@@ -4,6 +4,7 @@ import socket
 import subprocess
 import time
 import urllib.request
+from dataclasses import replace
 
 import pytest
 
@@ -11,6 +12,7 @@ from kbgit.llm import openai_api
 from kbgit.llm.answers import obtain
 from kbgit.llm.call import Call, Options
 from kbgit.llm.errors import TimedOut, Unavailable
+from kbgit.local.errors import KbError
 from kbgit.wiki.model import one_of, record
 from tests.support import model_server
 
@@ -56,6 +58,46 @@ def test_a_service_that_refuses_to_stream_is_asked_plainly(server, call):
     assert openai_api.send(call, Options(endpoint=server.url)).text == "{}"
     asked = [(r.body.get("stream"), r.body.get("return_progress")) for r in server.posts]
     assert asked == [(True, True), (None, None)]
+
+
+@pytest.mark.parametrize("ending", ["", "/chat/completions"])
+def test_an_azure_deployment_of_a_reasoning_model(server, call, monkeypatch, ending):
+    monkeypatch.setenv("AZURE_OPENAI_ENDPOINT", server.url)
+    monkeypatch.setenv("AZURE_OPENAI_API_KEY", "azure-key")
+    refusal = "Unsupported parameter: 'max_tokens'. Use 'max_completion_tokens' instead."
+    server.steps = [{"status": 400, "message": refusal}, {"text": "{}"}]
+    options = Options(endpoint=f"{server.url}/openai/deployments/ours{ending}?api-version=2026-01")
+    openai_api.check(options)
+    assert openai_api.send(call, options).text == "{}"
+    request = server.posts[1]
+    assert request.path == "/openai/deployments/ours/chat/completions?api-version=2026-01"
+    assert request.headers["api-key"] == "azure-key"
+    assert "max_tokens" not in request.body and request.body["max_completion_tokens"]
+
+
+def test_an_answer_that_thinking_cut_off_is_asked_for_with_more_room(server, call):
+    server.steps = [{"text": "", "stop": "length"}, {"json": {"word": "hello"}}]
+    obtain(lambda asked: openai_api.send(asked, Options(endpoint=server.url)), call, None)
+    first, second = (request.body for request in server.posts)
+    assert second["max_tokens"] > first["max_tokens"]
+    assert second["reasoning_effort"] == "low"
+
+
+@pytest.mark.parametrize(
+    ("words", "read"), [(9000, 4096), (4500, 4095), (3000, 2050), (9000, 3000)]
+)
+def test_a_prompt_that_the_server_cut_is_refused(server, call, words, read):
+    server.respond = lambda body: {"json": {"word": "hello"}, "tokens": read}
+    long_call = replace(call, prompt="word " * words)
+    with pytest.raises(KbError, match="the server cut"):
+        obtain(lambda asked: openai_api.send(asked, Options(endpoint=server.url)), long_call, None)
+
+
+def test_a_whole_prompt_is_not_taken_for_a_cut_one(server, call):
+    server.steps = [{"json": {"word": "hello"}, "tokens": read} for read in (4096, 4130)]
+    long_call = replace(call, prompt="слово " * 3000)
+    options = Options(endpoint=server.url)
+    assert obtain(lambda asked: openai_api.send(asked, options), long_call, None)
 
 
 def test_a_server_that_is_down_or_is_something_else(server, call):
