@@ -24,13 +24,17 @@ class Setting(NamedTuple):
 SETTINGS = {
     "backend": Setting(
         "offline",
-        "What turns sessions into pages",
+        "What turns sessions into pages; `kb init` chooses your agent's own client",
         ("offline", "claude-code", "codex", "gemini", "anthropic", "openai", "command"),
         "KB_BACKEND",
     ),
     "model": Setting("", "The model's name, if not the back end's default", variable="KB_MODEL"),
     "command": Setting("", "The program of the `command` back end", variable="KB_COMMAND"),
     "endpoint": Setting("", "The base URL of the model's API", variable="KB_ENDPOINT"),
+    "provider": Setting(
+        "anthropic", "Who serves the `anthropic` back end", ("anthropic", "bedrock", "vertex")
+    ),
+    "parallel_calls": Setting(4.0, "Model calls at once, when learning from past sessions"),
     "model_timeout": Setting(300.0, "Seconds to wait for one answer"),
     "daily_cost": Setting(2.0, "Dollars that the worker may spend in a day"),
     "daily_calls": Setting(100.0, "Model calls that the worker may make in a day"),
