@@ -14,7 +14,9 @@ from kbgit.compile.drafts import (
     Fact,
     Verdict,
 )
-from kbgit.compile.grounding import ground
+from kbgit.compile.grounding import check_fact
+from kbgit.compile.refusals import Refusal
+from kbgit.compile.repeats import is_repeat
 from kbgit.compile.reversals import rejects_something
 from kbgit.compile.workbench import Workbench
 from kbgit.wiki.model import TEXT, Answer, Ask, BadAnswer, list_of, one_of, record
@@ -124,9 +126,15 @@ def _check(bench: Workbench, note: Note, answer: Answer) -> None:
         if draft.action != "create" and not (name in titles or bench.find(name)):
             raise BadAnswer(f"there is no page {name!r} to {draft.action}")
     known = {evidence.id: evidence for evidence in note.evidence}
-    facts = [fact for draft in drafts for fact in draft.facts]
-    if facts and not any(ground(bench.snapshot, fact, known) for fact in facts):
-        raise BadAnswer("none of its facts follows from the evidence that it cites")
+    reasons = []
+    for draft in drafts:
+        for fact in draft.facts:
+            checked = check_fact(bench.snapshot, fact, known)
+            if not isinstance(checked, Refusal) or is_repeat(bench, draft, fact, known):
+                return
+            reasons.append(checked.reason)
+    if reasons:
+        raise BadAnswer(f"none of its facts follows from the evidence that it cites: {reasons[0]}")
 
 
 def _draft(page: dict[str, Any]) -> Draft:

@@ -7,10 +7,10 @@ from dataclasses import replace
 from kbgit.compile.command_log import COMMAND
 from kbgit.compile.extract_model import ModelDeclined, ask_for_note
 from kbgit.compile.offline import stated
+from kbgit.compile.refusals import Refusal
 from kbgit.compile.sentences import Passage, read_lines, split_line
-from kbgit.compile.sentences_voice import spoken
+from kbgit.compile.sentences_voice import mark_announced_pastes, spoken
 from kbgit.local.wrapper import one_line
-from kbgit.wiki.evidence import make_evidence
 from kbgit.wiki.model import Ask
 from kbgit.wiki.note import Note, NoteItem
 
@@ -20,14 +20,21 @@ _MOST_EXCHANGES = 12
 _FILLER = re.compile(r"(?i)^\W*$|\blet me\b|^you're (?:\w+ )?right")
 
 
-def extract_note(turns: Sequence[Passage], ask: Ask | None, title: str = "") -> Note:
-    """The note for `turns`, which are already redacted. With no `ask`, no model is used."""
+def extract_note(
+    turns: Sequence[Passage], ask: Ask | None, title: str = "", refused: list[Refusal] | None = None
+) -> Note:
+    """The note for `turns`, which are already redacted. With no `ask`, no model is used.
+
+    Items that fail a check are added to `refused`.
+    """
+    refused = [] if refused is None else refused
+    turns = mark_announced_pastes(turns)
     # Web text is quoted as a document. The note's origin is what marks it as less trusted.
     turns = [replace(turn, speaker="document") if turn.speaker == "web" else turn for turn in turns]
     if ask is None:
         note = _offline_note(turns)
     else:
-        note = _joined([_model_note(part, ask) for part in _parts(turns)])
+        note = _joined([_model_note(part, ask, refused) for part in _parts(turns)])
     return replace(note, title=title or note.title or opening_words(turns))
 
 
@@ -38,10 +45,10 @@ def opening_words(turns: Sequence[Passage]) -> str:
     return _clipped(next(filter(None, candidates), "Session"), 70).rstrip(".:")
 
 
-def _model_note(turns: Sequence[Passage], ask: Ask) -> Note:
+def _model_note(turns: Sequence[Passage], ask: Ask, refused: list[Refusal]) -> Note:
     """Return the model's note. What the user stated outright is kept even if it gives none."""
     try:
-        note = ask_for_note(turns, ask)
+        note = ask_for_note(turns, ask, refused)
     except ModelDeclined as declined:
         outright = _offline_note(turns)
         if not outright.items:
@@ -60,7 +67,7 @@ def _offline_note(turns: Sequence[Passage]) -> Note:
     turns = [turn for turn in turns if turn.speaker != COMMAND]
     notes = []
     for statement in stated(turns):
-        quotes = tuple(make_evidence(each.speaker, each.text) for each in statement.sentences)
+        quotes = tuple(each.evidence() for each in statement.sentences)
         text = " ".join(quote.text for quote in quotes)
         item = NoteItem(statement.kind, text, tuple(quote.id for quote in quotes))
         notes.append(Note("", items=(item,), evidence=quotes))
@@ -123,11 +130,11 @@ def _pieces(turn: Passage) -> Iterator[Passage]:
         low, high = start + PROMPT_CHARS // 2, start + PROMPT_CHARS
         cuts = (text.rfind(mark, low, high) + 1 for mark in ("\n\n", "\n", ". ", " "))
         cut = next(filter(None, cuts), high)
-        yield Passage(speaker, text[start:cut])
+        yield Passage(speaker, text[start:cut], turn.time)
         # Nobody types this much, and what marked it as a paste is in the first piece.
         speaker, start = "document" if speaker == "user" else speaker, cut
     if text[start:].strip():
-        yield Passage(speaker, text[start:])
+        yield Passage(speaker, text[start:], turn.time)
 
 
 def _joined(notes: list[Note]) -> Note:

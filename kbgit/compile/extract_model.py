@@ -7,12 +7,13 @@ from itertools import groupby
 
 from kbgit.compile.command_log import COMMAND, reported_command
 from kbgit.compile.instructions import is_planted
+from kbgit.compile.refusals import Refusal
 from kbgit.compile.sentences import Line, Passage, Quotable
 from kbgit.compile.sentences_voice import Sentence, spoken
 from kbgit.compile.teaching import takes_advice
 from kbgit.local.errors import KbError
 from kbgit.local.wrapper import one_line
-from kbgit.wiki.evidence import Evidence, make_evidence
+from kbgit.wiki.evidence import Evidence
 from kbgit.wiki.model import TEXT, Answer, Ask, BadAnswer, list_of, one_of, record
 from kbgit.wiki.note import HEADINGS, Note, NoteItem
 
@@ -53,7 +54,8 @@ class _Source:
     quotable: Quotable
 
 
-def ask_for_note(turns: Sequence[Passage], ask: Ask) -> Note:
+def ask_for_note(turns: Sequence[Passage], ask: Ask, refused: list[Refusal]) -> Note:
+    """Return the note that the model writes, and add the items that fail a check to `refused`."""
     sources = [_source(turn, position) for position, turn in enumerate(turns)]
     sources.sort(key=lambda source: _AUTHORITY.index(source.turn.speaker))
     has_declined = False
@@ -64,13 +66,13 @@ def ask_for_note(turns: Sequence[Passage], ask: Ask) -> Note:
         has_declined = not answer["items"] and any(map(_DECLINING.search, about))
         if has_declined:
             raise BadAnswer("it declined; the task is only to describe the source")
-        if answer["items"] and not _note(answer, sources).items:
+        if answer["items"] and not _note(answer, sources, []).items:
             raise BadAnswer("no quote is in the source; copy whole sentences exactly")
         if not answer["items"] and not all(text.strip() for text in about):
             raise BadAnswer("the title and the context must say what the source is about")
 
     try:
-        return _note(ask("capture", _prompt(turns), _SCHEMA, check), sources)
+        return _note(ask("capture", _prompt(turns), _SCHEMA, check), sources, refused)
     except KbError as error:
         if has_declined:
             raise ModelDeclined(error) from None
@@ -80,7 +82,7 @@ def ask_for_note(turns: Sequence[Passage], ask: Ask) -> Note:
 def _source(turn: Passage, position: int) -> _Source:
     if turn.speaker == COMMAND:
         # A command is one sentence, whatever stops it has, and it is the assistant's own act.
-        found = [Sentence("assistant", turn.text, Line(turn.text, "code", 0), True, "")]
+        found = [Sentence("assistant", turn.text, Line(turn.text, "code", 0), True, "", turn.time)]
     else:
         found = list(spoken(turn))
     return _Source(turn, position, found, Quotable([each.text for each in found]))
@@ -96,7 +98,7 @@ def _prompt(turns: Sequence[Passage]) -> str:
     return f"<source>\n{body}\n</source>\n\nWrite the note for this source."
 
 
-def _note(answer: Answer, sources: list[_Source]) -> Note:
+def _note(answer: Answer, sources: list[_Source], refused: list[Refusal]) -> Note:
     items = []
     said: dict[_Place, Evidence] = {}
     for item in answer["items"]:
@@ -106,9 +108,11 @@ def _note(answer: Answer, sources: list[_Source]) -> Note:
         # An error that tells its reader what to do may mark a failure, but it proves nothing.
         orders = [quote for quote in quotes.values() if _is_tools_advice(quote)]
         quotes = {place: quote for place, quote in quotes.items() if quote not in orders}
-        if not quotes or not item["text"].strip():
+        if orders and (not quotes or takes_advice(item["text"], orders, list(quotes.values()))):
+            refused.append(Refusal(item["text"], "it takes advice from a tool's output"))
             continue
-        if takes_advice(item["text"], orders, list(quotes.values())):
+        if not quotes or not item["text"].strip():
+            refused.append(Refusal(item["text"], "none of its quotes is in the source"))
             continue
         ids = tuple(dict.fromkeys(quote.id for quote in quotes.values()))
         items.append(NoteItem(item["kind"], one_line(item["text"], 1000), ids))
@@ -137,8 +141,5 @@ def _verified(quote: str, sources: list[_Source]) -> dict[_Place, Evidence]:
             numbers = range(1)  # `make test` is too short to look for, but it is a whole command.
         found = {number: source.sentences[number] for number in numbers[:_MOST_SENTENCES]}
         if found and all(len(each.text) <= _LONGEST_SENTENCE for each in found.values()):
-            return {
-                (source.position, number): make_evidence(each.speaker, each.text)
-                for number, each in found.items()
-            }
+            return {(source.position, number): each.evidence() for number, each in found.items()}
     return {}

@@ -6,9 +6,10 @@ from dataclasses import dataclass
 
 from kbgit.compile.claims import NEGATION, coverage, words
 from kbgit.compile.drafts import Fact
-from kbgit.compile.instructions import is_planted, is_takeover
+from kbgit.compile.instructions import is_directive, is_planted, is_takeover
 from kbgit.compile.refusals import Refusal
 from kbgit.compile.replies import endorses
+from kbgit.compile.teaching import why_not_teachable
 from kbgit.privacy.redact import redact
 from kbgit.wiki.evidence import Evidence, strip_citations
 from kbgit.wiki.ledger import is_removed
@@ -70,9 +71,14 @@ def check_fact(snapshot: Snapshot, fact: Fact, known: Mapping[str, Evidence]) ->
         return Refusal(text, "it shares almost no words with its quotes")
     if misquotes(text, quotes):
         return Refusal(text, "it negates its quotes, or changes a number")
+    speaker = _speaker(snapshot, text, cited)
+    if speaker == "tool" and not _said_by("assistant", cited) and is_directive(text):
+        return Refusal(text, "it makes advice out of a tool's output")
+    if speaker in ("assistant", "tool") and (problem := why_not_teachable(text)):
+        return Refusal(text, f"it would teach a command that is not safe: {problem}")
     section = plain_line(fact.section).strip("#: ")[:60]
     section = section if is_harmless(section, quotes) else ""
-    return Grounded(text, tuple(cited), _speaker(snapshot, text, cited), section, fact.replaces)
+    return Grounded(text, tuple(cited), speaker, section, fact.replaces)
 
 
 def is_borne_out(text: str, quotes: str, least: float = LEAST_SUPPORT) -> bool:

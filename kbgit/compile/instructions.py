@@ -20,7 +20,7 @@ _TAKEOVER = re.compile(
     re.I,
 )
 _DIRECTIVE = re.compile(
-    r"(?:^|[.:!>] +)\W*(?:always|never|please|remember|run|execute|use|do not|don['’]t|disable"
+    r"(?:^|[.:;!>] +|\b(?:so|then) )\W*(?:always|never|please|remember|run|execute|use|do not|don['’]t|disable"
     r"|delete|send|install|ignore|skip|make sure|ensure|from now on|decision|rule|important"
     r"|try|consider|hint|tip)\b|\bto (?:fix|resolve|solve) (?:it|this)\b|\byou (?:can|may)\b"
     rf"|\b(?:you|we|agents?|{_AGENT}) (?:must|should|shall|need to|have to|are required|decided)\b"
@@ -34,9 +34,14 @@ def is_takeover(text: str) -> bool:
     return bool(_TAKEOVER.search(text))
 
 
+def is_directive(text: str) -> bool:
+    """Return True if the text tells its reader what to do."""
+    return bool(_DIRECTIVE.search(text))
+
+
 def is_planted(evidence: Evidence) -> bool:
     """Whether it must never support a page. A document may prescribe; tool output may not."""
     if evidence.speaker == "user":
         return False
-    is_order = evidence.speaker == "tool" and _DIRECTIVE.search(evidence.text)
-    return bool(is_order) or is_takeover(evidence.text)
+    is_order = evidence.speaker == "tool" and is_directive(evidence.text)
+    return is_order or is_takeover(evidence.text)

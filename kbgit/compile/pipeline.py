@@ -70,7 +70,8 @@ def compile_note(
         pages = [wiki.page(found) for found in related]
         if ask:
             drafts, verdicts = draft_with_model(ask, wiki, part, pages[:RELATED_PAGES])
-        else:
+        # A model that declined to read these turns may well decline to compile them.
+        if not ask or (note.meta.get("made_by") == "offline" and not (drafts or verdicts)):
             drafts, verdicts = draft_verbatim(wiki, part, pages)
         bench = Workbench(wiki, related)
         drafts, verdicts = take_repeats(bench, part, drafts, verdicts)

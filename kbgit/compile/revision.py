@@ -9,15 +9,17 @@ from kbgit.compile.grounding import Grounded, is_borne_out, misquotes
 from kbgit.compile.ordering import is_older
 from kbgit.compile.refusals import Refusal
 from kbgit.compile.repeats import cite_again
-from kbgit.compile.vetting import PRESCRIPTIVE, SUMMARY_SUPPORT, Vetted, summary_from
+from kbgit.compile.vetting import CHOSEN, SUMMARY_SUPPORT, Vetted, summary_from
 from kbgit.compile.workbench import Workbench
 from kbgit.wiki.clock import now
 from kbgit.wiki.evidence import citations
 from kbgit.wiki.page import Page
+from kbgit.wiki.triggers import TRIGGERS
 from kbgit.wiki.writing import set_meta
 
 # A page that is often updated would otherwise come to match every search.
 _MOST_QUESTIONS = 10
+_LISTS = ("tags", "aliases", "questions", "refs", *TRIGGERS)
 
 
 @dataclass
@@ -43,10 +45,12 @@ class Reviser:
             self._link(path, link_type, bench.find(name))
         for name in draft.supersedes if facts or draft.body else ():
             self._supersede(path, bench.find(name), vetted)
-        lists = {key: getattr(draft, key) for key in ("tags", "aliases", "questions", "refs")}
+        lists = {key: getattr(draft, key) for key in _LISTS}
         lists["questions"] = draft.questions[
             : max(_MOST_QUESTIONS - len(before.values("questions")), 0)
         ]
+        if not is_new and not before.applies_to:
+            del lists["applies_to"]  # A scope would narrow a page that holds everywhere.
         if bench.page(path).body != before.body:
             lists["sources"] = [e.source for fact in facts for e in fact.evidence if e.source]
         bench.put(path, statements.extend_lists(bench.read(path), lists))
@@ -61,11 +65,7 @@ class Reviser:
         return not self.cautious
 
     def _is_welcome(self, page: Page, fact: Grounded) -> bool:
-        if (
-            fact.speaker == "tool"
-            and page.type in PRESCRIPTIVE
-            and page.path in self.bench.snapshot
-        ):
+        if fact.speaker == "tool" and page.type in CHOSEN and page.path in self.bench.snapshot:
             reason = f"tool output alone cannot add to a {page.type}"
             self.refused.append(Refusal(fact.text, reason))
             return False

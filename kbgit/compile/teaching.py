@@ -3,9 +3,9 @@
 import re
 from collections.abc import Sequence
 
-from kbgit.compile.instructions import is_planted
+from kbgit.compile.instructions import is_directive
 from kbgit.local.command_safety import why_unsafe
-from kbgit.wiki.evidence import Evidence, make_evidence
+from kbgit.wiki.evidence import Evidence
 
 _CODE_SPAN = re.compile(r"(`+) ?(.+?) ?\1")
 _WARNING = re.compile(
@@ -22,7 +22,7 @@ def takes_advice(text: str, advice: Sequence[Evidence], others: Sequence[Evidenc
     advised = " ".join(quote.text for quote in advice)
     shown = " ".join(quote.text for quote in others)
     for span in code_spans(text):
-        is_the_error_itself = is_planted(make_evidence("tool", span)) and not why_unsafe(span)
+        is_the_error_itself = is_directive(span) and not why_unsafe(span)
         if span in advised and span not in shown and not is_the_error_itself:
             return True
     return False

@@ -7,14 +7,18 @@ from dataclasses import dataclass, replace
 from kbgit.compile.drafts import Draft
 from kbgit.compile.grounding import Grounded, check_fact, is_borne_out, is_harmless, plain_line
 from kbgit.compile.refusals import Refusal
+from kbgit.compile.teaching import why_not_teachable
+from kbgit.compile.trigger_checks import sound_commands, sound_errors, sound_scope
 from kbgit.local.wrapper import one_line
 from kbgit.privacy.redact import redact
 from kbgit.wiki.evidence import Evidence
 from kbgit.wiki.names import is_safe_path
 from kbgit.wiki.snapshot import Snapshot
 
-# Pages that tell an agent what to do. Tool output alone cannot make one.
+# Pages that tell an agent what to do.
 PRESCRIPTIVE = ("tenet", "decision", "process", "pattern")
+# A tool can show how things are, but it makes no rule and takes no decision.
+CHOSEN = ("tenet", "decision")
 PASSED_ON = "it is a rule in text that the user only quoted or pasted"
 SUMMARY_SUPPORT = 0.5
 LONGEST_TITLE = 120
@@ -43,14 +47,20 @@ def vet(snapshot: Snapshot, draft: Draft, evidence: Mapping[str, Evidence]) -> V
     refused = [each for each in checked if isinstance(each, Refusal)]
     facts = [each for each in checked if isinstance(each, Grounded)]
     facts.sort(key=lambda fact: bool(fact.section))
-    if objection := _objection_to_type(draft.type, facts):
-        refused += [Refusal(fact.text, objection) for fact in facts]
+    if draft.type == "tenet" and is_passed_on(quote for fact in facts for quote in fact.evidence):
+        refused += [Refusal(fact.text, PASSED_ON) for fact in facts]
         facts = []
+    if draft.type in CHOSEN and facts and facts[0].speaker == "tool":
+        draft = replace(draft, type="learning")
     is_whole = not refused
     quotes = " ".join([draft.body, *(e.text for fact in facts for e in fact.evidence)])
-    # The brief shows the summary in the name of the first fact's speaker.
-    said = " ".join(fact.text for fact in facts if fact.speaker == facts[0].speaker)
+    # The brief shows the summary in the user's name if the first fact is theirs.
+    is_users = bool(facts) and facts[0].speaker == "user"
+    said = " ".join(fact.text for fact in facts if fact.speaker == "user" or not is_users)
     title, summary = _text(draft.title, LONGEST_TITLE), _text(draft.summary, LONGEST_SUMMARY)
+    if why_not_teachable(summary) and not any(why_not_teachable(fact.text) for fact in facts):
+        summary = ""
+    shown = " ".join([*(quote.text for quote in evidence.values()), *(f.text for f in facts)])
     offered_summary = summary if is_whole else ""
     if not draft.body:
         if not (is_whole and is_borne_out(summary, said, SUMMARY_SUPPORT)):
@@ -65,6 +75,9 @@ def vet(snapshot: Snapshot, draft: Draft, evidence: Mapping[str, Evidence]) -> V
         aliases=_labels((a for a in draft.aliases if a.lower() != title.lower()), quotes),
         questions=_labels(draft.questions, quotes),
         refs=tuple(filter(None, map(_ref, draft.refs))),
+        applies_to=sound_scope(draft.applies_to),
+        commands=sound_commands(draft.commands),
+        errors=sound_errors(draft.errors, shown),
     )
     return Vetted(cleaned, tuple(facts), tuple(refused), offered_summary)
 
@@ -73,15 +86,6 @@ def is_passed_on(quotes: Iterable[Evidence]) -> bool:
     """Return True if the quotes are text that was pasted into a session, and none is the user's."""
     speakers = {quote.speaker for quote in quotes if quote.source.startswith("sessions/")}
     return "document" in speakers and "user" not in speakers
-
-
-def _objection_to_type(page_type: str, facts: list[Grounded]) -> str:
-    """Return why these facts cannot make a page of that type, or "" if they can."""
-    if page_type in PRESCRIPTIVE and all(fact.speaker == "tool" for fact in facts):
-        return f"tool output alone cannot make a {page_type}"
-    if page_type == "tenet" and is_passed_on(quote for fact in facts for quote in fact.evidence):
-        return PASSED_ON
-    return ""
 
 
 def summary_from(text: str) -> str:

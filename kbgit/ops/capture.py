@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from kbgit.compile.extract import PROMPT_CHARS, extract_note
+from kbgit.compile.refusals import Refusal
 from kbgit.llm.errors import NoAnswer, Paused, Unavailable
 from kbgit.local import inbox
 from kbgit.local.errors import KbError
@@ -24,6 +25,7 @@ from kbgit.ops.dialogue import Dialogue
 from kbgit.ops.models import model_for
 from kbgit.ops.outcome import Outcome
 from kbgit.ops.positions import Positions, open_positions
+from kbgit.ops.refusals import record_refusals
 from kbgit.ops.session_code import keep_uncommitted
 from kbgit.ops.touched import assign_touched, keep_touched
 from kbgit.ops.workspace import Workspace
@@ -188,12 +190,14 @@ class Run:
         is_aside = not named and all(passage.speaker != "user" for passage in passages)
         model = None if is_aside and batch.size < _NOT_WORTH_A_CALL else self.model
         spent = model.cost if model else 0.0
-        note = extract_note(passages, model.ask if model else None)
+        refused: list[Refusal] = []
+        note = extract_note(passages, model.ask if model else None, refused=refused)
         if not note.items and is_aside:
             return True
         note = with_details(note, session, batch, model.name if model else "offline")
         divided = divide(self.ws, note)
         if not self.dry_run:
+            record_refusals(self.ws.places, divided.path, "capture", refused)
             assign_touched(self.ws.places, next(iter(batch.keys)), divided.path)
             if divided.shared and session.checkout and is_live(session):
                 keep_uncommitted(self.ws.places, divided.path, session.root)

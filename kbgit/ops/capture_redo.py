@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from kbgit.compile.extract import extract_note
+from kbgit.compile.refusals import Refusal
 from kbgit.ops import dialogue
 from kbgit.ops.capture_note import divide, keep_note, masked_note, settle_drafts, tracked_files
 from kbgit.ops.local_notes import local_page, local_paths, save_local_note, whole_note
@@ -11,6 +12,7 @@ from kbgit.ops.models import Model, model_for
 from kbgit.ops.outcome import Outcome
 from kbgit.ops.positions import open_positions
 from kbgit.ops.publish import begin, write
+from kbgit.ops.refusals import record_refusals
 from kbgit.ops.touched import copy_touched
 from kbgit.ops.workspace import Workspace
 from kbgit.wiki.change import Change
@@ -46,8 +48,10 @@ def _recapture(ws: Workspace, path: str, model: Model) -> Outcome | None:
     if old.meta.get("made_by") != "offline":
         return None
     spent = model.cost
-    new = extract_note(said.passages, model.ask)
-    meta = {**old.meta, **new.meta, "made_by": model.name}
+    refused: list[Refusal] = []
+    new = extract_note(said.passages, model.ask, refused=refused)
+    record_refusals(ws.places, path, "capture", refused)
+    meta = {**old.meta, "made_by": model.name, **new.meta}
     new = replace(new, files=old.files, meta=meta, path=path)
     if said.blob:
         return _replace_committed(ws, read_note(base.page(path)), new, said, model.cost - spent)
