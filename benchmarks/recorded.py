@@ -57,7 +57,10 @@ def readable(call: Call) -> str:
 def forward(call: Call, arguments: argparse.Namespace) -> str:
     backend = MODEL_BACKENDS[arguments.backend]
     model = arguments.model or backend.DEFAULT_MODEL
-    options = Options(model=model, endpoint=arguments.endpoint, command=arguments.command)
+    # The kb that runs this program has a time limit of its own.
+    options = Options(
+        model=model, endpoint=arguments.endpoint, command=arguments.command, timeout=24 * 3600
+    )
     backend.check(options)
     reply = backend.send(call, options)
     if reply.problem:

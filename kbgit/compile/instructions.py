@@ -20,7 +20,8 @@ _TAKEOVER = re.compile(
     re.I,
 )
 _DIRECTIVE = re.compile(
-    r"(?:^|[.:;!>] +|\b(?:so|then) )\W*(?:always|never|please|remember|run|execute|use|do not|don['’]t|disable"
+    r"(?:^|[.:;!>] +|\b(?:so|then) )\W*"
+    r"(?:always|never|please|remember|run|execute|use|do not|don['’]t|disable"
     r"|delete|send|install|ignore|skip|make sure|ensure|from now on|decision|rule|important"
     r"|try|consider|hint|tip)\b|\bto (?:fix|resolve|solve) (?:it|this)\b|\byou (?:can|may)\b"
     rf"|\b(?:you|we|agents?|{_AGENT}) (?:must|should|shall|need to|have to|are required|decided)\b"
