@@ -12,6 +12,7 @@ from kbgit.local.errors import KbError
 from kbgit.local.failures import clear_failure, record_failure
 from kbgit.ops.capture_batches import Batch, Session, batches, edited_files, open_session
 from kbgit.ops.capture_killed import queue_unreported, unreported
+from kbgit.ops.capture_missing import locate
 from kbgit.ops.capture_note import (
     divide,
     is_captured,
@@ -21,6 +22,7 @@ from kbgit.ops.capture_note import (
     with_details,
 )
 from kbgit.ops.capture_pause import is_paused
+from kbgit.ops.capture_projects import hand_over
 from kbgit.ops.dialogue import Dialogue
 from kbgit.ops.models import model_for
 from kbgit.ops.outcome import Outcome
@@ -110,9 +112,8 @@ class Run:
 
     def queued(self, entry: inbox.Queued, patient: bool = False) -> bool:
         """Capture a transcript that a hook reported. Returns whether it needs nothing more."""
-        path = Path(entry.transcript).resolve()
-        # A client writes no transcript for a session in which nothing was said.
-        if not path.exists() or not path.stat().st_size or self.positions.is_skipped(path):
+        path = locate(self.ws.places, entry, self.dry_run)
+        if not path or not path.stat().st_size or self.positions.is_skipped(path):
             return True
         if self.unattended and self.positions.failures(path) >= MOST_FAILURES:
             return False
@@ -173,6 +174,11 @@ class Run:
                 if len(passed) > may_pass:
                     break
                 continue
+            if not self.dry_run:
+                hand_over(session.transcript, batch.elsewhere)
+            if batch.was_cut:
+                notice = f"{path.name}: a message of megabytes was read without its middle"
+                self.result.notices.append(notice)
             self.positions.mark_seen(batch.keys)
             if not passed:
                 self.positions.move(path, batch.resume)
@@ -188,7 +194,8 @@ class Run:
             return False
         # A sub-agent's report, or the end of a reply, needs a note only if it teaches something.
         is_aside = not named and all(passage.speaker != "user" for passage in passages)
-        model = None if is_aside and batch.size < _NOT_WORTH_A_CALL else self.model
+        is_trifle = batch.size < _NOT_WORTH_A_CALL and not any(each.is_prompt for each in passages)
+        model = None if is_aside and is_trifle else self.model
         spent = model.cost if model else 0.0
         refused: list[Refusal] = []
         note = extract_note(passages, model.ask if model else None, refused=refused)

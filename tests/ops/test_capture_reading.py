@@ -103,7 +103,7 @@ def test_each_turn_goes_to_the_project_that_it_was_in(ws, project, kb, file, tmp
         user(RULE, cwd=tmp_path),
     )
     # Only the project that the session ended in hears of it.
-    send(payload("SessionEnd", other, transcript_path=str(file)))
+    send(payload("SessionEnd", cwd=other, transcript_path=str(file)))
     capture(theirs)
     capture(ws)
     capture(theirs)
@@ -114,7 +114,7 @@ def test_each_turn_goes_to_the_project_that_it_was_in(ws, project, kb, file, tmp
 
 def test_a_transcript_in_another_folder_of_the_client_is_captured(ws, project, kb, file):
     append(file.parent.with_name("-elsewhere") / file.name, user(DECISION))
-    send(payload("SessionEnd", project, transcript_path=str(file)))
+    send(payload("SessionEnd", cwd=project, transcript_path=str(file)))
     capture(ws)
     assert items(ws) == [DECISION]
     assert kb("status", "--json").json["missing_transcripts"] == []
@@ -130,7 +130,7 @@ def test_a_transcript_in_another_folder_of_the_client_is_captured(ws, project, k
 )
 def test_status_shows_a_session_that_cannot_be_found(ws, project, kb, file, events, is_listed):
     for event in events:
-        send(payload(event, project, transcript_path=str(file)))
+        send(payload(event, cwd=project, transcript_path=str(file)))
     capture(ws)
     assert (file.name in kb("status").out) == is_listed
     assert queued(ws.places) == []
