@@ -120,7 +120,7 @@ def screened_turns(ws: Workspace, session: Session, offset: int) -> Iterator[Scr
     whereabouts = Whereabouts(ws, session.started_in)
     scripted = unattended_periods(ws.places, transcript.header.session)
     for start, turn in transcript.turns(offset):
-        key = _key(turn, transcript)
+        key = turn_key(turn, transcript)
         turn = replace(turn, cwd=turn.cwd or session.cwd, recorded="")
         if _is_within(scripted, turn.time):
             turn = as_delegated(turn)
@@ -195,7 +195,8 @@ def _utc(time: str) -> str:
     return f"{moment:%Y-%m-%dT%H:%M:%SZ}" if moment and 1970 < moment.year < 9000 else ""
 
 
-def _key(turn: Turn, transcript: Transcript) -> str:
+def turn_key(turn: Turn, transcript: Transcript) -> str:
+    """Identify a turn in every copy of its session. Saved positions rely on this formula."""
     identity = turn.id or f"{transcript.header.session} {turn.time}"
     command = [turn.ran.command] if turn.ran else []
     fields = "\0".join((identity, *(turn.recorded or turn.text).split(), *turn.edited, *command))

@@ -37,6 +37,10 @@ class Positions:
             rows = ((key,) for key in keys)
             self._database.executemany("INSERT OR IGNORE INTO seen VALUES (?)", rows)
 
+    def forget(self, keys: Iterable[str]) -> None:
+        with self._database:
+            self._database.executemany("DELETE FROM seen WHERE key = ?", ((key,) for key in keys))
+
     def offset(self, path: Path) -> int:
         """Where to go on from: the start, if the file has been cut or replaced since."""
         offset = int(self._get(path, "offset"))

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from itertools import islice
 from pathlib import Path
 
@@ -35,14 +36,21 @@ class Transcript:
 
         Turns that a rewind undid are left out.
         """
-        undone = self._undone()
         reading = Reading(self.header)
         for number, record in self._records(max(0, offset - _BYTES_TO_LOOK_BACK)):
             start = max(number, 0)
             for turn in self._turns_in(record, reading):
-                if start >= offset and number not in undone:
+                if start >= offset and number not in self._undone:
                     yield start, turn
 
+    def undone_turns(self) -> Iterator[Turn]:
+        reading = Reading(self.header)
+        for number, record in self._records() if self._undone else ():
+            turns = list(self._turns_in(record, reading))
+            if number in self._undone:
+                yield from turns
+
+    @cached_property
     def _undone(self) -> set[int]:
         return self.format.undone(self._records())
 
