@@ -7,6 +7,7 @@ from dataclasses import replace
 from kbgit.code.findings import Claim, Finding
 from kbgit.code.symbols import parse, plain_text
 from kbgit.code.trees import Tree
+from kbgit.privacy.passages import public_code
 from kbgit.wiki.refs import Ref
 
 _CONTEXT_LINES = 20
@@ -73,7 +74,7 @@ def _diff(was: Ref, old: list[str], place: Ref, new: list[str]) -> str:
 def _lines(ref: Ref, data: bytes | None) -> list[str]:
     if data is None:
         return []
-    data = plain_text(data)
+    data = public_code(plain_text(data))
     if b"\0" in data[:8000]:
         return [f"(a binary file of {len(data)} bytes)"]
     lines = data.decode(errors="replace").removesuffix("\n").split("\n")

@@ -1,6 +1,5 @@
 """What a session starts with: the brief, the working set, recent pages and the index."""
 
-import os
 import time
 
 from kbgit.local.brief_choice import Shelf, state_of
@@ -60,7 +59,7 @@ def _check_while_git_works(shelves: list[Shelf]) -> None:
 
 
 def _add_working_set(out: Injection, shelf: Shelf, tokens: int, units: int) -> None:
-    text = working_set(os.path.join(shelf.places.vault, "context.md"))
+    text = working_set(shelf.places)
     share = min(tokens - out.tokens, (units - out.units) // 4) * 6 // 10
     while text and share > 0:
         kept = clip(text, share)

@@ -35,12 +35,15 @@ _REBUILD_SECONDS = 5
 
 
 def vault_stamp(vault: str) -> tuple[object, ...]:
-    """Changes with each commit, however it is made, and when a page is added or deleted."""
+    """Changes with each commit, however it is made, when a page is added or deleted, and
+    when context.md is saved.
+    """
     git_dir = os.path.join(vault, ".git")
     head = read_line(os.path.join(git_dir, "HEAD"))
     commit = read_line(os.path.join(git_dir, head.removeprefix("ref: ")))
     packed = 0 if commit else modified(os.path.join(git_dir, "packed-refs"))
-    return head, commit, packed, modified(os.path.join(vault, "wiki"))
+    saved = [modified(os.path.join(vault, name)) for name in ("wiki", "context.md")]
+    return head, commit, packed, *saved
 
 
 def load_brief(places: Places) -> "BriefData | None":

@@ -1,27 +1,23 @@
 """The parts of a session's start that are read afresh: the working set, and kb's own notices."""
 
-import os
-
 from kbgit.local.failures import failures
+from kbgit.local.files import read_bytes
 from kbgit.local.inbox import queued
 from kbgit.local.paths import Places
 from kbgit.local.wrapper import one_line
 
-_LONGEST_WORKING_SET = 40_000
 _TEMPLATE_TITLE = "# Working set"
 _TEMPLATE_HEADINGS = ("## Current focus", "## Next steps", "## Open questions")
 
 
-def working_set(path: str) -> str:
+def working_set_file(places: Places) -> str:
+    """Return the path of the screened copy of context.md. A hook never reads the file itself."""
+    return places.in_cache("brief", "working-set")
+
+
+def working_set(places: Places) -> str:
     """The text of context.md, without properties, comments and the template's unused parts."""
-    try:
-        if os.path.islink(path) or not os.path.isfile(path):
-            return ""  # A pulled link could name any file on this machine.
-        with open(path, "rb") as file:
-            text = file.read(_LONGEST_WORKING_SET).decode("utf-8", "replace")
-    except OSError:
-        return ""
-    text = text.lstrip("\ufeff")
+    text = (read_bytes(working_set_file(places)) or b"").decode("utf-8", "replace")
     text = "".join([line.rstrip() + "\n" for line in text.splitlines()])
     if text.startswith("---\n") and "\n---\n" in text:
         text = text.partition("\n---\n")[2]

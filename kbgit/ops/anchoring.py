@@ -132,9 +132,13 @@ def _anchored(
     # A person who gives a whole file means it. A compile's choice gives way to a symbol in it.
     new_files = {ref for ref in parse_refs(page.refs) if not ref.symbol and ref not in had}
     guessed = new_files if page.value("made_by") else set()
+    # A person may anchor a page to an excluded file. Nothing else may.
+    given = set(had) if page.value("made_by") or not page.is_trusted else set(parse_refs(texts))
     texts += map(str, refs_in_text(code, page, old.body, touched, guessed))
+    root, exclusions = str(ws.code_root), ws.exclusions
+    excluded = {ref for ref in parse_refs(texts) if exclusions.covers(ref.path, root)} - given
     too_wide = guessed & {Ref(ref.path) for ref in parse_refs(texts) if ref.symbol}
-    texts = [text for text in texts if parse_ref(text) not in too_wide]
+    texts = [text for text in texts if parse_ref(text) not in too_wide | excluded]
     kept, anchored_before = anchors_by_ref(page.anchors), anchors_by_ref(old.anchors)
     anchors: list[Anchor] = []
     for ref in parse_refs(texts):

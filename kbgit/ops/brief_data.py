@@ -1,8 +1,10 @@
 """Works out, once for each commit, everything about the brief that a hook need not."""
 
 import marshal
+import os
 from collections import defaultdict
 from collections.abc import Collection, Iterator
+from contextlib import suppress
 from datetime import date, timedelta
 from functools import cache
 from itertools import chain, filterfalse, islice
@@ -10,9 +12,14 @@ from typing import TYPE_CHECKING
 
 from kbgit.local.brief_cache import VERSION, shard_of
 from kbgit.local.brief_choice import ancestors
+from kbgit.local.brief_notes import working_set_file
 from kbgit.local.files import read_bytes, remove, write_atomic, write_cache
 from kbgit.local.paths import Places
 from kbgit.ops.catalog import CARD, DAY, GROUP, NAMES, RANK, REFS, TYPE, Row, Rows
+from kbgit.privacy.screen import screened
+from kbgit.wiki.frontmatter import decode
+from kbgit.wiki.limits import PAGE_BYTES
+from kbgit.wiki.names import WORKING_SET
 
 if TYPE_CHECKING:
     from kbgit.local.brief_cache import BriefData, Entry
@@ -22,6 +29,7 @@ _BEST_OF_GROUP = 15
 _NEAR_OF_GROUP = 8
 # More than fit in the largest injection.
 _LISTED = 320
+_LONGEST_WORKING_SET = 40_000
 # A hook loads only the few shards that hold the paths near its work.
 _PATHS_PER_SHARD = 25
 # Ingesting a repository writes one of these for each file.
@@ -61,6 +69,17 @@ def write_brief_data(
         "index": [_title_card(row) for row in _index(live)],
     }
     write_cache(places.in_cache("brief", "main"), data)
+
+
+def write_working_set(places: Places) -> None:
+    """Leave hooks a screened copy of context.md, since they cannot afford to screen it."""
+    path = os.path.join(places.vault, WORKING_SET)
+    text = ""
+    # A pulled link could name any file on this machine.
+    if os.path.isfile(path) and not os.path.islink(path):
+        with suppress(OSError), open(path, "rb") as file:
+            text = screened(decode(file.read(PAGE_BYTES)))[:_LONGEST_WORKING_SET]
+    _write_if_changed(working_set_file(places), text.encode("utf-8", "replace"))
 
 
 def _entries(ranked: list[Row]) -> "tuple[list[Entry], dict[str, list[Entry]]]":

@@ -12,7 +12,7 @@ from kbgit.local.files import read_bytes, read_cache, remove, write_cache
 from kbgit.local.inject_settings import DEFAULTS, cache_settings, settings_files
 from kbgit.local.session import forget_old_sessions
 from kbgit.ops import generated
-from kbgit.ops.brief_data import write_brief_data
+from kbgit.ops.brief_data import write_brief_data, write_working_set
 from kbgit.ops.catalog import DIGEST, REFS, Rows, superseded, updated_rows
 from kbgit.ops.generated import LOGGED_COMMITS, LogEntry
 from kbgit.ops.index import open_index
@@ -56,6 +56,7 @@ def refresh_caches(ws: Workspace, changed: Collection[str] | None = None) -> Non
         pending = known.pending
         if known.commit != head and (paths is None or any(map(_affects_pending, paths))):
             pending = len(ledger.pending_sources(ws.head()))
+        write_working_set(ws.places)
         write_brief_data(ws.places, rows, hidden, pending, stamp, started)
         log = _log(ws, known if follows else _Known(), head)
         days = None if paths is None else generated.days_of(paths, known.rows, rows)
@@ -99,6 +100,7 @@ def _confirm_level(ws: Workspace) -> bool:
         with open_index(ws) as index:
             if index.checksum() != checksum:
                 return False
+        write_working_set(ws.places)
         write_cache(ws.places.in_cache("brief", "main"), {**brief, "stamp": stamp, "time": started})
         return True
 

@@ -17,7 +17,7 @@ from kbgit.ops.outcome import Outcome
 from kbgit.ops.positions import Positions
 from kbgit.ops.publish import write
 from kbgit.ops.workspace import Workspace
-from kbgit.sources.redact import redact
+from kbgit.privacy.redact import redact
 from kbgit.wiki import clock
 from kbgit.wiki.change import Change
 from kbgit.wiki.note import Note, render_note

@@ -3,6 +3,7 @@
 from kbgit.lint.finding import Finding
 from kbgit.lint.gate import introduced_errors
 from kbgit.local.errors import Rejected
+from kbgit.privacy.passages import private_passages
 from kbgit.wiki import limits
 from kbgit.wiki.names import is_safe_path
 from kbgit.wiki.snapshot import Edits, Snapshot, is_generated
@@ -34,5 +35,10 @@ def _refusal(path: str, data: bytes) -> tuple[str, str] | None:
         return (
             f"is over {limits.FILE_BYTES >> 20} MB, which would make the branch unpushable",
             "move it out of the vault, or split it",
+        )
+    if private_passages(data):  # kb takes them out of its own commits, so this one is plain git's.
+        return (
+            "holds a private passage",
+            "`kb commit` commits the rest of the file, and leaves the passage on disk",
         )
     return None

@@ -56,7 +56,7 @@ def import_path(
     source = ws.cwd / os.path.expanduser(path)
     if source.resolve().is_relative_to(ws.vault):
         raise UsageError(f"{path} is inside the vault", "`kb commit` takes in files that are there")
-    bundle = read_bundle(source, format or "", ws.vault)
+    bundle = read_bundle(source, ws.exclusions, format or "", ws.vault)
     if ws.is_personal or not any(entry.personal for entry in bundle.entries):
         return _import(ws, bundle, dry_run)
     reason = (

@@ -18,6 +18,7 @@ from kbgit.ops.settings import Settings
 from kbgit.ops.spend import pause, pause_reason, record_call, resume
 from kbgit.ops.workspace import Workspace
 from kbgit.privacy.redact import redact
+from kbgit.privacy.screen import screened, screened_mixture, screened_values
 from kbgit.wiki.model import Answer
 
 # For estimates: text is read once to extract a note, and what was extracted again to compile it.
@@ -68,14 +69,16 @@ class Model:
     ) -> Answer:
         """An answer that fits `schema` and passes `check`. A bad one is retried at most twice."""
         self._backend.check(self._options)
-        call = Call(task, system_prompt(self._ws, task), redact(prompt), schema)
+        system = screened(system_prompt(self._ws, task))
+        call = Call(task, system, screened_mixture(prompt), schema)
         try:
-            return obtain(self._send, call, check)
+            answer: Answer = screened_values(obtain(self._send, call, check))
         except KbError as error:
             # A back end may echo its key, and a failure is saved and shown in the next brief.
             error.message = redact(error.message)
             error.args = (error.message,)
             raise
+        return answer
 
     __call__ = ask
 

@@ -11,7 +11,6 @@ from kbgit.compile.refresh import CONFIRM, RETIRE, REWRITE, judge, rewritten
 from kbgit.ops.models import Model
 from kbgit.ops.verify import is_text_as_anchored, renewed
 from kbgit.ops.workspace import Workspace
-from kbgit.privacy.exclusions import Exclusions
 from kbgit.privacy.redact import redact
 from kbgit.wiki import clock
 from kbgit.wiki.page import Page
@@ -62,7 +61,7 @@ class Decision:
 def decide(ws: Workspace, base: Snapshot, anchorer: Anchorer, model: Model, case: Case) -> Decision:
     page, spent = case.page, model.cost
     root = anchorer.tree.repository.root
-    excluded = Exclusions(ws.settings.items("capture.exclude"), [root])
+    excluded = ws.exclusions.also_in(root)
     withheld: list[str] = []
 
     def is_shown(path: str) -> bool:
@@ -87,8 +86,7 @@ def decide(ws: Workspace, base: Snapshot, anchorer: Anchorer, model: Model, case
         refs = renewed(anchorer, page, case.findings, keep_old=keep_old)
         data = set_meta(data, {"verified": clock.now(), **refs})
     approval = _approval(case, judgement.verdict, saw_all=judgement.is_informed and not withheld)
-    reason = redact(judgement.reason)
-    return Decision(case, judgement.verdict, reason, data, approval, model.cost - spent)
+    return Decision(case, judgement.verdict, judgement.reason, data, approval, model.cost - spent)
 
 
 def _approval(case: Case, verdict: str, saw_all: bool) -> str:

@@ -7,7 +7,6 @@ from typing import Any
 from kbgit.code.findings import OUTDATED
 from kbgit.ops.freshness import check_pages, open_code
 from kbgit.ops.workspace import Workspace
-from kbgit.privacy.exclusions import Exclusions
 from kbgit.view.excerpts import described, excerpts
 from kbgit.view.shelf import Shelf
 from kbgit.view.staleness import UNCHECKED, Past, Sample, Span, States, unchecked_states
@@ -39,7 +38,7 @@ def read_code(ws: Workspace, timeline: Timeline, shelf: Shelf) -> Code:
     nodes = [node for node in naming if node.shelf is shelf]
     reports = check_pages(ws, (shelf.snapshot.page(node.path) for node in nodes))
     root, now = str(ws.code_root), time.time()
-    excluded = Exclusions(ws.settings.items("capture.exclude"), [root])
+    excluded = ws.exclusions
     with open_code(ws) as repository:
         places = (finding.location for report in reports for finding in report.refs)
         quoted = excerpts(repository, places, lambda p: excluded.covers(p, root), shelf.screen)

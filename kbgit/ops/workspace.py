@@ -14,6 +14,7 @@ from kbgit.ops.settings import Settings
 from kbgit.wiki.version import SCHEMA_FILE, check_format
 
 if TYPE_CHECKING:
+    from kbgit.privacy.exclusions import Exclusions
     from kbgit.store.repository import Store
     from kbgit.wiki.snapshot import Snapshot
 
@@ -50,6 +51,13 @@ class Workspace:
         from kbgit.store.repository import Store
 
         return Store(self.vault, project=self.code_root)
+
+    @property
+    def exclusions(self) -> "Exclusions":
+        """The files that `capture.exclude` keeps out of memory and away from models."""
+        from kbgit.privacy.exclusions import Exclusions
+
+        return Exclusions(self.settings.items("capture.exclude"), [str(self.code_root or "")])
 
     @cached_property
     def personal(self) -> "Workspace | None":

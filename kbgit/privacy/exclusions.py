@@ -3,8 +3,11 @@
 import os
 import re
 from collections.abc import Iterable, Sequence
+from pathlib import Path
 
 from dulwich.ignore import IgnoreFilter
+
+EXCLUDED = "`capture.exclude` keeps it out"
 
 _PATH = re.compile(r"[\w.~/\\@+-]++")
 
@@ -19,12 +22,21 @@ class Exclusions:
         # `/a/b` can be anchored at the project, as in git, or be a folder of this machine.
         self._anywhere = _filter(pattern for pattern in self._patterns if os.path.isabs(pattern))
 
-    def covers(self, path: str, cwd: str) -> bool:
+    def also_in(self, root: str) -> "Exclusions":
+        """Return the same patterns, anchored at another repository too."""
+        return Exclusions(self._patterns, [*self._roots, root])
+
+    def covers(self, path: str, cwd: str = "") -> bool:
+        """Return whether `path`, which is absolute or relative to `cwd`, is excluded."""
         if not self._patterns:
             return False
         full = os.path.normpath(os.path.join(cwd, os.path.expanduser(path)))
         root = next((r for r in self._roots if (full + os.sep).startswith(r + os.sep)), "")
         return _matches(self._inside, full[len(root) :]) or _matches(self._anywhere, full)
+
+    def covers_file(self, file: Path) -> bool:
+        """Return whether a file is excluded under this name, or under the one that it links to."""
+        return self.covers(os.path.abspath(file)) or self.covers(os.path.realpath(file))
 
     def are_named_in(self, text: str, cwd: str) -> bool:
         if not self._patterns:

@@ -37,6 +37,21 @@ def public_part(data: bytes) -> bytes | None:
     return _encode(text, like=data)
 
 
+def public_code(data: bytes) -> bytes:
+    """Return source code without its closed private passages, with every line where it was.
+
+    A tag that is never closed is more likely a part of the code, and stays.
+    """
+    if not private_passages(data):
+        return data
+    text = _decode(data)
+    for element in reversed(list(find_elements(text, PRIVATE))):
+        if element.is_closed:
+            line_ends = "\n" * text.count("\n", element.start, element.end)
+            text = text[: element.start] + line_ends + text[element.end :]
+    return _encode(text, like=data)
+
+
 def with_passages_of(typed: bytes, version: bytes | None) -> bytes | None:
     """Return `version` with the private passages of `typed`, each as near its place as can be.
 

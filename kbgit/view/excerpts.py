@@ -9,6 +9,7 @@ from kbgit.code.repository import Repository
 from kbgit.code.symbols import plain_text
 from kbgit.code.trees import Tree
 from kbgit.code.versions import Versions
+from kbgit.privacy.passages import public_code
 from kbgit.view.screen import Screen
 from kbgit.wiki.refs import Ref
 
@@ -31,7 +32,7 @@ def excerpts(
     for ref in wanted:
         if ref.path in ignored or is_excluded(ref.path) or not (data := tree.read(ref.path)):
             continue
-        text = plain_text(data).decode(errors="replace")
+        text = public_code(plain_text(data)).decode(errors="replace")
         lines = text.rstrip("\n").split("\n")
         first, last = 1, len(lines)
         if ref.symbol and (source := versions.source(ref.path, tree.blob(ref.path), data)):

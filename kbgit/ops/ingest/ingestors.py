@@ -36,7 +36,11 @@ class Ingestor:
 
 
 def _documents(format: str) -> Extract:
-    return lambda ws, source: read_source(source, origin_of(ws, source), format)
+    return lambda ws, source: read_source(source, origin_of(ws, source), ws.exclusions, format)
+
+
+def _experiments(ws: Workspace, source: Source) -> Iterator[Document | Failure]:
+    return read_experiments(source, origin_of(ws, source), ws.exclusions)
 
 
 def _repository_map(ws: Workspace, source: Source) -> Iterator[Document | Failure]:
@@ -77,7 +81,7 @@ def _is_code(file: Path) -> bool:
 
 INGESTORS = {
     "repo": Ingestor(_repository_map, _is_repository, _learn_repository),
-    "solution": Ingestor(lambda ws, source: read_experiments(source, origin_of(ws, source))),
+    "solution": Ingestor(_experiments),
     "document": Ingestor(_documents(""), lambda source: True),
     **{name: Ingestor(_documents(name)) for name in FORMATS},
 }

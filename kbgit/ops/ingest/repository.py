@@ -33,12 +33,14 @@ _CHARS_PER_TOKEN = 4
 
 def extract_repository(ws: Workspace, source: Source) -> Document:
     """The map alone. It writes nothing and asks no model."""
-    built = build(_map(read_tree(source), {}), "", Interview(""), lambda _key, _title: "")
+    built = build(
+        _map(read_tree(source, ws.exclusions), {}), "", Interview(""), lambda _key, _title: ""
+    )
     return _map_document(source, origin_of(ws, source), built)
 
 
 def learn_repository(run: Run, source: Source) -> None:
-    tree = read_tree(source)
+    tree = read_tree(source, run.ws.exclusions)
     prefix = prefix_in_project(run.ws, source, tree.commit)
     # The project is one source, whether it is named by a path, a worktree, a branch or a URL.
     origin = origin_of(run.ws, source).rstrip("/").removesuffix(".git")

@@ -4,7 +4,12 @@ from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path, PurePosixPath
 
+from kbgit.privacy.exclusions import EXCLUDED, Exclusions
+from kbgit.privacy.ignored import IgnoredFiles
+from kbgit.privacy.passages import PRIVATE, public_part
 from kbgit.privacy.redact import redact
+from kbgit.privacy.screen import screened
+from kbgit.privacy.tags import cut_elements
 from kbgit.sources.documents import slack
 from kbgit.sources.documents.archive import Members, folder_members, read_file, zip_members
 from kbgit.sources.documents.decoding import clean
@@ -24,10 +29,12 @@ MAX_TEXT_BYTES = 5_000_000
 _MAX_NESTING = 2  # Notion puts its export's zip inside another.
 
 
-def read_source(source: Source, origin: str, format: str = "") -> Iterator[Document | Failure]:
+def read_source(
+    source: Source, origin: str, excluded: Exclusions, format: str = ""
+) -> Iterator[Document | Failure]:
     """`origin` is the name that the source goes by in the vault. A URL is fetched."""
     try:
-        loaded = load(source, origin)
+        loaded = load(source, origin, excluded)
     except Unreadable as error:
         yield Failure(origin, error)
         return
@@ -37,12 +44,13 @@ def read_source(source: Source, origin: str, format: str = "") -> Iterator[Docum
         found = list(_read_members(loaded, origin, format, depth=0))
     for item in found:
         if isinstance(item, Document):
-            title = redact(source.title) if source.title and len(found) == 1 else item.title
+            title = screened(source.title) if source.title and len(found) == 1 else item.title
             item = replace(item, title=title, from_web=item.from_web or source.is_url)
         yield item
 
 
-def load(source: Source, origin: str) -> Blob | Members:
+def load(source: Source, origin: str, excluded: Exclusions) -> Blob | Members:
+    """Return a source's content. A folder comes without what is excluded or ignored by git."""
     if source.content is not None:
         return Blob("", origin, source.content)
     if source.is_url:
@@ -50,7 +58,20 @@ def load(source: Source, origin: str) -> Blob | Members:
 
         return download(source.location)
     path = Path(source.location).expanduser()
-    return folder_members(path) if path.is_dir() else Blob(path.name, origin, read_file(path))
+    check_not_excluded(path, excluded)
+    if not path.is_dir():
+        return Blob(path.name, origin, read_file(path))
+    ignored = IgnoredFiles(path)
+    return {
+        name: read
+        for name, read in folder_members(path).items()
+        if name not in ignored and not excluded.covers_file(path / name)
+    }
+
+
+def check_not_excluded(path: Path, excluded: Exclusions) -> None:
+    if excluded.covers_file(path):
+        raise Unreadable(EXCLUDED, "`kb config capture.exclude` shows the patterns")
 
 
 def read_blob(blob: Blob, format: str = "", depth: int = 0) -> Iterator[Document | Failure]:
@@ -68,7 +89,10 @@ def read_blob(blob: Blob, format: str = "", depth: int = 0) -> Iterator[Document
             elif depth < _MAX_NESTING and not {"[Content_Types].xml", "mimetype"} & set(members):
                 yield from _read_members(members, blob.origin, format, depth + 1)
                 return
-        documents = (FORMATS[format] if format else detect(blob)).read(blob)
+        reader = FORMATS[format] if format else detect(blob)
+        if reader is FORMATS["html"]:  # Converted to text, the passages would lose their tags.
+            blob = replace(blob, data=public_part(blob.data) or b"")
+        documents = reader.read(blob)
     except Unreadable as error:
         yield Failure(blob.origin, error)
     except Exception as error:  # Parsers fail on damaged files in every way there is.
@@ -80,13 +104,20 @@ def read_blob(blob: Blob, format: str = "", depth: int = 0) -> Iterator[Document
 
 def finished(document: Document) -> Document | Failure:
     """The one gate that all text passes before it reaches the disk or a model."""
-    text = "\n".join(line.rstrip() for line in document.text.split("\n")).strip("\n")
+    text, private = cut_elements(document.text, PRIVATE)
+    text = "\n".join(line.rstrip() for line in text.split("\n")).strip("\n")
     text = text.replace("\xa0", " ")
     if not any(map(str.isalnum, text)):
+        if private:
+            hint = "close the private passage where the public text begins"
+            return Failure(document.origin, Unsupported("all of it is private", hint))
         return Failure(document.origin, Unreadable("it is empty: it holds no text", "check it"))
     if len(text.encode()) > MAX_TEXT_BYTES:
         return Failure(document.origin, too_large(MAX_TEXT_BYTES))
-    title = " ".join(redact(clean(document.title)).split())[:120] or "Untitled"
+    title = document.title
+    if title not in text and any(title in passage for passage in private):
+        title = PurePosixPath(document.origin).stem
+    title = " ".join(screened(clean(title)).split())[:120] or "Untitled"
     origin = redact(clean(document.origin))
     return replace(document, title=title, text=redact(text) + "\n", origin=origin)
 

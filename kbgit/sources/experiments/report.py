@@ -3,6 +3,9 @@
 from collections.abc import Iterator
 from pathlib import PurePosixPath
 
+from kbgit.privacy.exclusions import Exclusions
+from kbgit.privacy.passages import PRIVATE
+from kbgit.privacy.tags import cut_elements
 from kbgit.sources.documents.archive import Members
 from kbgit.sources.documents.decoding import decode
 from kbgit.sources.documents.document import Blob, Document, Failure, Unreadable
@@ -14,9 +17,11 @@ from kbgit.wiki.source import Source
 _LOG_SUFFIXES = (".csv", ".tsv", ".json", ".jsonl", ".ndjson", ".log", ".out", ".txt", ".md")
 
 
-def read_experiments(source: Source, origin: str) -> Iterator[Document | Failure]:
+def read_experiments(
+    source: Source, origin: str, excluded: Exclusions
+) -> Iterator[Document | Failure]:
     try:
-        loaded = load(source, origin)
+        loaded = load(source, origin, excluded)
     except Unreadable as error:
         yield Failure(origin, error)
         return
@@ -26,7 +31,7 @@ def read_experiments(source: Source, origin: str) -> Iterator[Document | Failure
     for name, read in _logs(loaded).items():
         path = PurePosixPath(name)
         try:
-            text = decode(read())
+            text = cut_elements(decode(read()), PRIVATE)[0]
             found = records.structured(text, path.suffix.lower())
         except Unreadable as error:
             yield Failure(origin if isinstance(loaded, Blob) else f"{origin}/{name}", error)

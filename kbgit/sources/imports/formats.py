@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Protocol
 
 from kbgit.local.errors import KbError, UsageError
+from kbgit.privacy.exclusions import Exclusions
 from kbgit.sources.imports import (
     basic_memory,
     beaudry_kb,
@@ -40,18 +41,22 @@ FORMATS: dict[str, Format] = {
 }
 
 
-def read_bundle(path: Path, format: str = "", vault: Path | None = None) -> Bundle:
+def read_bundle(
+    path: Path, excluded: Exclusions, format: str = "", vault: Path | None = None
+) -> Bundle:
     if format and format not in FORMATS:
         raise UsageError(f"there is no format {format!r}", f"use one of {', '.join(FORMATS)}")
     if path.is_dir():
-        tree = Tree(path.resolve(), avoid=vault)
+        tree = Tree(path.resolve(), excluded, avoid=vault)
     elif not path.is_file():
         raise KbError(f"{path} does not exist", "name a folder or a markdown file")
     elif is_markdown(path.name):
-        tree = Tree(path.parent.resolve(), only=path.name)
+        tree = Tree(path.parent.resolve(), excluded, only=path.name)
     else:
         raise UsageError(f"{path} is not markdown", f"`kb ingest {path}` reads other documents")
     format = format or next((name for name, kind in FORMATS.items() if kind.detect(tree)), "")
+    # This tool has git ignore the very files that are its memory.
+    tree.reads_ignored |= FORMATS.get(format) is memory_compiler
     entries = tuple(FORMATS[format].read(tree)) if format else ()
     seen = {*tree.skipped, *(entry.part_of or entry.path for entry in entries)}
     reason = f"it is no part of the {format} format; `--format obsidian` takes every note"

@@ -8,8 +8,10 @@ from functools import cached_property
 from pathlib import Path
 
 from kbgit.local.errors import KbError
+from kbgit.privacy.exclusions import EXCLUDED, Exclusions
+from kbgit.privacy.ignored import IgnoredFiles
+from kbgit.privacy.passages import private_passages, public_part
 from kbgit.privacy.redact import redact
-from kbgit.privacy.tags import cut_elements
 from kbgit.sources.documents.decoding import decode
 from kbgit.sources.imports.entry import Entry, Role, is_markdown
 from kbgit.sources.imports.personal import is_personal, without_personal_lines
@@ -25,10 +27,14 @@ _NOTE_BYTES = limits.PAGE_BYTES - 16 * 1024
 class Tree:
     """`only` is set when a single file was named. `avoid` is the vault, which may lie inside."""
 
-    def __init__(self, root: Path, only: str = "", avoid: Path | None = None) -> None:
+    def __init__(
+        self, root: Path, excluded: Exclusions, only: str = "", avoid: Path | None = None
+    ) -> None:
         self.root = root
         self.only = only
         self.skipped: dict[str, str] = {}
+        self.reads_ignored = bool(only)  # Whether files that git ignores are read too.
+        self._excluded = excluded
         self._avoid = avoid
         self._unwalked: dict[str, str] = {}
 
@@ -75,11 +81,29 @@ class Tree:
             except KbError as error:
                 self.skipped[path] = error.message
 
+    @cached_property
+    def _ignored(self) -> IgnoredFiles:
+        return IgnoredFiles(self.root)
+
     def _entry(self, path: str, role: Role) -> Entry:
+        if self._excluded.covers_file(self.root / path):
+            raise KbError(EXCLUDED)
+        entry = self._screened_entry(path, role)
+        # What is personal is usually ignored, and goes to no shared vault anyway.
+        if not (self.reads_ignored or entry.personal) and path in self._ignored:
+            raise KbError("git ignores it; name it, or its ignored folder, to import it")
+        return entry
+
+    def _screened_entry(self, path: str, role: Role) -> Entry:
         with open(self.root / path, "rb") as file:
             data = file.read(limits.FILE_BYTES + 1)
         if len(data) > limits.FILE_BYTES:
             raise KbError(f"it is over {limits.FILE_BYTES >> 20} MB, too large to push")
+        if private_passages(data):
+            self.skipped[f"{path}#private"] = "text marked as private is never kept"
+            if (public := public_part(data)) is None:
+                raise KbError("all of it is private")
+            data = public
         if not is_markdown(path):
             # A file with no secret in it stays byte for byte.
             if (masked := self._masked(path, text := frontmatter.as_text(data))) != text:
@@ -88,9 +112,6 @@ class Tree:
         text = decode(data)
         personal = is_personal(self.root / path, text)
         text = without_personal_lines(self.root / path, text)
-        text, private = cut_elements(text, "private")
-        if private:
-            self.skipped[f"{path}#private"] = "text marked <private> is never kept"
         text = _with_readable_frontmatter(self._masked(path, text))
         entry = Entry(path, text.encode(), role, personal=personal)
         return replace(entry, role=Role.SOURCE) if len(entry.data) > _NOTE_BYTES else entry

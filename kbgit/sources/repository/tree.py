@@ -8,10 +8,13 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from kbgit.local.git import git_text, run_git
+from kbgit.privacy.exclusions import EXCLUDED, Exclusions
+from kbgit.privacy.passages import public_code, public_part
 from kbgit.privacy.redact import redact
 from kbgit.sources.documents.archive import folder_members
 from kbgit.sources.documents.decoding import decode
 from kbgit.sources.documents.document import Unreadable
+from kbgit.sources.documents.reading import check_not_excluded
 from kbgit.sources.documents.web import without_credentials
 from kbgit.wiki.source import Source
 
@@ -24,6 +27,7 @@ OTHER_CODE = re.compile(
 )
 # A repository's own configuration can name programs for git to run.
 _RUN_NOTHING = ("-c", "core.fsmonitor=false", "-c", "protocol.ext.allow=never")
+_PROSE = (".md", ".markdown", ".mdx", ".rst", ".txt", "readme")
 _SECRET_FILE = re.compile(r"(^|/)(\.env(?!\.(example|sample)$)[^/]*|[^/]*\.(pem|key|p12))$")
 
 
@@ -39,7 +43,33 @@ class Tree:
         return redact(decode(self.files[path]))
 
 
-def read_tree(source: Source) -> Tree:
+def read_tree(source: Source, excluded: Exclusions) -> Tree:
+    """Return the repository without private passages. Excluded files are not even named."""
+    root = Path(os.sep)
+    if not source.is_url:
+        check_not_excluded(Path(source.location).expanduser(), excluded)
+        root = Path(source.location).expanduser().resolve()
+    if source.is_url or (root / ".git").exists() or (root / "HEAD").is_file():
+        excluded = excluded.also_in(str(root))
+    whole = _read_whole(source)
+    files = {
+        path: _public(path, data)
+        for path, data in whole.files.items()
+        if not excluded.covers(path, str(root))
+    }
+    if not files:
+        raise Unreadable(EXCLUDED, "`kb config capture.exclude` shows the patterns")
+    unread = {p: why for p, why in whole.unread.items() if not excluded.covers(p, str(root))}
+    return Tree(whole.name, whole.commit, files, unread)
+
+
+def _public(path: str, data: bytes) -> bytes:
+    if path.lower().endswith(_PROSE):
+        return public_part(data) or b""
+    return public_code(data)
+
+
+def _read_whole(source: Source) -> Tree:
     if source.branch.startswith("-"):
         raise Unreadable(f"{source.branch} is not a branch name", "check `--branch`")
     if source.is_url:

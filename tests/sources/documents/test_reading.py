@@ -5,6 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from kbgit.privacy.exclusions import Exclusions
 from kbgit.sources.documents.document import Blob, Document, Failure
 from kbgit.sources.documents.reading import read_blob, read_source
 from kbgit.wiki.source import Source
@@ -142,7 +143,7 @@ def test_a_slack_export_names_people_and_keeps_threads_together(tmp_path):
     users = [{"id": "U1", "name": "ops"}, {"id": "U2", "profile": {"real_name": "On Call"}}]
     files = {"users.json": json.dumps(users), "dev/2026-03-02.json": json.dumps(day)}
     write_files(tmp_path, {**files, "dev/2026-03-03.json": "[{"})
-    broken, channel = read_source(Source.folder(tmp_path), "export")
+    broken, channel = read_source(Source.folder(tmp_path), "export", Exclusions((), ()))
     assert "not valid JSON" in broken.error.message
     assert channel.text == (
         "## 2026-03-02\n\n**ops:**\n@On Call see [the plan](https://example.com) & reply\n\n"
@@ -153,9 +154,9 @@ def test_a_slack_export_names_people_and_keeps_threads_together(tmp_path):
 def test_a_folder_is_read_without_its_links_and_hidden_files(tmp_path):
     write_files(tmp_path, {"docs/a.md": "Kept.", "docs/.trash/b.md": "No.", "outside.md": "No."})
     (tmp_path / "docs/c.md").symlink_to(tmp_path / "outside.md")
-    assert [d.origin for d in read_source(Source.folder(tmp_path / "docs"), "docs")] == [
-        "docs/a.md"
-    ]
+    assert [
+        d.origin for d in read_source(Source.folder(tmp_path / "docs"), "docs", Exclusions((), ()))
+    ] == ["docs/a.md"]
 
 
 def test_a_no_break_space_is_a_space():

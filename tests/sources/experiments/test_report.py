@@ -1,5 +1,6 @@
 import pytest
 
+from kbgit.privacy.exclusions import Exclusions
 from kbgit.sources.experiments.report import read_experiments
 from kbgit.wiki.source import Source
 from tests.support.vaults import write_files
@@ -19,7 +20,9 @@ LOGS = {
 
 def report(tmp_path, files, target=None):
     write_files(tmp_path, files)
-    [found] = read_experiments(Source.solution(tmp_path / (target or next(iter(files)))), "log")
+    [found] = read_experiments(
+        Source.solution(tmp_path / (target or next(iter(files)))), "log", Exclusions((), ())
+    )
     return found
 
 
