@@ -13,12 +13,10 @@ class IgnoredFiles:
     """A folder that is itself ignored was named on purpose, so nothing in it counts as ignored."""
 
     def __init__(self, folder: Path) -> None:
-        self._names: set[str] = set()
-        verdict = run_git(folder, *_RUN_NOTHING, "check-ignore", "-q", ".", check=False)
-        if verdict.returncode == 1:  # It is in a repository, and is not ignored.
-            options = ("-z", "--others", "--ignored", "--exclude-standard", "--directory")
-            listing = run_git(folder, *_RUN_NOTHING, "ls-files", *options, check=False).stdout
-            self._names = {name.rstrip("/") for name in os.fsdecode(listing).split("\0") if name}
+        options = ("-z", "--others", "--ignored", "--exclude-standard", "--directory")
+        listing = run_git(folder, *_RUN_NOTHING, "ls-files", *options, check=False).stdout
+        names = {name.rstrip("/") for name in os.fsdecode(listing).split("\0")}
+        self._names = names - {"", "."}
 
     def __contains__(self, path: str) -> bool:
         """Return whether `path`, relative to the folder, or a folder above it is ignored."""

@@ -100,7 +100,7 @@ def _store(run: Run, reading: _Reading, is_in_place: bool) -> None:
     if isinstance(plan, Plan):
         edits |= plan.change.edits
         held += [(plan.held.edits, plan.held.approval)] if plan.held else []
-        run.dropped += plan.dropped
+        run.dropped += len(plan.refused)
     edits |= _summary(run, base.with_edits(edits), reading, note, changed=edits)
 
     outcome = run.publish(base, reason, edits, shelf.note)
