@@ -8,10 +8,13 @@ import pytest
 
 from kbgit.local.inbox import enqueue, queued
 from kbgit.ops.capture import capture
+from kbgit.ops.local_notes import whole_notes
 from kbgit.ops.positions import open_positions
 from kbgit.ops.workspace import open_workspace
 from kbgit.wiki.note import read_note
 from tests.ops.test_capture import DECISION, RULE, items
+from tests.sources.test_whose_words import chain
+from tests.support.compiling import answer, draft, fact
 from tests.support.hooks import payload, send
 from tests.support.scripted import script_model
 from tests.support.transcripts import append, assistant, command, note_answer, tool_call, user
@@ -36,6 +39,14 @@ def test_an_unattended_run_teaches_claims_and_no_rule(ws, kb, file):
     kb("compile")
     assert speakers(ws) == {DECISION: "assistant"}
     assert "Postgres" in kb("context").out
+
+
+def test_a_model_cannot_make_a_rule_of_an_unattended_prompt(ws, kb, file, monkeypatch, tmp_path):
+    tenet = answer(draft("Replica", fact(RULE, 1), type="tenet", summary=RULE))
+    script_model(monkeypatch, tmp_path, [note_answer(("rule", RULE, RULE)), tenet])
+    assert kb("capture", append(file, user(RULE, entrypoint="sdk-cli"))).code == 0
+    assert kb("compile").code == 0
+    assert "replica" not in kb("context").out.lower()
 
 
 def test_a_short_unattended_run_still_reaches_the_model(ws, file, monkeypatch, tmp_path):
@@ -108,7 +119,7 @@ def test_each_turn_goes_to_the_project_that_it_was_in(ws, project, kb, file, tmp
     capture(ws)
     capture(theirs)
     assert (items(ws), items(theirs)) == ([DECISION, RULE], [OTHER_DECISION])
-    assert [read_note(page).files for page in theirs.head().pages("sessions/")] == [("thumbs.py",)]
+    assert [note.files for note in whole_notes(theirs.places, theirs.head())] == [("thumbs.py",)]
     assert queued(ws.places) == queued(theirs.places) == []
 
 
@@ -140,3 +151,34 @@ def test_a_decision_at_the_end_of_a_huge_message_is_kept(ws, file):
     done = capture(ws, [append(file, user("ok 200 served the page\n" * 270_000 + f"\n{DECISION}"))])
     assert items(ws) == [DECISION]
     assert "middle" in done.notices[0]
+
+
+@pytest.mark.parametrize("first_step", ["capture", "compile"])
+def test_a_rewind_takes_back_what_was_already_learned(ws, kb, file, first_step):
+    kept = chain(None, user(DECISION), assistant("Noted."))
+    append(file, *kept, *chain(kept[-1], user(RULE), assistant("Understood.")))
+    kb("capture", file)
+    kb(first_step)
+    assert RULE in items(ws)
+    append(file, *chain(kept[-1], user(OTHER_DECISION), assistant("Noted.")))
+    kb("capture", file)
+    kb("compile")
+    brief = kb("context").out
+    assert items(ws) == [DECISION, OTHER_DECISION]
+    assert ("Postgres" in brief, "thumbnails" in brief, "replica" in brief) == (True, True, False)
+    assert kb("lint").code == 0
+    assert kb("capture", file).out == "Nothing new to capture\n"
+
+
+def test_a_rewind_restores_the_decision_that_the_undone_one_replaced(ws, kb, file, tmp_path):
+    kb("capture", append(tmp_path / "first.jsonl", user(DECISION)))
+    later = {"timestamp": "2026-03-02T10:00:00Z"}
+    start = chain(None, user("Hello.", **later), assistant("Hello.", **later))
+    reversal = user("We decided to use SQS for the job queue instead of Postgres.", **later)
+    kb("capture", append(file, *start, *chain(start[-1], reversal)))
+    kb("compile")
+    assert "SQS" in kb("context").out
+    kb("capture", append(file, *chain(start[-1], user("Run the tests.", **later))))
+    kb("compile")
+    brief = kb("context").out
+    assert ("Postgres" in brief, "SQS" in brief) == (True, False)
