@@ -42,7 +42,7 @@ def test_an_unattended_run_teaches_claims_and_no_rule(ws, kb, file):
 
 
 def test_a_model_cannot_make_a_rule_of_an_unattended_prompt(ws, kb, file, monkeypatch, tmp_path):
-    tenet = answer(draft("Replica", fact(RULE, 1), type="tenet", summary=RULE))
+    tenet = answer(draft("Replica", fact(RULE, speaker="assistant"), type="tenet", summary=RULE))
     script_model(monkeypatch, tmp_path, [note_answer(("rule", RULE, RULE)), tenet])
     assert kb("capture", append(file, user(RULE, entrypoint="sdk-cli"))).code == 0
     assert kb("compile").code == 0
