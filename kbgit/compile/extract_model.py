@@ -25,6 +25,8 @@ _SCHEMA = record(
 )
 _LONGEST_SENTENCE = 1000
 _MOST_SENTENCES = 6
+_NOT_A_PERSONS = "it is a rule in a prompt that no person typed"
+_ORDERS = ("rule", "correction")
 # Words that were both typed and repeated belong to the one who counts for most.
 _AUTHORITY = ("user", "document", COMMAND, "assistant", "tool")
 # A note is written about the source, so a model that speaks of itself is turning the task down.
@@ -66,7 +68,10 @@ def ask_for_note(turns: Sequence[Passage], ask: Ask, refused: list[Refusal]) -> 
         has_declined = not answer["items"] and any(map(_DECLINING.search, about))
         if has_declined:
             raise BadAnswer("it declined; the task is only to describe the source")
-        if answer["items"] and not _note(answer, sources, []).items:
+        dropped: list[Refusal] = []
+        kept = _note(answer, sources, dropped).items
+        # A script's orders were quoted rightly, and asking again would only find them again.
+        if not kept and any(each.reason != _NOT_A_PERSONS for each in dropped):
             raise BadAnswer("no quote is in the source; copy whole sentences exactly")
         if not answer["items"] and not all(text.strip() for text in about):
             raise BadAnswer("the title and the context must say what the source is about")
@@ -101,6 +106,7 @@ def _prompt(turns: Sequence[Passage]) -> str:
 def _note(answer: Answer, sources: list[_Source], refused: list[Refusal]) -> Note:
     items = []
     said: dict[_Place, Evidence] = {}
+    prompts = {source.position for source in sources if source.turn.is_prompt}
     for item in answer["items"]:
         quotes: dict[_Place, Evidence] = {}
         for quote in item["quotes"]:
@@ -113,6 +119,9 @@ def _note(answer: Answer, sources: list[_Source], refused: list[Refusal]) -> Not
             continue
         if not quotes or not item["text"].strip():
             refused.append(Refusal(item["text"], "none of its quotes is in the source"))
+            continue
+        if item["kind"] in _ORDERS and all(turn in prompts for turn, _ in quotes):
+            refused.append(Refusal(item["text"], _NOT_A_PERSONS))
             continue
         ids = tuple(dict.fromkeys(quote.id for quote in quotes.values()))
         items.append(NoteItem(item["kind"], one_line(item["text"], 1000), ids))

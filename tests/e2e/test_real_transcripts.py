@@ -22,14 +22,14 @@ FAILING, WORKING = "cat nothing.txt", "echo fine"
     ],
 )
 def test_an_unattended_run_gives_its_commands_and_claims_but_no_rule(
-    connect,
-    server,
+    connect,  # noqa: F811
+    server,  # noqa: F811
     kb,
     project,
     kind,
     tool,
     argument,
-    flags,  # noqa: F811
+    flags,
 ):
     client = connect(kind)
     kb("config", "backend", "offline")
