@@ -16,6 +16,7 @@ class Card(TypedDict):
     aliases: list[str]
     refs: list[str]
     anchors: list[str]
+    applies_to: list[str]
     headings: list[str]
     status: str
     pinned: bool

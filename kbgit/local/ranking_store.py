@@ -18,10 +18,11 @@ if TYPE_CHECKING:
     from kbgit.local.ranking_card import Card, Passage
 
 # Raise this with any change to the tables, to a card or to how text becomes terms.
-FORMAT = 8
+FORMAT = 9
 
 # Kinds of row in the `keys` table.
 FILE, NAME, LINK, TAG, REF, SUPERSEDES, SUPERSEDED_BY = range(7)
+TRIGGER_KINDS = {"applies_to": 7, "commands": 8, "errors": 9}
 
 # What reading a damaged file can raise.
 DAMAGE = (_sqlite3.DatabaseError, ValueError, TypeError, LookupError, AttributeError, MemoryError)
@@ -76,6 +77,12 @@ def select_cards(db: Connection, clause: str, *values: object) -> list[Card]:
 def keyed_cards(db: Connection, kind: int, key: str) -> list[Card]:
     clause = "WHERE id IN (SELECT page FROM keys WHERE kind = ? AND key = ?) ORDER BY path"
     return select_cards(db, clause, kind, storable(key))
+
+
+def trigger_values(db: Connection, name: str) -> list[str]:
+    """The values that any page has for `applies_to`, `commands` or `errors`."""
+    sql = "SELECT DISTINCT key FROM keys WHERE kind = ? ORDER BY key"
+    return [key for (key,) in db.execute(sql, (TRIGGER_KINDS[name],))]
 
 
 def storable(text: str) -> str:

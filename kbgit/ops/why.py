@@ -4,6 +4,7 @@ from dataclasses import asdict, dataclass
 from typing import Any
 
 from kbgit.code.findings import Finding
+from kbgit.local.ranking_card import Card
 from kbgit.local.verdicts import label
 from kbgit.local.wrapper import one_line, tier_of, wrap
 from kbgit.ops.anchoring import typed_ref
@@ -13,6 +14,9 @@ from kbgit.ops.index import open_index
 from kbgit.ops.workspace import Workspace
 from kbgit.wiki.page import WIKI
 from kbgit.wiki.refs import Ref, parse_refs
+from kbgit.wiki.triggers import applies_to_path, applies_within
+
+_ONLY_APPLIES = (3, 0)  # Further than any of `_distances`.
 
 
 @dataclass(frozen=True)
@@ -29,6 +33,7 @@ class Known:
     change: str
     disputed: bool
     tier: str
+    applies_to: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -47,11 +52,20 @@ class Why:
 
 
 def why(ws: Workspace, target: str) -> Why:
-    """Pages on exactly this code come first, then those on its parts, then on what holds it."""
+    """Pages on exactly this code come first, then those on its parts, then on what holds it.
+
+    Pages that only apply to the place, and describe no code in it, come last.
+    """
     asked = typed_ref(ws, target)
     pages = {page.path: page for page in pages_with_refs(ws, (WIKI, "packs/"))}
     ranked = []
     with open_index(ws) as index:
+        applying = {
+            card["path"]: card
+            for card in index.having("applies_to")
+            if applies_to_path(card["applies_to"], asked.path)
+            or applies_within(card["applies_to"], asked.path)
+        }
         # All pages are checked, since a ref may name the place that this code moved from.
         for report in check_pages(ws, pages.values()):
             page = pages[report.path]
@@ -61,30 +75,42 @@ def why(ws: Workspace, target: str) -> Why:
                 for found in findings
                 if (distances := _distances(asked, found))
             }
-            if near and (card := index.card(page.path)) and card["injectable"]:
-                known = Known(
-                    page.path,
-                    card["title"],
-                    page.type,
-                    card["summary"],
-                    report.state,
-                    "" if page.is_current else page.status,
-                    "" if card["is_trusted"] else card["stated_by"],
-                    tuple(near),
-                    report.describe(),
-                    card["disputed"],
-                    tier_of(page.path),
-                )
-                rank = (not page.is_current, min(near.values()), -len(near), page.path)
-                ranked.append((rank, known))
+            is_relevant = near or page.path in applying
+            if is_relevant and (card := index.card(page.path)) and card["injectable"]:
+                applying.pop(page.path, None)
+                known = _known(card, report.state, tuple(near), report.describe())
+                distance = min(near.values(), default=_ONLY_APPLIES)
+                ranked.append(((not page.is_current, distance, -len(near), page.path), known))
+    for path, card in applying.items():
+        if card["injectable"]:
+            rank = (not card["is_current"], _ONLY_APPLIES, 0, path)
+            ranked.append((rank, _known(card, "unanchored", (), "")))
     return Why(asked.path, asked.symbol, tuple(known for _, known in sorted(ranked)))
+
+
+def _known(card: Card, state: str, refs: tuple[str, ...], change: str) -> Known:
+    return Known(
+        card["path"],
+        card["title"],
+        card["type"],
+        card["summary"],
+        state,
+        "" if card["is_current"] else card["status"],
+        "" if card["is_trusted"] else card["stated_by"],
+        refs,
+        change,
+        card["disputed"],
+        tier_of(card["path"]),
+        tuple(card["applies_to"]),
+    )
 
 
 def _rendered(page: Known) -> str:
     source = f"according to the {page.stated_by}" if page.stated_by else ""
     standing = (page.status, "disputed" * page.disputed, source, label(page.state))
     notes = "; ".join(filter(None, (page.type, *standing)))
-    lines = (f"{page.path}: {page.title} ({notes})", page.summary, _by_file(page.refs))
+    scope = f"applies to {', '.join(page.applies_to)}" if page.applies_to else ""
+    lines = (f"{page.path}: {page.title} ({notes})", page.summary, _by_file(page.refs), scope)
     return "\n  ".join(one_line(line, 400) for line in lines if line)
 
 

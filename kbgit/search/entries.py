@@ -60,6 +60,7 @@ def _card(page: Page, digest: str, passages: list[Passage]) -> Card:
         "aliases": list(page.aliases),
         "refs": list(page.refs),
         "anchors": list(page.anchors),
+        "applies_to": list(page.applies_to),
         "headings": list(dict.fromkeys([heading for heading, *_ in passages if heading]))[:100],
         "status": one_line(page.status),
         "pinned": page.pinned,
@@ -86,6 +87,8 @@ def _keys(page: Page, card: Card) -> set[Key]:
         keys.update((store.TAG, "/".join(steps[: n + 1]), "") for n in range(len(steps)))
     for ref in card["refs"]:
         keys.add((store.REF, posixpath.normpath(ref.partition("#")[0].replace("\\", "/")), ""))
+    for name, kind in store.TRIGGER_KINDS.items():
+        keys.update((kind, store.storable(value), "") for value in page.values(name))
     for link in () if page.path.startswith(UNTRUSTED_FOLDERS) else page.links:
         if link.target:
             name = page_name(fold(link.target))
@@ -98,6 +101,7 @@ def _keys(page: Page, card: Card) -> set[Key]:
 def _drafts(page: Page, card: Card, passages: list[Passage]) -> Iterator[_Draft]:
     title = " ".join((card["title"], *card["aliases"]))[:PASSAGE_SIZE]
     about = (page.summary, *page.values("questions"), *card["tags"], *card["refs"], card["name"])
+    about += (*page.commands, *page.errors)
     held: list[Passage] = []
     lines, size, last_heading = [title, " ".join(about)[:PASSAGE_SIZE]], 0, ""
     for passage in passages:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import sys
 import time
 from collections.abc import Callable, Collection, Iterable
@@ -13,6 +14,7 @@ from kbgit.local import ranking_store as store
 from kbgit.local.errors import KbError
 from kbgit.local.recall_edits import mark_seen
 from kbgit.local.terms import Analyzer
+from kbgit.local.triggers import save_triggers, triggers_file
 from kbgit.search import database
 from kbgit.search.scan import PAGE_FOLDERS, Stamps, fingerprint, scan
 
@@ -114,9 +116,17 @@ class Index:
 
     def _catch_up(self, changed: Collection[str] | None, ahead: ScanAhead | None = None) -> None:
         started = ahead.started if ahead else time.time_ns()
+        writes = self.db.total_changes
         self._read_changes(changed, ahead.stamps() if ahead else None)
+        if self.db.total_changes != writes or not os.path.exists(triggers_file(self.file)):
+            self._save_triggers()
         if changed is None or changed:
             mark_seen(self.file, started)
+
+    def _save_triggers(self) -> None:
+        with self._writing():  # The lock keeps an older list from replacing a newer one.
+            values = {name: store.trigger_values(self.db, name) for name in store.TRIGGER_KINDS}
+            save_triggers(self.file, values)
 
     def _read_changes(self, changed: Collection[str] | None, on_disk: Stamps | None = None) -> None:
         (scanned,) = self.db.execute("SELECT scanned FROM totals").fetchone()
@@ -196,6 +206,12 @@ class Index:
     def tagged(self, tag: str) -> list[str]:
         """Return the paths of the pages that have this tag, which is given in lower case."""
         return [path for path, _ in self._keyed(store.TAG, tag)]
+
+    @_healing
+    def having(self, trigger: str) -> list[Card]:
+        """The pages that have `applies_to`, `commands` or `errors`."""
+        clause = "WHERE id IN (SELECT page FROM keys WHERE kind = ?) ORDER BY path"
+        return store.select_cards(self.db, clause, store.TRIGGER_KINDS[trigger])
 
     @_healing
     def successors(self, path: str) -> list[Card]:

@@ -1,0 +1,27 @@
+"""Every page's triggers in one small file, so that a hook can rule them out without the index.
+
+The index writes the file whenever its pages change. It only says what is worth looking up: whether
+a page is current, and may be shown, is still the index's to say.
+"""
+
+from kbgit.local.files import read_cache, write_cache
+from kbgit.local.paths import Places
+
+# For each property, such as `errors`, the values that any page has.
+Triggers = dict[str, list[str]]
+
+
+def triggers_file(index_file: str) -> str:
+    return index_file + ".triggers"
+
+
+def save_triggers(index_file: str, triggers: Triggers) -> None:
+    if read_cache(triggers_file(index_file)) != triggers:
+        write_cache(triggers_file(index_file), triggers)
+
+
+def load_triggers(places: Places, name: str) -> list[str]:
+    """The values that the vault's pages have for the property `name`."""
+    # Importing the module that names the index would load SQLite.
+    triggers = read_cache(triggers_file(places.in_cache("search", "pages.sqlite")))
+    return triggers.get(name, []) if isinstance(triggers, dict) else []
