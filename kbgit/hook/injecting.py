@@ -14,16 +14,21 @@ from kbgit.local.wake import wake_worker
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from kbgit.local.brief_changes import Changes
+    from kbgit.local.command_runs import Run
 
 
 def inject(
-    event: Event, places: Places, checkout: Checkout | None, changes: "Changes | None"
+    event: Event,
+    places: Places,
+    checkout: Checkout | None,
+    changes: "Changes | None",
+    failure: "Run | None",
 ) -> None:
     memory = Memory(places, personal_places(), checkout, event.cwd)
     session = Session(places, event.text("session_id"), event.text("agent_id"))
     if event.name == "PreCompress" and event.text("trigger") == "manual":
         session.reset(needs_brief=True)
-    occasion, injection = _choose(event, memory, session, changes)
+    occasion, injection = _choose(event, memory, session, changes, failure)
     if text := injection.text():
         name, context = quote(event.sent_name), quote(for_agent(text, event.agent))
         answer = f'{{"hookEventName": {name}, "additionalContext": {context}}}'
@@ -31,12 +36,12 @@ def inject(
         sys.stdout.flush()
         record_injection(places, memory.personal, session, occasion, injection, text)
     # At a session's start the worker catches up on whatever a crash left behind.
-    if event.name == "SessionStart" or (occasion in ("prompt", "file") and _lacks_index(places)):
+    if event.name == "SessionStart" or (occasion not in ("", "brief") and _lacks_index(places)):
         wake_worker(places, event.cwd)
 
 
 def _choose(
-    event: Event, memory: Memory, session: Session, changes: "Changes | None"
+    event: Event, memory: Memory, session: Session, changes: "Changes | None", failure: "Run | None"
 ) -> tuple[str, Injection]:
     settings = inject_settings(memory.places)
     mode, is_prompt = str(settings["mode"]), event.name == "UserPromptSubmit"
@@ -55,6 +60,12 @@ def _choose(
         from kbgit.local.inject import for_prompt
 
         return "prompt", for_prompt(memory, session, event.prompt)
+    if failure:
+        from kbgit.local.inject_failure import for_failure
+
+        injection = for_failure(memory, session, failure)
+        if injection.lines or failure.failed:
+            return "failure", injection
     if event.name in ("PreToolUse", "PostToolUse") and settings["files"] and memory.checkout:
         from kbgit.local.inject import code_path, for_files
 

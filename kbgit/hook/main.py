@@ -3,6 +3,7 @@
 import os
 import sys
 
+from kbgit.hook.commands import is_shell_result, names_a_file, possible_failure
 from kbgit.hook.events import STARTS, Event
 from kbgit.local import paths
 from kbgit.local.failures import clear_failure, record_failure
@@ -77,9 +78,7 @@ def _handle(
     event: Event, places: Places, checkout: Checkout | None, changes: "Changes | None"
 ) -> None:
     if event.name not in _CAPTURING:
-        from kbgit.hook.injecting import inject
-
-        inject(event, places, checkout, changes)
+        _answer(event, places, checkout, changes)
     elif transcript := event.text("transcript_path"):
         from kbgit.local.inbox import enqueue
         from kbgit.local.wake import wake_worker
@@ -90,6 +89,19 @@ def _handle(
         from kbgit.local.session import Session
 
         Session(places, event.text("session_id"), event.text("agent_id")).reset()
+
+
+def _answer(
+    event: Event, places: Places, checkout: Checkout | None, changes: "Changes | None"
+) -> None:
+    failure = None
+    if is_shell_result(event):
+        failure = possible_failure(event, places)
+        if not (failure or names_a_file(event)):
+            return
+    from kbgit.hook.injecting import inject
+
+    inject(event, places, checkout, changes, failure)
 
 
 def _ask_git_early(event: Event, places: Places, checkout: Checkout | None) -> "Changes | None":

@@ -25,7 +25,8 @@ _SET_UP = _phrases(
     no such option, no such command, no such subcommand, missing script, script not found,
     no rule to make target, no matches found, permission denied, operation not permitted,
     connection refused, econnrefused, eaddrinuse, already in use, cannot connect,
-    could not connect, is not running, is not set, must be set, environment variable,
+    could not connect, is not running, is not set, must be set, missing environment,
+    missing required, required environment, environment variable is, must be specified,
     error: missing, must specify, not logged in, authentication failed, not a git repository"""
 )
 _ERROR_WORDS = _phrases(
@@ -34,6 +35,7 @@ _ERROR_WORDS = _phrases(
     unsupported, missing, required, requires, must, not allowed, does not, doesn't, is not,
     timed out, conflict, already, too many, out of, abort"""
 )
+ERROR_VOCABULARY = " ".join(_SET_UP + _ERROR_WORDS).replace(":", "").split()
 # These say only that something before them went wrong.
 _CLOSING_REMARKS = _phrases(
     """exit code, exit status, exited with, exited (, make: ***, ]: ***, command failed, run failed,
@@ -41,11 +43,22 @@ _CLOSING_REMARKS = _phrases(
     traceback (most recent, during handling of, unhandled error between, failed to push some refs,
     error occurred:, npm error code, npm err! code, npm error path, npm error command"""
 )
-# Stack frames, quoted source, passing tests, warnings and help.
+# Red tests, compile and lint errors, conflicts and missing paths.
+_ABOUT_THE_WORK = _phrases(
+    """(fail), --- fail, fail:, failed tests, tests failed, test failed, failures:, failing, ✗, ✕,
+    ×, syntax error, parse error, failed to parse, file not found, directory not found,
+    assert, expect(, expected:, syntaxerror, typeerror, nameerror, referenceerror, attributeerror,
+    error ts, error[e, error cs, could not compile, compilation, undefined:, would reformat,
+    would be reformatted, problems (, problem (, issues:, lint/, conflict, unmerged,
+    no such file or directory, enoent, did not match any file, nothing to commit"""
+)
+_MISSING_OWN_MODULE = ("module '.", 'module ".', "module '/")
 _BACKGROUND_STARTS = (
     *("at ", 'file "', "raise ", "throw ", "return ", "> ", "$ ", "+", "//", "usage:", "hint:"),
+    *("received:", "tip:", "note:"),
     *("(pass)", "(skip)", "✓", "✔", "ok ", "pass ", "--- pass", "=== run", "warn", "npm warn"),
 )
+_SHELL_LABELS = ("bash:", "sh:", "zsh:", "dash:")
 _DISPLAYING_PROGRAMS = frozenset(
     """ack ag awk bat cat cut diff echo egrep fd find get-content grep head journalctl jq less ls
     man more nl od printf rg sed sort strings tac tail tree uniq wc xxd yq zcat""".split()
@@ -58,10 +71,10 @@ def error_lines(output: str, limit: int = ERROR_LINES) -> list[str]:
 
     If no line looks like an error, these are the last lines of the output.
     """
-    lines = [line for line in output_lines(output) if not _is_background(line)]
+    lines = [line[:_LONGEST_LINE] for line in telling_lines(output)]
     causes = [line for line in lines if not _has(line, _CLOSING_REMARKS)]
-    errors = [line for line in causes if _has(line, _SET_UP + _ERROR_WORDS)]
-    errors.sort(key=lambda line: (not is_set_up_error(line), not _is_labelled(line)))
+    errors = [line for line in causes if has_error_words(line)]
+    errors.sort(key=lambda line: (not is_set_up_error(line), not is_labelled_error(line)))
     different: dict[str, str] = {}
     for line in errors or (causes or lines)[-limit:]:
         different.setdefault(signature(line), line)
@@ -77,15 +90,28 @@ def failure_lines(command: str, output: str, failed: bool) -> list[str]:
     """
     if failed:
         return error_lines(output)
-    if not (may_hide_exit_code(command) and _has(_ends_of(output), _SET_UP)):
+    return set_up_errors(command, output) if may_hide_exit_code(command) else []
+
+
+def set_up_errors(command: str, output: str) -> list[str]:
+    """The lines that show a failure clearly enough to need no exit code."""
+    if not _has(_ends_of(output), _SET_UP):
         return []
-    found = [line for line in error_lines(output) if is_set_up_error(line)]
-    return own_lines(command, found)
+    return own_lines(command, [line for line in error_lines(output) if is_set_up_error(line)])
 
 
 def has_failed(command: str, output: str, failed: bool) -> bool:
     """Whether a run failed, by its exit code or behind a pipe."""
     return failed or bool(failure_lines(command, output, failed))
+
+
+def reports_failure(command: str, output: str) -> bool:
+    """Whether a run that exited with 0 says all the same that a part of it went wrong."""
+    if not may_hide_exit_code(command):
+        return False
+    lines = [line.lower() for line in output_lines(output)]
+    errors = [line for line in lines if line.startswith(("error:", "fatal:", "npm err", "make: *"))]
+    return bool(own_lines(command, errors))
 
 
 def may_hide_exit_code(command: str) -> bool:
@@ -101,11 +127,16 @@ def own_lines(command: str, lines: list[str]) -> list[str]:
     is_fed = False
     for each in commands:
         if not is_fed and displays_files(each) and each.program not in ("echo", "printf"):
-            # `cat: illegal option` is still cat's own complaint.
-            complaints = tuple([f"{any_one.program}: " for any_one in commands])
-            return [line for line in lines if line.startswith(complaints)]
+            return [line for line in lines if any(is_complaint(line, c) for c in commands)]
         is_fed = each.is_piped
     return lines
+
+
+def is_complaint(line: str, command: "Command") -> bool:
+    """Whether the line is about this very command: its program signs it, or it names an option."""
+    said = {word.strip("'\"`‘’.,:") for word in line.split()}
+    options = [word for word in command.words if word.startswith("-") and word.strip("-")]
+    return line.startswith(f"{command.program}: ") or not said.isdisjoint(options)
 
 
 def displays_files(command: "Command") -> bool:
@@ -118,7 +149,25 @@ def displays_files(command: "Command") -> bool:
 
 def is_set_up_error(line: str) -> bool:
     """Whether the line blames the machine, the tools or the call, and not the project's code."""
-    return _has(line, _SET_UP) and not points_into_code(line)
+    if not _has(line, _SET_UP) or points_into_code(line):
+        return False
+    return not _has(line, (*_MISSING_OWN_MODULE, "assert", "expect("))
+
+
+def is_about_the_work(output: str) -> bool:
+    """Whether the output has red tests, compile or lint errors, conflicts or a missing path."""
+    return any(
+        _has(line, _ABOUT_THE_WORK + _MISSING_OWN_MODULE)
+        or line.startswith("FAIL")
+        or points_into_code(line)
+        for line in telling_lines(output)
+    )
+
+
+def is_generic(line: str) -> bool:
+    """Whether the line names nothing, and has only words that any program's error could have."""
+    words = [word.strip(":.,!'\"()") for word in signature(line).split()]
+    return set(words) <= {*ERROR_VOCABULARY, "*", "from", "for", "by"}
 
 
 def points_into_code(line: str) -> bool:
@@ -136,10 +185,21 @@ def signature(line: str) -> str:
     words = line.casefold().split()
     if "error:" in words[:-1]:  # A task runner may put its own label first.
         del words[: words.index("error:")]
-    masked = ["*" if is_variable(word) else word for word in words]
-    while len(masked) > 1 and masked[0] in ("*", "bash:", "sh:", "zsh:", "line"):
+    for at, word in reversed(list(enumerate(words[:-2]))):
+        if word.rpartition("/")[2] in _SHELL_LABELS:
+            del words[: at + 1]
+            break
+    masked = [_masked(word) for word in words]
+    while len(masked) > 1 and masked[0] in ("*", "line"):
         del masked[0]
     return " ".join(masked)
+
+
+def _masked(word: str) -> str:
+    """`*` for a variable word. A package's scope stays, since it says whose package it is."""
+    if word.startswith(("'@", '"@')):
+        return word.partition("/")[0]
+    return "*" if is_variable(word) else word
 
 
 def is_variable(word: str) -> bool:
@@ -154,11 +214,24 @@ def is_variable(word: str) -> bool:
 
 
 def output_lines(output: str) -> list[str]:
-    """The lines at both ends of `output` that have words, without colours, each cut to length."""
-    first, *coloured = _ends_of(output).split("\x1b[")
-    plain = first + "".join([part.lstrip("0123456789;?")[1:] for part in coloured])
-    lines = [" ".join(line[: 2 * _LONGEST_LINE].split()) for line in plain.splitlines()]
-    return [line[:_LONGEST_LINE] for line in lines if any(map(str.isalpha, line))]
+    """The lines at both ends of `output` that have words, without colours or extra spaces."""
+    lines = [" ".join(line.split()) for line in _without_colours(_ends_of(output)).splitlines()]
+    return [line for line in lines if any(map(str.isalpha, line))]
+
+
+def telling_lines(output: str) -> list[str]:
+    """Its lines other than stack frames, quoted source, passing tests, warnings and help."""
+    return [line for line in output_lines(output) if not _is_background(line)]
+
+
+def comparable(text: str) -> str:
+    """`text` as errors are compared: in lower case, without colours, with single spaces."""
+    return " ".join(_without_colours(text).lower().split())
+
+
+def _without_colours(text: str) -> str:
+    first, *coloured = text.split("\x1b[")
+    return first + "".join([part.lstrip("0123456789;?")[1:] for part in coloured])
 
 
 def _ends_of(output: str) -> str:
@@ -171,7 +244,12 @@ def _has(text: str, phrases: tuple[str, ...]) -> bool:
     return any(map(text.lower().__contains__, phrases))
 
 
-def _is_labelled(line: str) -> bool:
+def has_error_words(line: str) -> bool:
+    return _has(line, _SET_UP + _ERROR_WORDS)
+
+
+def is_labelled_error(line: str) -> bool:
+    """Whether the line calls itself an error, as `fatal: ...` and `KeyError: ...` do."""
     return _has(line, ("error:", "error ", "error[", "fatal:", "panic:", "exception:", "err!"))
 
 

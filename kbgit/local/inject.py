@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 PAGES_PER_PROMPT = 3
 PAGES_PER_FILE = 5
 _ANCHORED_PAGES_TRIED = 40
-_FILE_EXCERPT = 600
+_BRIEF_EXCERPT = 600
 
 
 def for_prompt(memory: Memory, session: Session, prompt: str) -> Injection:
@@ -47,12 +47,26 @@ def for_files(memory: Memory, session: Session, code_paths: list[str]) -> Inject
         found = recall.for_file(memory.places, path, _ANCHORED_PAGES_TRIED)
         heading = f"From memory, on {one_line(path)}:"
         for card, state in _news(out, memory, session, found, PAGES_PER_FILE - len(out.pages)):
-            excerpt = card["excerpt"]
-            excerpt = excerpt if len(excerpt) <= _FILE_EXCERPT else excerpt[:_FILE_EXCERPT] + "…"
-            _add_page(out, heading, card, state, excerpt, f"anchored to {path}; {state}")
+            _add_page(out, heading, card, state, _opening(card), f"anchored to {path}; {state}")
         if heading in out.lines and (more := sum([not session.has_seen(c) for c in found])):
             out.add(f"Left out: {more} or more other pages. `kb why` on that path lists them.")
     return _finished(out)
+
+
+def add_brief_pages(
+    out: Injection, memory: Memory, heading: str, pages: "Sequence[Recalled]", why: str
+) -> None:
+    """Add each page's line with its labels, and the start of its text."""
+    for page in pages:
+        card, state = _warning_of_links(memory, page), _state(memory, page["vault"], page)
+        if memory.label == "personal":
+            card = {**card, "vault": "personal"}
+        _add_page(out, heading, card, state, _opening(card), f"{why}; {state}")
+
+
+def _opening(card: "AnyCard") -> str:
+    excerpt: str = card["excerpt"]
+    return excerpt if len(excerpt) <= _BRIEF_EXCERPT else excerpt[:_BRIEF_EXCERPT] + "…"
 
 
 def _news(

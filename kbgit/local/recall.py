@@ -74,7 +74,7 @@ def for_prompt(
             found = _with_meaning(opened[0], found, near)
         return sorted(found, key=lambda page: (-page["score"], page["title"]))[:limit]
 
-    return _read(places, personal, choose)
+    return read_pages(places, personal, choose)
 
 
 def _with_meaning(
@@ -118,12 +118,13 @@ def for_file(
                     found.append(vault.opening(card))
         return found
 
-    return _read(places, None, choose)
+    return read_pages(places, None, choose)
 
 
-def _read(
+def read_pages(
     places: Places, personal: Places | None, choose: Callable[[list[OpenVault]], list[Recalled]]
 ) -> list[Recalled]:
+    """What `choose` picks from the open vaults, once the index has caught up with hand edits."""
     vaults = [(places, PROJECT)]
     if personal and personal.id != places.id:
         vaults.append((personal, PERSONAL))

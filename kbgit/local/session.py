@@ -35,13 +35,24 @@ class Session:
             return cards  # Twice is better than never.
         return [card for card in cards if self._claims().get(_key(card), token) == token]
 
+    def is_first(self, *occasion: str) -> bool:
+        """Mark the occasion, and return whether this context had not had it before."""
+        key = short_name(*occasion)
+        if key in self._claims():
+            return False
+        token = self._mark([key])
+        return self._claims().get(key, token) == token
+
     def mark_seen(self, cards: "list[AnyCard]") -> str:
         """Returns what tells this hook's marks from another's, or "" if none was made."""
-        if not (self._file and cards):
+        return self._mark([_key(card) for card in cards])
+
+    def _mark(self, keys: list[str]) -> str:
+        if not (self._file and keys):
             return ""
         token = os.urandom(4).hex()
         try:
-            append_line(self._file, "\n".join([f"{token} {_key(card)}" for card in cards]))
+            append_line(self._file, "\n".join([f"{token} {key}" for key in keys]))
         except OSError:
             return ""
         self._first = None

@@ -6,11 +6,13 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from kbgit.curate.forgetting import Forgetting, digest
+from kbgit.local import remedies
 from kbgit.local.errors import KbError
 from kbgit.local.files import read_bytes, remove, write_atomic
 from kbgit.local.paths import cache_home
 from kbgit.ops.caches import refresh_caches
 from kbgit.ops.publish import KEPT_BLOCKS, update_pack_blocks
+from kbgit.ops.remedies import without_forgotten
 from kbgit.ops.sync_remote import write_lines
 from kbgit.ops.workspace import Workspace
 from kbgit.store import transaction, worktree
@@ -93,6 +95,9 @@ def local_copies(ws: Workspace, forgetting: Forgetting) -> dict[Path, bytes | No
                 path.parent.name,
             }:
                 found[path] = None
+            elif top.name == remedies.FILE:
+                if (kept := without_forgotten(ws, forgetting)) != data:
+                    found[path] = kept
             elif (clean := forgetting.scrub("", data)) != data:
                 found[path] = clean
     return found

@@ -43,6 +43,14 @@ def read(path, **fields):
     return injected("PostToolUse", tool_name="Read", tool_input={"file_path": path}, **fields)
 
 
+def ran(command, output="", exit_code=0, **fields):
+    """What Claude Code is given when a shell command ends."""
+    call = {"tool_name": "Bash", "tool_input": {"command": command}, **fields}
+    if exit_code:
+        return injected("PostToolUseFailure", error=f"Exit code {exit_code}\n{output}", **call)
+    return injected("PostToolUse", tool_response={"stdout": output, "stderr": ""}, **call)
+
+
 def section(text, heading):
     """The file names that a section of the brief lists, without `.md`."""
     lines = text.partition(f"## {heading}\n")[2].partition("\n\n")[0].splitlines()

@@ -5,7 +5,12 @@ import typer
 from kbgit.cli.invocation import Invocation
 from kbgit.ops.context import LastInjection, last_injection, session_context
 
-_OCCASIONS = {"brief": "a session's start", "prompt": "a prompt", "file": "reading a file"}
+_OCCASIONS = {
+    "brief": "a session's start",
+    "prompt": "a prompt",
+    "file": "reading a file",
+    "failure": "a failed command",
+}
 
 
 def command(

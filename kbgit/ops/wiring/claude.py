@@ -12,7 +12,8 @@ EVENTS = {
     "SessionStart": "",
     "SubagentStart": "",
     "UserPromptSubmit": "",
-    "PostToolUse": "Read",
+    "PostToolUse": "Read|Bash",  # A failure behind a pipe comes here.
+    "PostToolUseFailure": "Bash",
     "Stop": "",
     "SubagentStop": "",
     "PreCompact": "",

@@ -11,6 +11,7 @@ def _entries() -> tuple[Entries, ...]:
     folder = settings_folder("CODEX_HOME", ".codex")
     # There is no tool for reading: files are named in shell commands and in patches.
     matchers = {**EVENTS, "PostToolUse": "Bash|apply_patch"}
+    del matchers["PostToolUseFailure"]  # It has no such event: a failure comes to PostToolUse.
     hooks = {
         event: hook_group("codex", 3 if event == "SessionEnd" else 10, matcher)
         for event, matcher in matchers.items()

@@ -1,0 +1,39 @@
+"""Chooses the failures that a remembered command could mend, and the lines to know them by."""
+
+from kbgit.local.command_errors import (
+    failure_lines,
+    has_error_words,
+    is_about_the_work,
+    is_labelled_error,
+    is_set_up_error,
+    output_lines,
+    signature,
+)
+from kbgit.local.remedies import longest_literal
+from kbgit.sources.transcripts.model import CommandRun
+
+_SHORTEST_LITERAL = 8
+_SHORT_OUTPUT = 12  # lines
+
+
+def lasting_errors(run: CommandRun) -> list[str]:
+    """The lines of a failure that is likely to recur, or none.
+
+    Red tests, compile and lint errors, conflicts and missing paths belong to one day's work.
+    """
+    lines = failure_lines(run.command, run.output, run.failed)
+    set_up = [line for line in lines if is_set_up_error(line)]
+    if not set_up and lines and is_about_the_work(run.output):
+        return []
+    # In a long output, the lesser lines are as likely to be those of a run that works.
+    is_short = len(output_lines(run.output)) <= _SHORT_OUTPUT
+    telling = set_up or [line for line in lines if is_labelled_error(line)]
+    if lines and is_short and not telling:
+        telling = [line for line in lines if has_error_words(line)] or [max(lines, key=len)]
+    # The secret will differ next time, so a line is known by what comes before it.
+    unmasked = [line.partition("[REDACTED")[0].strip() for line in telling]
+    return [line for line in unmasked if _is_recognisable(line)]
+
+
+def _is_recognisable(line: str) -> bool:
+    return len(longest_literal(line)) >= _SHORTEST_LITERAL and " " in signature(line)

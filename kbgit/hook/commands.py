@@ -1,0 +1,80 @@
+"""The shell command that an event reports, and whether anything could be known about its end.
+
+Most commands work and match nothing. Their hook ends here, before the index is opened.
+"""
+
+import os
+
+from kbgit.hook.events import Event
+from kbgit.local.paths import Places, personal_places
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from kbgit.local.command_runs import Run
+
+_SHELL_TOOLS = ("Bash", "PowerShell", "run_shell_command")
+_RESULTS = ("PostToolUse", "PostToolUseFailure")
+_EXIT_LINES = ("Exit code ", "Exit code: ", "Exit Code: ", "Process exited with code ")
+_GEMINI_OUTPUT_STARTS = ("Output: ", "Stdout: ")
+
+
+def is_shell_result(event: Event) -> bool:
+    return event.name in _RESULTS and event.text("tool_name") in _SHELL_TOOLS
+
+
+def names_a_file(event: Event) -> bool:
+    """Whether the command may have read a file, which pages may be anchored to."""
+    return any(os.path.isfile(os.path.join(event.cwd, name)) for name in event.files)
+
+
+def possible_failure(event: Event, places: Places) -> "Run | None":
+    """The event's command if it failed, or if it may have and its output has a known error."""
+    arguments = event.payload.get("tool_input")
+    command = arguments.get("command") if isinstance(arguments, dict) else None
+    if not isinstance(command, str) or event.payload.get("is_interrupt"):
+        return None
+    output, failed = _result_of(event)
+    # Behind a pipe, `;` or `||`, an exit code of 0 is another command's.
+    is_certain = failed is False and not any(mark in command.strip() for mark in "|;\n")
+    if is_certain or not output.strip():
+        return None
+    from kbgit.local.command_runs import Run, has_known_error
+
+    run = Run(command, output, bool(failed))
+    return run if failed or has_known_error(run, places, personal_places()) else None
+
+
+def _result_of(event: Event) -> tuple[str, bool | None]:
+    """The output, and whether the exit code was a failure's: None if the client does not say."""
+    response = event.payload.get("tool_response")
+    if event.name == "PostToolUseFailure":
+        return _without_exit_line(event.text("error"))[0], True
+    if isinstance(response, str):
+        return _without_exit_line(response)
+    if not isinstance(response, dict):
+        return "", False
+    if event.agent == "gemini":
+        return _gemini_result(response)
+    streams = [response.get("stdout"), response.get("stderr")]
+    return "\n".join([text for text in streams if isinstance(text, str)]), False
+
+
+def _without_exit_line(text: str) -> tuple[str, bool | None]:
+    first, _, rest = text.partition("\n")
+    if first.startswith(_EXIT_LINES):
+        return rest, first.split()[-1] != "0"
+    return text, None
+
+
+def _gemini_result(response: dict[str, object]) -> tuple[str, bool]:
+    """Gemini reports in prose: `Output: ...`, then `Exit Code: 1` if the command failed."""
+    text = response.get("llmContent")
+    lines = text.split("\n") if isinstance(text, str) else []
+    starts = [at for at, line in enumerate(lines) if line.startswith(_GEMINI_OUTPUT_STARTS)]
+    if not starts:
+        return "", False  # It was refused or cancelled, or runs in the background.
+    lines = [lines[starts[0]].partition(": ")[2], *lines[starts[0] + 1 :]]
+    for at in reversed(range(max(len(lines) - 6, 1), len(lines))):
+        if lines[at].startswith("Exit Code: "):
+            return "\n".join(lines[:at]), lines[at].split()[-1] not in ("0", "(none)")
+    return "\n".join(lines), bool(response.get("error"))

@@ -1,0 +1,53 @@
+"""What an agent is given when a command fails: a page, or a remedy that worked before."""
+
+from kbgit.local import recall_errors
+from kbgit.local.command_errors import signature
+from kbgit.local.command_runs import Run
+from kbgit.local.inject import add_brief_pages
+from kbgit.local.inject_text import Injection
+from kbgit.local.memory import Memory
+from kbgit.local.remedies import PROJECT_ROOT
+from kbgit.local.session import Session
+from kbgit.local.wrapper import one_line
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from kbgit.local.remedies import Remedy
+
+_MOST_PAGES = 2
+_MOST_REMEDIES = 2
+_HEADING = "From memory, on this error:"
+_REMEDY_HEADING = "From memory: after the same error on this machine, this worked before."
+
+
+def for_failure(memory: Memory, session: Session, run: Run) -> Injection:
+    """The pages that list the error. Failing that, remedies and the page that speaks of it."""
+    out = Injection()
+    listed = recall_errors.by_errors(memory.places, memory.personal, run)[:_MOST_PAGES]
+    pages = listed or recall_errors.by_text(memory.places, memory.personal, run)
+    # The brief may have given the page long ago, but this is the moment at which it is needed.
+    news = [page for page in pages if session.is_first("error", page["vault"], page["path"])]
+    session.mark_seen([*news])
+    why = "lists this error" if listed else "matches the command and its error"
+    add_brief_pages(out, memory, _HEADING, news, why)
+    if not listed:
+        _add_remedies(out, memory, session, run)
+    return out
+
+
+def _add_remedies(out: Injection, memory: Memory, session: Session, run: Run) -> None:
+    # One that became a page is that page's to give, and goes when a person retires the page.
+    remedies = [remedy for remedy in run.remedies(memory.places) if not remedy["page"]]
+    if not remedies or not session.is_first("remedy", signature(remedies[0]["errors"][0])):
+        return
+    root = memory.checkout.root if memory.checkout else memory.cwd
+    lines = list(dict.fromkeys(map(_line, remedies)))[:_MOST_REMEDIES]
+    out.add("\n".join([_REMEDY_HEADING, *lines]).replace(PROJECT_ROOT, root))
+
+
+def _line(remedy: "Remedy") -> str:
+    """The commands alone. An error's own text is a trigger, and is never passed on as advice."""
+    commands = [f"`{one_line(command, 300)}`" for command in (*remedy["steps"], remedy["worked"])]
+    if remedy["worked"] == remedy["failed"]:
+        return f"- {', then '.join(commands)} again"
+    return f"- {', then '.join(commands)}, in place of `{one_line(remedy['failed'], 120)}`"

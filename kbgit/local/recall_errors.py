@@ -1,0 +1,59 @@
+"""Chooses the pages for a failed command: by their `errors`, or else by their text."""
+
+from kbgit.local import gate, recall
+from kbgit.local import ranking_store as store
+from kbgit.local.command_errors import ERROR_VOCABULARY, is_about_the_work, is_set_up_error
+from kbgit.local.command_runs import Run
+from kbgit.local.gate_words import COMMON
+from kbgit.local.paths import Places
+from kbgit.local.shell import simple_commands
+from kbgit.local.terms import Analyzer
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from kbgit.local.ranking_card import Recalled
+    from kbgit.local.recall_vault import OpenVault
+
+_WORDS_OF_A_COMMAND = 4
+_PAGES_TRIED = 3
+_LEAST_SHARE = 0.5
+
+
+def by_errors(places: Places, personal: Places | None, run: Run) -> "list[Recalled]":
+    """The current pages that list an error of this run, those with the longest such text first.
+
+    A page that has been superseded gives way to the one that replaces it.
+    """
+
+    def choose(opened: "list[OpenVault]") -> "list[Recalled]":
+        found: dict[tuple[str, str], Recalled] = {}
+        for vault in opened:
+            errors = filter(run.states, store.trigger_values(vault.db, "errors"))
+            for error in sorted(errors, key=len, reverse=True):
+                for card in store.keyed_cards(vault.db, store.TRIGGER_KINDS["errors"], error):
+                    for current in [card] if vault.offers(card) else vault.successors(card):
+                        found.setdefault((vault.label, current["path"]), vault.opening(current))
+        return list(found.values())
+
+    return recall.read_pages(places, personal, choose)
+
+
+def by_text(places: Places, personal: Places | None, run: Run) -> "list[Recalled]":
+    """The page, if any, that speaks of the command's error, and not merely of the command."""
+    lines = run.error_lines()
+    if not lines or (not is_set_up_error(lines[0]) and is_about_the_work(run.output)):
+        return []
+    error = " ".join([word for word in lines[0].split() if not word.strip("'\"").startswith("/")])
+    words = [w for each in simple_commands(run.command) for w in each.words[:_WORDS_OF_A_COMMAND]]
+    command = " ".join([word for word in words if " " not in word and "/" not in word])
+    analyzer = Analyzer()
+    subjects = {term for _, named in gate.sentences(analyzer, error)[:1] for term in named}
+    subjects -= COMMON | set(analyzer.query_terms(" ".join(ERROR_VOCABULARY)))
+    if not subjects:
+        return []
+    for page in recall.for_prompt(places, f"{error}\n{command}", _PAGES_TRIED, personal):
+        text = " ".join((page["title"], page["summary"], page["excerpt"]))
+        shared = subjects.intersection(analyzer.query_terms(text))
+        if len(shared) >= _LEAST_SHARE * len(subjects) and (page["sure"] or len(shared) > 1):
+            return [page]
+    return []
