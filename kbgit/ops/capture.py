@@ -6,6 +6,7 @@ from pathlib import Path
 
 from kbgit.compile.extract import PROMPT_CHARS, extract_note
 from kbgit.compile.refusals import Refusal
+from kbgit.llm.backends import OFFLINE
 from kbgit.llm.errors import NoAnswer, Paused, Unavailable
 from kbgit.local import inbox
 from kbgit.local.errors import KbError
@@ -23,13 +24,15 @@ from kbgit.ops.capture_note import (
 )
 from kbgit.ops.capture_pause import is_paused
 from kbgit.ops.capture_projects import hand_over
+from kbgit.ops.capture_rewound import withdraw_rewound
 from kbgit.ops.dialogue import Dialogue
-from kbgit.ops.models import model_for
 from kbgit.ops.outcome import Outcome
 from kbgit.ops.positions import Positions, open_positions
 from kbgit.ops.refusals import record_refusals
+from kbgit.ops.saved_replies import ReplayingModel
 from kbgit.ops.session_code import keep_uncommitted
 from kbgit.ops.touched import assign_touched, keep_touched
+from kbgit.ops.unread import discard_unread, has_unread, keep_unread, unread_batches
 from kbgit.ops.workspace import Workspace
 from kbgit.sources.transcripts.agents import NotATranscript
 
@@ -81,6 +84,12 @@ def capture(
         return run.finish()
 
 
+def is_worth_a_call(batch: Batch) -> bool:
+    """Return False for a few words in which nobody asked for anything."""
+    has_request = any(each.speaker == "user" or each.is_prompt for each in batch.passages)
+    return has_request or batch.size >= _NOT_WORTH_A_CALL
+
+
 class Run:
     """One pass over some transcripts. A failure in one does not stop the others."""
 
@@ -98,9 +107,10 @@ class Run:
         self.dry_run = dry_run
         self.unattended = unattended
         self.progress = progress
-        self.model = None if dry_run else model_for(ws, unattended)
+        uses_model = not dry_run and ws.settings.text("backend") != OFFLINE
+        self.model = ReplayingModel(ws, unattended) if uses_model else None
         self.result = Captured()
-        self._is_stopped = False
+        self.is_stopped = False  # whether the model is out of reach for the rest of this run
         if positions.was_damaged:
             self.result.notices.append("the read positions were damaged, and have been rebuilt")
         if not dry_run:
@@ -112,11 +122,17 @@ class Run:
 
     def queued(self, entry: inbox.Queued, patient: bool = False) -> bool:
         """Capture a transcript that a hook reported. Returns whether it needs nothing more."""
-        path = locate(self.ws.places, entry, self.dry_run)
-        if not path or not path.stat().st_size or self.positions.is_skipped(path):
-            return True
+        named = Path(entry.transcript).resolve()
+        is_only_kept = has_unread(self.ws.places, named) and not named.exists()
+        path = named if is_only_kept else locate(self.ws.places, entry, self.dry_run)
+        if not path or self.positions.is_skipped(path):
+            return self._let_go(named)
         if self.unattended and self.positions.failures(path) >= MOST_FAILURES:
             return False
+        if is_only_kept:
+            return self._attempt(path, lambda: self._read_kept(path)) and self._let_go(path)
+        if not path.stat().st_size:
+            return True
         try:
             session = open_session(self.ws, path, entry.cwd)
         except KbError as error:
@@ -127,22 +143,11 @@ class Run:
     def session(self, session: Session, named: bool = False, patient: bool = False) -> bool:
         """Capture a session and its sub-agents. If `patient`, a part batch may wait for more."""
         path = session.transcript.path
-        try:
-            if not self._is_stopped:
-                for subagent in () if patient else session.subagents(self.ws):
-                    self._read(subagent, named=False, patient=False)
-                self._read(session, named, patient)
-        except Paused as pause:
-            self.result.paused, self._is_stopped = pause.message, True
-        except KbError as error:
-            self.result.failed.append(
-                (str(path), "; ".join(filter(None, (error.message, error.hint))))
-            )
-            self._is_stopped = isinstance(error, Unavailable)
-            if not self._is_stopped:
-                self.positions.count_failure(path)
-            return False
-        return not self._is_stopped
+        if self._attempt(path, lambda: self._read_whole(session, named, patient)):
+            return self._let_go(path)
+        if not self.dry_run:
+            keep_unread(self.ws, session, self.positions)
+        return False
 
     def finish(self) -> Captured:
         result = self.result
@@ -155,6 +160,55 @@ class Run:
         elif (result.notes or result.local_notes or not self.unattended) and not self.dry_run:
             clear_failure(self.ws.places, "capture")
         return result
+
+    def _let_go(self, path: Path) -> bool:
+        """Drop what was kept for a transcript that needs nothing more, and return True."""
+        if not self.dry_run:
+            discard_unread(self.ws.places, path)
+        return True
+
+    def _attempt(self, path: Path, read: Callable[[], None]) -> bool:
+        """Call `read` unless the run has stopped. Record its failure, and return if it worked."""
+        if self.is_stopped:
+            return False
+        is_read = False
+        try:
+            read()
+            is_read = True
+        except Paused as pause:
+            self.result.paused, self.is_stopped = pause.message, True
+        except KbError as error:
+            self.result.failed.append(
+                (str(path), "; ".join(filter(None, (error.message, error.hint))))
+            )
+            self.is_stopped = isinstance(error, Unavailable)
+            if not self.is_stopped:
+                self.positions.count_failure(path)
+        if self.model and not self.is_stopped:
+            self.model.discard_used()
+        return is_read
+
+    def _read_whole(self, session: Session, named: bool, patient: bool) -> None:
+        if not self.dry_run:
+            withdraw_rewound(self.ws, session, self.positions)
+        for subagent in () if patient else session.subagents(self.ws):
+            self._read(subagent, named=False, patient=False)
+        self._read(session, named, patient)
+
+    def _read_kept(self, path: Path) -> None:
+        """Capture what was kept of a transcript that its client has deleted."""
+        failed: list[NoAnswer] = []
+        for session, batch in unread_batches(self.ws, path):
+            if all(map(self.positions.has_seen, batch.keys)):
+                continue
+            try:
+                self._note(session, batch, named=False, may_wait=False)
+            except NoAnswer as error:
+                failed.append(error)
+            else:
+                self.positions.mark_seen(batch.keys)
+        if failed:
+            raise failed[0]
 
     def _read(self, session: Session, named: bool, patient: bool) -> None:
         limit = PROMPT_CHARS if self.model else _OFFLINE_CHARS
@@ -194,8 +248,7 @@ class Run:
             return False
         # A sub-agent's report, or the end of a reply, needs a note only if it teaches something.
         is_aside = not named and all(passage.speaker != "user" for passage in passages)
-        is_trifle = batch.size < _NOT_WORTH_A_CALL and not any(each.is_prompt for each in passages)
-        model = None if is_aside and is_trifle else self.model
+        model = self.model if named or is_worth_a_call(batch) else None
         spent = model.cost if model else 0.0
         refused: list[Refusal] = []
         note = extract_note(passages, model.ask if model else None, refused=refused)

@@ -7,13 +7,14 @@ from kbgit.compile.refusals import count_facts
 from kbgit.llm.backends import OFFLINE
 from kbgit.llm.errors import Paused, Unavailable
 from kbgit.local.errors import KbError
-from kbgit.local.failures import clear_failure, record_failure
+from kbgit.local.failures import clear_failure, failures, record_failure
 from kbgit.ops import compile_attempts as attempts
 from kbgit.ops.capture_redo import recapture, uncommitted_offline_notes
 from kbgit.ops.compile_plan import Plan, plan_compile, plan_expiry
 from kbgit.ops.index import open_index
 from kbgit.ops.models import Model, model_for
 from kbgit.ops.outcome import Outcome
+from kbgit.ops.progress import OnStep, ignore_steps
 from kbgit.ops.publish import begin, describe, publish
 from kbgit.ops.refusals import record_refusals
 from kbgit.ops.workspace import Workspace
@@ -53,6 +54,7 @@ def compile_sources(
     dry_run: bool = False,
     unattended: bool = False,
     progress: Progress | None = None,
+    on_step: OnStep = ignore_steps,
 ) -> Compiled:
     """Compile the pending notes, or those of `only`. `redo` adds those compiled with no model."""
     model = model_for(ws, unattended)
@@ -70,7 +72,9 @@ def compile_sources(
     queue = sorted(wanted, key=lambda path: (dates[path], path))
     if queue:
         open_index(ws).close()  # One scan of the disk; each commit keeps it current from here.
+    paused = ""
     for number, path in enumerate(queue, 1):
+        on_step("Writing pages", number - 1, len(queue))
         if unattended and attempts.is_given_up(ws, run.snapshot, path, run.made_by):
             run.failed.append((path, "it keeps failing; `kb compile` tries again and says why"))
             continue
@@ -79,17 +83,30 @@ def compile_sources(
         try:
             run.compile(path, redo)
         except Paused as error:
-            return run.result(paused=error.message)
+            paused = error.message
+            break
         except Unavailable as error:
             record_failure(ws.places, _TASK, error.message)
             raise
         except KbError as error:
             run.fail(path, error)
-    if not dry_run and wanted.issuperset(pending) and not run.failed:
-        clear_failure(ws.places, _TASK)
-    if not dry_run and only is None and (expiry := plan_expiry(ws, ws.head())):
+    has_shown_it_works = run.sources or (wanted.issuperset(pending) and not paused)
+    if not dry_run and not run.failed and has_shown_it_works:
+        _update_failure(ws)
+    if not dry_run and not paused and only is None and (expiry := plan_expiry(ws, ws.head())):
         run.outcomes.append(publish(ws, expiry))
-    return run.result()
+    return run.result(paused)
+
+
+def _update_failure(ws: Workspace) -> None:
+    """Clear the recorded failure, or make it name a source that is still failing."""
+    head = ws.head()
+    failing = [path for path in ledger.pending_sources(head) if attempts.has_failed(ws, head, path)]
+    recorded = [message for _, task, message in failures(ws.places) if task == _TASK]
+    if not failing:
+        clear_failure(ws.places, _TASK)
+    elif not any(message.startswith(tuple(failing)) for message in recorded):
+        record_failure(ws.places, _TASK, f"{failing[0]} is still pending: its last compile failed")
 
 
 def _compiled_offline(snapshot: Snapshot) -> list[str]:

@@ -15,6 +15,10 @@ def forget_failures(ws: Workspace, snapshot: Snapshot, path: str) -> None:
     remove(_record(ws, snapshot, path))
 
 
+def has_failed(ws: Workspace, snapshot: Snapshot, path: str) -> bool:
+    return bool(read_bytes(_record(ws, snapshot, path)))
+
+
 def is_given_up(ws: Workspace, snapshot: Snapshot, path: str, model: str) -> bool:
     """Another model, or a change to the source, earns it new tries."""
     runs = (read_bytes(_record(ws, snapshot, path)) or b"").decode(errors="replace").splitlines()

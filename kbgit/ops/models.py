@@ -150,6 +150,7 @@ def _options(settings: Settings, backend: str) -> Options:
         model=settings.text("model") or MODEL_BACKENDS[backend].DEFAULT_MODEL,
         command=settings.text("command"),
         endpoint=settings.text("endpoint"),
+        provider=settings.text("provider"),
         input_price=settings.number("input_price"),
         output_price=settings.number("output_price"),
     )

@@ -13,6 +13,7 @@ from kbgit.ops.local_notes import local_page, local_paths
 from kbgit.ops.outcome import Outcome
 from kbgit.ops.positions import open_positions
 from kbgit.ops.publish import write
+from kbgit.ops.unread import has_unread
 from kbgit.ops.workspace import Workspace
 from kbgit.wiki import ledger
 from kbgit.wiki.change import Change
@@ -113,7 +114,9 @@ def _transcripts(ws: Workspace) -> list[SourceState]:
         states = dict.fromkeys(positions.skipped(), "skipped")
         for entry in entries:
             path = Path(entry.transcript).resolve()
-            if path not in states and has_news(ws, path, entry.cwd, positions):
+            if path in states:
+                continue
+            if has_unread(ws.places, path) or has_news(ws, path, entry.cwd, positions):
                 states[path] = "queued"
     return [SourceState(str(path), "transcript", state) for path, state in states.items()]
 

@@ -136,3 +136,18 @@ def test_redo_without_a_model_says_what_to_do(ws, kb):
     run = kb("compile", "--redo")
     assert run.code == 3
     assert "kb config backend" in run.err
+
+
+def test_a_failure_is_cleared_when_its_source_compiles_though_others_wait(ws, kb, monkeypatch):
+    for number, word in enumerate(("main", "release", "staging"), 1):
+        add_note(ws, number, ("rule", f"Never push to {word}."))
+    first, second, _ = ledger.pending_sources(ws.head())
+    with monkeypatch.context() as broken:
+        broken.setenv("KB_BACKEND", "command")
+        broken.setenv("KB_COMMAND", "exit 1")
+        assert kb("compile", first, second).code == 3
+    assert kb("compile", second).code == 0
+    assert first in kb("status", "--json").json["last_failure"]["message"]
+    assert kb("compile", first).code == 0
+    assert kb("status", "--json").json["last_failure"] is None
+    assert "failed" not in kb("context").out + kb("doctor").out
