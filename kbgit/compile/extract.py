@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
+from kbgit.compile.asides import without_asides
 from kbgit.compile.command_log import COMMAND
 from kbgit.compile.extract_model import ModelDeclined, ask_for_note
 from kbgit.compile.offline import stated
@@ -35,7 +36,7 @@ def extract_note(
         note = _offline_note(turns)
     else:
         note = _joined([_model_note(part, ask, refused) for part in _parts(turns)])
-    return replace(note, title=title or note.title or opening_words(turns))
+    return replace(without_asides(note), title=title or note.title or opening_words(turns))
 
 
 def opening_words(turns: Sequence[Passage]) -> str:
