@@ -62,7 +62,7 @@ def answer(ask: Ask, question: str, readings: Sequence[Reading]) -> Answered:
     if not reply["known"]:
         return Answered(())
     claims = _verified(reply, readings)
-    title = (reply["title"].strip() or question) if reply["new_insight"] else ""
+    title = reply["title"].strip() if reply["new_insight"] else ""
     return Answered(claims, len(reply["claims"]) - len(claims), " ".join(title.split())[:120])
 
 

@@ -1,5 +1,6 @@
 """Files an answer as a `qa` page."""
 
+import hashlib
 from collections.abc import Mapping
 
 from kbgit.compile.answer import Answered
@@ -22,7 +23,8 @@ def qa_page(
     meta = {
         "title": answered.title,
         "type": "qa",
-        "questions": [question],
+        # What a person asked stays on their machine. This only shows that it is asked again.
+        "asked": _digest(question),
         "tags": sorted({tag for page in pages for tag in page.tags})[:6],
         "created": now,
         "updated": now,
@@ -40,7 +42,16 @@ def already_filed(snapshot: Snapshot, paths: list[str], question: str, title: st
     """Whether one of these pages has this title, or answers this very question."""
     asked = {_plain(question), _plain(title)}
     pages = map(snapshot.page, paths)
-    return any(asked & set(map(_plain, (p.title, *p.values("questions")))) for p in pages)
+    return any(
+        page.value("asked") == _digest(question)
+        or not asked.isdisjoint(map(_plain, (page.title, *page.values("questions"))))
+        for page in pages
+    )
+
+
+def _digest(question: str) -> str:
+    """Short enough that it cannot confirm a guess at the question."""
+    return "q" + hashlib.sha256(_plain(question).encode()).hexdigest()[:4]
 
 
 def _plain(text: str) -> str:

@@ -71,7 +71,8 @@ def test_a_new_insight_is_filed_once(ws, kb, script):
     assert ws.store.head() == head
     assert "kb rollback" in kb("ask", QUESTION).out
     filed = ws.head().page("wiki/gateway-retries-end-sessions.md")
-    assert (filed.type, filed.is_trusted, filed.values("questions")) == ("qa", False, (QUESTION,))
+    assert (filed.type, filed.is_trusted, filed.values("questions")) == ("qa", False, ())
+    assert QUESTION not in ws.store.git("log", "-p").stdout.decode()
     assert [link.target for link in filed.links] == ["tokens", "gateway"]
     assert ask(ws, QUESTION).outcome is None
 
