@@ -1,16 +1,16 @@
 """Works out everything that forgetting a secret, a page or a source must take with it."""
 
 import re
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import replace
 
+from kbgit.curate.forget_clipped import clipped_lines, words_in_name
 from kbgit.curate.forgetting import MASK, SHORTEST, Forgetting, digest
 from kbgit.wiki import ledger
 from kbgit.wiki.evidence import citations, cited_ids, read_evidence
 from kbgit.wiki.frontmatter import decode
 from kbgit.wiki.merge_pieces import Piece, join_pieces, split_pieces
-from kbgit.wiki.names import slug
-from kbgit.wiki.note import NOTE_FOLDERS
+from kbgit.wiki.note import NOTE_FOLDERS, Note, read_note
 from kbgit.wiki.page import UNTRUSTED_FOLDERS, Page, is_page, page_name, parse_page
 from kbgit.wiki.relink import unlink
 from kbgit.wiki.snapshot import Snapshot
@@ -18,7 +18,8 @@ from kbgit.wiki.writing import set_body, set_meta
 
 # A page's shorter phrases are too likely to occur elsewhere by chance.
 _DISTINCTIVE = 12
-_SHORTEST_STUB = 8
+# Many sentences begin alike, so a shortened one must match for longer.
+_LONG_STUB = 30
 _LINK = re.compile(r"\[\[.*?\]\]")
 
 History = Iterable[tuple[str, bytes]]  # every version of every file
@@ -28,16 +29,26 @@ def forget_texts(texts: Iterable[str], history: History) -> Forgetting:
     """The texts, and the forms that they took in the file names of pages that held them."""
     lines = {line.strip() for text in texts for line in text.splitlines()}
     plain = Forgetting(frozenset(line for line in lines if len(line) >= SHORTEST))
-    slugs = {slug(text) for text in plain.texts}
-    in_names = set()
+    shortened: set[str] = set()
     for path, data in history:
+        # A long title is cut short, perhaps in the middle of the text.
+        shortened.update(clipped_lines(data, plain.texts, SHORTEST))
         if path and plain.scrub(path, data) != data:
-            name = page_name(path)
-            # A long title is cut short, perhaps in the middle of the text.
-            stubs = (name[at:] for at in range(len(name) - _SHORTEST_STUB + 1))
-            in_names |= {stub for stub in stubs if any(s.startswith(stub) for s in slugs)}
-            in_names |= {s for s in slugs if s in name and len(s) >= SHORTEST}
-    return Forgetting(plain.texts | in_names)
+            # A page's title, and so its name, may be any stretch of a long sentence.
+            parts = {*plain.texts, *_headings_within(path, data, plain.texts)}
+            shortened.update(parts, words_in_name(path, parts))
+    return Forgetting(plain.texts | {text for text in shortened if len(text) >= SHORTEST})
+
+
+def _headings_within(path: str, data: bytes, texts: Collection[str]) -> Iterator[str]:
+    """Yield the file's title and summary, if they were taken out of one of `texts`."""
+    if not path.endswith(".md"):
+        return
+    page = parse_page(path, data)
+    for heading in (page.title, page.summary):
+        words = heading.rstrip("….")
+        if len(words) >= _DISTINCTIVE and any(words.lower() in text.lower() for text in texts):
+            yield words
 
 
 def with_dependants(head: Snapshot, path: str) -> set[str]:
@@ -63,31 +74,70 @@ def _only_cites(piece: Piece, names: Collection[str]) -> bool:
     return bool(cited) and all(page_name(citation.target) in names for citation in cited)
 
 
-def forget_files(head: Snapshot, paths: set[str], history: History) -> tuple[Forgetting, set[str]]:
-    """The files, their words wherever kb copied them, and the ids of their evidence."""
+def forget_files(
+    head: Snapshot, paths: set[str], history: History, subjects: Iterable[str] = ()
+) -> tuple[Forgetting, set[str]]:
+    """Return the files with their words wherever kb copied them, and the ids of their evidence.
+
+    `subjects` are those of the commits that touched the files.
+    """
     sources = {page_name(path) for path in paths if path.startswith(UNTRUSTED_FOLDERS)}
-    texts = {page_name(path) for path in paths}
+    names = {page_name(path) for path in paths}
+    texts: set[str] = set()
     evidence: set[str] = set()
-    quotes: dict[str, str] = {}
+    notes: list[Note] = []
     records = set()
+    with_ellipsis = []
     for path, data in history:
         if path.startswith(ledger.CONSUMED) and decode(data).strip().rpartition("\n")[2] in paths:
             records.add(path)
+        if "…".encode() in data:
+            with_ellipsis.append(data)
         if not path.endswith(".md") or not (path in paths or sources or b"^e" in data):
             continue
         page = parse_page(path, data)
         pieces = [p for p in split_pieces(page.body)[0] if p.kind != "heading"]
-        quotes |= {found: quote.text for found, quote in read_evidence(page).items()}
+        if b"^e" in data and not is_page(path):
+            notes.append(read_note(page))
         if path in paths:
-            texts |= {page.title, page.summary}
+            names.add(page.title)
+            texts.add(page.summary)
             evidence |= {*cited_ids(page.body), *read_evidence(page)}
         if is_page(path):
             texts |= {p.claim for p in pieces if path in paths or _only_cites(p, sources)}
-    texts |= {quotes[found] for found in evidence if found in quotes}
-    rest = "\n".join(_own_words(head.page(p), sources) for p in _staying(head, paths)).lower()
+    texts |= {*names, *_words_resting_on(evidence, notes)}
     lines = {line.strip() for text in texts for line in text.splitlines()}
+    rest = "\n".join(_own_words(head.page(p), sources) for p in _staying(head, paths)).lower()
     unique = {line for line in lines if len(line) >= _DISTINCTIVE and line.lower() not in rest}
+    # A note that stays has its title, its name and its commits' subjects from its first item.
+    copies = {stub for data in with_ellipsis for stub in clipped_lines(data, unique, _LONG_STUB)}
+    for note in notes:
+        if note.path not in paths and any(quote.id in evidence for quote in note.evidence):
+            copies.update(words_in_name(note.path, unique))
+            copies.update(text.rstrip(".:") for text in unique if text.rstrip(".:") == note.title)
+    copies |= {*paths, *(subject for subject in subjects if _tells_of(subject, names))}
+    unique |= {text for text in copies if len(text) >= SHORTEST and text.lower() not in rest}
     return Forgetting(frozenset(unique), frozenset(map(digest, paths | records))), evidence
+
+
+def _words_resting_on(evidence: Collection[str], notes: Iterable[Note]) -> Iterator[str]:
+    """Yield those quotes, and the items that cite no other."""
+    for note in notes:
+        yield from (quote.text for quote in note.evidence if quote.id in evidence)
+        for item in note.items:
+            if item.evidence and all(found in evidence for found in item.evidence):
+                yield item.text
+
+
+def _tells_of(subject: str, names: Iterable[str]) -> bool:
+    """Return whether a commit's subject has one of the names, even a short or a shortened one."""
+    lowered = subject.lower()
+    for name in filter(None, names):
+        start = re.escape(name.lower()[:_LONG_STUB])
+        end = "" if len(name) > _LONG_STUB else r"(?![\w-])"
+        if re.search(rf"(?<![\w-]){start}{end}", lowered):
+            return True
+    return False
 
 
 def _staying(head: Snapshot, paths: set[str]) -> list[str]:

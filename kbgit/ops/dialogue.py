@@ -29,10 +29,18 @@ class Dialogue:
 
 
 def save_draft(places: Places, dialogue: Dialogue) -> None:
+    _save(_file(places, dialogue.note) + _DRAFT, dialogue)
+
+
+def save_dialogue(places: Places, dialogue: Dialogue) -> None:
+    _save(_file(places, dialogue.note), dialogue)
+
+
+def _save(file: str, dialogue: Dialogue) -> None:
     head = {"note": dialogue.note, "blob": dialogue.blob, "keys": dialogue.keys}
     rows = [head, *({"speaker": p.speaker, "text": p.text} for p in dialogue.passages)]
     text = "".join(json.dumps(row, ensure_ascii=False) + "\n" for row in rows)
-    write_atomic(_file(places, dialogue.note) + _DRAFT, text.encode(), durable=True)
+    write_atomic(file, text.encode(), durable=True)
 
 
 def keep_draft(places: Places, note: str) -> None:

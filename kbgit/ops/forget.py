@@ -7,6 +7,7 @@ from itertools import chain
 
 from kbgit.curate.forget_targets import forget_files, forget_texts, tidy, with_dependants
 from kbgit.curate.forgetting import MASK, SHORTEST, Forgetting, digest, make_record
+from kbgit.curate.old_notes import Trimming
 from kbgit.local.errors import NeedsApproval, NotFound, UsageError
 from kbgit.ops.forget_erase import (
     LEASE,
@@ -15,8 +16,17 @@ from kbgit.ops.forget_erase import (
     local_copies,
     move_refs,
 )
+from kbgit.ops.local_notes import local_paths
 from kbgit.ops.lookup import find_page
+from kbgit.ops.old_notes import (
+    apply_trimming,
+    find_old_notes,
+    notes_committed_by_me,
+    rewrite_old_notes,
+    trim_unpushed,
+)
 from kbgit.ops.publish import begin, writing
+from kbgit.ops.pull import pull
 from kbgit.ops.sync_remote import find_remote, read_lines
 from kbgit.ops.workspace import Workspace
 from kbgit.privacy.redact import find_secrets
@@ -50,11 +60,15 @@ class Forgotten:
     commands: tuple[str, ...] = ()  # for a person to run, as the text was pushed
     commit: str | None = None
     dry_run: bool = False
+    trimmed: int = 0  # old session notes that are cut down to what was learned
 
     @property
     def preview(self) -> str:
         rows = [f"  remove {path}" for path in self.removed]
         rows += [f"  mask the text with {MASK} in {path}" for path in self.masked]
+        if self.trimmed:
+            rows.append(f"  cut {counted(self.trimmed, 'session note')} down to what was learned")
+            rows.append("  keep what is cut from your own notes on this machine")
         rows += [f"  rewrite proposal {proposal}" for proposal in self.proposals]
         rows.append(f"  rewrite {counted(self.commits, 'commit')}")
         if self.local_files:
@@ -79,7 +93,8 @@ def forget(
     begin(ws, dry_run)
     evidence: set[str] = set()
     if paths := set() if as_text or secrets else _named_files(ws, what):
-        forgetting, evidence = forget_files(ws.head(), paths, contents(ws.store, "--all"))
+        history, subjects = contents(ws.store, "--all"), _subjects(ws, paths)
+        forgetting, evidence = forget_files(ws.head(), paths, history, subjects)
     else:
         texts = _secrets(ws) if secrets else [_checked(what)]
         forgetting = forget_texts(texts, contents(ws.store, "--all"))
@@ -99,7 +114,13 @@ def forget(
     with exclusive(ws.store.git_dir / "kb-sync"), writing(ws) as head:
         rewriter.rewrite(commits(ws.store, "--all"))  # Whatever was written while the person read.
         rewriter.save()
+        if all(old == new for old, new in rewriter.commits.items()):
+            # It was only on this machine, and the branch must not learn of it now.
+            move_refs(ws, forgetting, {}, head.commit)
+            finish_erasing(ws)
+            return plan
         plan = replace(plan, commands=_commands(ws, rewriter))
+        pushed = _pushed_commit(ws)
         new = ws.store.snapshot(rewriter.commits[head.commit])
         record = make_record(rewriter.commits, forgetting.paths)
         edits = {**tidy(head, new, forgetting), **ledger.remove_evidence(evidence), **record}
@@ -107,7 +128,59 @@ def forget(
         commit = ws.store.build_commit([new.commit], edits, format_message(change))
         move_refs(ws, forgetting, rewriter.commits, commit)
         finish_erasing(ws)
+        if plan.commands:  # The person pushes next, with git, which would take old notes whole.
+            trim_unpushed(ws, rewriter.commits.get(pushed, ""))
+        return replace(plan, commit=ws.store.head())
+
+
+def forget_old_notes(
+    ws: Workspace, *, confirm: Callable[[Forgotten], bool] | None = None, dry_run: bool = False
+) -> Forgotten:
+    """Cut every old session note down to what was learned, also those that were pushed."""
+    check_can_rewrite(ws)
+    finish_erasing(ws)
+    if find_remote(ws) and not dry_run:
+        pull(ws)  # The remote's history is replaced as a whole, so nothing of it may be missing.
+    begin(ws, dry_run)
+    plan, _, _ = _plan_old_notes(ws)
+    if dry_run or not plan.trimmed:
+        return replace(plan, dry_run=dry_run)
+    if not (confirm and confirm(plan)):
+        raise NeedsApproval("no note was cut down: it cannot be undone", "agree with --yes")
+    with exclusive(ws.store.git_dir / "kb-sync"), writing(ws):
+        plan, trimming, rewriter = _plan_old_notes(ws)
+        commit = apply_trimming(ws, trimming, rewriter, notes_committed_by_me(ws))
     return replace(plan, commit=commit)
+
+
+def _plan_old_notes(ws: Workspace) -> tuple[Forgotten, Trimming, Rewriter]:
+    trimming = find_old_notes(ws.store, ["--all"], settled=())
+    rewriter = rewrite_old_notes(ws.store, trimming, settled=())
+    changed = {old for old, new in rewriter.commits.items() if old != new}
+    plan = Forgotten(
+        removed=(),
+        masked=(),
+        commits=len(changed),
+        proposals=tuple(name for name, at in ws.store.refs(PROPOSALS).items() if at in changed),
+        local_files=0,
+        commands=_commands(ws, rewriter),
+        trimmed=len(trimming.notes),
+    )
+    return plan, trimming, rewriter
+
+
+def _pushed_commit(ws: Workspace) -> str:
+    remote = find_remote(ws)
+    return ws.store.ref(remote.tracking_ref) if remote else ""
+
+
+def _subjects(ws: Workspace, paths: set[str]) -> set[str]:
+    """Return the subjects of the commits that changed one of the files, or were made from one."""
+    return {
+        revision.subject
+        for revision in walk(ws.store, "--all")
+        if paths.intersection((*revision.sources, *(file.path for file in revision.files)))
+    }
 
 
 def _named_files(ws: Workspace, name: str) -> set[str]:
@@ -118,7 +191,8 @@ def _named_files(ws: Workspace, name: str) -> set[str]:
     if not found and "\n" not in name and len(name) < 300:
         with suppress(NotFound):
             found = {find_page(ws, name)}
-    found = found or {file.path for file in files if page_name(file.path) == name}
+    every = [*(file.path for file in files), *local_paths(ws.places)]
+    found = found or {path for path in every if name in (path, page_name(path))}
     if own := found & template_files().keys():
         raise UsageError(f"{min(own)} is part of the vault itself", "forget text in it with --text")
     paths = {path for first in found for path in with_dependants(head, first)}

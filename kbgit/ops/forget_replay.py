@@ -1,6 +1,6 @@
 """A pull across a `kb forget`: commits are replayed on the clean history, never merged with it."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator, Mapping
 from contextlib import contextmanager
 from itertools import permutations
 
@@ -13,12 +13,16 @@ from kbgit.curate.forgetting import (
     read_records,
     versions_of_one_commit,
 )
+from kbgit.curate.old_notes import Trimming
 from kbgit.ops.forget_erase import check_can_rewrite, finish_erasing, move_refs
+from kbgit.ops.old_notes import find_old_notes, keep_what_is_cut
 from kbgit.ops.workspace import Workspace
+from kbgit.store.history import walk
 from kbgit.store.message import format_message
 from kbgit.store.repository import Store
 from kbgit.store.rewrite import Rewriter, commits, differences
 from kbgit.wiki.change import Change
+from kbgit.wiki.note_parts import SESSIONS, has_old_name
 
 
 def needs_replay(store: Store, ours: str, theirs: str) -> bool:
@@ -46,26 +50,36 @@ def catch_up(ws: Workspace, tip: str) -> Iterator[str]:
     groups = versions_of_one_commit(every.values(), history)
     replaced = {old for record in every.values() for old in record.replaced}
 
+    touched = {digest(commit) for group in groups for commit in group}
+    active = {
+        name: record
+        for name, record in every.items()
+        if touched & {*record.replaced, *record.replaced.values()}
+    }
+
     # A side that has followed every forgetting stays as it is, even if it has the words again.
     clean: set[str] = set()
+    clean_sides = []
     for side, own in records.items():
         reached = commits(store, side)
-        if own.keys() == every.keys() and replaced.isdisjoint(map(digest, reached)):
+        if own.keys() >= active.keys() and replaced.isdisjoint(map(digest, reached)):
             clean.update(reached)
+            clean_sides.append(side)
     known = {commit: commit for commit in clean}
+    pairs: list[tuple[str, str]] = []
     for group in groups:
         if survivors := clean.intersection(group):
             known |= {commit: min(survivors) for commit in group if commit not in clean}
+            pairs += [(commit, min(survivors)) for commit in group if commit not in clean]
+        else:
+            pairs += permutations(group, 2)
 
-    pairs = [pair for group in groups for pair in permutations(group, 2)]
+    paths = frozenset(path for record in active.values() for path in record.paths)
+    trimming = _old_notes(store, tip, clean_sides, paths)
     unlike = differences(store, pairs, lambda old, new: any(masked_texts(old, new)))
-    touched = {digest(commit) for group in groups for commit in group}
-    active = [r for r in every.values() if touched & {*r.replaced, *r.replaced.values()}]
-    forgetting = Forgetting(
-        frozenset(text for old, new in unlike for text in masked_texts(old, new)),
-        frozenset(path for record in active for path in record.paths),
-    )
-    rewriter = Rewriter(store, forgetting.scrub, forgetting.rename, known)
+    texts = (t for old, new in unlike for t in masked_texts(trimming.with_new_names(old), new))
+    forgetting = Forgetting(frozenset(texts), paths)
+    rewriter = _rewriter(store, trimming, forgetting, known)
     rewriter.rewrite(history)
     rewriter.save()
 
@@ -82,6 +96,7 @@ def catch_up(ws: Workspace, tip: str) -> Iterator[str]:
     shared = {old: new for old, new in rewriter.commits.items() if digest(old) not in replaced}
     is_news = tip not in clean and any(old != new for old, new in shared.items())
     clean_tip = tidied(tip, {})
+    keep_what_is_cut(ws, trimming, _never_shared(store, trimming, known))
     move_refs(
         ws, forgetting, rewriter.commits, tidied(head, make_record(shared, ()) if is_news else {})
     )
@@ -89,3 +104,41 @@ def catch_up(ws: Workspace, tip: str) -> Iterator[str]:
         yield clean_tip
     finally:
         finish_erasing(ws)
+
+
+def _old_notes(store: Store, tip: str, clean_sides: list[str], gone: Collection[str]) -> Trimming:
+    """Plan the cut of old notes, except those that a clean side still has in their old form."""
+    found = find_old_notes(store, ["--all", tip], clean_sides).notes
+    return Trimming(
+        {
+            path: note
+            for path, note in found.items()
+            if not (has_old_name(note.new_path) or note.new_path == path or digest(path) in gone)
+        }
+    )
+
+
+def _rewriter(
+    store: Store, trimming: Trimming, forgetting: Forgetting, known: Mapping[str, str]
+) -> Rewriter:
+    """Return a rewriter that cuts old notes down and then forgets."""
+
+    def scrub(path: str, data: bytes) -> bytes:
+        return forgetting.scrub(path, trimming.scrub(path, data))
+
+    def rename(path: str) -> str | None:
+        name = trimming.rename(path)
+        if name is None:
+            return None
+        folder, slash, _ = path.rpartition("/")
+        return forgetting.rename(folder + slash + name)
+
+    return Rewriter(store, scrub, rename, known, drop_emptied=bool(trimming.notes))
+
+
+def _never_shared(store: Store, trimming: Trimming, shared: Collection[str]) -> set[str]:
+    """Return the old notes that only this clone has, and so must keep what is cut from."""
+    if not trimming.notes:
+        return set()
+    revisions = walk(store, "HEAD", "--full-history", "--no-merges", "--", SESSIONS)
+    return {file.path for each in revisions if each.id not in shared for file in each.files}

@@ -26,6 +26,14 @@ def are_present(vault: Path) -> bool:
     return (vault / "index.md").exists() and (vault / "log.md").exists()
 
 
+def remove_generated(vault: Path) -> None:
+    """Delete the files that kb generated. A daily note that a person wrote stays."""
+    for file in (vault / "index.md", vault / "log.md", *(vault / "daily").glob("*.md")):
+        is_daily = file.parent != vault
+        if not is_daily or (read_bytes(str(file)) or b"").startswith(MARK.encode()):
+            remove(str(file))
+
+
 def write_index(vault: Path, rows: Rows) -> None:
     by_type = defaultdict(list)
     for row in rows.values():

@@ -1,11 +1,15 @@
 """Sends the vault's commits to the remote, after a pull, a scan for secrets and a person's yes."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
+from kbgit.local import inbox
 from kbgit.local.errors import KbError, NeedsApproval, Rejected
+from kbgit.ops.old_notes import trim_unpushed
 from kbgit.ops.publish import begin
 from kbgit.ops.pull import NO_BRANCH, UP_TO_DATE, Pulled, is_ancestor, take_in
+from kbgit.ops.push_preview import Texts, new_text, preview_rows
+from kbgit.ops.push_queue import finish_queue
 from kbgit.ops.sync_remote import is_private, mark_private, require_remote, syncing
 from kbgit.ops.workspace import Workspace
 from kbgit.privacy.redact import find_secrets, redact
@@ -34,14 +38,17 @@ class Pushed:
     warnings: tuple[str, ...] = ()
     pulled: tuple[Pulled, ...] = ()
     dry_run: bool = False
+    text: Texts = field(default_factory=dict)  # each file's lines that the remote lacked
+    messages: tuple[str, ...] = ()  # the lines of the commits' messages
+
+    @property
+    def visible(self) -> set[str]:
+        """Every name and line that the push publishes."""
+        return {*self.paths, *(line for lines in self.text.values() for line in lines)}
 
     @property
     def preview(self) -> str:
-        rows = [
-            f"  {p}{' (deleted, but in the history)' * (p in self.deleted)}" for p in self.paths
-        ]
-        if len(rows) > _SHOWN and not self.dry_run:
-            rows[_SHOWN:] = [f"  and {len(rows) - _SHOWN} more, which `kb push --dry-run` lists"]
+        rows = preview_rows(self.paths, self.deleted, self.text, self.messages, whole=self.dry_run)
         what = f"{counted(self.commits, 'commit')} to {self.branch} at {self.remote}"
         return "\n".join([f"{what}; whoever can read it will see:", *rows])
 
@@ -59,6 +66,7 @@ def push(
     remote = require_remote(ws, unattended)
     if private is not None and not dry_run:
         mark_private(ws, remote, private)
+    waiting = _take_queue(ws, dry_run) if proposal is None and not unattended else []
     pulled: list[Pulled] = []
     agreed: set[str] | None = None
     with syncing(ws, remote):
@@ -73,17 +81,20 @@ def push(
                     f"{remote.destination} still holds what `kb forget` removed; kb never forces",
                     f"replace its history yourself: {transport.force_command(remote, tip)}",
                 )
+            trimmed = trim_unpushed(ws, tip, dry_run)
             commit, branch = _target(ws, remote, proposal)
-            plan = replace(_plan(ws, remote, commit, branch, tip), pulled=tuple(pulled))
+            commit = trimmed.get(commit, commit)
+            plan = _plan(ws, remote, commit, branch, tip)
+            plan = replace(plan, pulled=tuple(pulled), warnings=(*waiting, *plan.warnings))
             if dry_run or not plan.commits:
                 return replace(plan, dry_run=dry_run)
-            if not is_private(ws, remote) and (agreed is None or not agreed >= {*plan.paths}):
+            if not is_private(ws, remote) and (agreed is None or not agreed >= plan.visible):
                 if not (confirm and confirm(plan)):
                     raise NeedsApproval(
                         f"nothing was pushed: {remote.destination} is not marked as private",
                         "agree with --yes, or mark it with `kb push --private`",
                     )
-                agreed = set(plan.paths)
+                agreed = plan.visible
             if transport.send(remote, commit, branch):
                 return replace(plan, commit=commit)
             if proposal is not None:
@@ -95,6 +106,14 @@ def push(
         f"{remote.branch} at {remote.destination} kept changing during the push",
         "try again; nothing was lost",
     )
+
+
+def _take_queue(ws: Workspace, dry_run: bool) -> list[str]:
+    """Finish the queued sessions. Return warnings about those that the push will lack."""
+    if not dry_run:
+        return finish_queue(ws)
+    count = len(inbox.queued(ws.places))
+    return [f"a real push first captures {counted(count, 'queued session')}"] if count else []
 
 
 def _target(ws: Workspace, remote: Remote, proposal: str | None) -> tuple[str, str]:
@@ -123,7 +142,17 @@ def _plan(ws: Workspace, remote: Remote, commit: str, branch: str, tip: str) -> 
     if branch != remote.branch and not (tip and is_ancestor(store, store.parents(commit)[0], tip)):
         warnings.append("the proposal rests on commits that were never pushed, which go with it")
     deleted = tuple(path for path in paths if path not in snapshot)
-    return Pushed(remote.destination, branch, None, count, tuple(paths), deleted, tuple(warnings))
+    text, messages = new_text(store, outgoing, tip)
+    return Pushed(
+        remote=remote.destination,
+        branch=branch,
+        commits=count,
+        paths=tuple(paths),
+        deleted=deleted,
+        warnings=tuple(warnings),
+        text=text,
+        messages=messages,
+    )
 
 
 def _scan(store: Store, outgoing: list[str], tip: str) -> set[str]:

@@ -5,16 +5,20 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from kbgit.local import inbox
+from kbgit.local.errors import KbError
 from kbgit.local.failures import failures
 from kbgit.local.wake import worker_is_running
 from kbgit.ops.capture_pause import is_paused
 from kbgit.ops.commit import commit
 from kbgit.ops.disputes import list_disputes
+from kbgit.ops.forget_remote import removal_command
 from kbgit.ops.init import wired_agents
 from kbgit.ops.sources import pending
 from kbgit.ops.spend import Spend, spend
+from kbgit.ops.sync_remote import find_remote
 from kbgit.ops.workspace import Workspace
 from kbgit.store.proposals import list_proposals
+from kbgit.store.rewrite import commits
 from kbgit.wiki.page import is_page
 from kbgit.wiki.version import SCHEMA_FILE
 
@@ -46,6 +50,8 @@ class Status:
     spend: Spend
     last_failure: Failure | None
     failures: tuple[Failure, ...]
+    unpushed: int = 0  # commits that the remote lacked when it was last reached
+    removal_command: str = ""  # set while the remote holds something that was forgotten
 
 
 def status(ws: Workspace) -> Status:
@@ -94,11 +100,24 @@ def vault_fault(ws: Workspace) -> str:
     return ""
 
 
+def _with_remote(ws: Workspace, status: Status) -> Status:
+    try:
+        remote = find_remote(ws)
+    except KbError:
+        return status  # `kb push` and `kb doctor` say what is wrong with the setting.
+    if remote is None:
+        return status
+    command = removal_command(ws, remote)
+    tip = ws.store.ref(remote.tracking_ref)
+    unpushed = commits(ws.store, "HEAD", *([f"^{tip}"] if tip else []))
+    return replace(status, unpushed=len(unpushed), removal_command=command)
+
+
 def _with_contents(ws: Workspace, outside: Status) -> Status:
     head, edits = ws.head(), commit(ws, dry_run=True)
     waiting = tuple(source.name for source in pending(ws))
     return replace(
-        outside,
+        _with_remote(ws, outside),
         commit=head.commit,
         pages=sum(map(is_page, head.paths)),
         pending=len(waiting),

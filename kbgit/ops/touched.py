@@ -6,7 +6,7 @@ The work is usually uncommitted, and may be gone by the time its note is compile
 import hashlib
 import os
 import time
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from pathlib import Path
 
 from kbgit.local.files import read_bytes, remove, write_atomic
@@ -68,6 +68,17 @@ def copy_touched(places: Places, old_path: str, new_path: str) -> None:
         data = read_bytes(places.in_state("touched", folder, page_name(old_path)))
         if data is not None:
             write_atomic(places.in_state("touched", folder, page_name(new_path)), data)
+
+
+def copies_of(places: Places, note_names: Collection[str]) -> list[Path]:
+    """Return the kept copies of files that only these notes' sessions edited."""
+    theirs: set[str] = set()
+    others: set[str] = set()
+    for index in Path(places.in_state("touched", "notes")).glob("*") if note_names else ():
+        states = _read_index(places, index.name).values()
+        owner = theirs if index.name in note_names else others
+        owner.update(digest for digests in states for digest in digests)
+    return [Path(_content_file(places, digest)) for digest in sorted(theirs - others)]
 
 
 def chore(ws: Workspace) -> None:

@@ -1,5 +1,6 @@
 """Rewrites history without some text or files. The same input gives the same commit ids."""
 
+import re
 import stat
 from collections.abc import Callable, Iterable, Iterator, Mapping
 
@@ -14,6 +15,7 @@ _LEFTOVERS = (
     *("objects/??/*.lock", "kb-staged", "*.kbtmp"),  # What a killed writer was writing.
 )
 _EMPTY_TREE = Tree().id
+_COMMIT_ID = re.compile(rb"\b(?:[0-9a-f]{40}|[0-9a-f]{7})\b")
 _Entry = tuple[bytes, int, ObjectID]  # name, mode, id
 
 
@@ -60,19 +62,26 @@ class Rewriter:
         scrub: Callable[[str, bytes], bytes],
         rename: Callable[[str], str | None],
         known: Mapping[str, str] | None = None,
+        drop_emptied: bool = False,
     ) -> None:
-        """`rename` gives a path's new last part, or None to drop it. `known` commits are done."""
+        """`rename` gives a path's new last part, or None to drop it. `known` commits are done.
+
+        With `drop_emptied`, a commit that no longer changes anything is replaced by its parent.
+        """
+        self._drop_emptied = drop_emptied
         self._store, self._scrub, self._rename = store, scrub, rename
         self._repo = store.repo.object_store
         self._entries: dict[str, dict[_Entry, _Entry | None]] = {}
         self._made: dict[ObjectID, ShaFile] = {}
         self.commits = dict(known or {})
+        self._by_short_id = {old[:7]: old for old in self.commits}
         self.paths: set[str] = set()  # those that were dropped or changed
 
     def rewrite(self, ordered: Iterable[str]) -> None:
         for name in ordered:
             if name not in self.commits:
                 self.commits[name] = self._commit(object_id(name)).decode()
+                self._by_short_id[name[:7]] = name
 
     def save(self) -> None:
         self._store.add_objects(list(self._made.values()))
@@ -81,14 +90,30 @@ class Rewriter:
         old = self._repo[name]
         assert isinstance(old, Commit)
         tree, message = self._tree("", old.tree), self._scrub("", old.message)
+        message = _COMMIT_ID.sub(self._new_id, message)
         mapped = (object_id(self.commits.get(p.decode(), p.decode())) for p in old.parents)
         parents = list(dict.fromkeys(mapped))
         if (tree, message, parents) == (old.tree, old.message, old.parents):
             return name
+        if self._drop_emptied and len(old.parents) == 1:
+            was_empty = old.tree == self._tree_of(old.parents[0])
+            if tree == self._tree_of(parents[0]) and not was_empty:
+                return parents[0]
         new = old.copy()
         assert isinstance(new, Commit)
         new.tree, new.message, new.parents, new.gpgsig = tree, message, parents, None
         return self._keep(new)
+
+    def _new_id(self, found: re.Match[bytes]) -> bytes:
+        """A rollback names a commit, and a host would serve the old one to whoever has its id."""
+        named = found[0].decode()
+        old = self._by_short_id.get(named[:7], "")
+        return self.commits[old][: len(named)].encode() if old.startswith(named) else found[0]
+
+    def _tree_of(self, commit: ObjectID) -> ObjectID:
+        found = self._made.get(commit) or self._repo[commit]
+        assert isinstance(found, Commit)
+        return found.tree
 
     def _tree(self, prefix: str, name: ObjectID) -> ObjectID:
         old = self._repo[name]

@@ -27,8 +27,13 @@ def _source_prefix(path: str) -> str:
     return f"{CONSUMED}{_digest(path)}-"
 
 
+def record_of(path: str, blob: str) -> str:
+    """Return the path of the record which says that this version of a source was consumed."""
+    return _source_prefix(path) + blob[:12]
+
+
 def _source_record(snapshot: Snapshot, path: str) -> str:
-    return _source_prefix(path) + snapshot.blob_id(path)[:12]
+    return record_of(path, snapshot.blob_id(path))
 
 
 def is_consumed(snapshot: Snapshot, path: str) -> bool:

@@ -1,5 +1,6 @@
 import pytest
 
+from kbgit.local import inbox
 from kbgit.local.errors import KbError
 from kbgit.ops import push as push_module
 from kbgit.ops.publish import write
@@ -7,7 +8,9 @@ from kbgit.ops.push import push
 from kbgit.ops.workspace import open_workspace
 from kbgit.store.proposals import list_proposals
 from kbgit.wiki.change import Change
+from tests.support.scripted import script_model
 from tests.support.team import Team, plain_commit
+from tests.support.transcripts import append, user
 from tests.support.vaults import commit_files, git, make_workspace, page
 
 TOKEN = "ghp_" + "a1B2c3D4e5" * 3 + "Zz9Yy8"
@@ -153,3 +156,56 @@ def test_a_secret_in_a_name_that_a_file_once_had_stops_it(team, kb):
     assert "has a secret in its name" in run.err and TOKEN not in run.err + run.out
     assert kb("forget", "--secrets", "--yes", cwd=ws.code_root).code == 0
     assert kb("push", cwd=ws.code_root).code == 0
+
+
+def test_the_preview_shows_the_new_text_of_every_version(team, kb):
+    ws = make_workspace(team.clone("a"))
+    commit_files(ws, {"wiki/plan.md": page("Plan", "We ship in May.")})
+    first = kb("push", cwd=ws.code_root).err
+    assert "| We ship in May." in first and len(first.splitlines()) < 60
+    kb("push", "--yes", cwd=ws.code_root)
+    plain_commit(ws, {"wiki/plan.md": page("Plan", "We ship in May.\n\nSales doubt it.")}, "Vent")
+    rows = "\n\n".join(f"Step {number}." for number in range(100))
+    commit_files(
+        ws, {"wiki/plan.md": page("Plan", "We ship in May."), "wiki/b.md": page("B", rows)}
+    )
+    asked = kb("push", cwd=ws.code_root).err
+    assert "| Sales doubt it." in asked and "| Vent" in asked and "in May" not in asked
+    assert "Step 99." not in asked and "more lines" in asked
+    assert "Step 99." in kb("push", "--dry-run", cwd=ws.code_root).out
+
+
+def end_session(ws, tmp_path):
+    said = user("We decided to use Postgres for the job queue.", cwd=ws.code_root)
+    file = append(tmp_path / "session.jsonl", said)
+    inbox.enqueue(ws.places, "claude", "SessionEnd", str(file), "s", str(ws.code_root))
+
+
+def test_a_session_that_just_ended_is_finished_first(team, kb, tmp_path):
+    ws = team.join("a")
+    end_session(ws, tmp_path)
+    assert "1 queued session" in kb("push", "--dry-run", cwd=ws.code_root).err
+    assert kb("push", "--yes", cwd=ws.code_root).code == 0
+    assert "postgres" in git(team.remote, "ls-tree", "--name-only", "kb/memory", "wiki/")
+    assert not inbox.queued(ws.places)
+
+
+def test_a_session_that_fails_does_not_hold_up_the_rest(team, kb, tmp_path, monkeypatch):
+    ws = team.join("a")
+    commit_files(ws, {"wiki/b.md": page("B")})
+    end_session(ws, tmp_path)
+    script_model(monkeypatch, tmp_path, ["Which log do you mean?"])
+    run = kb("push", "--yes", cwd=ws.code_root)
+    assert (run.code, team.tip()) == (0, ws.store.head())
+    assert "left for a later push" in run.err and inbox.queued(ws.places)
+
+
+def test_status_counts_the_commits_that_the_remote_lacks(team, kb):
+    ws = make_workspace(team.clone("a"))
+    counts = [kb("status", "--json", cwd=ws.code_root).json["unpushed"]]
+    push(ws, private=True)
+    counts.append(kb("status", "--json", cwd=ws.code_root).json["unpushed"])
+    for name in "ab":
+        commit_files(ws, {f"wiki/{name}.md": page(name)})
+    counts.append(kb("status", "--json", cwd=ws.code_root).json["unpushed"])
+    assert counts == [1, 0, 2]

@@ -5,7 +5,8 @@ import typer
 
 from kbgit.cli.invocation import Invocation
 from kbgit.cli.options import DryRun
-from kbgit.ops.forget import Forgotten, forget
+from kbgit.local.errors import UsageError
+from kbgit.ops.forget import Forgotten, forget, forget_old_notes
 from kbgit.wiki.change import counted
 from kbgit.wiki.frontmatter import decode
 
@@ -22,6 +23,10 @@ def command(
     ] = "",
     text: Annotated[bool, typer.Option("--text", help="Take WHAT as text, not as a name.")] = False,
     secrets: Annotated[bool, typer.Option("--secrets", help="Every secret kb can spot.")] = False,
+    old_notes: Annotated[
+        bool,
+        typer.Option("--old-notes", help="The prompts in session notes that kb 0.1 committed."),
+    ] = False,
     dry_run: DryRun = False,
 ) -> None:
     """Remove a secret, page or source from all history.
@@ -39,19 +44,29 @@ def command(
             ctx.note("To erase the words that you typed wherever they occur, pass --text instead")
         return ctx.require("Forget it for good?")
 
-    done = forget(
-        ctx.workspace,
-        decode(sys.stdin.buffer.read()) if what == "-" else what,
-        as_text=text or what == "-",
-        secrets=secrets,
-        confirm=confirm,
-        dry_run=dry_run,
-    )
-    if done.commit is None:
-        lines = [f"This would:\n{done.preview}", "Dry run: nothing was written"]
+    if old_notes and (what or secrets):
+        raise UsageError("--old-notes takes nothing else", "run the two commands one by one")
+    if old_notes:
+        done = forget_old_notes(ctx.workspace, confirm=confirm, dry_run=dry_run)
     else:
+        done = forget(
+            ctx.workspace,
+            decode(sys.stdin.buffer.read()) if what == "-" else what,
+            as_text=text or what == "-",
+            secrets=secrets,
+            confirm=confirm,
+            dry_run=dry_run,
+        )
+    if old_notes and not done.trimmed:
+        lines = ["Every session note holds only what was learned"]
+    elif done.dry_run:
+        lines = [f"This would:\n{done.preview}", "Dry run: nothing was written"]
+    elif done.commit is None:
+        lines = ["Forgot it. It was only on this machine, so no commit changed"]
+    else:
+        did = f"Cut down {counted(done.trimmed, 'note')}" if old_notes else "Forgot it"
         rewritten = counted(done.commits, "commit")
-        lines = [f"Forgot it: {rewritten} rewritten ({done.commit[:7]}). There is no undo"]
+        lines = [f"{did}: {rewritten} rewritten ({done.commit[:7]}). There is no undo"]
     if done.commands:
         lines += [
             "It was pushed. kb never forces, so replace the remote's copy yourself:",

@@ -28,8 +28,8 @@ def command(
 ) -> None:
     """Share the vault through the remote.
 
-    It pulls first, scans every outgoing commit for secrets, and never forces. Until the remote
-    is marked as private, it shows what will become visible there, and asks.
+    It finishes queued sessions, pulls, scans every outgoing commit for secrets, and never forces.
+    Until the remote is marked as private, it shows the text that will become visible, and asks.
 
     Example:
       kb push

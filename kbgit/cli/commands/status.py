@@ -38,6 +38,11 @@ def _rows(found: Status) -> Iterator[tuple[str, str]]:
     if found.held_edits:
         yield "Held", f"lint refuses the edits to {', '.join(found.held_edits[:_SHOWN])}"
         yield from _details(found.held_because)
+    if found.removal_command:
+        yield "Remote", "it holds text that `kb forget` removed; take it off with"
+        yield "", f"  {found.removal_command}"
+    elif found.unpushed:
+        yield "Remote", f"it lacks {counted(found.unpushed, 'commit')}; `kb push` shares them"
     spend = found.spend
     today = f"${spend.today_cost:.2f} today ({counted(spend.today_calls, 'call')})"
     yield "Spend", f"{today}, ${spend.total_cost:.2f} in all"

@@ -1,0 +1,43 @@
+"""Finishes the sessions that have just ended, so that a push takes what they taught."""
+
+import time
+
+from kbgit.local import inbox
+from kbgit.local.errors import KbError
+from kbgit.local.wake import worker_is_running
+from kbgit.ops import schedule
+from kbgit.ops.capture import capture
+from kbgit.ops.compile import compile_sources
+from kbgit.ops.workspace import Workspace
+
+_PATIENCE_SECONDS = 60
+_POLL_SECONDS = 0.1
+
+
+def finish_queue(ws: Workspace) -> list[str]:
+    """Capture and compile as the worker would. Return a warning for whatever has to wait."""
+    _wait_for_worker(ws)
+    reasons = []
+    try:
+        if inbox.queued(ws.places):
+            schedule.request_compile(ws)
+            captured = capture(ws)
+            reasons += [captured.paused, *(message for _, message in captured.failed)]
+        if schedule.compile_is_due(ws):
+            compiled = compile_sources(ws)
+            reasons += [compiled.paused, *(message for _, message in compiled.failed)]
+            if not compiled.paused:
+                schedule.record_compile(ws, did_work=bool(compiled.sources or compiled.failed))
+    except KbError as error:
+        reasons.append(error.message)
+    return [f"a session is left for a later push: {why}" for why in dict.fromkeys(reasons) if why]
+
+
+def _wait_for_worker(ws: Workspace) -> None:
+    """Let a worker that is on it finish, so that no model call is paid for twice."""
+    deadline = time.monotonic() + _PATIENCE_SECONDS
+    while worker_is_running(ws.places) and time.monotonic() < deadline:
+        has_ended = any(entry.closing for entry in inbox.queued(ws.places))
+        if not (has_ended or schedule.compile_is_due(ws)):
+            return
+        time.sleep(_POLL_SECONDS)
