@@ -136,7 +136,7 @@ def _described(outcome: Outcome) -> str:
         return f"{what} ({outcome.commit[:7]}{cost})"
     if outcome.dry_run and outcome.paths:
         return "\n  ".join([what, *outcome.paths])
-    return "Nothing to change"
+    return what if outcome.paths else "Nothing to change"
 
 
 def _plain(value: Any) -> object:

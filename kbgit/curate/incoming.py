@@ -2,7 +2,7 @@
 
 import re
 import sys
-from collections.abc import Collection, Iterable
+from collections.abc import Iterable
 
 from kbgit.wiki.ledger import LEDGER
 from kbgit.wiki.merge import merge_file
@@ -56,20 +56,6 @@ def needs_review(path: str) -> bool:
     if (_IGNORES_CASE or len(parts) == 1) and parts[-1].lower() in map(str.lower, _ACTIVE_NAMES):
         return True
     return not (path.startswith(_DATA_FOLDERS) or path.endswith(".md") or path == SCHEMA_FILE)
-
-
-def held_for_review(
-    ours: Snapshot, merged: Snapshot, known: Collection[str]
-) -> dict[str, bytes | None]:
-    """The edits from `ours` to `merged` that wait for a person. Removing a file runs nothing.
-
-    `known` has the `version` of each such file that this vault has had before.
-    """
-    return {
-        path: merged.read(path)
-        for path in ours.changed_paths(merged)
-        if needs_review(path) and path in merged and version(merged, path) not in known
-    }
 
 
 def version(snapshot: Snapshot, path: str) -> str:

@@ -27,6 +27,7 @@ _NAMES = (
     "changed-source",
     "stale-page",
     "secret-value",
+    "unportable-name",
     "conflict-marker",
     "long-instructions",
     "invalid-config",

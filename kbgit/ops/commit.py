@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from kbgit.lint.finding import Finding
 from kbgit.ops.hand_edits import find_hand_edits
+from kbgit.ops.keeping import keep_what_is_seen
 from kbgit.ops.outcome import Outcome
 from kbgit.ops.publish import commit_hand_edits, describe, hand_edit_change
 from kbgit.ops.workspace import Workspace
@@ -19,6 +20,7 @@ class Committed:
 
 def commit(ws: Workspace, message: str = "", *, dry_run: bool = False) -> Committed:
     if dry_run:
+        keep_what_is_seen(ws)
         head = ws.head()
         found = find_hand_edits(ws.store, head)
         outcome = describe(head, hand_edit_change(head, found.passing, message), dry_run=True)

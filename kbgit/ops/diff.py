@@ -2,14 +2,15 @@
 
 from dataclasses import dataclass
 
-from kbgit.local.errors import NotFound, UsageError
+from kbgit.local.errors import UsageError
 from kbgit.ops.hand_edits import find_hand_edits
+from kbgit.ops.keeping import keep_what_is_seen
 from kbgit.ops.log import page_in_history
+from kbgit.ops.past import existing_vault_at, vault_at
 from kbgit.ops.workspace import Workspace
 from kbgit.privacy.snapshots import screened_snapshot
 from kbgit.store.history import walk
 from kbgit.wiki.change import PageChange, summarize
-from kbgit.wiki.clock import parse_time
 from kbgit.wiki.compare import PageDiff, compare
 from kbgit.wiki.page import WIKI, is_page
 from kbgit.wiki.snapshot import Snapshot
@@ -33,31 +34,21 @@ def diff(ws: Workspace, old: str = "", new: str = "", *, commit: str = "", page:
     if commit and old:
         raise UsageError("--commit cannot go with other revisions", "give one or the other")
     if old:
-        before, after = _snapshot(ws, old), _snapshot(ws, new or "HEAD")
+        before, after = vault_at(ws.store, old), vault_at(ws.store, new or "HEAD")
         return _between(ws, before, after, after.commit, page)
     if not commit:
+        keep_what_is_seen(ws)
         edits = find_hand_edits(ws.store, ws.head())
         if edits.seen:
             return _between(
                 ws, ws.head(), ws.head().with_edits({**edits.passing, **edits.held}), "", page
             )
         within = page_in_history(ws, page) if page else WIKI
-        commit = next(
-            (last.id for last in list(walk(ws.store, "-1", "HEAD", "--", within))), "HEAD"
-        )
-    commit = ws.store.resolve(commit)
+        latest = list(walk(ws.store, "-1", "--no-merges", "HEAD", "--", within))
+        commit = latest[0].id if latest else "HEAD"
+    commit = existing_vault_at(ws.store, commit).commit
     before = ws.store.snapshot(next(iter(ws.store.parents(commit)), ""))
     return _between(ws, before, ws.store.snapshot(commit), commit, page)
-
-
-def _snapshot(ws: Workspace, revision: str) -> Snapshot:
-    try:
-        return ws.store.snapshot(ws.store.resolve(revision))
-    except NotFound:
-        is_before_the_vault = revision == "yesterday" or ("-" in revision and parse_time(revision))
-        if is_before_the_vault:
-            return ws.store.snapshot("")
-        raise
 
 
 def _between(ws: Workspace, before: Snapshot, after: Snapshot, new: str, page: str) -> Diff:
@@ -66,5 +57,6 @@ def _between(ws: Workspace, before: Snapshot, after: Snapshot, new: str, page: s
     pages = compare(before, after, [page_in_history(ws, page)] if page else None)
     if not (before.commit or page):  # The template's files would bury the pages.
         pages = [each for each in pages if is_page(each.path)]
+    pages.sort(key=lambda each: not is_page(each.path))
     changes = (PageChange(p.path, p.kind, p.type or "page") for p in pages if is_page(p.path))
     return Diff(before.commit, new, summarize(changes), tuple(pages))

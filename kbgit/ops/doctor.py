@@ -11,7 +11,6 @@ from kbgit.local import paths
 from kbgit.local.brief import BUDGETS
 from kbgit.local.errors import KbError
 from kbgit.local.failures import failures
-from kbgit.local.files import read_bytes
 from kbgit.local.git import git_text
 from kbgit.local.inject_text import CLIENT_CAP, size
 from kbgit.ops.context import session_context
@@ -22,8 +21,8 @@ from kbgit.ops.spend import spend
 from kbgit.ops.wiring.entries import hook_command
 from kbgit.ops.wiring.install import AGENTS, missing_entries, switched_off
 from kbgit.ops.workspace import Workspace
-from kbgit.store import create
 from kbgit.store.backup import open_backup
+from kbgit.store.git_hook import has_current_hook, has_foreign_hook
 from kbgit.store.repository import BRANCH
 
 OK, WARNING, ERROR = "ok", "warning", "error"
@@ -74,9 +73,9 @@ def _vault(ws: Workspace) -> Verdicts:
     yield OK, f"{ws.vault} is sound", ""
     if ws.store.head_ref() != BRANCH:
         yield WARNING, "it is not on kb/memory", f"run `git -C {ws.vault} switch kb/memory`"
-    if create.has_foreign_hook(ws.store):
+    if has_foreign_hook(ws.store.git_dir):
         yield WARNING, "its pre-commit hook is not kb's", "have it run `kb lint --staged`"
-    elif read_bytes(str(ws.store.git_dir / "hooks" / "pre-commit")) != create.git_hook():
+    elif not has_current_hook(ws.store.git_dir):
         yield ERROR, "its pre-commit hook is missing or out of date", "run `kb init`"
     if ws.code_root and ws.vault.is_relative_to(ws.code_root):
         shown = git_text(ws.code_root, "status", "--porcelain", "--", str(ws.vault), check=False)

@@ -8,6 +8,7 @@ from kbgit.lint.finding import Finding
 from kbgit.ops.gate import gate_errors
 from kbgit.store import worktree
 from kbgit.store.repository import Store
+from kbgit.store.withheld import withheld
 from kbgit.wiki import limits
 from kbgit.wiki.names import is_safe_path
 from kbgit.wiki.snapshot import Edits, Snapshot, hash_blob
@@ -21,6 +22,7 @@ class HandEdits:
     held: Edits
     errors: tuple[Finding, ...]  # why the held ones fail
     seen: Mapping[str, str]  # the blob id that each had on disk
+    any_dirty: bool  # whether any file differs from its commit, if only by private passages
 
 
 def find_hand_edits(store: Store, head: Snapshot, *, repair: bool = False) -> HandEdits:
@@ -28,7 +30,9 @@ def find_hand_edits(store: Store, head: Snapshot, *, repair: bool = False) -> Ha
     edits: dict[str, bytes | None] = {}
     seen, unchanged, refused = {}, [], {}
     bases = worktree.diverged(store)
-    for path in worktree.dirty_paths(store, refresh=repair):
+    dirty = worktree.dirty_paths(store, refresh=repair)
+    off_disk = withheld(store)
+    for path in dirty:
         if finding := _refused_name(store, head, path):
             refused[path] = finding
         if finding or not worktree.is_writable(store.vault, path):
@@ -38,15 +42,26 @@ def find_hand_edits(store: Store, head: Snapshot, *, repair: bool = False) -> Ha
         if blob == head.blob_id(path):
             unchanged.append(path)
             continue
+        if path in off_disk:
+            refused[path] = _hides_withheld_file(path)
+            continue
         seen[path] = blob
         edits[path] = _merged(store, head, path, bases[path], data) if path in bases else data
     if repair:
+        worktree.release(store, unchanged)  # Whoever put the branch's version there has seen it.
         worktree.reset_index(store, head, unchanged)
         if not bases.keys() <= edits.keys():
             worktree.set_diverged(store, {p: blob for p, blob in bases.items() if p in edits})
-    passing, errors = _passing(head, edits)
+    passing, errors = passing_edits(head, edits)
     held = {path: data for path, data in edits.items() if path not in passing}
-    return HandEdits(passing, held | dict.fromkeys(refused), (*errors, *refused.values()), seen)
+    reasons = (*errors, *refused.values())
+    return HandEdits(passing, held | dict.fromkeys(refused), reasons, seen, bool(dirty))
+
+
+def _hides_withheld_file(path: str) -> Finding:
+    problem = "would replace the team's version, which is kept off this disk"
+    hint = "accept that in `kb review`, and the two are merged; or rename yours"
+    return Finding(path, 1, problem, hint, rule="file", severity="error")
 
 
 def _refused_name(store: Store, head: Snapshot, path: str) -> Finding | None:
@@ -103,7 +118,7 @@ def _merged(store: Store, head: Snapshot, path: str, base: str, data: bytes | No
     return merge_file(path, started_from, data, head.read(path)).data
 
 
-def _passing(head: Snapshot, edits: Edits) -> tuple[Edits, list[Finding]]:
+def passing_edits(head: Snapshot, edits: Edits) -> tuple[Edits, list[Finding]]:
     """The edits that are left once those to blame for each error are set aside."""
     rest = dict(edits)
     found: list[Finding] = []

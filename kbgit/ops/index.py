@@ -1,15 +1,26 @@
 """Opens a vault's indexes, brought up to date with the disk."""
 
 from collections.abc import Collection
+from typing import TYPE_CHECKING
 
 from kbgit.local.ranking_store import index_file
 from kbgit.ops.workspace import Workspace
 from kbgit.search.index import SOURCE_FOLDERS, Index
 
+if TYPE_CHECKING:
+    from kbgit.search.scan_ahead import ScanAhead
 
-def open_index(ws: Workspace, changed: Collection[str] | None = None) -> Index:
+
+def open_index(
+    ws: Workspace, changed: Collection[str] | None = None, ahead: "ScanAhead | None" = None
+) -> Index:
     """The curated pages and installed packs. With `changed`, only those paths are looked at."""
-    return Index(str(ws.vault), index_file(ws.places), changed=changed)
+    index = Index(str(ws.vault), index_file(ws.places), changed=changed, ahead=ahead)
+    if changed is None and index.db.total_changes:  # The scan found files that it had not seen.
+        from kbgit.ops.keeping import copy_hand_edits
+
+        copy_hand_edits(ws)
+    return index
 
 
 def open_source_index(ws: Workspace) -> Index:

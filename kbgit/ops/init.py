@@ -29,6 +29,7 @@ from kbgit.ops.workspace import (
 )
 from kbgit.privacy.redact import redact
 from kbgit.store import create, transaction
+from kbgit.store.git_hook import has_current_hook, has_foreign_hook
 from kbgit.store.identity import commit_identity
 from kbgit.store.remote import absolute
 
@@ -91,11 +92,11 @@ def plan_init(cwd: Path, options: InitOptions) -> InitPlan:
         names = (ws and wired_agents(ws.places)) or ("claude",)
     agents = tuple(agent_named(name) for name in dict.fromkeys(names) if name != "none")
     files = [(agent, entries) for agent in agents for entries in missing_entries(agent)]
-    hook = read_bytes(str(vault / ".git" / "hooks" / "pre-commit"))
+    git_dir = vault / ".git"
     possible = {
         f"Create the vault {vault}, a git repository on the branch kb/memory": not ws,
         "Install the vault's pre-commit hook": (
-            hook != create.git_hook() and not (ws and create.has_foreign_hook(ws.store))
+            not has_current_hook(git_dir) and not (ws and has_foreign_hook(git_dir))
         ),
         "Hide the vault from the project's git, in info/exclude": _exclusion(checkout, vault),
         "Let agents' hooks use this vault": not (ws and _is_enabled(ws, checkout)),
@@ -138,7 +139,7 @@ def _apply(plan: InitPlan, agrees_to: Callable[[TeamRemote], bool] | None) -> In
         wire(agent)
     notices = _share(ws, plan, agrees_to) + _write_workflows(ws, plan)
     refresh_caches(ws)
-    if create.has_foreign_hook(ws.store):
+    if has_foreign_hook(ws.store.git_dir):
         notices.append("The vault keeps its own pre-commit hook; have it run `kb lint --staged`.")
     if problem := check_backend(ws):
         notices.append(f"The back end cannot be used yet: {problem}.")

@@ -9,8 +9,9 @@ from kbgit.lint.rules.long_instructions import FILE_NAME
 from kbgit.lint.run import lint
 from kbgit.lint.scope import Facts, Scope
 from kbgit.local.errors import KbError
-from kbgit.local.files import read_bytes, write_atomic
+from kbgit.local.files import read_bytes
 from kbgit.local.git import git_text
+from kbgit.ops.keeping import keep_what_is_seen
 from kbgit.ops.lint_folder import LintReport, without_collection
 from kbgit.ops.outcome import Outcome
 from kbgit.ops.workspace import Workspace
@@ -32,6 +33,7 @@ def lint_vault(
     ws: Workspace, deep: bool = False, progress: Callable[[str], None] | None = None
 ) -> LintReport:
     """Check the files on disk. `deep` also has the model read the current pages."""
+    keep_what_is_seen(ws)
     scope = Scope(ws.working())
     review, cost, unread = _review(ws, scope, progress) if deep else (reading.Review(), 0.0, [])
     facts = Facts(_states(ws, scope), _instruction_lengths(ws), _dropped(ws, scope), review)
@@ -47,21 +49,37 @@ def fix_vault(ws: Workspace, dry_run: bool = False) -> Repair:
     """
     from kbgit.lint.fixing import fix
     from kbgit.ops.publish import commit_hand_edits, describe, writing
-    from kbgit.store.worktree import is_writable
+    from kbgit.store.worktree import is_writable, read_file, write_file
 
     if dry_run:
         fixed = fix(Scope(working := ws.working()))
         change = Change("lint", _subject(fixed.findings), "", fixed.edits)
         return Repair(fixed.findings, describe(working, change, dry_run=True))
     with writing(ws):
+        _commit_what_fixes_free(ws)
         fixed = fix(Scope(ws.working()))
         for path, data in fixed.edits.items():
-            target = str(ws.vault / path)
             # An editor may have saved since the page was read.
-            if is_writable(ws.vault, path) and read_bytes(target) == fixed.originals[path]:
-                write_atomic(target, data, durable=True, mode=0o666)
+            if is_writable(ws.vault, path) and read_file(ws.vault, path) == fixed.originals[path]:
+                write_file(ws.vault, path, data)
         outcome, _ = commit_hand_edits(ws, _subject(fixed.findings), op="lint")
     return Repair(fixed.findings, outcome)
+
+
+def _commit_what_fixes_free(ws: Workspace) -> None:
+    """Commit, as they were typed, the held edits that will pass once they are fixed."""
+    from kbgit.lint.fixing import fix
+    from kbgit.ops.hand_edits import find_hand_edits, passing_edits
+    from kbgit.ops.publish import commit_as_typed
+
+    head = ws.head()
+    found = find_hand_edits(ws.store, head)
+    typed = {path: data for path, data in found.held.items() if path in found.seen}
+    if typed:
+        fixed = fix(Scope(head.with_edits(typed)))
+        passing, _ = passing_edits(head, {**typed, **fixed.edits})
+        if freed := typed.keys() & passing.keys():
+            commit_as_typed(ws, found, freed)
 
 
 def _subject(fixed: tuple[Finding, ...]) -> str:

@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from kbgit.local.errors import UsageError
+from kbgit.local.errors import Rejected, UsageError
+from kbgit.ops.hand_edits import find_hand_edits
 from kbgit.ops.lookup import find_page
 from kbgit.ops.outcome import Outcome
 from kbgit.ops.publish import begin, write
@@ -41,7 +42,7 @@ def move(
 
     def plan(head: Snapshot) -> Change:
         _check_page(head, old)
-        if any(fold(path) == fold(new) and path != old for path in head.paths):
+        if any(fold(path) == fold(new) and path != old for path in ws.working().paths):
             raise UsageError(f"{new} exists already", "choose another name, or `kb rm` it first")
         edits = relink.move(head, old, new) if new != old else {}
         if title:
@@ -62,6 +63,7 @@ def transfer(source: Workspace, target: Workspace, name: str, *, dry_run: bool =
     old = find_page(source, name)
     origin = begin(source, dry_run)
     _check_page(origin, old)
+    _check_not_edited(source, [old])
     data = set_body(origin.read(old) or b"", strip_citations(origin.page(old).body))
     data = set_meta(data, dict.fromkeys(_LOCAL_KEYS))
     new = old
@@ -81,6 +83,7 @@ def _remove(ws: Workspace, paths: list[str], op: str, reason: str, dry_run: bool
     def plan(head: Snapshot) -> Change:
         for path in paths:
             _check_page(head, path)
+        _check_not_edited(ws, paths)
         edits = relink.delete(head, paths)
         edits |= ledger.track_evidence(head, edits)
         return Change(op, reason.format(", ".join(map(page_name, paths))), head.commit, edits)
@@ -95,3 +98,14 @@ def _check_page(head: Snapshot, path: str) -> None:
         raise UsageError(f"{path} is not a page", "only pages under wiki/ can be moved or removed")
     if path not in head:
         raise UsageError(f"{path} is not committed", "`kb commit` says what holds it back")
+
+
+def _check_not_edited(ws: Workspace, paths: list[str]) -> None:
+    """A held edit is in no commit, so removing its page would lose it or leave it behind."""
+    held = find_hand_edits(ws.store, ws.head()).held
+    for path in paths:
+        if held.get(path) is not None:
+            raise Rejected(
+                f"{path} has an edit that fails lint, and so is in no commit",
+                "correct it as `kb lint` says, or delete the file; then try again",
+            )

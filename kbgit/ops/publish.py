@@ -9,15 +9,19 @@ from kbgit.local.errors import KbError
 from kbgit.local.failures import clear_failure, record_failure
 from kbgit.local.paths import holds_repository
 from kbgit.ops.answers import outdated_answers
+from kbgit.ops.following import follow_renames
 from kbgit.ops.gate import gate_errors, rejection
 from kbgit.ops.hand_edits import HandEdits, find_hand_edits, save_held
+from kbgit.ops.keeping import copy_hand_edits
 from kbgit.ops.outcome import Outcome
 from kbgit.ops.workspace import Workspace
 from kbgit.privacy.passages import public_part
 from kbgit.privacy.screen import screened, screened_mixture
 from kbgit.store import proposals, transaction
+from kbgit.store.authorship import authorship_trailers
 from kbgit.store.backup import keep_packed, update_backup
 from kbgit.store.message import ITEM_KEY, format_message
+from kbgit.store.unsaved import has_copies
 from kbgit.wiki import ledger
 from kbgit.wiki.change import Change, page_changes, summarize
 from kbgit.wiki.page import UNTRUSTED_FOLDERS, page_name
@@ -92,7 +96,18 @@ def commit_hand_edits(
         outcome = replace(outcome, commit=_commit(ws, head, change, found.seen))
     elif found.passing:  # Merged, they add nothing: only the files on disk lag.
         transaction.advance(ws.store, head.commit, head.commit, list(found.passing), found.seen)
+    if found.any_dirty or has_copies(ws.places):
+        copy_hand_edits(ws)
     return outcome, found
+
+
+def commit_as_typed(ws: Workspace, found: HandEdits, paths: Collection[str]) -> None:
+    """Commit these held edits with their faults, ahead of a commit that fixes them.
+
+    A rollback of the fix then has the typed text to go back to. Needs the lock.
+    """
+    head = ws.head()
+    _commit(ws, head, hand_edit_change(head, {p: found.held[p] for p in paths}), found.seen)
 
 
 def hand_edit_change(head: Snapshot, edits: Edits, message: str = "") -> Change:
@@ -106,7 +121,7 @@ def hand_edit_change(head: Snapshot, edits: Edits, message: str = "") -> Change:
 
 def advance(ws: Workspace, old: str, new: str) -> None:
     """Move the branch to a commit that is already stored, as a pull does. Needs the lock."""
-    _settle(ws, transaction.advance(ws.store, old, new))
+    _settle(ws, ws.store.snapshot(old), transaction.advance(ws.store, old, new))
 
 
 def back_up(ws: Workspace) -> None:
@@ -176,7 +191,7 @@ def _publish(
         reason = f"Propose {proposal}: {outcome.subject}"
         _commit(ws, head, replace(change, reason=reason, edits=at_once, trailers=(), items=()))
     else:
-        _settle(ws, ())
+        _settle(ws, head, ())
     return replace(outcome, proposal=proposal)
 
 
@@ -199,7 +214,8 @@ def _commit(
     parents = [parent for parent in (head.commit, change.merges) if parent]
     # A rollback rejects these keys, or the same items would be proposed again.
     keys = tuple((ITEM_KEY, item.key) for item in change.items if item.key)
-    message = format_message(replace(change, trailers=(*change.trailers, *keys)))
+    trailers = (*change.trailers, *keys, *authorship_trailers(ws.places.id))
+    message = format_message(replace(change, trailers=trailers))
     commit = ws.store.build_commit(parents, change.edits, message)
     try:
         transaction.advance(ws.store, head.commit, commit, list(change.edits), seen)
@@ -210,14 +226,18 @@ def _commit(
         record_failure(ws.places, "write", f"committed, but could not update the files: {error}")
     else:
         clear_failure(ws.places, "write")
-    _settle(ws, list(change.edits))
+    _settle(ws, head, list(change.edits))
     return commit
 
 
-def _settle(ws: Workspace, changed: Collection[str]) -> None:
+def _settle(ws: Workspace, before: Snapshot, changed: Collection[str]) -> None:
     from kbgit.ops.caches import refresh_caches
 
     back_up(ws)
+    with _noting_failure(ws, "hand-edits"):
+        follow_renames(ws.store, before, changed)
+    if has_copies(ws.places):
+        copy_hand_edits(ws)
     keep_packed(ws.store)
     with _noting_failure(ws, "caches"):
         refresh_caches(ws, changed)

@@ -6,10 +6,11 @@ from kbgit.curate.incoming import changed_rules
 from kbgit.curate.merging import merge_snapshots
 from kbgit.lint.gate import introduced_errors
 from kbgit.local.errors import KbError
+from kbgit.ops import withholding
 from kbgit.ops.forget_erase import finish_erasing
 from kbgit.ops.forget_replay import catch_up, needs_replay
 from kbgit.ops.publish import advance, back_up, writing
-from kbgit.ops.pull_screen import hold_back, note_own_versions, screen, without_markers
+from kbgit.ops.pull_screen import screen, without_markers
 from kbgit.ops.sync_remote import require_remote, syncing
 from kbgit.ops.workspace import Workspace
 from kbgit.store import proposals
@@ -72,7 +73,7 @@ def take_in(ws: Workspace, remote: Remote, tip: str, dry_run: bool = False) -> P
     result = Pulled(remote.destination, remote.branch, NO_BRANCH, dry_run=dry_run)
     if not dry_run:
         finish_erasing(ws)  # The last pull may have been killed as it followed a forgetting.
-    note_own_versions(ws)
+    withholding.note_own_versions(ws)
     if not tip:
         return result
     store = ws.store
@@ -111,19 +112,23 @@ def _merge(ws: Workspace, result: Pulled, tip: str) -> Pulled:
     store, ours = ws.store, ws.head()
     common = _merge_base(store, ours.commit, tip)
     if common == tip:
+        if not result.dry_run:
+            withholding.offer_withheld(ws)  # The last pull may have been killed before it did.
         return replace(result, case=UP_TO_DATE)
     is_new = not common and _is_untouched(store, ours.commit)
     base = store.snapshot(common) if common else _template(store, ours, store.snapshot(tip))
-    refused, is_plain = screen(store, common or ours.commit, tip)
-    theirs = store.snapshot(tip).with_edits({path: base.read(path) for path in refused})
+    screened = screen(store, common or ours.commit, tip)
+    theirs = store.snapshot(tip).with_edits({path: base.read(path) for path in screened.refused})
     edits, disputes = merge_snapshots(ours if is_new else base, ours, theirs)
-    merged, held = hold_back(ws, ours, ours.with_edits(edits), result.dry_run)
+    merged = ours.with_edits(edits)
     unmarked = without_markers(ours, merged)
     merged = merged.with_edits(unmarked)
     disputes |= dict.fromkeys(unmarked, ("it came with git's conflict markers",))
     changed = ours.changed_paths(merged)
     pages = page_changes(ours, merged, changed)
-    as_is = is_plain and not (held or unmarked) and (is_new or common == ours.commit)
+    unfit = withholding.unfit_for_disk(ws, ours, merged, changed, screened.too_large)
+    held = withholding.unreviewed(ws, merged, [path for path in changed if path not in unfit])
+    as_is = screened.is_plain and not unmarked and (is_new or common == ours.commit)
     result = replace(
         result,
         case=ADOPTED if is_new else FAST_FORWARD if as_is else MERGED,
@@ -132,7 +137,7 @@ def _merge(ws: Workspace, result: Pulled, tip: str) -> Pulled:
         pages=tuple(page.path for page in pages),
         disputes=disputes,
         rules=tuple(changed_rules(ours, merged, changed)),
-        refused=refused,
+        refused=screened.refused | unfit,
         held=tuple(held),
         errors=() if is_new else tuple(map(str, introduced_errors(ours, merged, changed))),
     )
@@ -141,19 +146,17 @@ def _merge(ws: Workspace, result: Pulled, tip: str) -> Pulled:
     change = Change("pull", f"Merge the team's {result.branch}", ours.commit, ours.edits_to(merged))
     parents = [ours.commit, tip]
     commit = tip if as_is else store.build_commit(parents, change.edits, format_message(change))
+    withholding.withhold(ws, ours, [*unfit, *held])
     advance(ws, ours.commit, commit)
     _drop_merged_proposals(ws, merged)
-    if held:
-        why = "it came from the remote, and git, an editor or an agent could run it"
-        change = Change("pull", f"Take {', '.join(held)}", commit, held, approval=why)
-        result = replace(result, proposal=proposals.park(store, change))
-        back_up(ws)
-    return replace(result, commit=commit)
+    return replace(result, commit=commit, proposal=withholding.offer_withheld(ws))
 
 
 def _drop_merged_proposals(ws: Workspace, merged: Snapshot) -> None:
     """Those that were accepted as a pull request, whether it was merged or squashed."""
     for proposal in proposals.list_proposals(ws.store):
+        if proposal.change.op == "pull":  # Its files are on the branch, and wait for the disk.
+            continue
         edits = proposal.change.edits.items()
         if all(merged.read(path) == data for path, data in edits) or is_ancestor(
             ws.store, proposal.commit, ws.store.head()

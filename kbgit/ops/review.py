@@ -9,6 +9,7 @@ from kbgit.ops.outcome import Outcome
 from kbgit.ops.publish import back_up, begin, rebased, write
 from kbgit.ops.remember import run_by_agent
 from kbgit.ops.upkeep_proposals import selected, steps_of, with_steps
+from kbgit.ops.withholding import release_accepted
 from kbgit.ops.workspace import Workspace
 from kbgit.store import proposals
 from kbgit.store.proposals import Proposal
@@ -84,6 +85,10 @@ def accept(
 
         before = begin(ws, dry_run).commit
         outcome = write(ws, plan, dry_run, approved=True)
+        if chosen.op == "pull":  # Its files are on the branch already.
+            outcome = replace(outcome, paths=tuple(sorted(chosen.edits)))
+            if not dry_run:
+                release_accepted(ws, chosen.edits)
         if not dry_run:
             _leave(ws, proposal, rest, before)
         return outcome

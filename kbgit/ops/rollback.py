@@ -1,34 +1,36 @@
 """Cancels one change, or restores the wiki as it was. Both add a commit."""
 
-from contextlib import closing
 from dataclasses import replace
 
 from kbgit.curate.reverting import restore, revert
+from kbgit.lint.registry import RULES
 from kbgit.local.errors import NotFound, UsageError
 from kbgit.ops.outcome import Outcome
+from kbgit.ops.own_changes import latest_own_change
+from kbgit.ops.past import existing_vault_at
 from kbgit.ops.publish import write
 from kbgit.ops.workspace import Workspace
 from kbgit.store.history import Revision, walk
 from kbgit.store.message import ITEM_KEY, trailer_values
 from kbgit.wiki import ledger
 from kbgit.wiki.change import Change
-from kbgit.wiki.page import UNTRUSTED_FOLDERS
 from kbgit.wiki.snapshot import Snapshot
 
-# Upkeep that follows other commits by itself, and is never what a person means by "the last".
-_DERIVED = ("packs/", ledger.LEDGER, *UNTRUSTED_FOLDERS)
+# Text comes back as it was, faults and all. Only a secret may not.
+_TOLERATED = tuple(name for name in RULES if name != "secret-value")
 
 
 def rollback(ws: Workspace, revision: str = "", *, to: str = "", dry_run: bool = False) -> Outcome:
-    """Cancel `revision` (by default the last change to the wiki), or go back `to` a revision."""
+    """Cancel `revision` (by default my own latest change), or go back `to` a revision."""
     if revision and to:
         raise UsageError("a revision cannot go with --to", "cancel one change, or go back to one")
     # Resolved first: committing hand edits would shift what HEAD~1, or the last change, means.
-    named = ws.store.resolve(revision or to) if revision or to else _last_change(ws).id
+    then = existing_vault_at(ws.store, revision or to or latest_own_change(ws))
+    named = then.commit
 
     def plan(head: Snapshot) -> Change:
         if to:
-            edits = restore(head, ws.store.snapshot(named))
+            edits = restore(head, then)
             reason, trailer = f"Restore the wiki as of {named[:7]}", ("Kb-Restores", named)
             return Change(
                 "rollback",
@@ -36,7 +38,7 @@ def rollback(ws: Workspace, revision: str = "", *, to: str = "", dry_run: bool =
                 head.commit,
                 edits,
                 trailers=(trailer,),
-                tolerates=("dead-link",),
+                tolerates=_TOLERATED,
             )
         return _cancel(ws, head, _in_history(ws, named))
 
@@ -58,7 +60,7 @@ def _cancel(ws: Workspace, head: Snapshot, target: Revision) -> Change:
         head.commit,
         edits,
         trailers=(("Kb-Reverts", target.id),),
-        tolerates=("dead-link",),
+        tolerates=_TOLERATED,
     )
     for key in trailer_values(target.trailers, ITEM_KEY):
         edits.update(ledger.reject(key))
@@ -72,11 +74,3 @@ def _in_history(ws: Workspace, commit: str) -> Revision:
         raise NotFound(f"{commit[:7]} is not in the vault's history", "`kb log` lists what is")
     [revision] = walk(ws.store, "-1", commit)
     return revision
-
-
-def _last_change(ws: Workspace) -> Revision:
-    with closing(walk(ws.store, "--first-parent")) as revisions:
-        for revision in revisions:
-            if revision.parents and any(not f.path.startswith(_DERIVED) for f in revision.files):
-                return revision
-    raise NotFound("no commit has changed a page yet", "`kb log` shows the history")

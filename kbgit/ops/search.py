@@ -108,7 +108,7 @@ def open_shelves(
     ahead: ScanAhead | None = None,
 ) -> Iterator[Shelves]:
     with ExitStack() as stack:
-        pages = Index(str(ws.vault), store.index_file(ws.places), changed=changed, ahead=ahead)
+        pages = open_index(ws, changed, ahead)
         shelves = Shelves(ws, stack.enter_context(pages))
         try:
             if ws.personal:

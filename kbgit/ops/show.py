@@ -153,13 +153,15 @@ def _local_note_named(ws: Workspace, name: str) -> str:
 
 def _past_page(ws: Workspace, path: str, name: str, revision: str) -> tuple[Page, str] | None:
     """The page as it was, also if it has since been deleted or renamed."""
+    from kbgit.ops.past import existing_vault_at
+
     try:
-        commit = ws.store.resolve(revision)
+        then = existing_vault_at(ws.store, revision)
     except KbError:
         if path:
             raise
         return None
-    then = screened_snapshot(ws.store.snapshot(commit))
+    commit, then = then.commit, screened_snapshot(then)
     found = path if path in then else Resolver(then.paths).resolve(name, "wiki/")
     if path and not found:
         from kbgit.store.history import walk

@@ -271,6 +271,7 @@ class Vault:
         types: Iterable[str] = (),
         since: str = "",
         until: str = "",
+        author: str = "",
         limit: int = 500,
     ) -> Log:
         """Commits, newest first. `limit` 0 is no limit."""
@@ -281,6 +282,7 @@ class Vault:
             types=_many(types),
             since=since,
             until=until,
+            author=author,
             limit=limit,
         )
 

@@ -16,6 +16,7 @@ from kbgit.ops.capture_killed import queue_unreported
 from kbgit.ops.capture_pause import is_paused
 from kbgit.ops.compile import compile_sources
 from kbgit.ops.ingest import dropped
+from kbgit.ops.keeping import keep_what_is_seen
 from kbgit.ops.packs import exporting
 from kbgit.ops.positions import open_positions
 from kbgit.ops.status import vault_fault
@@ -31,6 +32,7 @@ CHORES: dict[str, Callable[[Workspace], object]] = {
     "refresh": refresh.chore,
     "dream": dream.chore,
     "sync": sync.chore,
+    "hand-edits": keep_what_is_seen,
     "caches": caches.chore,
     "pack-blocks": exporting.update_blocks,
     "touched": touched.chore,

@@ -14,6 +14,7 @@ from kbgit.local.files import read_bytes, write_atomic
 from kbgit.local.paths import Places
 from kbgit.store.locking import clear_stale_locks
 from kbgit.store.repository import BRANCH, Store
+from kbgit.store.unsaved import drop_copies, save_copies
 
 # About 750 loose objects, judged from 4 of git's 256 folders.
 _SAMPLED_FOLDERS = ("17", "5a", "9c", "e3")
@@ -55,6 +56,8 @@ def rebuild_backup(store: Store, places: Places) -> None:
     copy_refs(store, Store(fresh, fresh))
     shutil.rmtree(folder, ignore_errors=True)
     os.replace(fresh, folder)
+    drop_copies(places)
+    save_copies(store, places)
 
 
 def copy_refs(source: Store, target: Store) -> None:

@@ -11,13 +11,17 @@ from pathlib import Path
 from dulwich.repo import Repo
 
 from kbgit.local.errors import KbError
-from kbgit.local.files import read_bytes, write_atomic
+from kbgit.local.files import read_bytes, remove, write_atomic
 from kbgit.local.paths import ID_FILE, Places, bundled, data_home, holds_repository
 from kbgit.store.backup import copy_refs, open_backup
+from kbgit.store.git_hook import install_hook
 from kbgit.store.locking import exclusive
 from kbgit.store.message import format_message
 from kbgit.store.repository import BRANCH, Store
 from kbgit.store.transaction import locked, write_journal
+from kbgit.store.unsaved import restore_copies
+from kbgit.store.withheld import on_disk_instead
+from kbgit.store.worktree import write_if_absent
 from kbgit.wiki.change import Change
 
 FOLDERS = ("wiki", "sessions", "raw", "attachments", "prompts")
@@ -31,7 +35,6 @@ _ATTRIBUTES = (
 # -P: a folder named kbgit in the vault must not be imported in place of kb.
 _MERGE_DRIVER = "-P -m kbgit.store.merge_driver %O %A %B %P"
 _EXCLUDE = b"/index.md\n/log.md\n/daily/\n*.kbtmp\n.DS_Store\n"
-_HOOK_MARK = b"kbgit"
 
 
 def template_files() -> dict[str, bytes]:
@@ -56,11 +59,23 @@ def create_vault(vault: Path, vault_id: str = "", project: Path | None = None) -
 
 
 def restore_vault(places: Places) -> Store | None:
-    """Bring a deleted vault back, if it has a backup."""
+    """Bring a deleted vault back, with the edits that kb had seen, if it has a backup."""
     backup = open_backup(places)
     if backup is None:
         return None
-    return assemble(Path(places.vault), places.id, lambda store: copy_refs(backup, store))
+    deleted_by_hand: list[str] = []
+
+    def fill(draft: Store) -> None:
+        copy_refs(backup, draft)
+        deleted_by_hand.extend(restore_copies(draft, places))
+        for path, data in on_disk_instead(draft).items():
+            if data is not None:
+                write_if_absent(draft.vault, path, data)
+
+    store = assemble(Path(places.vault), places.id, fill)
+    for path in deleted_by_hand:
+        remove(str(store.vault / path))
+    return store
 
 
 def prepare(store: Store) -> None:
@@ -72,8 +87,6 @@ def prepare(store: Store) -> None:
         "filemode": "false",
         "fsync": "committed",
         "excludesFile": "",
-        # Overrides a global hooks folder, which would hide the lint gate.
-        "hooksPath": ".git/hooks",
     }
     sections = ((b"core",), (b"merge", b"kb"))
     before = [[*config.items(section)] for section in sections]
@@ -87,21 +100,10 @@ def prepare(store: Store) -> None:
     excluded = read_bytes(str(store.git_dir / "info" / "exclude")) or b""
     if _EXCLUDE not in excluded:
         write_atomic(str(store.git_dir / "info" / "exclude"), _EXCLUDE + excluded, mode=0o666)
-    if not has_foreign_hook(store):
-        write_atomic(str(store.git_dir / "hooks" / "pre-commit"), git_hook(), mode=0o777)
+    install_hook(store.git_dir)
     for folder in FOLDERS:
         if not os.path.lexists(store.vault / folder):
             (store.vault / folder).mkdir(exist_ok=True)
-
-
-def git_hook() -> bytes:
-    template = Path(bundled("hooks", "git", "pre-commit")).read_text(encoding="utf-8")
-    return os.fsencode(template.replace("{python}", shlex.quote(sys.executable)))
-
-
-def has_foreign_hook(store: Store) -> bool:
-    hook = read_bytes(str(store.git_dir / "hooks" / "pre-commit"))
-    return bool(hook) and _HOOK_MARK not in (hook or b"")
 
 
 def assemble(vault: Path, vault_id: str, fill: Callable[[Store], None]) -> Store:

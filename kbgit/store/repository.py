@@ -118,13 +118,8 @@ class Store:
             return False
 
     def resolve(self, revision: str) -> str:
-        """The commit that a revision names; for a date, the last commit up to its end."""
-        is_day = re.fullmatch(r"\d{4}-\d\d-\d\d|today|yesterday", revision)
-        if is_day or re.fullmatch(r"\d{4}-\d\d-\d\d[T ].+|.+[ .]ago", revision):
-            until = f"{revision} 23:59:59" if is_day else revision
-            args = ["rev-list", "-1", "--first-parent", f"--until={until}", "HEAD"]
-        else:
-            args = ["rev-parse", "-q", "--verify", "--end-of-options", f"{revision}^{{commit}}"]
+        """Return the commit that a git revision names."""
+        args = ["rev-parse", "-q", "--verify", "--end-of-options", f"{revision}^{{commit}}"]
         done = self.git(*args, check=False)
         if done.returncode or not done.stdout.strip():
             raise NotFound(f"the vault has no commit for {revision!r}", "`kb log` lists them")

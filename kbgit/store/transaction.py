@@ -6,6 +6,7 @@ from contextlib import contextmanager
 
 from kbgit.local.errors import KbError, NeedsApproval
 from kbgit.local.files import read_bytes, remove, write_atomic
+from kbgit.store.git_hook import drop_needless_hooks_path
 from kbgit.store.locking import clear_stale_locks, exclusive
 from kbgit.store.repository import BRANCH, Store
 from kbgit.store.worktree import check_out, dirty_paths
@@ -25,6 +26,7 @@ def locked(store: Store) -> Iterator[None]:
         if is_outermost:
             clear_stale_locks(store.git_dir)
             _check_on_branch(store)
+            drop_needless_hooks_path(store.git_dir)
         _recover(store)
         yield
 

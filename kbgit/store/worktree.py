@@ -10,8 +10,9 @@ from kbgit.local.files import read_bytes, remove, write_atomic
 from kbgit.local.git import status_paths
 from kbgit.privacy.passages import private_passages, public_part, with_passages_of
 from kbgit.store.repository import Store
+from kbgit.store.withheld import on_disk_instead, set_withheld, withheld
 from kbgit.wiki import limits
-from kbgit.wiki.names import is_safe_path
+from kbgit.wiki.names import is_safe_path, windows_problem
 from kbgit.wiki.snapshot import Snapshot, hash_blob, is_generated
 
 _DIVERGED = "kb-diverged"
@@ -48,6 +49,14 @@ def write_file(vault: Path, path: str, data: bytes) -> None:
     write_atomic(str(vault / path), whole or b"", durable=True, mode=0o666)
 
 
+def write_if_absent(vault: Path, path: str, data: bytes) -> bool:
+    """Write a file where there is none, and return whether that was done."""
+    if not is_writable(vault, path) or os.path.lexists(vault / path):
+        return False
+    write_atomic(str(vault / path), data, durable=True, mode=0o666)
+    return True
+
+
 def _public(typed: bytes | None) -> bytes | None:
     if typed is None or len(typed) > limits.FILE_BYTES:  # The gate refuses it for its size.
         return typed
@@ -63,23 +72,28 @@ def check_out(
 ) -> None:
     """Write `paths` as they are in `new`, except any that an editor has saved meanwhile.
 
-    `seen` gives the blob ids of hand edits that `new` has already taken in.
+    `seen` gives the blob ids of hand edits that `new` has already taken in. A withheld file is
+    not written.
     """
     bases = before = diverged(store)
     in_step, kept = [], []
+    instead = withheld(store)
     # Deletions go first: a file may give way to a folder, or to its own name in another case.
     ordered = sorted(filter(is_safe_path, paths), key=new.__contains__)
     for path in ordered:
-        expected = seen.get(path, old.blob_id(path))
-        if is_writable(store.vault, path) and _replace(store.vault, path, expected, new):
+        expected = seen.get(path, instead.get(path, old.blob_id(path)))
+        if path in instead and (path in new or not instead[path]):
+            kept.append(path)
+        elif is_writable(store.vault, path) and _replace(store.vault, path, expected, new):
             in_step.append(path)
             bases = {name: blob for name, blob in bases.items() if name != path}
         else:
             kept.append(path)
             if path not in bases:
-                bases = {**bases, path: old.blob_id(path)}
+                bases = {**bases, path: instead.get(path, old.blob_id(path))}
     if bases != before:
         set_diverged(store, bases)
+    _stop_withholding(store, [path for path in ordered if path in instead and path not in new])
     _follow_renames(store.vault, old, new, in_step)
     # git must not read a file that has private passages, or it would store them.
     private = private_paths(store) | _with_passages(store.vault, in_step)
@@ -87,6 +101,33 @@ def check_out(
         options = ("--add", "--remove", "--replace", "-z", "--stdin")
         store.git("update-index", *options, stdin=_listing(plain))
     reset_index(store, new, [*kept, *private.intersection(in_step)])
+
+
+def release(store: Store, paths: Collection[str]) -> None:
+    """Write withheld files to disk, and stop withholding them. Needs the lock."""
+    head, instead = store.snapshot(), withheld(store)
+    released = [path for path in paths if path in instead]
+    for path in released:
+        can_write = is_writable(store.vault, path)
+        if not (can_write and _replace(store.vault, path, instead[path], head)):
+            set_diverged(store, {**diverged(store), path: instead[path]})
+    _stop_withholding(store, released)
+    reset_index(store, head, released)
+
+
+def _stop_withholding(store: Store, paths: Collection[str]) -> None:
+    if paths:
+        rest = {path: data for path, data in on_disk_instead(store).items() if path not in paths}
+        set_withheld(store, rest)
+
+
+def _is_edited(vault: Path, path: str, expected: str) -> bool:
+    """Return whether what lies in a withheld file's place is not what kb left there."""
+    file = vault / path
+    # Opening it by name could fail, or reach a file whose name differs only in case.
+    if not file.parent.is_dir() or file.name not in os.listdir(file.parent):
+        return bool(expected)
+    return _blob_id(read_file(vault, path)) != expected
 
 
 def _replace(vault: Path, path: str, expected: str, new: Snapshot) -> bool:
@@ -159,7 +200,13 @@ def reset_index(store: Store, snapshot: Snapshot, paths: Collection[str]) -> Non
     if not entries:
         return
     store.git("update-index", "--replace", "-z", "--index-info", stdin=entries)
-    private = _with_passages(store.vault, (path for path in paths if path in snapshot))
+    present = [path for path in paths if path in snapshot]
+    off_disk = withheld(store).keys() & present
+    if off_disk:  # Unmarked, `git commit -a` would delete them for everyone.
+        # Git for Windows keeps some names out of its index, and then fails to mark them.
+        indexed = [path for path in off_disk if os.name != "nt" or not windows_problem(path)]
+        store.git("update-index", "--skip-worktree", "-z", "--stdin", stdin=_listing(indexed))
+    private = _with_passages(store.vault, (path for path in present if path not in off_disk))
     listed = private_paths(store)
     if (now_listed := listed.difference(paths) | private) != listed:
         write_atomic(str(store.git_dir / _PRIVATE), _listing(sorted(now_listed)), durable=True)
@@ -185,6 +232,7 @@ def _listing(paths: Iterable[str]) -> bytes:
 def dirty_paths(store: Store, *, refresh: bool) -> list[str]:
     """Paths at which the files, the index and HEAD do not all agree, and `private_paths`.
 
+    A withheld file counts only if someone has edited what lies in its place.
     With `refresh`, which needs the lock, git may update its index or rebuild a damaged one.
     """
     args = ("status", "--porcelain", "-z", "-uall", "--no-renames", "--ignore-submodules")
@@ -198,6 +246,11 @@ def dirty_paths(store: Store, *, refresh: bool) -> list[str]:
             store.git("read-tree", "HEAD")
         done = store.git(*args, env=env)
     paths = {*status_paths(done.stdout), *private_paths(store)}
+    if instead := withheld(store):
+        if refresh:  # A rebuilt index has lost its marks.
+            reset_index(store, store.snapshot(), instead.keys() & paths)
+        paths -= instead.keys()
+        paths.update(path for path, blob in instead.items() if _is_edited(store.vault, path, blob))
     return sorted(path for path in paths if not is_generated(path) and not path.endswith(".kbtmp"))
 
 

@@ -34,6 +34,18 @@ def is_reserved(name: str) -> bool:
     return is_device or name in map(fold, (*_ROOT_FILES, *INSTRUCTION_NAMES))
 
 
+def windows_problem(path: str) -> str:
+    """Return why Windows cannot hold a file at `path`, or "" if it can."""
+    if found := re.search(r'[<>:"|?*]', path):
+        return f"has `{found[0]}` in its name, which Windows refuses"
+    for part in path.split("/"):
+        if part.endswith((".", " ")):
+            return "has a name that ends in a dot or a space, which Windows drops"
+        if _DEVICES.fullmatch(fold(part).partition(".")[0].rstrip()):
+            return "has the name of a Windows device"
+    return ""
+
+
 def file_name(title: str, taken: Iterable[str], folder: str = "wiki/") -> str:
     """A path in `folder` whose name differs, in any case, from every path in `taken`."""
     name = base = slug(title)

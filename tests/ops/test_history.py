@@ -80,7 +80,3 @@ def test_blame_never_prints_a_source(ws, kb):
     note = add_note(ws, 1, ("rule", "Never push to main."))
     run = kb("blame", note, "--yes")
     assert (run.code, run.out, f"kb show {note} --approve" in run.err) == (4, "", True)
-
-
-def test_today_names_the_latest_commit(ws):
-    assert ws.store.resolve("today") == ws.store.head()

@@ -10,7 +10,7 @@ from kbgit.ops.rollback import rollback
 def command(
     ctx: Invocation,
     revision: Annotated[
-        str, typer.Argument(metavar="[REV]", help="By default, the last change to the wiki.")
+        str, typer.Argument(metavar="[REV]", help="By default, your own latest change.")
     ] = "",
     to: Annotated[
         str, typer.Option(metavar="REV", help="Restore the wiki as it was at a commit or date.")
