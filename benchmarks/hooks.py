@@ -19,6 +19,8 @@ from kbgit.ops.wiring.entries import hook_command
 
 _TYPES = ("tenet", "anti-pattern", "decision")
 _CODE_FILES = 1000
+_OUTPUT = "tests/test_queue.py ........................ [ 40%]\n" * 40
+_ERROR = "error: the queue broker is not reachable"
 
 
 def _code_file(number: int) -> tuple[str, bytes]:
@@ -39,10 +41,17 @@ def _anchor(box: Sandbox, project: Path, pages: int) -> None:
         page = project / ".kb" / "wiki" / f"{page_name(number)}.md"
         page.write_text(page.read_text().replace("type: concept", meta))
     box.commit_vault(project)
+    box.run(Command(kb("remember", "Start the broker first.", "--error", _ERROR), cwd=project))
     box.git(project, "switch", "-qc", "work")
     (project / "src/part1/new.py").write_text("x = 1\n")
     box.git(project, "add", "--all")
     box.git(project, "commit", "-qm", "Work")
+
+
+def _shell_event(command: str, **result: object) -> dict[str, object]:
+    name = "PostToolUseFailure" if "error" in result else "PostToolUse"
+    call = {"tool_name": "Bash", "tool_input": {"command": command}}
+    return {"hook_event_name": name, **call, **result}
 
 
 def _commands(
@@ -54,6 +63,9 @@ def _commands(
         "prompt": {"hook_event_name": "UserPromptSubmit", "prompt": prompt_for(pages // 2 + 5)},
         "generic prompt": {"hook_event_name": "UserPromptSubmit", "prompt": "run the tests"},
         "file": {"hook_event_name": "PostToolUse", "tool_input": {"file_path": _code_file(7)[0]}},
+        "command": _shell_event("make test", tool_response={"stdout": _OUTPUT}),
+        "piped command": _shell_event("make test 2>&1 | tail", tool_response={"stdout": _OUTPUT}),
+        "failed command": _shell_event("make test", error=f"Exit code 2\n{_OUTPUT}{_ERROR}"),
     }
     common = {"session_id": "s", "cwd": str(project), "transcript_path": str(box.root / "t.jsonl")}
 
@@ -69,7 +81,9 @@ def _commands(
         installed = ["sh", "-c", hook_command("claude")]
         command = Command(installed, stdin, project, before=forget_what_was_shown)
         forget_what_was_shown()
-        if ("kb-memory" in box.run(command)) != (name in ("start", "prompt", "file")):
+        if ("kb-memory" in box.run(command)) != (
+            name in ("start", "prompt", "file", "failed command")
+        ):
             raise SystemExit(f"the {name} hook did not do its work, so its time would mean nothing")
         commands[name] = command
         commands[f"{name}, as `kb hook`"] = replace(command, argv=kb("hook", "claude"))

@@ -45,7 +45,8 @@ def add_entries(document: Document, entries: Entries) -> None:
     path = entries.path
     for event, group in entries.hooks.items():
         groups = _array(path, _table(path, document, "hooks"), event)
-        if [hook for other in groups for hook in _our_hooks(other)] != group["hooks"]:
+        ours = [(other.get("matcher"), hook) for other in groups for hook in _our_hooks(other)]
+        if ours != [(group.get("matcher"), hook) for hook in group["hooks"]]:
             groups[:] = [*_without_our_hooks(groups), group]
     for kind, rules in entries.rules.items():
         present = _array(path, _table(path, document, "permissions"), kind)
