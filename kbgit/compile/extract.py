@@ -131,11 +131,11 @@ def _pieces(turn: Passage) -> Iterator[Passage]:
         low, high = start + PROMPT_CHARS // 2, start + PROMPT_CHARS
         cuts = (text.rfind(mark, low, high) + 1 for mark in ("\n\n", "\n", ". ", " "))
         cut = next(filter(None, cuts), high)
-        yield Passage(speaker, text[start:cut], turn.time)
+        yield replace(turn, speaker=speaker, text=text[start:cut])
         # Nobody types this much, and what marked it as a paste is in the first piece.
         speaker, start = "document" if speaker == "user" else speaker, cut
     if text[start:].strip():
-        yield Passage(speaker, text[start:], turn.time)
+        yield replace(turn, speaker=speaker, text=text[start:])
 
 
 def _joined(notes: list[Note]) -> Note:

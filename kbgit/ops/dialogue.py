@@ -7,7 +7,7 @@ outlives its process shows exactly which capture was interrupted.
 import json
 import os
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from pathlib import Path
 
 from kbgit.compile.sentences import Passage
@@ -38,7 +38,7 @@ def save_dialogue(places: Places, dialogue: Dialogue) -> None:
 
 def _save(file: str, dialogue: Dialogue) -> None:
     head = {"note": dialogue.note, "blob": dialogue.blob, "keys": dialogue.keys}
-    rows = [head, *({"speaker": p.speaker, "text": p.text} for p in dialogue.passages)]
+    rows = [head, *(asdict(passage) for passage in dialogue.passages)]
     text = "".join(json.dumps(row, ensure_ascii=False) + "\n" for row in rows)
     write_atomic(file, text.encode(), durable=True)
 
@@ -79,7 +79,7 @@ def _all(places: Places, pattern: str) -> Iterator[Dialogue]:
 def _read(path: str) -> Dialogue | None:
     try:
         head, *rows = map(json.loads, (read_bytes(path) or b"").splitlines())
-        passages = tuple(Passage(row["speaker"], row["text"]) for row in rows)
+        passages = tuple(Passage(**row) for row in rows)
         return Dialogue(head["note"], head["blob"], tuple(head["keys"]), passages)
     except (ValueError, KeyError, TypeError):
         return None

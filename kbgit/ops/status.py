@@ -8,6 +8,7 @@ from kbgit.local import inbox
 from kbgit.local.errors import KbError
 from kbgit.local.failures import failures
 from kbgit.local.wake import worker_is_running
+from kbgit.ops.capture_missing import missing_transcripts
 from kbgit.ops.capture_pause import is_paused
 from kbgit.ops.commit import commit
 from kbgit.ops.disputes import list_disputes
@@ -52,6 +53,7 @@ class Status:
     failures: tuple[Failure, ...]
     unpushed: int = 0  # commits that the remote lacked when it was last reached
     removal_command: str = ""  # set while the remote holds something that was forgotten
+    missing_transcripts: tuple[str, ...] = ()  # of recent sessions, which were not captured
 
 
 def status(ws: Workspace) -> Status:
@@ -76,6 +78,7 @@ def status(ws: Workspace) -> Status:
         spend=spend(ws),
         last_failure=next(iter(failed), None),
         failures=tuple(failed),
+        missing_transcripts=tuple(missing_transcripts(ws.places)),
     )
     if not (fault := vault_fault(ws)):
         return _with_contents(ws, outside)

@@ -29,6 +29,10 @@ def _rows(found: Status) -> Iterator[tuple[str, str]]:
     advice = "the worker is running" if found.worker_running else "run `kb compile`"
     yield "Pending", f"{counted(found.pending, 'source')}; {advice}" if found.pending else "nothing"
     yield from _details(found.pending_sources)
+    if found.missing_transcripts:
+        lost = counted(len(found.missing_transcripts), "session")
+        yield "Missing", f"no transcript for {lost}; if you have one, run `kb capture FILE`"
+        yield from _details(found.missing_transcripts)
     if found.proposals or found.disputes:
         counts = (counted(len(found.proposals), "proposal"), counted(found.disputes, "dispute"))
         yield "Review", f"{' and '.join(counts)}; see `kb review`"
