@@ -78,7 +78,7 @@ def replay(box: Sandbox, clone: Path, labels: Mapping[str, Label]) -> Score:
         for moment in _moments(clone, project, box.root / "transcripts"):
             if isinstance(moment, Path):
                 with open_positions(ws.places) as positions:
-                    learn_remedies(ws, open_session(ws, moment), positions)
+                    learn_remedies(ws, open_session(ws, moment), [], positions)
                 moment.unlink()
                 continue
             advice = _FAILED_COMMAND.sub("", _answer(moment, project))

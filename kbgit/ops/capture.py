@@ -1,6 +1,7 @@
 """Turns what is new in transcripts into session notes, and commits those that teach."""
 
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -29,6 +30,7 @@ from kbgit.ops.dialogue import Dialogue
 from kbgit.ops.outcome import Outcome
 from kbgit.ops.positions import Positions, open_positions
 from kbgit.ops.refusals import record_refusals
+from kbgit.ops.remedies import learn_remedies
 from kbgit.ops.saved_replies import ReplayingModel
 from kbgit.ops.session_code import keep_uncommitted
 from kbgit.ops.touched import assign_touched, keep_touched
@@ -127,7 +129,8 @@ class Run:
         path = named if is_only_kept else locate(self.ws.places, entry, self.dry_run)
         if not path or self.positions.is_skipped(path):
             return self._let_go(named)
-        if self.unattended and self.positions.failures(path) >= MOST_FAILURES:
+        has_given_up = self.unattended and self.positions.failures(path) >= MOST_FAILURES
+        if is_only_kept and has_given_up:
             return False
         if is_only_kept:
             return self._attempt(path, lambda: self._read_kept(path)) and self._let_go(path)
@@ -138,11 +141,15 @@ class Run:
         except KbError as error:
             self.result.failed.append((str(path), error.message))
             return isinstance(error, NotATranscript)
+        if has_given_up:
+            self._learn_remedies(session, patient)
+            return False
         return self.session(session, patient=patient)
 
     def session(self, session: Session, named: bool = False, patient: bool = False) -> bool:
         """Capture a session and its sub-agents. If `patient`, a part batch may wait for more."""
         path = session.transcript.path
+        self._learn_remedies(session, patient)
         if self._attempt(path, lambda: self._read_whole(session, named, patient)):
             return self._let_go(path)
         if not self.dry_run:
@@ -160,6 +167,13 @@ class Run:
         elif (result.notes or result.local_notes or not self.unattended) and not self.dry_run:
             clear_failure(self.ws.places, "capture")
         return result
+
+    def _learn_remedies(self, session: Session, patient: bool) -> None:
+        """This needs no model, and so goes on while the model is paused or failing."""
+        if not self.dry_run:
+            with suppress(KbError):  # Capture meets the same fault, and reports it.
+                subagents = [] if patient else session.subagents(self.ws)
+                learn_remedies(self.ws, session, subagents, self.positions)
 
     def _let_go(self, path: Path) -> bool:
         """Drop what was kept for a transcript that needs nothing more, and return True."""

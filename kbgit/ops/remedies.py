@@ -34,12 +34,14 @@ _SESSIONS_FOR_A_PAGE = 2
 _MOST_SESSIONS = 10
 
 
-def learn_remedies(ws: Workspace, session: Session, positions: Positions) -> None:
+def learn_remedies(
+    ws: Workspace, session: Session, subagents: Sequence[Session], positions: Positions
+) -> None:
     """Pair the failures that capture has yet to pass, in a session and its sub-agents.
 
     This needs no model. The open `positions` keep other processes from writing at the same time.
     """
-    for each in (*session.subagents(ws), session):
+    for each in (*subagents, session):
         keys, turns = _actions(ws, each, positions.offset(each.transcript.path))
         # A transcript is read again as it grows, and a fork copies it. A pair counts only once.
         pairs = {f"remedy {keys[pair.position]}": pair for pair in find_pairs(turns)}
