@@ -6,6 +6,8 @@ from contextlib import suppress
 from dataclasses import dataclass
 
 from kbgit.llm.backends import CLIENT_BACKENDS, OFFLINE
+from kbgit.llm.call import Options
+from kbgit.llm.client import Login
 from kbgit.llm.errors import Unavailable
 from kbgit.local.files import write_atomic
 from kbgit.ops.models import client_login, estimate_with
@@ -13,8 +15,8 @@ from kbgit.ops.settings import Settings
 from kbgit.ops.workspace import Workspace
 from kbgit.privacy.redact import redact
 
-# Of dialogue and command reports, in a real session of middling length.
-_TYPICAL_SESSION_CHARS = 12_000
+# Of dialogue and command reports, in an average real session.
+_TYPICAL_SESSION_CHARS = 8_000
 _BACKEND_OF_AGENT = {module.AGENT: name for name, module in CLIENT_BACKENDS.items()}
 
 
@@ -25,11 +27,12 @@ class BackendChoice:
     notices: tuple[str, ...] = ()
 
 
-def choose_backend(agents: Sequence[str]) -> BackendChoice:
+def choose_backend(agents: Sequence[str], asked_for: str = "") -> BackendChoice:
     """Return the first of `agents` whose client can answer, unless the user has chosen already."""
     settings = Settings()
-    if settings.lookup("backend")[1] != "default":
-        return BackendChoice()
+    configured, origin = settings.lookup("backend")
+    if asked_for or origin != "default":
+        return _describe_own_choice(settings, asked_for or str(configured))
     reasons = []
     for agent in agents:
         backend = _BACKEND_OF_AGENT[agent]
@@ -37,13 +40,34 @@ def choose_backend(agents: Sequence[str]) -> BackendChoice:
             login = client_login(settings, backend)
         except Unavailable as error:
             reasons.append(redact(f"No model was chosen: {error.message}; {error.hint}."))
-            continue
-        step = (
-            f"Set backend to {backend}, so that a model reads each session, on"
-            f" {redact(login.payer)}: {describe_cost(settings, backend)}"
-        )
-        return BackendChoice(backend, step, (f"{login.warning}.",) if login.warning else ())
+        else:
+            step = f"Set backend to {backend}, so that a model reads each session"
+            return BackendChoice(backend, *_terms(settings, backend, login, step))
     return BackendChoice(notices=tuple(reasons))
+
+
+def _describe_own_choice(settings: Settings, backend: str) -> BackendChoice:
+    """Return no change, with who pays and what it costs if the user chose a client."""
+    if backend not in CLIENT_BACKENDS:
+        return BackendChoice()
+    try:
+        CLIENT_BACKENDS[backend].check(Options())
+    except Unavailable:
+        return BackendChoice()  # Init reports a missing program for every back end.
+    try:
+        login = client_login(settings, backend)
+    except Unavailable as error:
+        problem = f"The back end cannot be used yet: {error.message}; {error.hint}."
+        return BackendChoice(notices=(redact(problem),))
+    return BackendChoice("", *_terms(settings, backend, login, f"Have {backend} read each session"))
+
+
+def _terms(
+    settings: Settings, backend: str, login: Login, step: str
+) -> tuple[str, tuple[str, ...]]:
+    """Return `step` with the payer and the cost added, and the login's warning if it has one."""
+    warnings = (f"{login.warning}.",) if login.warning else ()
+    return f"{step}, on {redact(login.payer)}: {describe_cost(settings, backend)}", warnings
 
 
 def describe_cost(settings: Settings, backend: str) -> str:

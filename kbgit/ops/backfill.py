@@ -18,6 +18,7 @@ from kbgit.local.wake import wake_worker
 from kbgit.ops.capture import Captured, Run, is_worth_a_call
 from kbgit.ops.capture_batches import Batch, Session, batches, open_session
 from kbgit.ops.capture_note import is_captured
+from kbgit.ops.capture_pause import is_paused
 from kbgit.ops.compile import Compiled, compile_sources
 from kbgit.ops.models import estimate_cost
 from kbgit.ops.positions import Positions, open_positions
@@ -140,7 +141,7 @@ def request_backfill(ws: Workspace) -> None:
 
 def backfill_if_requested(ws: Workspace) -> None:
     """Do what `request_backfill` asked for. The worker compiles the notes afterwards."""
-    if not os.path.exists(ws.places.in_state(_REQUEST)):
+    if not os.path.exists(ws.places.in_state(_REQUEST)) or is_paused(ws.places):
         return
     backlog = find_backlog(ws)
     if ws.settings.text("backend") != "offline":

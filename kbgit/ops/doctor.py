@@ -7,6 +7,7 @@ import subprocess
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
+from kbgit.llm.backends import CLIENT_BACKENDS
 from kbgit.local import paths
 from kbgit.local.brief import BUDGETS
 from kbgit.local.errors import KbError
@@ -15,12 +16,13 @@ from kbgit.local.git import git_text
 from kbgit.local.inject_text import CLIENT_CAP, size
 from kbgit.ops.context import session_context
 from kbgit.ops.init import wired_agents
-from kbgit.ops.models import check_backend
+from kbgit.ops.models import check_backend, client_login
 from kbgit.ops.settings import SETTINGS
 from kbgit.ops.spend import spend
 from kbgit.ops.wiring.entries import hook_command
 from kbgit.ops.wiring.install import AGENTS, missing_entries, switched_off
 from kbgit.ops.workspace import Workspace
+from kbgit.privacy.redact import redact
 from kbgit.store.backup import open_backup
 from kbgit.store.git_hook import has_current_hook, has_foreign_hook
 from kbgit.store.repository import BRANCH
@@ -134,10 +136,15 @@ def _backend(ws: Workspace) -> Verdicts:
     name = ws.settings.text("backend")
     if problem := check_backend(ws):
         yield ERROR, f"{name}: {problem}", ""
-    elif paused := spend(ws).paused:
+        return
+    # A client that is not logged in raises, and that is reported as this check's error.
+    login = client_login(ws.settings, name) if name in CLIENT_BACKENDS else None
+    if paused := spend(ws).paused:
         yield WARNING, f"{name}: the worker is paused, as {paused}", ""
+    elif login and login.warning:
+        yield WARNING, f"{name}: {login.warning}", ""
     else:
-        yield OK, name, ""
+        yield OK, f"{name}, on {redact(login.payer)}" if login else name, ""
 
 
 def _injection(ws: Workspace) -> Verdicts:

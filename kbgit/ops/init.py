@@ -12,7 +12,9 @@ from kbgit.local.files import append_line, read_bytes, read_line, write_atomic
 from kbgit.local.git import git_text
 from kbgit.local.launcher import record_installation
 from kbgit.local.paths import Checkout, Places
+from kbgit.ops.backend_choice import BackendChoice, choose_backend
 from kbgit.ops.caches import refresh_caches
+from kbgit.ops.models import check_backend
 from kbgit.ops.publish import back_up
 from kbgit.ops.settings import SETTINGS
 from kbgit.ops.sync_remote import has_address, open_offer, record_remote
@@ -36,7 +38,7 @@ from kbgit.store.remote import absolute
 
 @dataclass(frozen=True)
 class InitOptions:
-    backend: str = ""  # "" keeps the one in use
+    backend: str = ""  # "" keeps the one in use, or chooses one for a new vault
     agents: tuple[str, ...] | None = None  # None is those chosen before, or else Claude Code
     personal: bool = False
     remote: str = ""
@@ -55,6 +57,7 @@ class InitPlan:
     steps: tuple[str, ...]
     is_new: bool
     edits_agents: bool
+    backend_choice: BackendChoice
 
 
 @dataclass(frozen=True)
@@ -93,6 +96,9 @@ def plan_init(cwd: Path, options: InitOptions) -> InitPlan:
     agents = tuple(agent_named(name) for name in dict.fromkeys(names) if name != "none")
     files = [(agent, entries) for agent in agents for entries in missing_entries(agent)]
     git_dir = vault / ".git"
+    choice = BackendChoice()
+    if not ws:
+        choice = choose_backend([agent.name for agent in agents], options.backend)
     possible = {
         f"Create the vault {vault}, a git repository on the branch kb/memory": not ws,
         "Install the vault's pre-commit hook": (
@@ -104,11 +110,12 @@ def plan_init(cwd: Path, options: InitOptions) -> InitPlan:
             f"Set {key} to {redact(value)}": not ws or ws.settings.text(key) != value
             for key, value in _chosen_settings(cwd, options).items()
         },
+        choice.step: choice.step,
         **{f"Add {e.describe()} for {agent.title} to {e.path}": True for agent, e in files},
         "Write the GitHub workflows that lint memory and report stale pages": options.ci,
     }
     steps = tuple(step for step, is_needed in possible.items() if is_needed)
-    return InitPlan(options, cwd, vault, checkout, agents, steps, not ws, bool(files))
+    return InitPlan(options, cwd, vault, checkout, agents, steps, not ws, bool(files), choice)
 
 
 def wired_agents(places: Places) -> tuple[str, ...]:
@@ -117,8 +124,6 @@ def wired_agents(places: Places) -> tuple[str, ...]:
 
 
 def _apply(plan: InitPlan, agrees_to: Callable[[TeamRemote], bool] | None) -> InitResult:
-    from kbgit.ops.models import check_backend
-
     # First, so that the project's `git status` is clean even if a later step fails.
     if plan.checkout and (line := _exclusion(plan.checkout, plan.vault)):
         append_line(_exclude_file(plan.checkout), line)
@@ -130,6 +135,9 @@ def _apply(plan: InitPlan, agrees_to: Callable[[TeamRemote], bool] | None) -> In
         commit_identity(ws.store.git_dir, ws.code_root)  # For plain git in the vault.
         for key, value in _chosen_settings(plan.cwd, plan.options).items():
             ws.settings.set(key, value)
+        # A vault that was deleted and made again still has its settings.
+        if plan.backend_choice.backend and ws.settings.lookup("backend")[1] == "default":
+            ws.settings.set("backend", plan.backend_choice.backend)
         names = sorted({*wired_agents(ws.places), *(agent.name for agent in plan.agents)})
         write_atomic(ws.places.in_state("agents"), " ".join(names).encode(), durable=True)
         enable(ws)
@@ -141,6 +149,7 @@ def _apply(plan: InitPlan, agrees_to: Callable[[TeamRemote], bool] | None) -> In
     refresh_caches(ws)
     if has_foreign_hook(ws.store.git_dir):
         notices.append("The vault keeps its own pre-commit hook; have it run `kb lint --staged`.")
+    notices += plan.backend_choice.notices
     if problem := check_backend(ws):
         notices.append(f"The back end cannot be used yet: {problem}.")
     notices += [agent.trust_step for agent in plan.agents if plan.steps and agent.trust_step]

@@ -11,6 +11,7 @@ from kbgit.local.errors import KbError
 from kbgit.local.failures import clear_failure, record_failure
 from kbgit.local.paths import Places
 from kbgit.ops import caches, dream, freshness, refresh, schedule, search_semantic, sync, touched
+from kbgit.ops.backfill import backfill_if_requested
 from kbgit.ops.capture import Run
 from kbgit.ops.capture_killed import queue_unreported
 from kbgit.ops.capture_pause import is_paused
@@ -74,6 +75,8 @@ def _serve(places: Places, cwd: Path) -> None:
             record_failure(places, "worker", fault)
             return  # The inbox keeps its sessions until the vault is repaired.
         clear_failure(places, "worker")
+        with _reporting(places, "capture"):
+            backfill_if_requested(ws)
         with _reporting(places, "capture"):
             wait = _capture(ws)
         with _reporting(places, "compile"):

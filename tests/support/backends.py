@@ -28,7 +28,7 @@ def install_client(name, server, tmp_path, home, monkeypatch):
         write_files(home, {".codex/config.toml": tomlkit.dumps(codex_settings(server))})
     if name == "gemini":
         auth = json.dumps({"security": {"auth": {"selectedType": "gemini-api-key"}}})
-        write_files(home, {".gemini/settings.json": f"// My settings\n{auth}"})
+        write_files(home, {".gemini/settings.json": auth})
     return client
 
 
