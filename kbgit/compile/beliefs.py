@@ -3,11 +3,12 @@
 from collections.abc import Iterable
 
 from kbgit.compile import statements
-from kbgit.compile.claims import main_claim, restates
+from kbgit.compile.claims import main_claim
 from kbgit.compile.drafts import PATTERN_VERDICTS, Verdict
 from kbgit.compile.grounding import Grounded, check_fact, ground
 from kbgit.compile.ordering import session_of
 from kbgit.compile.refusals import Refusal
+from kbgit.compile.sameness import restates
 from kbgit.compile.vetting import summary_from
 from kbgit.compile.workbench import Workbench
 from kbgit.wiki.clock import now

@@ -1,4 +1,4 @@
-"""Compares what sentences say, by their words alone. In doubt, two sentences differ."""
+"""Takes a sentence apart: its telling words, its claim without the reason, and its negation."""
 
 import re
 from functools import lru_cache
@@ -16,10 +16,11 @@ _REASON = re.compile(
     r"|，?因为)|, (?:which|it)\b|[;—]| - | -- |(?<=\w[a-z\d`)][.!?])(?<!vs\.) "
     r"|, that['’]?s\b",
 )
-# With one of these, the same words in another order say something else.
-_ORDERED = re.compile(r"\b(?:before|after|over|than|then|instead|from|not|replac\w+)\b", re.I)
-_PASSED_OVER = re.compile(
-    r"(?:\b(?:instead of|rather than|in place of)|, (?:not|never)) (?:the |an? )?(\S+)", re.I
+# The option that a choice is made against.
+PASSED_OVER = re.compile(
+    r"(?:\b(?:instead of|rather than|in place of)|(?:,| and| but) (?:not|never))"
+    r" (?:the |an? )?(\S+)",
+    re.I,
 )
 # Words that frame a statement and say nothing about its subject.
 _FRAMING = """
@@ -54,34 +55,7 @@ def without_reason(text: str) -> str:
 
 def is_negative(text: str) -> bool:
     """Whether its main clause forbids or denies. "Use tabs, not spaces" does neither."""
-    return bool(
-        NEGATION.search(re.split(r",? (?:and|but) (?:not|never) |, (?:not|never) ", text)[0])
-    )
-
-
-def restates(new: str, old: str) -> bool:
-    """Whether `new` says most of what `old` does, and nothing more."""
-    said, known = words(new), words(old)
-    if not said or not said <= known or len(said) < 0.6 * len(words(without_reason(old))):
-        return False
-    if not said & words(without_reason(old)):
-        return False
-    if is_negative(without_reason(new)) != is_negative(without_reason(old)):
-        return False
-    if said & _passed_over(old) and not _passed_over(new):
-        return False  # "Use Redis" has only words of "Use SQLite instead of Redis".
-    order = [[stem for stem in stems(text) if stem in said] for text in (new, old)]
-    return order[0] == order[1] or not _ORDERED.search(f"{new} {old}")
-
-
-def _passed_over(text: str) -> frozenset[str]:
-    return frozenset().union(*map(words, _PASSED_OVER.findall(without_reason(text))))
-
-
-def same_claim(one: str, other: str) -> bool:
-    """Whether they claim the same thing, perhaps for different reasons."""
-    one, other = without_reason(one), without_reason(other)
-    return restates(one, other) or restates(other, one)
+    return bool(NEGATION.search(PASSED_OVER.split(text)[0]))
 
 
 def plain(statement: str) -> str:

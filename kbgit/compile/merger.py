@@ -4,12 +4,13 @@ from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import dataclass, replace
 
 from kbgit.compile import bugs
-from kbgit.compile.claims import coverage, main_claim, same_claim
+from kbgit.compile.claims import coverage, main_claim
 from kbgit.compile.drafts import Draft
 from kbgit.compile.grounding import Grounded
 from kbgit.compile.headlines import headline
 from kbgit.compile.refusals import Refusal, count_facts
 from kbgit.compile.revision import Reviser
+from kbgit.compile.sameness import same_claim
 from kbgit.compile.vetting import Vetted, summary_from, vet
 from kbgit.compile.workbench import Workbench
 from kbgit.wiki.clock import now

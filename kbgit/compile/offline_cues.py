@@ -1,258 +1,212 @@
-"""The English phrases by which a sentence says outright that it is worth keeping.
+"""The English phrases by which a sentence says outright what it is.
 
-Each is matched against a sentence in lower case, without emphasis, and with its quotations and
-code blanked out. A cue is here because it rarely occurs in a passing instruction.
+Each is matched against `plain` text. A phrase belongs here only if it names the kind of statement
+("we decided", "never", "the root cause"). Whatever must be inferred is left to a model.
 """
 
 import re
+from collections.abc import Sequence
 
-FILLER = (
-    r"ok(?:ay)?|no(?=[,.!]| (?:we|the|it|that|don'?t|use)\b)|nope|nah|yes|yeah|yep|oh|ah|ugh|hey"
-    r"|and|but|so|also|please|pls|just(?! so)|actually|again|then|right|alright|well|now|fine"
-    r"|thanks|(?:one more|last|another) thing|while you'?re (?:in there|at it)"
+Cues = Sequence[tuple[str, re.Pattern[str]]]  # a kind of statement, and its phrases
+
+_QUOTED = re.compile(r"`[^`]*`|\"[^\"]*\"|“[^”]*”|(?<!\w)'[^']*'(?!\w)")
+_FILLER = (
+    r"ok(?:ay)?|no|nope|nah|yes|yeah|yep|oh|and|but|so|also|please|pls|just|actually|again|then"
+    r"|right|well|now|btw|fyi|remember|note|important"
 )
-# These mark what follows as background to keep, and no part of the task.
-ASIDE = (
-    r"btw|by the way|fyi|(?:just )?so you know|(?:keep|bear) in mind(?: that)?|(?:quick|side) note"
-    r"|note(?: that|(?=:))|important(?=:)|heads[- ]up|remember(?: that)?|reminder"
-    r"|for (?:the record|context|reference)"
+# The start of a clause, and the small words that may come first.
+START = rf"(?:^|[,;:(] ?|[—–] ?| - )(?:(?:{_FILLER})[, ]+){{0,3}}"
+_WE = r"\b(?:we|the team|our team)(?:'ve| have| has)?(?: \w+ly| all| already| just)?"
+_WE_WILL = r"\b(?:let'?s|let us|we'?ll|we will|we(?:'?re| are)(?: going to| gonna)?)(?: just)?"
+# What follows is a name or a kind of thing, and no pointer to something on the screen.
+_NAMED = r"(?!(?:the|this|that|these|those|it|them|my|your|an?|any\w+|every\w+|what\w*|\d+)\b)"
+# What follows is a verb that gives an order: "never log", but not "never mind" or "always fails".
+_IMPERATIVE = (
+    r"(?!(?:mind|been|seen|heard|had|got|was|again|the|an?|true|false|in|on|at|to|with|as|when|if"
+    r"|before|after|\w+[^e\W]ed(?<!embed)|\w+[^s\W]s|\w{3,}ing)\b|[^a-z])"
 )
-# Where a clause can begin, and the throat-clearing that may follow.
-_START = rf"(?:^|[,;:(] ?|[—–] ?| - )(?:(?:{FILLER}|{ASIDE})[, ]+){{0,3}}"
-_WE = r"\b(?:we|the team|our team)"
-_LETS = r"\b(?:let'?s|let us|we'?ll|we will|we'?re (?:going to|gonna)|we are going to)(?: just)?"
-_NOT_A_COMMAND = (
-    r"(?!(?:mind|been|seen|heard|had|got|saw|knew|thought|did|was|again|the|an?|true|false|good"
-    r"|more|less|either|in|on|at|to|with|as|when|if|before|after|just|there|here|one|two"
-    r"|nice|fun|happy|\w+[^e\W]ed(?<!embed)|\w+[^s\W]s|\w{3,}ing)\b|[^a-z])"
-)
-_NOT_A_PRACTICE = (
-    r"(?!(?:\w+ly )?(?:need|have|know|want|see|care|think|get|seem|mind|understand|like|end|hit"
-    r"|forget|reach|find|do (?:it|that|this))\b)"
-)
-_HERE = (
-    r"\b(?:(?:in|for|on|across|throughout) (?:this|our|the whole) (?:repo|repository|project"
-    r"|codebase|code base|team|monorepo)|around here|anywhere|everywhere|ever|in prod(?:uction)?"
-    r"|by hand)\b"
+_EVERYWHERE = (
+    r"\b(?:(?:in|for|on|across) (?:this|our) (?:repo|repository|project|code ?base|team)"
+    r"|anywhere|ever|in prod(?:uction)?|by hand)\b"
 )
 _DONT = (
-    rf"{_START}(?:don'?t|do not|avoid|stop(?= \w+ing))\b"
+    rf"{START}(?:don'?t|do not|avoid|stop(?= \w+ing))\b"
     r"(?! (?:worry|bother|know|think|see|need|want|have|care|get|like|understand))"
 )
-# A kind of thing, as against "the", "this" or "that" one on the screen.
-_GENERAL = r"(?!(?:the|this|that|these|those|it|them|my|your|an?|any\w+|every\w+|what\w*|\d+)\b)"
-_FAULT = r"(?:issue|problem|bug|failure|error|crash|flak\w+|leak|regression|deadlock|hang)s?"
-_FAILS = (
-    r"(?:fail(?:s|ed|ing)|br(?:eaks|oke|eaking)|broken|crash(?:es|ed|ing)|h(?:angs|ung|anging)"
-    r"|flak(?:y|ed|es)|time[sd] out|timing out|leak(?:s|ed|ing)|deadlock(?:s|ed)|slow"
-    r"|happen(?:s|ed)(?= because)|(?:didn't|doesn't|wasn't|isn't|not) work\w*)"
-)
+_FAULT = r"(?:issue|problem|bug|failure|error|crash)"
+_UNFIXED = r"\b(?:(?:not|n't) (?:\w+ ){0,2}fix(?:ed|ing)?|unfixed|(?:left|leaving) (?:it|that))\b"
+
+
+def plain(text: str) -> str:
+    """Return the text in lower case, with no emphasis, and with quotations and code blanked."""
+    return unquoted(text).lower()
+
+
+def unquoted(text: str) -> str:
+    return _QUOTED.sub("code", text.replace("’", "'").replace("*", ""))
 
 
 def any_of(*patterns: str) -> re.Pattern[str]:
     return re.compile("|".join(f"(?:{pattern})" for pattern in patterns))
 
 
-# These outweigh every sign that a sentence is only about the task at hand.
+def first_match(cues: Cues, text: str) -> str:
+    """Return the kind of the first cue that the text has, or "" if it has none."""
+    return next((kind for kind, cue in cues if cue.search(text)), "")
+
+
 STANDING = any_of(
-    r"^(?!.*\b(?:sure|ensure|how|rules?)\b.*forward)"
-    r".*\b(?:from now on|from here on|going forward|as a (?:general )?rule(?! of)|by convention)\b"
-    r"(?!,? i(?:'m|'ll| am| will)\b)",
-    rf"{_START}(?:in (?:the )?future|next time|for future reference),? "
-    r"(?:please|always|never|don'?t|use|run|ask|make)\b",
-    rf"{_START}(?:(?:an?|new|house|hard|team|project|general|golden|one|more|another|the|our) )*"
-    r"(?:rule|convention|policy)(?: of thumb| here| for [^:]{1,40})?:",
-    r"\b(?:our|the team's|house|team|project|^the) (?:rule|convention|policy) (?:here )?is\b",
-    r"\w, (?:that'?s|that is|it'?s) (?:the|a|our|company) (?:rule|policy|law)\b",
+    r"\b(?:from now on|from here on|going forward|as a (?:general )?rule|by convention)\b",
+    rf"{START}(?:in (?:the )?future|next time),? (?:please|always|never|don'?t|use|run|ask|make)\b",
+    rf"{START}(?:\w+ ){{0,2}}(?:rule|convention|policy)(?: of thumb| here| for [^:]{{1,40}})?:",
+    r"\b(?:our|team|project|house|^the) (?:rule|convention|policy) (?:here )?is\b",
 )
-ORDER = any_of(
-    rf"{_START}(?:always|never(?:,? ever)?) {_NOT_A_COMMAND}",
-    r"\b(?:(?:make|be) sure (?:to|you|we)|remember to|want you to) (?:always|never)\b",
-    r"\b(?:don'?t|do not) ever\b|\bunder no circumstances\b",
-    rf"{_DONT}.*{_HERE}",
+_ORDER = any_of(
+    rf"{START}(?:always|never(?:,? ever)?) {_IMPERATIVE}",
+    r"\b(?:(?:make|be) sure (?:to|you|we)|remember to|(?:want|told) you to) (?:always|never)\b",
+    rf"{_DONT}.*{_EVERYWHERE}|\bunder no circumstances\b",
 )
-DECIDED = any_of(
+_WE_DECIDED = any_of(rf"{_WE} (?:decided|agreed (?:to|on|that|never|not)|settled on)\b")
+_DECIDED = any_of(
+    _WE_DECIDED.pattern,
+    rf"{_WE} (?:chose|chosen|picked|went with|adopted|opted|standardi[sz]ed on|ruled out)\b",
     r"\bi(?:'ve| have)? decided (?:that|on|against|to (?:use|go with|keep|stick|drop|switch))\b",
-    rf"\bi (?:chose|picked|went with) {_GENERAL}.+ (?:because|since)\b",
-    rf"{_WE}(?:'ve| have| has)?(?: \w+ly| all| already| just)? "
-    r"(?:decided|agreed (?:to|on|that|never|not)|settled on|standardi[sz]ed on|opted|ruled out)\b",
-    rf"{_WE}(?:'ve| have)? (?:chose|chosen|picked|went with|adopted)\b",
-    rf"{_START}(?:final |design |the |our )?decision(?: made| (?:on|for) [^:]{{1,40}})?(?::| is\b)",
-    rf"{_START}(?:decision made,|(?:decided|settled|agreed)(?::| to\b| on\b| that\b))",
-    r"\bthe verdict is\b|\w, (?:that'?s|that is) final\b",
+    rf"{START}(?:\w+ )?decision(?: made| (?:on|for) [^:]{{1,40}})?(?::| is\b)",
+    rf"{START}(?:decision made,|(?:decided|agreed)(?::| to\b| on\b| that\b))",
     r"\b(?:revers|revert|undo)\w* (?:the|our|that|my) (?:\S+ )?decision\b",
 )
-# The cues from here to CORRECTION are as common in the details of a task.
-RULE = any_of(
-    rf"{_WE} (?:always|never) {_NOT_A_COMMAND}{_NOT_A_PRACTICE}",
-    r"\b(?:must|should) (?:always|never)\b(?! have)|\bmust not\b",
-    rf"{_START}(?:all(?! the)|every|any|each|new) [^,]{{2,60}} "
-    r"(?:must|ha(?:s|ve) to|go(?:es)? (?:through|in|under))\b",
-    rf"{_START}(?:whenever|every time|any ?time) you\b[^,]{{3,80}},? (?:please |always |also )?"
-    r"(?:run|use|add|update|make sure|bump|regenerate)\b",
-    rf"\b(?:always|never|shouldn'?t|should not) (?!\w+ed\b).*{_HERE}",
-    r"\w \w+, (?:always|no exceptions)\W*$",
-    r"\bwe can(?:'t|not) (?:do|use|have) (?!it|that|this).+ (?:at all|because|since)\b",
-    rf"{_START}(?:we )?(?:only )?(?:use|prefer|keep|write)\b.*{_HERE}",
-    rf"{_START}(?:i|we) (?:strongly |generally |really )?prefer (?!to |if ){_GENERAL}"
-    r".+ (?:over|because) ",
-    rf"{_START}prefer .+ (?:over|to) ",
-    r"\b(?:is|are) (?:banned|forbidden|off[- ]limits|(?:always|never) (?:allowed|stored|kept))\b",
-    rf"{_DONT} (?:us|mock|hard-?cod|log|stor|import|catch|swallow|commit|push|put)\w* {_GENERAL}"
-    r"(?!(?:changes|until|before|after|here|now|or|and|but)\b)\S+ \S+",
-    rf"{_DONT} (?:mock|hard-?code|force[- ]push|push (?:directly |straight )?to)\b",
-    rf"{_DONT} \S+ .+(?:[,;—–-] ?(?:it|they|that)(?:'s|'re| is| are| \w+s| get| will)|because) "
-    r"(?!fine|ok|good|not (?:needed|necessary)|done|i\b)",
-    rf"{_DONT} \w+ {_GENERAL}.+ without (?:asking|checking with)\b",
-    rf"{_DONT} use the \w+ for {_GENERAL}",
-    rf"{_START}stop (?:using|adding|putting|writing) {_GENERAL}",
-    rf"{_START}no \w+(?: \w+)? (?:(?:between|after|before|in|on)\b.* unless\b|{_HERE})",
-    rf"{_START}we (?:only )?(?:deploy|store|keep|squash|rebase|version|host|ship|release|write|name"
-    r"|follow|support|pin|target|track|require) (?!(?:it|that|this|them|an?|\w+ing)\b)\S+ \S",
-    rf"{_START}(?:when|if) you (?:add|change|touch|edit|create|modify) (?:an?|any) [^,]+, "
-    r"(?:also|always|you (?:have|need) to|make sure|remember)\b",
-    r"\b(?:run|update|regenerate|bump)\b.* (?:before|after) (?:\w+ing )?(?:any|every|each)\b",
-    rf"{_START}(?:before|after) (?:\w+ing )?(?:anything|any|every|each)\b[^,]*, (?:run|update)\b",
-    rf"{_START}i (?:don'?t|do not) (?:want|like) (?:any )?\w+s in {_GENERAL}",
-    r"\b(?:i told you|i keep telling you|i've told you)\b[^,:]*[,:] (?:no|use|don'?t)\b",
-    r"\bit(?:'s| is) (?:important|essential|critical) that .*\b(?:always|never)\b",
-    r"\bi(?:'d rather| prefer)\b.*\b(?:in general|generally)\b",
+ROOT_CAUSE = any_of(
+    r"\broot cause(?: (?:of|for) [^:]{1,80}?)?(?: here)? (?:is|was|turned out)\b"
+    r"(?! (?:clear|still|not|unknown|now|found|identified))"
 )
-# A request that says by which means and why has also made a choice.
-REASONED = any_of(rf"{_LETS} \w+ .+ (?:with|using) {_GENERAL}\S+,? (?:because|since)\b")
-DECISION = any_of(
-    rf"(?:{_LETS}|\bwe'?re|\bwe are|\bi'm) (?:go(?:ing)? with|stick(?:ing)? with"
-    rf"|stay(?:ing)? (?:with|on)|standardi[sz](?:e|ing) on|adopt(?:ing)?) {_GENERAL}",
-    rf"{_START}go with {_GENERAL}\S+(?: \S+)? for {_GENERAL}|{_START}go with [a-z]\S+ for the ",
-    rf"{_START}(?!(?:what|how|where|there|here|as|that|so|yes|sure|maybe)\b)[\w.+#-]+ it is\W*$",
-    rf"{_LETS} (?:do|use) {_GENERAL}.* for (?:all|every)\b",
-    rf"{_LETS} (?:store|keep|host) the \w+(?: \w+)? (?:in|on) {_GENERAL}\S+, ",
-    REASONED.pattern,
-    r"\bwe(?:'re not going to| are not going to| won'?t(?: be)?| will not) "
-    rf"(?:support|us|add|adopt)\w* {_GENERAL}",
-    rf"\bwe(?:'re| are) (?:doing|using) {_GENERAL}.+ from [\w ]+ on\b",
-    r"\bwe (?:need|have) to stay (?:on|with) .+ (?:because|since)\b",
-    rf"{_LETS} (?:use|store) {_GENERAL}.*\b(?:for|as|in|instead of)\b",
-    rf"(?:{_LETS}|\bwe'?re|\bwe are) (?:us(?:e|ing)|stor(?:e|ing)|keep(?:ing)?|drop)\b"
-    r".*(?:\binstead of|\brather than|, not|\bbecause|\bsince)\b",
-    rf"(?:{_LETS}|\bwe(?:'?re| are|'?ve| have)?) (?:switch|mov|migrat)(?:e|ed|ing)? "
-    r"(?:away from|off|from .+ to)\b",
-    r"\bwe(?:'?re| are) moving [\w -]{1,40} (?:out of|off|over to|from .+ to)\b",
-    rf"(?:{_LETS}|\bwe(?:'?re| are|'?ve| have)?) (?:switch|migrat)(?:e|ed|ing)? "
-    rf"(?:[\w -]{{1,30}} )?to {_GENERAL}(?!main|master|.*\bbranch)",
-    rf"\b(?:we'?re|we are) (?:dropping|ditching|abandoning|leaving) {_GENERAL}",
-    rf"{_WE}(?:'re| are)? no longer (?:us|support|deploy|run)",
-    rf"{_START}(?:change of plans?|on second thoughts?|scratch that)\b.*"
-    r"\b(?:use|go with|switch to|stick with)\b",
-)
-CORRECTION = any_of(
-    rf"{_START}we (?:only )?use {_GENERAL}",
-    rf"{_WE} (?:don'?t|do not) (?:use|support|allow|control|own|commit|mock|deploy|ship|store|do)\b"
-    r"(?! (?:it|that|this)\b)",
-    r"^(?:no|nope|nah|wrong|actually|that's (?:wrong|not right))\b[,.:! —–-]+(?!i |it |that |this )"
-    r".*\b(?:use|uses|is|are|lives?|goes|go|runs?)\b.+(?:, not| instead of| and not)\b",
-    rf"{_START}use {_GENERAL}[^ ,]+(?: [^ ,]+){{0,3}},? (?:not|instead of|rather than) {_GENERAL}",
-    r"\bnot \d[\w -]{0,30} any ?more, it(?:'s| is) .*\d",
-)
-ABANDONED = any_of(
-    rf"{_START}(?:let'?s )?(?:forget(?: about)?|scrap|ditch|abandon|drop) {_GENERAL}",
-    r"\bchanged (?:my|our) minds? (?:about|on)\b",
-)
-# Often just a task. Compile makes a page of it only if it reverses a page that exists.
-REPLACEMENT = any_of(
-    rf"^.{{0,80}}\w (?:instead of|rather than) {_GENERAL}(?!\w+ing\b)",
-    rf"{_START}(?:replace|swap) {_GENERAL}\S+(?: \S+)? (?:with|for) ",
-    r"\bnot [\w -]{1,30} any ?more, ",
-)
-# The one cause that needs nothing else to vouch for it.
-ROOT_CAUSE = any_of(r"\broot cause(?: (?:of|for) [^:]{1,80}?)? (?:is|was|turned out)\b")
+_PAST_ROOT_CAUSE = any_of(r"\broot cause(?: (?:of|for) [^:]{1,80}?)? (?:was|turned out)\b")
 CAUSE = any_of(
-    r"(?<!fixed the )(?<!found the )\broot cause(?: (?:of|for) [^:]{1,80}?)?"
-    r"(?: here| found| identified)?"
-    r"(?::| [—–-] | (?:is|was|turned out)\b(?! (?:well|clear|still|not|un|now|found|identified)))",
+    ROOT_CAUSE.pattern,
+    r"^\W*(?:the )?(?:root )?cause(?: found| identified)?(?::| [—–-] )",
     r"\b(?:is|was|were|are) (?:being |actually )?caused by\b",
-    rf"\bthe (?:(?:real|actual|underlying) {_FAULT}|(?:\w+ )?cause|culprit) (?:is|was)\b(?! clear)",
+    rf"\bthe (?:(?:real|actual|underlying) {_FAULT}|cause|culprit) (?:is|was)\b(?! clear)",
 )
-# An assistant says these of every guess on the way, so they count only in its last word.
-LIKELY_CAUSE = any_of(
-    rf"\bthe {_FAULT}(?: here)? was\b",
-    rf"\b(?<=.{{6}}){_FAILS}\b[^.]{{0,80}}\bbecause\b",
+EXPLANATION = any_of(
+    rf"\bthe {_FAULT} (?:was|is that)\b",
+    r"\b(?:fail|br[eo]a?k|crash|h[au]ng|flak|tim\w+ out)\w*\b[^.]{0,80}\bbecause\b",
 )
-FOUND_CAUSE = any_of(
-    rf"{_START}(?:found it|figured it out|solved it)(?:[,:]| [—–-]) (?!i |it |you |thanks)",
-    rf"{_START}it was the \w+(?: \w+)? \w+ing (?:the|an?|our)\b",
-    rf"\bthe reason .{{3,60}}{_FAILS} (?:is|was) (?:that|because)\b",
-    rf"\b(?:{_FAULT}|flaky [\w ]+|timeouts?) (?:was|were|came) (?:due to|down to|from)\b",
-)
-REPORTED_CAUSE = any_of(rf"\bthe {_FAULT}(?: here)? is that\b")
-CAUSE_LABEL = any_of(rf"^\W*(?:the )?(?:{_FAULT}|(?:root )?cause):")
 FIX = any_of(
-    r"\bthe (?:fix|solution|workaround)(?: for [^:]{1,60}?| here)?"
-    r"(?::| (?:is|was)\b(?! (?:correct|in|ready|done|complete|working|now|pushed|minimal)\b))",
-    r"\b(?:fixed|solved|resolved)(?: [^,.]{1,50}?)? by \w+ing\b",
+    r"\bthe (?:fix|solution|workaround)(?: for [^:]{1,60}?)?(?::| (?:is|was) (?:to|\w+ing)\b)",
+    r"\b(?:fixed|solved|resolved)(?: [^,.]{1,80}?)? by \w+ing\b",
     r"^\w{2,}ing .{8,} (?:fixe[sd]|solve[sd]|resolve[sd]) (?:it|this|that)\b",
-    rf"{_START}workaround:",
+    rf"{START}workaround:",
 )
-# What was done about a cause, if it comes straight after.
+# These could be an order or any report of work, so they count only after a cause.
 REMEDY = any_of(
-    r"^i(?:'ve| have)? (?:set|raised|lowered|pinned|changed|switched|added|moved|removed)\b",
-    r"^\w{2,}ing .{4,} (?:fixe[sd]|solve[sd]|resolve[sd]|brought|cut|stop(?:s|ped))\b",
-    r"^it now \w+s\b",
+    r"^\W*(?:fix|solution):",
+    r"^(?:i|we)(?:'ve| have)? (?:fixed|set|raised|lowered|pinned|changed|switched|added|removed)\b",
 )
-# From a person, "fix: ..." is an order. After a cause it is a report.
-FIX_LABEL = any_of(r"^\W*(?:fix|solution):")
-LESSON = any_of(
-    rf"{_START}(?:(?:it )?turn(?:s|ed) out\b|(?:lesson(?: learned| learnt)?|gotcha|til)[:,])",
+# It says that something was fixed and not how, which is enough to retire an open bug.
+_FIXED = any_of(
+    r"^(?:(?:i|we)(?:'ve| have)?(?: just| now)? fixed\b|fixed(?::| the\b))",
+    r"\b(?:is|are|has been|have been|was) (?:now )?fixed(?: now)?\W*$",
 )
-REMINDER = any_of(
-    rf"{_START}(?:remember|for future reference)(?::| that| this:| there| we )",
-    rf"{_START}(?:what|the thing) you (?:need|have) to know is\b",
+_OPEN_BUG = any_of(
+    rf"{START}(?:known|open|unfixed) (?:bug|issue):",
+    r"\bthere(?:'s| is) (?:still an?(?: \w+)?|an? (?:known|open)) bug(?::| (?:in|where|with)\b)",
+    rf"\bbug\b.*{_UNFIXED}",
 )
-HYPOTHESIS = any_of(r"\b(?:i suspect|my (?:hypothesis|theory|hunch) is)\b", rf"{_START}hypothesis:")
-OUTCOME = any_of(
-    r"^(?:\w+, )?(?!(?:some|no|every|any)thing|thinking|looking)\w{2,}ing .{8,}(?<! i)(?<! we) "
-    r"(?:worked|did the trick|fixed (?:it|the)|(?:didn't|did not) (?:work|help))\b",
-    r"\bwe tried \w.{8,}\b(?:but|and) (?:it|that) (?:made|broke|caused|was (?:too|a))\b",
+_BUG = any_of(r"\b(?:found|noticed|spotted|there(?:'s| is)) (?:\w+ ){1,3}bug\b", r"^\W*bug:")
+LEFT_UNFIXED = any_of(_UNFIXED)
+RULED_OUT = any_of(
+    r"\bruled? (?:it|that|this|them|that one) out\b|\b(?:is|was|been|are|were) ruled out\b",
+    r"\bi(?:'ve| have)? ruled out\b",
+)
+SETTLED = any_of(
+    RULED_OUT.pattern,
     r"\b(?:hypothesis|theory|suspicion)\b.*\b(?:confirmed|refuted|was (?:wrong|right))\b",
 )
-ACTION = any_of(
-    rf"{_START}(?:todo|to do|action item|follow[- ]up):", r"\b(?:we still need to|remind me to)\b"
+_TRIED = any_of(
+    r"^(?:\w+, )?(?!\w*thing\b)\w{2,}ing .{8,} (?:worked|(?:didn't|did not) (?:work|help))\b"
 )
-OPEN_BUG = any_of(
-    rf"{_START}(?:(?:known|open) (?:bug|issue)|bug):",
-    r"\bthere(?:'s| is) (?:still )?an? (?:\w+ )?bug(?::| (?:in|where|with)\b)",
+_HYPOTHESIS = any_of(r"\b(?:i suspect|my (?:hypothesis|theory|hunch) is)\b", rf"{START}hypothesis:")
+_ACTION = any_of(
+    rf"{START}(?:todo|action item|follow[- ]up):|\b(?:we still need to|remind me to)\b"
 )
-ASSISTANT_DECISION = any_of(
-    rf"{_START}{_WE}(?:'ve| have)? (?:decided|agreed|settled on)\b",
-    r"\bi (?:chose|went with|opted for)\b.*\b(?:over|instead of|rather than)\b.*\bbecause\b",
+_LESSON = any_of(rf"{START}(?:(?:it )?turn(?:s|ed) out\b|(?:lesson(?: learn\w+)?|gotcha|til)[:,])")
+
+_RULE = any_of(
+    rf"\bwe (?:always|never) {_IMPERATIVE}",
+    r"\b(?:must|should) (?:always|never)\b(?! have)",
+    r"\w must\b(?! have (?:been|\w+ed)\b| be some)|\w{3}s have to\b",
+    r"\b(?:is|are) (?:banned|forbidden|(?:always|never) (?:allowed|stored|kept))\b",
+    rf"{START}(?:all|every) [\w -]{{3,40}} (?:is|are) \w+(?:ed|pt|en) (?:in|as|under|with|by)\b",
+    rf"{START}(?:whenever|every time) you\b",
+    rf"{START}(?:(?:i|we) )?prefer {_NAMED}.+ over ",
+    rf"{_DONT} (?:use|using) {_NAMED}|{_DONT} \S+ .+(?:\bbecause\b|, (?:it|they)(?:'| \w+s\b))",
+)
+_CHOICE = any_of(
+    rf"{_WE_WILL} (?:go(?:ing)? with|stick(?:ing)? with|standardi[sz]\w+ on|adopt\w*) {_NAMED}",
+    rf"{_WE_WILL} (?:us|stor)(?:e|ing) {_NAMED}.*\b(?:for|as|in|instead of|rather than|because)\b",
+    rf"\bwe(?:'?re| are|'?ve| have)? (?:switch|migrat|mov)(?:ed|ing) (?:[\w-]+ ){{0,3}}"
+    rf"(?:from|off|out of|to) {_NAMED}(?!main|master|.*\bbranch)",
+    rf"\bwe(?:'re| are)? (?:dropping|leaving|no longer \w+|not going to (?:use|support)) {_NAMED}",
+    rf"{START}change of plans?\b",
+)
+_CORRECTION = any_of(
+    rf"{START}we (?:only |don'?t |do not )?use {_NAMED}",
+    rf"{START}use {_NAMED}[^ ,]+(?: [^ ,]+){{0,3}},? (?:not|instead of|rather than) {_NAMED}",
+    r"^(?:no|nope|wrong|actually)\b[,.:! ]+(?!i |it |that |this ).+, not \w",
+)
+_BACKGROUND = any_of(
+    r"^\W*(?:\w+,? )?(?:fyi|for (?:future reference|the record)|(?:keep|bear) in mind"
+    r"|remember(?::| that))(?!.*\b(?:i|you|was|were|just|now|already|(?:is|are) \w+ed\W*$)\b)"
+)
+# Often just a task. Compile makes a page of it only if it reverses a page that exists.
+_CHANGE = any_of(
+    rf"\w (?:instead of|rather than) {_NAMED}(?!\w+ing\b)|\b(?:no longer|any ?more)\b",
+    rf"{START}(?:forget|scrap|ditch|drop|replace) (?:{_NAMED}|the \S+ (?:idea|plan)\b)",
+    r"\b(?:changed (?:my|our) minds? (?:about|on)|g[ai]ve up on|did(?:n't| not) work out)\b",
+    r"\b(?:(?:ripped|ripping) out|ha(?:s|ve) replaced|stopped using|got rid of)\b",
+    r"\b(?:is|are) now \d",
+    r"\bwe(?:'ve| have)? (?:rais|lower|increas|reduc|chang)ed the .+ to \d",
+    r"^(?!the )\w.* (?:is|are) (?:fine|ok(?:ay)?|allowed) (?:now|again)\b",
 )
 
-# How something always behaves, which stays true after the fix.
-BEHAVIOUR = any_of(
-    r"\b(?:requires|expects|rejects|ignores|strips|caches|caps|limits|treats|defaults to|shares"
-    r"|drops (?!to|so|below|by|off)\w+|only (?:works|accepts|supports|allows)|\w+s \w+ by default"
-    r"|(?:does not|doesn't) (?:\w+ly )?(?:support|allow|accept|enforce|provide))\b"
+# These count in a person's message of any length.
+FIRM: Cues = (
+    ("hypothesis", _HYPOTHESIS),
+    ("action", _ACTION),
+    ("bug-opened", _OPEN_BUG),
+    ("outcome", SETTLED),
+    ("decision", _DECIDED),
+    ("rule", STANDING),
+    ("rule", _ORDER),
+    ("cause", CAUSE),
+    ("lesson", _LESSON),
 )
-ASIDES = any_of(rf"^(?:(?:{FILLER})\W+)*(?:{ASIDE})\b", r"\b(?:btw|fyi)\W*$")
-NEW_TOPIC = any_of(
-    rf"^(?:(?:{FILLER})\W+)*(?:also|oh and|anyway|next|(?:one more|last|another) thing|{ASIDE})\b"
+# These are as common in the details of a task, so the message must be short.
+CHOICES: Cues = (("decision", _CHOICE), ("rule", _RULE), ("correction", _CORRECTION))
+REMARKS: Cues = (
+    *CHOICES,
+    ("fix", FIX),
+    ("cause", EXPLANATION),
+    ("outcome", _TRIED),
+    ("fact", _BACKGROUND),
+    ("fixed", _FIXED),
+    ("bug", _BUG),
+    ("abandoned", _CHANGE),
 )
-# A bug report opens a subject. A fact is offered in reply, and is acknowledged.
-REPLY = any_of(r"^\W*(?:no|nope|wrong|that'?s (?:wrong|not)|actually|right|yep|yes|(?:oh )?and)\b")
-ACKNOWLEDGEMENT = any_of(
-    r"^\W*(?:noted|understood|got it|good to know|will do|thanks for|i'll (?:keep|remember))\b"
+# An assistant makes no rule. It guesses aloud, so a "guess" needs more to count.
+ASSISTANT: Cues = (
+    ("bug-opened", _OPEN_BUG),
+    ("outcome", SETTLED),
+    ("decision", _WE_DECIDED),
+    ("cause", _PAST_ROOT_CAUSE),
+    ("guess", CAUSE),
+    ("guess", EXPLANATION),
+    ("fixed", _FIXED),
+    ("bug", _BUG),
 )
-REASON = any_of(
-    r"^(?:because|since|otherwise|that way|this way|(?:the )?reason\b|rationale|last time)",
-    r"^(?:it|they|that|this|doing so)"
-    r"(?:'s|'re| are| were| \w+s| \w+ed| broke| can| will| would| \w+n't)\b",
-    r"^we (?:need(?! to)|don't need|do not need|already|only|can't|cannot|lost|got)\b",
-)
-RULES_HEADING = any_of(r"\b(?:rules|conventions|policies)\b[^:]{0,30}\W*$")
-DECISIONS_HEADING = any_of(r"\b(?:decisions|we (?:decided|agreed))\b\W*$")
-# Most of an assistant's sentences have none of these, and need no closer look.
-ASSISTANT_TOPICS = any_of(
-    "cause|culprit|fix|sol[uv]|workaround|issue|problem|bug|fail|error|crash|flak|leak|regression"
-    "|deadlock|hang|deci|agreed|settled|chose|went|opted|turn|lesson|gotcha|til"
-    "|heads|self|learn|found"
+# A script's prompt or an approved plan. A cause in the present tense is about to be fixed.
+PROMPT: Cues = (("decision", _DECIDED), ("cause", _PAST_ROOT_CAUSE), ("lesson", _LESSON))
+# Under such a heading, each item of a list is one.
+HEADINGS: Cues = (
+    ("rule", any_of(r"\b(?:rules|conventions|policies)\W*$")),
+    ("decision", any_of(r"\b(?:decisions|we (?:decided|agreed))\W*$")),
 )

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from datetime import datetime, timedelta
 
 from kbgit.compile.claims import plain
-from kbgit.compile.reversals import names_as_replaced
+from kbgit.compile.giving_up import names_as_replaced
 from kbgit.wiki.clock import parse_time
 from kbgit.wiki.evidence import Evidence, citations, read_evidence
 from kbgit.wiki.markdown import Statement

@@ -7,12 +7,13 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
 from kbgit.compile import statements
-from kbgit.compile.claims import main_claim, plain, same_claim, words
+from kbgit.compile.claims import main_claim, plain, words
 from kbgit.compile.drafts import Draft, Fact, Verdict
 from kbgit.compile.grounding import ground
 from kbgit.compile.ordering import cited_quotes, session_of
 from kbgit.compile.replies import is_reminder, reminded_of
 from kbgit.compile.reversals import reverses
+from kbgit.compile.sameness import same_claim
 from kbgit.compile.workbench import Workbench
 from kbgit.wiki.evidence import SAID_AGAIN, Evidence, cite, cited_ids
 from kbgit.wiki.markdown import Statement

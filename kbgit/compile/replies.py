@@ -19,8 +19,9 @@ _PROPOSAL = re.compile(
 )
 _YOU = r"(?:you|u)(?:['’](?:re|ve))?"
 _REMINDER = re.compile(
-    rf"\b{_YOU} (?:\w+ )?(?:forg[eo]t\w*|keep \w+ing)\b|\b{_YOU} (?:\w+ )?\w+(?:ed|ing|n['’]?t)\b"
-    r".{0,100}\bagain\b|\bi(?:['’]ve| have)? (?:already |just )?(?:told|asked|keep telling) "
+    rf"\b{_YOU} (?:\w+ )?(?:forg[eo]t\w*|keep \w+ing)\b|\b{_YOU} "
+    r"(?:\w+ )?(?:\w+ed|\w+ing|(?:did|do|have)n['’]?t)\b.{0,100}\bagain\b"
+    r"|\bi(?:['’]ve| have)? (?:already |just )?(?:told|asked|keep telling) "
     r"(?:you|u)\b|\bhow many times (?:do|have|must) i\b|\b(?:as|like) i (?:said|told you)\b"
     r"|\bfor the (?:\w+th|last|second|third) time\b|^\W*(?:once |yet )?again[,:!]|(?-i:\bAGAIN\b)",
     re.I,

@@ -4,11 +4,12 @@ from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 
 from kbgit.compile import bugs, statements
-from kbgit.compile.claims import main_claim, plain, restates
+from kbgit.compile.claims import main_claim, plain
 from kbgit.compile.grounding import Grounded, is_borne_out, misquotes
 from kbgit.compile.ordering import is_older
 from kbgit.compile.refusals import Refusal
 from kbgit.compile.repeats import cite_again
+from kbgit.compile.sameness import restates
 from kbgit.compile.vetting import CHOSEN, SUMMARY_SUPPORT, Vetted, summary_from
 from kbgit.compile.workbench import Workbench
 from kbgit.wiki.clock import now

@@ -4,11 +4,12 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from kbgit.compile.bugs import fixes
-from kbgit.compile.claims import same_claim, words
+from kbgit.compile.claims import words
 from kbgit.compile.grounding import is_harmless, objection_to
 from kbgit.compile.instructions import is_takeover
 from kbgit.compile.refusals import Refusal
 from kbgit.compile.reversals import rejects_something, reverses
+from kbgit.compile.sameness import same_claim
 from kbgit.compile.verbatim import CHOICE_KINDS
 from kbgit.compile.vetting import PASSED_ON, is_passed_on
 from kbgit.wiki.ledger import is_removed

@@ -3,8 +3,9 @@
 import re
 from collections.abc import Callable, Iterable
 
-from kbgit.compile.claims import coverage, plain, restates
+from kbgit.compile.claims import coverage, plain
 from kbgit.compile.grounding import Grounded
+from kbgit.compile.sameness import restates
 from kbgit.wiki.evidence import Evidence, citations, cite
 from kbgit.wiki.links import find_section
 from kbgit.wiki.markdown import Section, Statement

@@ -54,6 +54,11 @@ _DOMAINS = {
     "ui": "ui css frontend",
 }
 _PATH = re.compile(r"(?<![\w/:.~-])(?:[\w.-]+/)*[\w-]+\.[a-z]{1,5}\b")
+_WORKFLOW = re.compile(
+    r"\b(?:prs?|pull requests?|commits?|merg\w+|push\w*|branch\w*|migrations?|releases?|deploy\w*"
+    r"|production|staging|ci|tests|dependenc\w+|secrets?|logs|database|schema|repo|codebase)\b",
+    re.I,
+)
 _VAGUE_NAMES = "index main init utils util test tests types config app lib mod readme package"
 
 
@@ -61,6 +66,11 @@ def tools_in(text: str) -> list[str]:
     known = {*_TOOLS.split(), *" ".join(_RIVALS).split()}
     names = (_SPELLINGS.get(name, name) for name in re.findall(r"\w+", text.lower()))
     return [name for name in dict.fromkeys(names) if name in known]
+
+
+def is_about_workflow(text: str) -> bool:
+    """Return True if the text is about a tool or the work, as against a feature of the product."""
+    return bool(tools_in(text) or _WORKFLOW.search(text))
 
 
 def are_rivals(some: set[str], others: set[str]) -> bool:

@@ -3,16 +3,18 @@
 import re
 from collections.abc import Sequence
 
+from kbgit.compile import offline_cues as cues
 from kbgit.compile.beliefs import takes_verdicts
 from kbgit.compile.claims import main_claim, words
 from kbgit.compile.drafts import Draft, Fact, Verdict
 from kbgit.compile.headlines import headline, to_the_point
-from kbgit.compile.offline_changes import CHANGED, ends
-from kbgit.compile.offline_worth import is_worth_a_page
 from kbgit.compile.ordering import is_older
 from kbgit.compile.outcomes import outcome_of, verdict_on
 from kbgit.compile.repeats import reminded_rule
+from kbgit.compile.replies import is_reminder
+from kbgit.compile.reversals import reverses
 from kbgit.compile.topics import refs_for, tags_for
+from kbgit.wiki.evidence import Evidence
 from kbgit.wiki.note import Note, NoteItem
 from kbgit.wiki.page import Page, parse_page
 from kbgit.wiki.snapshot import Snapshot
@@ -52,8 +54,7 @@ def draft_verbatim(
             continue
         if verdict := _verdict(item, fact, note, pages):
             verdicts.append(verdict)
-            is_settled = verdict.verdict in ("refuted", "confirmed") and item.kind != "decision"
-            if item.kind == "outcome" or is_settled:
+            if item.kind == "outcome" or verdict.verdict in ("refuted", "confirmed"):
                 continue
         # An assistant guesses aloud all the time.
         if item.kind == "hypothesis" and "user" not in map(speakers.get, item.evidence):
@@ -70,14 +71,11 @@ def _draft(snapshot: Snapshot, note: Note, item: NoteItem, pages: list[Page]) ->
     choices = [page for page in pages if is_choice and page.type in _CHOICE_TYPES]
     quotes = [quote for quote in note.evidence if quote.id in item.evidence]
     later = [page for page in choices if is_older(snapshot, quotes, page)]
-    if any(ends(main_claim(page), item.text) for page in later):
+    if any(reverses(main_claim(page), item.text) for page in later):
         return None
-    undone = [p.path for p in choices if p not in later and ends(item.text, main_claim(p))]
-    is_only_news = item.kind == "abandoned" or (item.kind == "fact" and CHANGED.search(item.text))
-    page_type = ("decision" if undone else "") if is_only_news else _type(item)
-    if not page_type:
-        return None
-    if not (undone or _is_retold(item, note) or is_worth_a_page(item.kind, item.text)):
+    undone = [p.path for p in choices if p not in later and reverses(item.text, main_claim(p))]
+    page_type = "decision" if item.kind == "abandoned" and undone else _type(item)
+    if not page_type or (_only_bears_on_a_page(item, quotes) and not _is_retold(item, note)):
         return None
     return Draft(
         title=headline(item.text),
@@ -89,6 +87,18 @@ def _draft(snapshot: Snapshot, note: Note, item: NoteItem, pages: list[Page]) ->
         links=tuple(("", path) for path in _neighbours(item.text, pages) if path not in undone),
         supersedes=tuple(undone),
     )
+
+
+def _only_bears_on_a_page(item: NoteItem, quotes: list[Evidence]) -> bool:
+    """Return True for a bare reminder, verdict or report of a fix, which teaches nothing alone."""
+    text = cues.plain(item.text)
+    if item.kind == "correction":
+        return is_reminder(item.text) and not cues.first_match(cues.CHOICES, text)
+    if item.kind == "bug-fixed":
+        # With no cause, an assistant's fix is only a report of work done.
+        is_persons_fix = cues.FIX.search(text) and all(q.speaker != "assistant" for q in quotes)
+        return not (is_persons_fix or cues.CAUSE.search(text) or cues.EXPLANATION.search(text))
+    return item.kind == "outcome" and bool(cues.SETTLED.search(text))
 
 
 def _is_retold(item: NoteItem, note: Note) -> bool:

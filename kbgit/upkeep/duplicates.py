@@ -4,10 +4,11 @@ import re
 from collections import Counter
 from collections.abc import Collection, Iterator
 
+from kbgit.compile.sameness import differ, essence
 from kbgit.compile.statements import RELATED
 from kbgit.upkeep.steps import MERGE, Step, pair_key
 from kbgit.upkeep.survey import Survey
-from kbgit.upkeep.wording import claims, clash, differ, essence, is_twin
+from kbgit.upkeep.wording import claims, clash, is_twin
 from kbgit.wiki.names import slug
 from kbgit.wiki.page import Page
 

@@ -6,13 +6,14 @@ from dataclasses import replace
 from typing import Any
 
 from kbgit.compile.grounding import is_borne_out, is_harmless, plain_line
+from kbgit.compile.sameness import differ, essence, said
 from kbgit.compile.vetting import LONGEST_TITLE, summary_from
 from kbgit.local.wrapper import one_line
 from kbgit.upkeep.merging import statement_id
 from kbgit.upkeep.outdated import can_supersede, superseding
 from kbgit.upkeep.overloaded import units
 from kbgit.upkeep.steps import MERGE, Step
-from kbgit.upkeep.wording import claims, clash, covers, differ, essence, said, without_links
+from kbgit.upkeep.wording import claims, clash, covers, without_links
 from kbgit.wiki.evidence import cited_ids
 from kbgit.wiki.markdown import Statement
 from kbgit.wiki.model import TEXT, Answer, Ask, BadAnswer, list_of, one_of, record

@@ -8,12 +8,13 @@ from itertools import combinations
 from typing import Any
 
 from kbgit.compile.claims import words
+from kbgit.compile.sameness import said
 from kbgit.compile.statements import RELATED
 from kbgit.local.tokens import count_tokens
 from kbgit.upkeep.desk import Desk
 from kbgit.upkeep.steps import SPLIT, Step, page_key
 from kbgit.upkeep.survey import Survey
-from kbgit.upkeep.wording import claims, said
+from kbgit.upkeep.wording import claims
 from kbgit.wiki.evidence import citations
 from kbgit.wiki.links import find_section
 from kbgit.wiki.markdown import Link

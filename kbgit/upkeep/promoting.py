@@ -4,17 +4,18 @@ import json
 from collections.abc import Sequence
 from dataclasses import replace
 
-from kbgit.compile.claims import main_claim, same_claim, words
+from kbgit.compile.claims import main_claim, words
 from kbgit.compile.drafts import Draft, Fact
 from kbgit.compile.grounding import ground
 from kbgit.compile.merger import merge_drafts
 from kbgit.compile.reversals import reverses
+from kbgit.compile.sameness import said, same_claim
 from kbgit.compile.screening import usable_part
 from kbgit.compile.statements import extend_lists
 from kbgit.compile.verbatim import draft_verbatim
 from kbgit.upkeep.outdated import written
 from kbgit.upkeep.recurring import Mention, Theme
-from kbgit.upkeep.wording import claims, differ, said, subject
+from kbgit.upkeep.wording import claims
 from kbgit.wiki import ledger
 from kbgit.wiki.model import TEXT, Answer, Ask, BadAnswer, list_of, one_of, record
 from kbgit.wiki.page import Page
@@ -36,9 +37,7 @@ _SCHEMA = record(
 def page_saying(theme: Theme, related: Sequence[Page]) -> Page | None:
     text = theme.best.item.text
     stated = ((page, said(s.text)) for page in related for s in claims(page))
-    return next(
-        (p for p, known in stated if same_claim(text, known) and not differ(text, known)), None
-    )
+    return next((p for p, known in stated if same_claim(text, known)), None)
 
 
 def objection(
@@ -53,13 +52,9 @@ def objection(
         return "its evidence does not bear it out"
     later = [m.item.text for m in mentions if m.time > last and m.is_users >= best.is_users]
     later += (main_claim(p) for p in related if p.is_current and not 0 < written(p) < last)
-    if any(words(other) & words(text) and _overturns(other, text) for other in later):
+    if any(words(other) & words(text) and reverses(other, text) for other in later):
         return "something else was said since"
     return ""
-
-
-def _overturns(new: str, old: str) -> bool:
-    return reverses(new, old) or (subject(new) == subject(old) and bool(differ(new, old)))
 
 
 def draft_offline(snapshot: Snapshot, theme: Theme, related: Sequence[Page]) -> Draft | None:

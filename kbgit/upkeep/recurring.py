@@ -3,12 +3,11 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from kbgit.compile.claims import same_claim, without_reason, words
+from kbgit.compile.claims import without_reason, words
 from kbgit.compile.headlines import to_the_point
-from kbgit.compile.reversals import reverses
+from kbgit.compile.sameness import essence, same_claim
 from kbgit.upkeep.likeness import Likeness
 from kbgit.upkeep.outdated import written
-from kbgit.upkeep.wording import differ, essence
 from kbgit.wiki import ledger
 from kbgit.wiki.evidence import Evidence
 from kbgit.wiki.note import Note, NoteItem, read_note
@@ -19,8 +18,6 @@ LASTING_SCORE = 2.0
 _OTHERS_WEIGHT = 0.5
 _LASTING_KINDS = ("decision", "rule", "correction", "lesson", "fact", "hypothesis", "bug-fixed")
 _LEAST_ALIKE = 0.4
-_PLAINLY_ALIKE = 0.6
-_FEWEST_SHARED = 3
 
 
 @dataclass(frozen=True)
@@ -91,9 +88,7 @@ def find_themes(mentions: Sequence[Mention]) -> list[Theme]:
     leaders: dict[int, int] = {}
     for earlier, later, _ in likeness.pairs(_LEAST_ALIKE):
         first = leaders.get(earlier, earlier)
-        if later not in leaders and _agree(
-            texts[first], texts[later], likeness.between(first, later)
-        ):
+        if later not in leaders and same_claim(texts[first], texts[later]):
             leaders[later] = first
             groups[first] += groups[later]
     kept = (group for number, group in enumerate(groups) if number not in leaders)
@@ -102,14 +97,6 @@ def find_themes(mentions: Sequence[Mention]) -> list[Theme]:
         (theme for theme in themes if len(theme.sessions) > 1),
         key=lambda theme: (-theme.score, -theme.time),
     )
-
-
-def _agree(one: str, other: str, likeness: float) -> bool:
-    if differ(one, other) or reverses(other, one):
-        return False
-    first, second = words(without_reason(one)), words(without_reason(other))
-    is_within = (first <= second or second <= first) and len(first & second) >= _FEWEST_SHARED
-    return same_claim(one, other) or (likeness >= _PLAINLY_ALIKE and is_within)
 
 
 def _mentions(snapshot: Snapshot) -> Iterator[Mention]:

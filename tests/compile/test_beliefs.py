@@ -5,6 +5,7 @@ from kbgit.ops.compile import compile_sources
 from kbgit.wiki.page import parse_page
 from tests.support.compiling import add_note, answer, current, verdict, wiki
 from tests.support.scripted import script_model
+from tests.support.transcripts import append, assistant, user
 from tests.support.vaults import commit_files, page
 
 GUESS = "I suspect the DNS cache causes the checkout timeouts."
@@ -101,3 +102,32 @@ def test_a_guess_at_a_cause_is_judged_by_that_cause(text, verdict):
     guess = "The nightly export is slow because of the missing index."
     data = page("The nightly export is slow", guess, "hypothesis")
     assert verdict_on(parse_page("wiki/guess.md", data), text) == verdict
+
+
+SKEW = "I suspect the flaky login test is caused by clock skew."
+
+
+@pytest.mark.parametrize(
+    ("guess", "turns", "is_refuted"),
+    [
+        ("I suspect clock skew.", ["It is not clock skew. We ruled it out."], True),
+        (SKEW, ["It is not clock skew. We ruled it out."], True),
+        (SKEW, ["Clock skew? We ruled that out yesterday."], True),
+        (SKEW, ["We ruled out clock skew."], True),
+        (SKEW, ["assistant: This could be clock skew.", "no, we ruled that out"], True),
+        ("I suspect clock skew makes logins fail.", ["Not clock skew, we ruled it out."], True),
+        ("My theory is that DNS causes the slow builds.", ["DNS has been ruled out."], True),
+        (SKEW, ["It is not the proxy. We ruled it out."], False),
+        (SKEW, ["The flaky login test is back. We ruled out the proxy."], False),
+        (SKEW, ["It might be clock skew. We haven't ruled it out."], False),
+        (SKEW, ["We ruled out clock skew for the invoice dates."], False),
+    ],
+)
+def test_ruling_out_a_cause_refutes_the_guess_at_it(ws, tmp_path, kb, guess, turns, is_refuted):
+    later = [assistant(t[11:]) if t.startswith("assistant: ") else user(t) for t in turns]
+    for name, records in (("one", [user(guess)]), ("two", later)):
+        assert kb("capture", str(append(tmp_path / f"{name}.jsonl", *records))).code == 0
+        compile_sources(ws)
+    (hypothesis,) = (found for found in wiki(ws).values() if found.type == "hypothesis")
+    assert hypothesis.status == ("refuted" if is_refuted else "open")
+    assert is_refuted == ([found.type for found in current(ws).values()] == ["false-belief"])

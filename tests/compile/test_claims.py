@@ -1,6 +1,6 @@
 import pytest
 
-from kbgit.compile.claims import same_claim
+from kbgit.compile.sameness import same_claim
 
 
 @pytest.mark.parametrize(
@@ -8,6 +8,7 @@ from kbgit.compile.claims import same_claim
     [
         ("We decided to use Postgres for billing.", "Let's use Postgres for billing"),
         ("Use pnpm for installs because it is fast.", "Remember, always use pnpm for installs."),
+        ("Use pnpm for installs, not npm.", "Use pnpm for installs."),
         ("Never commit generated files.", "Don't commit generated files!"),
         ("缓存必须设置过期时间。", "缓存必须设置过期时间"),
     ],
@@ -26,6 +27,7 @@ def test_the_same_claim_in_other_words(one, other):
         ("Always commit the lock file.", "Never commit the lock file."),
         ("Run lint before the tests.", "Run the tests before lint."),
         ("Use tabs instead of spaces.", "Use spaces instead of tabs."),
+        ("Use SQLite instead of Redis for the cache.", "Use Redis for the cache."),
         ("Retry uploads 3 times.", "Retry uploads 5 times."),
         ("Use Redis.", "Use Redis for billing reports in staging."),
         ("Write the parser in C++.", "Write the parser in C#."),

@@ -71,6 +71,7 @@ def test_a_reversal_stated_outright(old, new):
         ("Never use npm.", "Use pnpm instead of npm."),
         ("We chose Postgres because Mongo lost data.", "We no longer use Mongo."),
         ("Always run the tests before pushing.", "Never run the migrations before pushing."),
+        ("We support Python 3.10.", "We support Python 3.12."),
         ("Retry uploads 3 times.", "Actually, retry downloads 5 times."),
     ],
 )

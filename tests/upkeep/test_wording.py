@@ -2,10 +2,10 @@ import random
 
 import pytest
 
+from kbgit.compile.sameness import same_words
 from kbgit.upkeep.duplicates import disagreement
 from kbgit.upkeep.likeness import Likeness
 from kbgit.upkeep.losses import losses
-from kbgit.upkeep.wording import is_same
 from kbgit.wiki.page import parse_page
 from tests.support.vaults import page
 
@@ -24,7 +24,7 @@ def parsed(body, title="Page", **meta):
     ],
 )
 def test_the_same_words_are_the_same(one, other):
-    assert is_same(one, other)
+    assert same_words(one, other)
 
 
 @pytest.mark.parametrize(
@@ -46,7 +46,7 @@ def test_the_same_words_are_the_same(one, other):
     ],
 )
 def test_small_differences_count(one, other):
-    assert not is_same(one, other)
+    assert not same_words(one, other)
 
 
 @pytest.mark.parametrize(
