@@ -43,6 +43,7 @@ _PRONOUN = re.compile(r"\b(?:it(?! turn)|them|they|he|she)\b")
 _POINTER = re.compile(
     r"(?:(?:^|\b(?:use|do|touch|change|keep|in|on|with|for|to|of) )that|\b(?:this|these|those))\b"
     r"(?! (?:repo|repository|project|code ?base|team)\b)"
+    r"|\bthat(?= (?:with|for|to|from|again)\b|\W*$)"
 )
 _CLAUSE_END = re.compile(r"[,;:(—–] | - | (?:because|since|so|and|but|or|unless|when|if|which) ")
 _CUE_WORDS = "root cause fix fixed bug issue problem turns suspect thing something ruled okay yeah"

@@ -11,9 +11,8 @@ from typing import Any
 
 import yaml
 
-_FOLDER = Path(__file__).with_name("history")
+_FOLDER = Path(__file__).parents[1] / "fixtures" / "invented-history"
 _START = datetime(2026, 1, 5, 10, tzinfo=UTC)
-PARTS = ("tuning", "held_out")
 
 Session = dict[str, Any]
 
@@ -27,8 +26,7 @@ def first_files() -> dict[str, str]:
 
 
 def sessions() -> list[Session]:
-    found = [{**session, "part": part} for part in PARTS for session in _load(part)]
-    return sorted(found, key=lambda session: session["number"])
+    return list(_load("sessions"))
 
 
 def secrets() -> dict[str, str]:

@@ -1,1 +1,0 @@
-"""Replays an invented project's history through the hooks, and measures what is remembered."""
