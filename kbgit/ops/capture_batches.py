@@ -21,7 +21,8 @@ from kbgit.ops.capture_projects import (
 )
 from kbgit.ops.positions import Positions
 from kbgit.ops.workspace import Workspace
-from kbgit.sources.privacy import Exclusions, Screen, masked
+from kbgit.privacy.exclusions import Exclusions
+from kbgit.sources.privacy import Screen, masked
 from kbgit.sources.transcripts.agents import NotATranscript, Transcript, open_transcript
 from kbgit.sources.transcripts.harness import as_delegated
 from kbgit.sources.transcripts.model import Turn
