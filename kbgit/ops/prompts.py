@@ -6,7 +6,7 @@ from kbgit.local.errors import KbError
 from kbgit.local.paths import bundled
 from kbgit.ops.workspace import Workspace
 
-# `claude` takes the prompt as one argument, which Linux limits to 128 KiB.
+# Every call pays for its prompt, so a huge one is a mistake.
 _MOST_BYTES = 100_000
 
 

@@ -27,3 +27,12 @@ def test_a_broken_vault_still_has_a_status(ws, kb):
     assert run.code == 0
     assert [failure["task"] for failure in run.json["failures"]] == ["vault"]
     assert "unreadable" in kb("status").out
+
+
+def test_an_offline_vault_is_told_once_what_a_model_would_add(ws, kb, monkeypatch):
+    advice = "kb config backend claude-code"
+    kb("status", "--json")
+    with monkeypatch.context() as with_model:
+        with_model.setenv("KB_BACKEND", "command")
+        assert advice not in kb("status").out
+    assert [advice in kb("status").out for _ in range(2)] == [True, False]

@@ -1,6 +1,7 @@
 from collections.abc import Iterator, Sequence
 
 from kbgit.cli.invocation import Invocation
+from kbgit.ops.backend_choice import model_advice_once
 from kbgit.ops.status import Status, status
 from kbgit.wiki.change import counted
 
@@ -15,7 +16,11 @@ def command(ctx: Invocation) -> None:
     """
     found = status(ctx.workspace)
     rows = (f"{ctx.paint(name.ljust(10), 'bold')} {text}" for name, text in _rows(found))
-    ctx.emit(found, "\n".join(rows))
+    text = "\n".join(rows)
+    # A program that reads the JSON must not use up the one time that a person is told.
+    if not ctx.json and (advice := model_advice_once(ctx.workspace, found.agents)):
+        text += f"\n\n{advice}"
+    ctx.emit(found, text)
 
 
 def _rows(found: Status) -> Iterator[tuple[str, str]]:
