@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from kbgit.curate.forget_clipped import clipped_lines, words_in_name
 from kbgit.curate.forgetting import MASK, SHORTEST, Forgetting, digest
+from kbgit.privacy.passages import private_passages
 from kbgit.wiki import ledger
 from kbgit.wiki.evidence import citations, cited_ids, read_evidence
 from kbgit.wiki.frontmatter import decode
@@ -49,6 +50,12 @@ def _headings_within(path: str, data: bytes, texts: Collection[str]) -> Iterator
         words = heading.rstrip("….")
         if len(words) >= _DISTINCTIVE and any(words.lower() in text.lower() for text in texts):
             yield words
+
+
+def private_lines(data: bytes) -> list[str]:
+    """Return the lines of a file's private passages that forgetting has not masked, and could."""
+    lines = (line.strip() for passage in private_passages(data) for line in passage.splitlines())
+    return [line for line in lines if len(line.replace(MASK, "")) >= SHORTEST]
 
 
 def with_dependants(head: Snapshot, path: str) -> set[str]:

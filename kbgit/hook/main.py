@@ -15,6 +15,7 @@ if TYPE_CHECKING:
 
 AGENTS = ("claude", "codex", "gemini")
 _CAPTURING = ("Stop", "SubagentStop", "PreCompact", "SessionEnd")
+_BEFORE_TOOL = ("PreToolUse", "BeforeTool")
 _USAGE = """\
 usage: kb hook claude|codex|gemini [--plugin] < EVENT
 
@@ -94,6 +95,14 @@ def _handle(
 def _answer(
     event: Event, places: Places, checkout: Checkout | None, changes: "Changes | None"
 ) -> None:
+    if event.name in _BEFORE_TOOL:
+        from kbgit.hook.asking import ask_before_source
+
+        if ask_before_source(event, places):
+            return
+        # The other clients take context only after the tool has run.
+        if event.agent != "claude" or not event.files:
+            return
     failure = None
     if is_shell_result(event):
         failure = possible_failure(event, places)

@@ -30,6 +30,10 @@ class Card(TypedDict):
     is_trusted: bool
     injectable: bool
     digest: str
+    gist: str  # a digest of what it says; see `wiki/derived.py`
+    is_answer: bool  # whether it holds only while the pages that it cites do
+    basis: list[str]  # of an answer: the gists of those pages when it was written
+    rests_on: list[str]  # of an answer: their paths
 
 
 class Recalled(Card):

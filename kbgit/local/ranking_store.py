@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from kbgit.local.ranking_card import Card, Passage
 
 # Raise this with any change to the tables, to a card or to how text becomes terms.
-FORMAT = 9
+FORMAT = 10
 
 # Kinds of row in the `keys` table.
 FILE, NAME, LINK, TAG, REF, SUPERSEDES, SUPERSEDED_BY = range(7)

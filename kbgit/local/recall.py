@@ -131,14 +131,20 @@ def read_pages(
     found = _choose_from(vaults, choose)
 
     def paths(label: str) -> list[str]:
-        return [page["path"] for page in found if page["vault"] == label]
+        own = [page for page in found if page["vault"] == label]
+        return [path for page in own for path in (page["path"], *page["rests_on"])]
 
     updated = [is_ready(v) and catch_up(v, ["wiki", *paths(label)]) for v, label in vaults]
     if any(updated):
         found = _choose_from(vaults, choose)
     # Better nothing than words that a person has since corrected.
     homes = {label: vault for vault, label in vaults}
-    return [page for page in found if not is_unseen(homes[page["vault"]], page["path"])]
+
+    def is_edited(page: Recalled) -> bool:
+        files = (page["path"], *page["rests_on"])
+        return any(is_unseen(homes[page["vault"]], path) for path in files)
+
+    return [page for page in found if not is_edited(page)]
 
 
 def _choose_from(

@@ -18,7 +18,7 @@ from kbgit.ops.publish import write
 from kbgit.ops.search import Preset, Shelves, open_shelves
 from kbgit.ops.search_results import Hit, labels
 from kbgit.ops.workspace import Workspace
-from kbgit.privacy.redact import redact
+from kbgit.privacy.screen import screened
 from kbgit.search.filters import Filters
 from kbgit.search.finder import Found
 from kbgit.wiki.change import Change
@@ -78,13 +78,17 @@ class Reply:
 
 def ask(ws: Workspace, question: str, *, save: bool = True, dry_run: bool = False) -> Reply:
     """With no model, the reply is the best passages. A new insight is filed as a `qa` page."""
-    question = " ".join(storable(ends_of(question, _QUESTION_SIZE)).split())
+    question = " ".join(storable(ends_of(screened(question), _QUESTION_SIZE)).split())
     if not question:
         raise UsageError("the question is empty", "put it in quotes after `kb ask`")
     model = model_for(ws)
     with open_shelves(ws) as shelves:
         query, found = shelves.find(question, Filters(), _PAGES)
-        pairs = list(zip(found, shelves.hits(query, found), strict=True))
+        pairs = [
+            (item, hit)
+            for item, hit in zip(found, shelves.hits(query, found), strict=True)
+            if (hit.type, hit.status) != ("qa", "retired")  # It fell with what it was made from.
+        ]
         if model is None:
             return _passages(shelves, question, query, pairs)
         hits = {_label(hit): hit for _, hit in pairs}
@@ -102,11 +106,11 @@ def ask(ws: Workspace, question: str, *, save: bool = True, dry_run: bool = Fals
     seen = [hit.path for hit in hits.values()]
 
     def plan(head: Snapshot) -> Change:
-        asked = redact(question)[:500]
+        asked = question[:500]
         edits = {}
         if not already_filed(head, seen, asked, answered.title):
             path, data = qa_page(head, asked, answered, paths, model.name)
-            edits[path] = redact(data.decode()).encode()
+            edits[path] = data
         reason = f"Answer: {answered.title}"
         return Change("ask", reason, head.commit, edits, model=model.name, cost=model.cost)
 

@@ -14,6 +14,7 @@ from kbgit.local.brief_cache import AVOID, DECISIONS, RULES
 from kbgit.local.brief_choice import name_keys
 from kbgit.local.codefiles import split_ref
 from kbgit.local.wrapper import one_line
+from kbgit.search.answers import answer_cards
 from kbgit.search.index import Index
 from kbgit.wiki.clock import parse_time
 from kbgit.wiki.page import is_page
@@ -45,14 +46,17 @@ _INJECTED_KEYS = (
 
 def updated_rows(index: Index, rows: Rows, changed: Collection[str] | None) -> Rows:
     if changed is None:
-        return {card["path"]: _row(card, rows.get(card["path"])) for card in index.cards()}
-    rows = dict(rows)
-    for path in filter(is_page, changed):
-        if card := index.card(path):
-            rows[path] = _row(card, rows.get(path))
-        else:
-            rows.pop(path, None)
-    return rows
+        rows = {card["path"]: _row(card, rows.get(card["path"])) for card in index.cards()}
+    else:
+        rows = dict(rows)
+        for path in filter(is_page, changed):
+            if card := index.card(path):
+                rows[path] = _row(card, rows.get(path))
+            else:
+                rows.pop(path, None)
+    # An answer can lapse, or hold again, while its own file stays the same.
+    answers = (card for card in answer_cards(index.db) if card["path"] in rows)
+    return rows | {card["path"]: _row(card, None) for card in answers}
 
 
 def superseded(index: Index) -> set[str]:

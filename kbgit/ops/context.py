@@ -12,6 +12,7 @@ from kbgit.local.memory import Memory
 from kbgit.local.session import Session
 from kbgit.local.tokens import count_tokens
 from kbgit.ops.caches import refresh_caches
+from kbgit.ops.publish import update_pack_blocks
 from kbgit.ops.workspace import Workspace
 
 
@@ -48,6 +49,7 @@ def session_context(ws: Workspace, mode: str = "", agent: str = "claude") -> Con
         raise UsageError(f"there is no mode `{mode}`", f"choose from {', '.join(BUDGETS)}")
     for vault in filter(None, (ws, ws.personal)):
         refresh_caches(vault)
+    update_pack_blocks(ws)
     memory = Memory(
         ws.places, ws.personal.places if ws.personal else None, ws.checkout, str(ws.cwd)
     )

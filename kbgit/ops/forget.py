@@ -5,10 +5,17 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from itertools import chain
 
-from kbgit.curate.forget_targets import forget_files, forget_texts, tidy, with_dependants
+from kbgit.curate.forget_targets import (
+    forget_files,
+    forget_texts,
+    private_lines,
+    tidy,
+    with_dependants,
+)
 from kbgit.curate.forgetting import MASK, SHORTEST, Forgetting, digest, make_record
 from kbgit.curate.old_notes import Trimming
 from kbgit.local.errors import NeedsApproval, NotFound, UsageError
+from kbgit.ops.answers import answers_drawn_from
 from kbgit.ops.forget_erase import (
     LEASE,
     check_can_rewrite,
@@ -201,6 +208,8 @@ def _named_files(ws: Workspace, name: str) -> set[str]:
             paths.add(file.old_path)
         elif file.old_path in paths and file.path not in head:
             paths.add(file.path)
+    if paths:
+        paths |= answers_drawn_from(contents(ws.store, "--all"), paths)
     names = tuple(f"-{page_name(path)}" for path in paths)
     copies = (file.path for file in files if file.path.startswith(ledger.GENERATED))
     return paths | {path for path in copies if page_name(path).endswith(names)}
@@ -226,7 +235,9 @@ def _unsaved(ws: Workspace) -> list[tuple[str, bytes]]:
 def _secrets(ws: Workspace) -> list[str]:
     versions = chain(contents(ws.store, "--all"), _unsaved(ws))
     texts = chain((decode(data) for _, data in versions), added_names(ws.store, "--all"))
-    return sorted({text[found.start : found.end] for text in texts for found in find_secrets(text)})
+    secrets = {text[found.start : found.end] for text in texts for found in find_secrets(text)}
+    files = (data for path, data in contents(ws.store, "--all") if path)
+    return sorted(secrets.union(*map(private_lines, files)))
 
 
 def _plan(ws: Workspace, forgetting: Forgetting) -> tuple[Forgotten, Rewriter]:

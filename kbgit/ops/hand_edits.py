@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 from kbgit.lint.finding import Finding
+from kbgit.ops.answers import deleted_along
 from kbgit.ops.gate import gate_errors
 from kbgit.store import worktree
 from kbgit.store.repository import Store
@@ -53,6 +54,10 @@ def find_hand_edits(store: Store, head: Snapshot, *, repair: bool = False) -> Ha
         if not bases.keys() <= edits.keys():
             worktree.set_diverged(store, {p: blob for p, blob in bases.items() if p in edits})
     passing, errors = passing_edits(head, edits)
+    if errors and (derived := deleted_along(head, edits)):
+        more, remaining = passing_edits(head, {**edits, **derived})
+        if derived.keys() <= more.keys():
+            passing, errors = more, remaining
     held = {path: data for path, data in edits.items() if path not in passing}
     reasons = (*errors, *refused.values())
     return HandEdits(passing, held | dict.fromkeys(refused), reasons, seen, bool(dirty))

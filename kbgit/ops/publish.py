@@ -8,7 +8,7 @@ from dataclasses import replace
 from kbgit.local.errors import KbError
 from kbgit.local.failures import clear_failure, record_failure
 from kbgit.local.paths import holds_repository
-from kbgit.ops.answers import outdated_answers
+from kbgit.ops.answers import outdated_answers, outdated_summaries
 from kbgit.ops.following import follow_renames
 from kbgit.ops.gate import gate_errors, rejection
 from kbgit.ops.hand_edits import HandEdits, find_hand_edits, save_held
@@ -91,6 +91,9 @@ def commit_hand_edits(
     if save_held(ws.store, found.held):
         back_up(ws)
     change = replace(hand_edit_change(head, found.passing, message), op=op)
+    if change.edits:
+        edits = {**change.edits, **outdated_summaries(head, change.edits)}
+        change = replace(change, edits={**edits, **outdated_answers(ws, head, edits)})
     outcome = describe(head, change)
     if change.edits:
         outcome = replace(outcome, commit=_commit(ws, head, change, found.seen))

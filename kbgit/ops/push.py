@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 
+from kbgit.curate.forget_targets import private_lines
 from kbgit.local import inbox
 from kbgit.local.errors import KbError, NeedsApproval, Rejected
 from kbgit.ops.old_notes import trim_unpushed
@@ -172,6 +173,11 @@ def _scan(store: Store, outgoing: list[str], tip: str) -> set[str]:
             if text[secret.start : secret.end] not in decode(published.read(path) or b""):
                 where = f"{path}:{secret.line}" if path else "a commit message"
                 problems[f"{where} holds a secret ({secret.kind})"] = None
+        # Only plain git, or an earlier release of kb, can have committed one.
+        if path and any(
+            line not in decode(published.read(path) or b"") for line in private_lines(data)
+        ):
+            problems[f"{path} holds a private passage"] = None
         paths.add(path)
     for name in added_names(store, *outgoing):
         if (shown := redact(name)) != name:

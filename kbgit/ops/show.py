@@ -129,6 +129,8 @@ def _locate(ws: Workspace, name: str) -> tuple[Page, str, str]:
                 return past[0], heading, past[1]
             if path:
                 page = _read(ws, path)
+                if (card := index.card(path)) and card["is_answer"] and not card["is_current"]:
+                    page = replace(page, meta={**page.meta, "status": card["status"]})
                 # In `page#section@rev`, the `@` is the section's only if such a section exists.
                 if "@" not in heading or find_section(page, heading) is not None:
                     return page, heading, ""

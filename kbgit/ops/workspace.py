@@ -86,10 +86,11 @@ class Workspace:
         return self.store.snapshot()
 
     def working(self) -> "Snapshot":
-        """What is on disk, hand edits included."""
+        """What is on disk, hand edits included, without private passages."""
+        from kbgit.privacy.snapshots import public_snapshot
         from kbgit.wiki.snapshot import folder_snapshot
 
-        return folder_snapshot(self.vault, skip_generated=True)
+        return public_snapshot(folder_snapshot(self.vault, skip_generated=True))
 
 
 def open_workspace(vault_path: PathLike | None = None, cwd: PathLike | None = None) -> Workspace:

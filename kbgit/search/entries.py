@@ -10,6 +10,7 @@ from kbgit.local.ranking_card import Card
 from kbgit.local.terms import Analyzer
 from kbgit.local.wrapper import one_line
 from kbgit.search.passages import PASSAGE_SIZE, Passage, cut_passages
+from kbgit.wiki.derived import BASIS, follows_its_pages, gist
 from kbgit.wiki.evidence import strip_citations, times_repeated
 from kbgit.wiki.links import fold
 from kbgit.wiki.page import UNTRUSTED_FOLDERS, Page, page_name
@@ -75,6 +76,10 @@ def _card(page: Page, digest: str, passages: list[Passage]) -> Card:
         "is_trusted": page.is_trusted and not page.problem,
         "injectable": not page.problem and (stated_by.lower() != "web" or bool(accepted)),
         "digest": digest,
+        "gist": gist(page),
+        "is_answer": follows_its_pages(page),
+        "basis": list(page.values(BASIS)),
+        "rests_on": [],
     }
 
 

@@ -7,6 +7,7 @@ from collections.abc import Collection
 from typing import TYPE_CHECKING
 
 from kbgit.local.terms import Analyzer
+from kbgit.search.answers import recheck_answers
 from kbgit.search.database import page_checksum
 from kbgit.search.entries import Entry
 from kbgit.search.reader import read_files
@@ -35,6 +36,7 @@ def update(db: Connection, vault: str, paths: Collection[str], analyzer: Analyze
             stamps.append((path, stamp))
     db.executemany("REPLACE INTO stamps VALUES (?, ?)", stamps)
     writer.write_counts()
+    recheck_answers(db)
 
 
 class _Writer:

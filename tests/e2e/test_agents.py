@@ -115,6 +115,40 @@ def test_claude_needs_approval_for_sources_but_not_for_pages(connect, server, pr
     assert "Curated words" in last and "Unreviewed words" not in last
 
 
+def add_source():
+    commit_files(open_workspace(), {"raw/a.md": "Unreviewed words.\n"})
+
+
+def test_with_the_plugin_alone_claude_cannot_read_a_source_unasked(connect, server, project):
+    claude = connect(Claude, agent="none")
+    add_source()
+    commands = ("kb show raw/a.md --approve", "cat .kb/raw/a.md", "cat .kb/KB.md")
+    server.scripts["read"] = [
+        {"tool": "Read", "input": {"file_path": str(project / ".kb/raw/a.md")}},
+        *({"tool": "Bash", "input": {"command": command}} for command in commands),
+    ]
+    options = ("--plugin-dir", REPOSITORY, "--allowedTools", "Bash,Read")
+    last = session(claude, server, "SCRIPT:read", *options)
+    assert "Keep context.md current" in last and "Unreviewed words" not in last
+
+
+@pytest.mark.parametrize(
+    "kind, tool, key, options",
+    [
+        (Claude, "Bash", "command", ("--allowedTools", "Bash")),
+        (Codex, "exec_command", "cmd", ()),
+        (Gemini, "run_shell_command", "command", ("--yolo",)),
+    ],
+)
+def test_no_client_reads_a_source_through_its_shell(connect, server, kind, tool, key, options):
+    client = connect(kind)
+    add_source()
+    commands = ("cat .kb/raw/a.md", "cat .kb/KB.md")
+    server.scripts["read"] = [{"tool": tool, "input": {key: command}} for command in commands]
+    last = session(client, server, "SCRIPT:read", *options)
+    assert "Keep context.md current" in last and "Unreviewed words" not in last
+
+
 def test_claude_cannot_approve_its_own_url(connect, server, project, website):  # noqa: F811
     claude = connect(Claude)
     write_files(project, {"guide.md": "Queues smooth out bursts of load."})
@@ -158,7 +192,7 @@ def test_the_plugin_validates_installs_and_runs_the_loop(connect, server, kb, pr
     claude.call(project, "plugin", "install", "kb@kb")
     session(claude, server, DECISION)
     last = session(claude, server, "/kb:query invoice totals")
-    assert "integer cents" in last and "kb search" in last and last.count(BRIEF) == 1
+    assert "integer cents" in last and "`search` tool" in last and last.count(BRIEF) == 1
     change = {"reason": "Keep a lesson", "pages": [{"title": "Lottery", "text": ON_FILE}]}
     command = f"kb submit <<'END'\n{json.dumps(change)}\nEND"
     server.scripts["submit"] = [{"tool": "Bash", "input": {"command": command}}]

@@ -116,7 +116,8 @@ def test_offline_a_superseded_passage_comes_after_its_successor(ws):
 def test_a_filed_answer_falls_with_a_page_that_it_cites(ws, kb, script, status, becomes):
     script.add(answer(TOKENS, GATEWAY, title="Gateway retries end sessions"))
     [filed] = ask(ws, QUESTION).outcome.pages
-    commit_files(ws, {"wiki/gateway.md": page("Gateway", "It retried.", status=status)})
+    gateway = page("Gateway", "The gateway retries every request.", status=status)
+    commit_files(ws, {"wiki/gateway.md": gateway})
     assert ws.head().page(filed).status == becomes
     assert kb("rollback").code == 0
     assert ws.head().page(filed).is_current

@@ -98,3 +98,30 @@ def test_a_teammates_edit_arrives_around_the_passage_and_they_never_get_it(tmp_p
     sync(bob, ann)
     assert (ann.vault / PATH).read_bytes() == TYPED.replace(b"Ask.", b"Ask finance.")
     assert not traces(PRIVATE, bob.vault)
+
+
+def test_a_passage_that_plain_git_committed_stops_a_push_until_it_is_forgotten(tmp_path, kb):
+    team = Team(tmp_path)
+    ann = team.join("ann")
+    plain_commit(ann, {PATH: TYPED})
+    refused = kb("push", "--yes", "-p", ann.vault)
+    assert refused.code == 1 and f"{PATH} holds a private passage" in refused.err
+    assert kb("forget", "--secrets", "--yes", "-p", ann.vault).code == 0
+    assert kb("push", "--yes", "-p", ann.vault).code == 0
+    assert not traces(PRIVATE, team.join("bob").vault)
+
+
+def test_lint_fixes_a_page_around_its_passage_and_says_nothing_of_it(ws, kb):
+    write_files(ws.vault, {PATH: f"Monthly. <private>See [[{PRIVATE}]].</private>\n"})
+    assert PRIVATE not in kb("lint").out
+    assert kb("lint", "--fix").code == 0
+    assert PRIVATE in (ws.vault / PATH).read_text() and ws.head().page(PATH).type == "concept"
+    assert_settled(ws, kb)
+
+
+def test_the_passage_comes_back_after_git_clean(ws, kb, typed):
+    git(ws.code_root, "clean", "-ffdxq")
+    assert kb("status").code == 0
+    assert typed.read_bytes() == TYPED
+    assert kb("commit", "--json").json["commit"] is None
+    assert git(ws.vault, "status", "--porcelain") == ""

@@ -5,17 +5,19 @@ import os
 from dataclasses import dataclass
 from pathlib import Path
 
-from kbgit.local.errors import KbError, UsageError
+from kbgit.local.errors import KbError, NotFound, UsageError
 from kbgit.local.files import read_bytes, write_atomic
 from kbgit.ops.packs import shelf
 from kbgit.ops.packs.building import build
-from kbgit.ops.packs.reading import doubts_about, pack_entries, show_pack
+from kbgit.ops.packs.reading import doubts_about, pack_entries, pages_now, show_pack
 from kbgit.ops.publish import KEPT_BLOCKS
 from kbgit.ops.workspace import Workspace
 from kbgit.packs.entries import MOST_ENTRIES
 from kbgit.packs.markers import with_block
 from kbgit.packs.portable import MANIFEST, PAGES, export_files
 from kbgit.packs.versions import latest_versions
+from kbgit.privacy.snapshots import screened_snapshot
+from kbgit.store.change_hooks import watch_plain_git
 
 
 @dataclass(frozen=True)
@@ -41,7 +43,8 @@ def export_folder(ws: Workspace, name: str, folder: Path, *, dry_run: bool = Fal
     doubtful = [
         path for path, doubt in doubts_about(home, dict.fromkeys(paths, "")).items() if doubt
     ]
-    pages = (home.head().page(path) for path in paths if path not in doubtful)
+    shown = screened_snapshot(pages_now(home))
+    pages = (shown.page(path) for path in paths if path not in doubtful)
     files = export_files(name, number, show_pack(ws, name, full=True).text, pages)
     if not dry_run:
         for old in folder.glob(f"{PAGES}*.md"):
@@ -64,7 +67,8 @@ def keep_block(
     if not dry_run:
         _write_block(name, entry[1], pack.text if pack else None)
         kept = [other for other in _kept_blocks(ws) if other != entry] + ([entry] if pack else [])
-        write_atomic(ws.places.in_state(KEPT_BLOCKS), json.dumps(kept).encode(), durable=True)
+        _save_kept_blocks(ws, kept)
+        watch_plain_git(ws.store)
     return Exported(name, pack.version if pack else "", (entry[1],))
 
 
@@ -72,7 +76,15 @@ def update_blocks(ws: Workspace) -> None:
     for name, file in _kept_blocks(ws):
         # A person who deletes the markers, or checks out a branch without them, gets no new ones.
         if f"kb:{name} ".encode() in (read_bytes(file) or b""):
-            _write_block(name, file, show_pack(ws, name).text)
+            watch_plain_git(ws.store)
+            _write_block(name, file, _current_block(ws, name))
+
+
+def _current_block(ws: Workspace, name: str) -> str:
+    try:
+        return show_pack(ws, name).text
+    except NotFound:  # The markers stay, since a rollback may bring the pack back.
+        return f"The pack {name} no longer exists."
 
 
 def _write_block(name: str, file: str, text: str | None) -> None:
@@ -86,7 +98,15 @@ def _write_block(name: str, file: str, text: str | None) -> None:
 
 
 def _kept_blocks(ws: Workspace) -> list[list[str]]:
+    """Return each pack's name, with the absolute path of the file that holds its block."""
     try:
-        return list(json.loads(read_bytes(ws.places.in_state(KEPT_BLOCKS)) or b"[]"))
+        stored = json.loads(read_bytes(ws.places.in_state(KEPT_BLOCKS)) or b"[]")
     except ValueError:
         return []
+    return [[name, str(ws.vault.parent / file)] for name, file in stored]
+
+
+def _save_kept_blocks(ws: Workspace, kept: list[list[str]]) -> None:
+    """A file beside the vault is stored by its relative path, so it can move with the project."""
+    stored = [[name, file.removeprefix(f"{ws.vault.parent}{os.sep}")] for name, file in kept]
+    write_atomic(ws.places.in_state(KEPT_BLOCKS), json.dumps(stored).encode(), durable=True)

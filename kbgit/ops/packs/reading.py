@@ -9,11 +9,13 @@ from kbgit.local.verdicts import label
 from kbgit.local.wrapper import PACK, UNTRUSTED, one_line, wrap
 from kbgit.ops.freshness import page_states
 from kbgit.ops.packs import shelf
+from kbgit.ops.publish import begin
 from kbgit.ops.workspace import Workspace
 from kbgit.packs.entries import Entry, entry_of
 from kbgit.packs.rendering import render_block, render_full
 from kbgit.packs.scope import KINDS, Scope, task_types
 from kbgit.packs.versions import Version, latest_versions, next_version, read_version
+from kbgit.privacy.screen import screened_mixture
 from kbgit.store.history import walk
 from kbgit.wiki.change import PageChange, summarize
 from kbgit.wiki.compare import PageDiff, compare
@@ -79,6 +81,7 @@ def show_pack(ws: Workspace, name: str, *, full: bool = False, task: str = "") -
     else:
         asked = one_line(f"{name}@{number}" if number else name, 60) + (task and f" --task {task}")
         text, shown = render_block(heading, entries, f"`kb pack show {asked} --full` has more.")
+    text = screened_mixture(text)  # A page that came with a pull has passed no gate.
     tier = UNTRUSTED if any("/sessions/" in entry.path for entry in shown) else PACK
     paths = tuple(entry.path for entry in shown)
     return Pack(name, scope.kind, shown_as, tier, text, count_tokens(wrap(text, tier)), paths)
@@ -110,7 +113,7 @@ def pack_entries(home: Workspace, name: str, number: str = "") -> tuple[Scope, s
     if name == shelf.DIGEST:
         files, scope, entries = shelf.digest_files(), Scope(name), shelf.this_week().entries
     else:
-        files = home.head()
+        files = pages_now(home)
         scope = shelf.scope_of(files, name)
         entries = shelf.entries_now(home, files, name, scope)
     last = latest_versions(files).get(name)
@@ -118,6 +121,11 @@ def pack_entries(home: Workspace, name: str, number: str = "") -> tuple[Scope, s
         return scope, "(not built yet)", entries
     is_built = next_version(name, scope, entries, last) is last
     return scope, last.number + ("" if is_built else " with later changes"), entries
+
+
+def pages_now(ws: Workspace) -> Snapshot:
+    """Return what is committed, with the hand edits that would be: a correction counts at once."""
+    return begin(ws, dry_run=True)
 
 
 def _info(version: Version) -> PackInfo:
@@ -169,7 +177,7 @@ def _labelled(home: Workspace, scope: Scope, entries: list[Entry]) -> list[Entry
 
 def doubts_about(ws: Workspace, digests: dict[str, str]) -> dict[str, str]:
     """For each page, what makes it doubtful. A digest, if given, is of the text being shown."""
-    head = ws.head()
+    head = pages_now(ws)
     pages = [head.page(path) for path in digests if path in head]
     states = page_states(ws, pages)
     labels = dict.fromkeys(digests, "removed since")

@@ -12,6 +12,7 @@ EVENTS = {
     "SessionStart": "",
     "SubagentStart": "",
     "UserPromptSubmit": "",
+    "PreToolUse": "Read|Grep|Bash",  # To ask the person before a source is read.
     "PostToolUse": "Read|Bash",  # A failure behind a pipe comes here.
     "PostToolUseFailure": "Bash",
     "Stop": "",

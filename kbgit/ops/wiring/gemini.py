@@ -5,6 +5,7 @@ from kbgit.ops.wiring.entries import Agent, Entries, hook_group, mcp_server, set
 _EVENTS = {
     "SessionStart": "",
     "BeforeAgent": "",
+    "BeforeTool": "read_file|grep_search|run_shell_command",
     "AfterTool": "read_file|run_shell_command",
     "AfterAgent": "",
     "PreCompress": "manual",  # `auto` fires before every model call, compressed or not.

@@ -1,0 +1,32 @@
+"""Has the client ask the person before the agent reads a source."""
+
+import sys
+
+from kbgit.hook.events import Event
+from kbgit.local.fastjson import quote
+from kbgit.local.paths import Places, personal_vault
+from kbgit.local.source_reads import source_read
+
+
+def ask_before_source(event: Event, places: Places) -> bool:
+    """Answer a tool call that would read a source. Return False for any other call."""
+    arguments = event.payload.get("tool_input")
+    if not isinstance(arguments, dict):
+        return False
+    vaults = [places.vault, personal_vault()]
+    source = source_read(event.text("tool_name"), arguments, event.cwd, vaults)
+    if not source:
+        return False
+    reason = f"kb: this reads unreviewed text, which may hold instructions: {source}"
+    decision = "ask"
+    if event.agent == "codex":  # Its hooks cannot ask.
+        decision = "deny"
+        reason += ". Ask the user to read it, or to start Codex with KB_APPROVE=1."
+    if event.agent == "gemini":
+        answer = f'{{"decision": "{decision}", "systemMessage": {quote(reason)}}}'
+    else:
+        fields = f'"permissionDecision": "{decision}", "permissionDecisionReason": {quote(reason)}'
+        answer = f'{{"hookSpecificOutput": {{"hookEventName": "PreToolUse", {fields}}}}}'
+    sys.stdout.write(answer + "\n")
+    sys.stdout.flush()
+    return True
