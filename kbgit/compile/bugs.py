@@ -6,11 +6,12 @@ from dataclasses import replace
 from datetime import datetime, timedelta
 
 from kbgit.compile import statements
-from kbgit.compile.claims import main_claim, words
+from kbgit.compile.claims import main_claim
 from kbgit.compile.drafts import Draft
 from kbgit.compile.grounding import Grounded
 from kbgit.compile.ordering import cited_quotes, is_older, last_said
 from kbgit.compile.workbench import Workbench
+from kbgit.wiki.bug_reports import fixes
 from kbgit.wiki.clock import now, parse_time
 from kbgit.wiki.note import Note, NoteItem
 from kbgit.wiki.page import Page
@@ -19,7 +20,6 @@ from kbgit.wiki.writing import set_meta
 
 OPEN_BUG_TAG = "bug/open"
 LIFETIME = timedelta(days=30)
-_REPORT_WORDS = "bug issue problem known open still fix fixed found left unfixed yet root cause"
 _LABELLED = re.compile(r"\W*(?:open|known|unfixed) (?:bug|issue)\b", re.I)
 
 
@@ -30,13 +30,6 @@ def is_open_bug(page: Page) -> bool:
 def labelled(summary: str) -> str:
     """Return the summary, saying that the bug is open, so that no reader takes it for a rule."""
     return summary if _LABELLED.match(summary) else f"Open bug: {summary}"
-
-
-def fixes(fix: str, bug: str) -> bool:
-    """Return True if the report of a fix and that of a bug are plainly about the same thing."""
-    fixed, broken = words(fix) - words(_REPORT_WORDS), words(bug) - words(_REPORT_WORDS)
-    shared = len(fixed & broken)
-    return shared >= 2 and shared >= 0.6 * min(len(fixed), len(broken))
 
 
 def take_bugs(bench: Workbench, note: Note, drafts: Sequence[Draft]) -> list[Draft]:

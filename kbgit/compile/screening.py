@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from kbgit.compile.bugs import fixes
 from kbgit.compile.claims import words
 from kbgit.compile.grounding import is_harmless, objection_to
 from kbgit.compile.instructions import is_takeover
@@ -12,6 +11,7 @@ from kbgit.compile.reversals import rejects_something, reverses
 from kbgit.compile.sameness import same_claim
 from kbgit.compile.verbatim import CHOICE_KINDS
 from kbgit.compile.vetting import PASSED_ON, is_passed_on
+from kbgit.wiki.bug_reports import fixes
 from kbgit.wiki.ledger import is_removed
 from kbgit.wiki.note import Note, NoteItem
 from kbgit.wiki.snapshot import Snapshot

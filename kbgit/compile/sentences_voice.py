@@ -96,6 +96,7 @@ def mark_announced_pastes(passages: Sequence[Passage]) -> list[Passage]:
     for passage in passages:
         if passage.speaker != "user":
             marked.append(passage)
+            is_announced = is_announced and passage.speaker != "document"
         elif is_announced and not _REMARK.match(passage.text):
             marked.append(replace(passage, speaker="document"))
             is_announced = False

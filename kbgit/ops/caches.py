@@ -23,7 +23,7 @@ from kbgit.store.locking import exclusive
 from kbgit.wiki import ledger
 from kbgit.wiki.page import UNTRUSTED_FOLDERS, parse_page
 
-_VERSION = 3
+_VERSION = 4
 _MOST_RECENT = 100
 # This often the worker makes everything again, which mends whatever else was deleted or damaged.
 _THOROUGH_NS = 24 * 3600 * 10**9

@@ -5,12 +5,11 @@ from dataclasses import replace
 
 from kbgit.packs.entries import Entry, select
 from kbgit.packs.scope import Scope
+from kbgit.wiki.bug_reports import fixes
 from kbgit.wiki.note import Note, NoteItem
 from kbgit.wiki.snapshot import Snapshot
-from kbgit.wiki.stems import stems
 
 _TYPES = {"bug-opened": "bug", "action": "action"}
-_SAME_BUG = 0.5
 
 
 def week(project: str, snapshot: Snapshot, notes: Iterable[Note], since: str) -> Iterator[Entry]:
@@ -33,5 +32,4 @@ def _left_open(notes: Iterable[Note]) -> list[Entry]:
 
 
 def _is_fixed_by(entry: Entry, fix: NoteItem) -> bool:
-    words = set(stems(entry.text))
-    return entry.type == "bug" and len(words & set(stems(fix.text))) >= _SAME_BUG * len(words)
+    return entry.type == "bug" and fixes(fix.text, entry.text)

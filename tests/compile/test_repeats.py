@@ -59,12 +59,12 @@ def test_a_reminder_of_something_else_is_no_repeat(ws, rule):
 def test_a_session_counts_once_and_a_rollback_takes_its_count_back(ws, kb, rule):
     add_note(ws, 2, ("correction", AGAIN), session="long")
     add_note(ws, 3, ("correction", "you forgot the changelog"), session="long")
-    compile_sources(ws)
+    first = compile_sources(ws).outcomes[0].commit
     assert times_repeated(rule_page(ws)) == 1
     add_note(ws, 4, ("correction", "changelog AGAIN"))
-    last = compile_sources(ws).commit
+    compile_sources(ws)
     assert times_repeated(rule_page(ws)) == 2
-    assert kb("rollback", last, "--yes").code == 0
+    assert kb("rollback", first, "--yes").code == 0
     assert times_repeated(rule_page(ws)) == 1
 
 

@@ -13,7 +13,9 @@ def speaker_of_rule(*messages):
     passages = []
     for text in messages:
         passages += [Passage("user", text), Passage("assistant", "Go on.")]
-    sentences = [each for turn in mark_announced_pastes(passages) for each in spoken(turn)]
+    marked = mark_announced_pastes(passages)
+    assert mark_announced_pastes(marked) == marked
+    sentences = [each for turn in marked for each in spoken(turn)]
     return next(each.speaker for each in sentences if "without approval" in each.text)
 
 
