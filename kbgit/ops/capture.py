@@ -269,7 +269,7 @@ class Run:
         if not note.items and is_aside:
             return True
         note = with_details(note, session, batch, model.name if model else "offline")
-        divided = divide(self.ws, note)
+        divided = divide(note)
         if not self.dry_run:
             record_refusals(self.ws.places, divided.path, "capture", refused)
             assign_touched(self.ws.places, next(iter(batch.keys)), divided.path)

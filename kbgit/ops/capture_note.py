@@ -1,13 +1,11 @@
 """Makes the session note for one batch, and keeps it exactly once."""
 
 import hashlib
-import os
 import time
-from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
 
-from kbgit.local.git import git_text, run_git
+from kbgit.local.git import git_text
 from kbgit.local.wrapper import one_line
 from kbgit.ops import dialogue
 from kbgit.ops.caches import refresh_caches
@@ -96,11 +94,11 @@ def masked_note(note: Note) -> bytes:
     return redact(render_note(replace(note, items=items)).decode()).encode()
 
 
-def divide(ws: Workspace, note: Note) -> DividedNote:
+def divide(note: Note) -> DividedNote:
     """Return the two parts of `note`, named after its items."""
     # The title is cut short and the name loses its punctuation, so a secret must go first.
     items = tuple(replace(item, text=redact(item.text)) for item in note.items)
-    shared, local = split_note(replace(note, items=items), tracked_files(ws, note.files))
+    shared, local = split_note(replace(note, items=items))
     return DividedNote(
         path=retitled_path(note.path, shared.title),
         title=shared.title,
@@ -108,14 +106,6 @@ def divide(ws: Workspace, note: Note) -> DividedNote:
         local=masked_note(local),
         made_by=note.meta["made_by"],
     )
-
-
-def tracked_files(ws: Workspace, files: Sequence[str]) -> set[str]:
-    """Return those of `files` that the project's git tracks, whose names are no secret."""
-    if not (files and ws.code_root):
-        return set()
-    listed = run_git(ws.code_root, "ls-files", "-z", "--", *files, check=False).stdout
-    return set(os.fsdecode(listed).split("\0")).intersection(files)
 
 
 def keep_note(

@@ -6,7 +6,7 @@ from dataclasses import replace
 from kbgit.compile.extract import extract_note
 from kbgit.compile.refusals import Refusal
 from kbgit.ops import dialogue
-from kbgit.ops.capture_note import divide, keep_note, masked_note, settle_drafts, tracked_files
+from kbgit.ops.capture_note import divide, keep_note, masked_note, settle_drafts
 from kbgit.ops.local_notes import local_page, local_paths, save_local_note, whole_note
 from kbgit.ops.models import Model, model_for
 from kbgit.ops.outcome import Outcome
@@ -59,7 +59,7 @@ def _recapture(ws: Workspace, path: str, model: Model) -> Outcome | None:
 
 
 def _replace_local(ws: Workspace, new: Note, said: dialogue.Dialogue, cost: float) -> Outcome:
-    divided = divide(ws, new)
+    divided = divide(new)
     with open_positions(ws.places) as positions:
         if dialogue.dialogue_of(ws.places, said.note) is None:  # Another process got there first.
             return Outcome("capture", cost=cost)
@@ -73,7 +73,7 @@ def _replace_committed(
     ws: Workspace, old: Note, new: Note, said: dialogue.Dialogue, cost: float
 ) -> Outcome:
     path, made_by = new.path, new.meta["made_by"]
-    shared, local = split_note(new, {*old.files, *tracked_files(ws, new.files)})
+    shared, local = split_note(new)
     # Pages cite the old quotes, so those stay.
     old_shared, _ = split_note(old)
     evidence = {quote.id: quote for quote in (*old_shared.evidence, *shared.evidence)}

@@ -9,19 +9,22 @@ from kbgit.curate.forgetting import Forgetting, digest
 from kbgit.local import remedies
 from kbgit.local.errors import KbError
 from kbgit.local.files import read_bytes, remove, write_atomic
-from kbgit.local.paths import cache_home
+from kbgit.local.paths import cache_home, data_home
 from kbgit.ops.caches import refresh_caches
+from kbgit.ops.generated import remove_generated
+from kbgit.ops.local_notes import local_paths
 from kbgit.ops.publish import KEPT_BLOCKS, update_pack_blocks
 from kbgit.ops.remedies import without_forgotten
 from kbgit.ops.sync_remote import write_lines
+from kbgit.ops.touched import copies_of
 from kbgit.ops.workspace import Workspace
 from kbgit.store import transaction, worktree
 from kbgit.store.backup import rebuild_backup
 from kbgit.store.locking import paths_under
 from kbgit.store.remote import TRACKING
 from kbgit.store.rewrite import all_refs, purge
+from kbgit.wiki.note_parts import UNTITLED, retitled_path
 from kbgit.wiki.page import page_name
-from kbgit.wiki.snapshot import GENERATED
 
 LEASE = "lease"
 _UNFINISHED = "unfinished-forget"
@@ -30,6 +33,7 @@ _NOT_TEXT = (
     *("backup.", "sync", "location", "enabled", "agents", "calls", "inbox", "positions.db"),
     KEPT_BLOCKS,
 )
+_NAMED_AFTER_NOTES = ("dialogue", "notes", "refused", "touched")
 
 
 def check_can_rewrite(ws: Workspace) -> None:
@@ -68,13 +72,11 @@ def finish_erasing(ws: Workspace) -> None:
         return
     with transaction.locked(ws.store):
         purge(ws.store)
+        worktree.dirty_paths(ws.store, refresh=True)  # Marks withheld files in the new index.
         rebuild_backup(ws.store, ws.places)
         # Deleted terms survive a vacuum of the search index, so it is built anew.
         shutil.rmtree(ws.places.cache, ignore_errors=True)
-        for generated in (ws.vault / name for name in GENERATED):
-            shutil.rmtree(generated, ignore_errors=True)
-            if generated.is_file():
-                generated.unlink()
+        remove_generated(ws.vault)
         remove(os.path.join(cache_home(), "last-error.log"))
         remove(marker)
         refresh_caches(ws, None)
@@ -82,18 +84,15 @@ def finish_erasing(ws: Workspace) -> None:
 
 
 def local_copies(ws: Workspace, forgetting: Forgetting) -> dict[Path, bytes | None]:
-    """Files of local state, such as kept dialogue, as they must become."""
-    notes = {page_name(path) for path in ws.head().paths if digest(path) in forgetting.paths}
-    found: dict[Path, bytes | None] = {}
-    for top in Path(ws.places.state).iterdir():
+    """Return the files outside git that must change, each with its new content or None."""
+    notes = _forgotten_notes(ws, forgetting)
+    found: dict[Path, bytes | None] = dict.fromkeys(copies_of(ws.places, notes))
+    for top in (*Path(ws.places.state).iterdir(), *_kept_elsewhere(ws)):
         for path in () if top.name.startswith(_NOT_TEXT) else (top, *paths_under(top)):
-            if not path.is_file():
+            if not path.is_file() or path.is_symlink() or path in found:
                 continue
             data = read_bytes(str(path)) or b""
-            if top.name in ("dialogue", "touched", "refused") and notes & {
-                path.stem,
-                path.parent.name,
-            }:
+            if top.name in _NAMED_AFTER_NOTES and notes & {path.stem, path.parent.name}:
                 found[path] = None
             elif top.name == remedies.FILE:
                 if (kept := without_forgotten(ws, forgetting)) != data:
@@ -101,6 +100,19 @@ def local_copies(ws: Workspace, forgetting: Forgetting) -> dict[Path, bytes | No
             elif (clean := forgetting.scrub("", data)) != data:
                 found[path] = clean
     return found
+
+
+def _forgotten_notes(ws: Workspace, forgetting: Forgetting) -> set[str]:
+    """Return the names of the sources that go, with those that they had before they had items."""
+    known = (*ws.head().paths, *local_paths(ws.places))
+    gone = [path for path in known if digest(path) in forgetting.paths]
+    return {page_name(name) for path in gone for name in (path, retitled_path(path, UNTITLED))}
+
+
+def _kept_elsewhere(ws: Workspace) -> list[Path]:
+    """Return the digest's versions, and what Obsidian keeps of deleted and open pages."""
+    obsidian = (ws.vault / ".trash", *ws.vault.glob(".obsidian/workspace*.json"))
+    return [path for path in (Path(data_home(), "digest"), *obsidian) if path.exists()]
 
 
 def _scrub_state(ws: Workspace, forgetting: Forgetting) -> None:

@@ -66,7 +66,7 @@ def whole_notes(places: Places, snapshot: Snapshot, since: str = "") -> list[Not
 
 
 def with_all_files(places: Places, snapshot: Snapshot, path: str) -> Snapshot:
-    """Return `snapshot` with the note naming every edited file, also those that are new to git.
+    """Return `snapshot` with the note naming every file that its session edited.
 
     Compile needs them to anchor a page to the code that it describes.
     """

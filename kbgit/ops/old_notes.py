@@ -11,9 +11,10 @@ from kbgit.ops import dialogue
 from kbgit.ops.forget_erase import check_can_rewrite, finish_erasing, move_refs
 from kbgit.ops.local_notes import local_page, remove_local_note, save_local_note
 from kbgit.ops.publish import writing
-from kbgit.ops.touched import copy_touched
+from kbgit.ops.touched import copy_touched, remove_touched
 from kbgit.ops.workspace import Workspace
 from kbgit.store import worktree
+from kbgit.store.authorship import in_background
 from kbgit.store.history import walk
 from kbgit.store.message import format_message
 from kbgit.store.repository import Store
@@ -68,7 +69,7 @@ def trim_unpushed(ws: Workspace, tip: str, dry_run: bool = False) -> Mapping[str
         rewriter = rewrite_old_notes(ws.store, trimming, settled)
         rewriter.save()
         return rewriter.commits
-    with writing(ws):
+    with writing(ws), in_background():
         trimming = find_old_notes(ws.store, ["--all"], settled)
         rewriter = rewrite_old_notes(ws.store, trimming, settled)
         apply_trimming(ws, trimming, rewriter, trimming.notes)
@@ -114,6 +115,7 @@ def keep_what_is_cut(ws: Workspace, trimming: Trimming, own: Collection[str]) ->
             _move_dialogue(ws, note, said)
         if note.new_path != note.path:
             remove_local_note(ws.places, note.path)
+            remove_touched(ws.places, note.path)
     for path in worktree.dirty_paths(ws.store, refresh=True):  # edits that lint holds back
         data = worktree.read_file(ws.vault, path) if worktree.is_writable(ws.vault, path) else None
         if data and is_page(path) and (renamed := trimming.with_new_names(data)) != data:

@@ -15,7 +15,7 @@ from kbgit.ops.sync_remote import require_remote, syncing
 from kbgit.ops.workspace import Workspace
 from kbgit.store import proposals
 from kbgit.store.message import format_message, parse_message, trailer_value
-from kbgit.store.remote import Remote, fetch
+from kbgit.store.remote import Remote, fetch, force_command
 from kbgit.store.repository import Store
 from kbgit.store.transaction import locked
 from kbgit.wiki.change import Change, page_changes, summarize
@@ -44,6 +44,7 @@ class Pulled:
     proposal: str | None = None
     errors: tuple[str, ...] = ()  # what lint finds that was not there before
     dry_run: bool = False
+    removal_command: str = ""  # set if the remote holds something that was forgotten
 
     @property
     def notices(self) -> list[str]:
@@ -57,6 +58,11 @@ class Pulled:
         lines += [f"lint: {error}" for error in self.errors]
         if self.case == REPLAYED:
             lines.append("someone ran `kb forget`: a pull moves your commits to the new history")
+        if self.removal_command:
+            lines.append(
+                "the remote holds text that `kb forget` removed, perhaps after a plain `git pull` "
+                f"and `git push`; take it off with: {self.removal_command}"
+            )
         if (self.disputes or self.held) and not self.dry_run:
             lines.append("`kb review` lists what needs you")
         return lines
@@ -85,8 +91,10 @@ def take_in(ws: Workspace, remote: Remote, tip: str, dry_run: bool = False) -> P
             return replace(result, case=REPLAYED)
         with catch_up(ws, tip) as clean_tip:
             result = _merge(ws, result, clean_tip)
-        case = REPLAYED if clean_tip == tip else result.case
-        return replace(result, case=case, commit=store.head(), previous="")
+        result = replace(result, commit=store.head(), previous="")
+        if clean_tip == tip:
+            return replace(result, case=REPLAYED)
+        return replace(result, removal_command=force_command(remote, tip))
 
 
 def is_ancestor(store: Store, commit: str, of: str) -> bool:

@@ -9,6 +9,7 @@ from kbgit.ops import schedule
 from kbgit.ops.capture import capture
 from kbgit.ops.compile import compile_sources
 from kbgit.ops.workspace import Workspace
+from kbgit.store.authorship import in_background
 
 _PATIENCE_SECONDS = 60
 _POLL_SECONDS = 0.1
@@ -17,6 +18,13 @@ _POLL_SECONDS = 0.1
 def finish_queue(ws: Workspace) -> list[str]:
     """Capture and compile as the worker would. Return a warning for whatever has to wait."""
     _wait_for_worker(ws)
+    with in_background():  # A bare rollback after the push is meant for the person's own change.
+        reasons = _capture_and_compile(ws)
+    return [f"a session is left for a later push: {why}" for why in dict.fromkeys(reasons) if why]
+
+
+def _capture_and_compile(ws: Workspace) -> list[str]:
+    """Return the reasons why anything was left undone. Some are empty."""
     reasons = []
     try:
         if inbox.queued(ws.places):
@@ -30,7 +38,7 @@ def finish_queue(ws: Workspace) -> list[str]:
                 schedule.record_compile(ws, did_work=bool(compiled.sources or compiled.failed))
     except KbError as error:
         reasons.append(error.message)
-    return [f"a session is left for a later push: {why}" for why in dict.fromkeys(reasons) if why]
+    return reasons
 
 
 def _wait_for_worker(ws: Workspace) -> None:

@@ -70,6 +70,11 @@ def copy_touched(places: Places, old_path: str, new_path: str) -> None:
             write_atomic(places.in_state("touched", folder, page_name(new_path)), data)
 
 
+def remove_touched(places: Places, note_path: str) -> None:
+    for folder in ("notes", "uncommitted"):
+        remove(places.in_state("touched", folder, page_name(note_path)))
+
+
 def copies_of(places: Places, note_names: Collection[str]) -> list[Path]:
     """Return the kept copies of files that only these notes' sessions edited."""
     theirs: set[str] = set()

@@ -1,7 +1,7 @@
 """Divides a session's note: what was learned goes on the branch, and the rest stays local."""
 
 import re
-from collections.abc import Container, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 
 from kbgit.wiki.names import slug
@@ -17,17 +17,17 @@ _NAME_WORDS = 5
 _PATH = re.compile(r"(sessions/[\d-]{10}/\d{6})-.*-([0-9a-f]{6})([0-9a-f]{2})?\.md")
 
 
-def split_note(note: Note, public_files: Container[str] = ()) -> tuple[Note, Note]:
+def split_note(note: Note) -> tuple[Note, Note]:
     """Return the part of `note` that is committed, and the part that stays on the machine.
 
-    An edited file is named on the branch only if it is in `public_files` or an item names it.
+    An edited file is named on the branch only if an item or its quote names it.
     """
     learned = tuple(item for item in note.items if item.kind not in LOCAL_KINDS)
     left_to_do = tuple(item for item in note.items if item.kind in LOCAL_KINDS)
     cited = {found for item in learned for found in item.evidence}
     quotes = tuple(quote for quote in note.evidence if quote.id in cited)
     words = "\n".join(each.text for each in learned) + "\n".join(each.text for each in quotes)
-    files = tuple(f for f in note.files if f in public_files or f.rpartition("/")[2] in words)
+    files = tuple(file for file in note.files if file.rpartition("/")[2] in words)
     shared = Note(
         title=title_from(learned),
         items=learned,
@@ -41,7 +41,7 @@ def split_note(note: Note, public_files: Container[str] = ()) -> tuple[Note, Not
         note,
         items=left_to_do,
         evidence=tuple(quote for quote in note.evidence if quote.id in cited_locally),
-        files=tuple(file for file in note.files if file not in files or not learned),
+        files=tuple(file for file in note.files if file not in files),
     )
     return shared, local
 

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from kbgit.local.inbox import dequeue, enqueue, open_sessions, queued
 from kbgit.ops.capture import capture
 from kbgit.ops.capture_redo import recapture
-from kbgit.ops.local_notes import local_paths
+from kbgit.ops.local_notes import local_paths, whole_note
 from kbgit.ops.touched import chore, touched_files
 from kbgit.ops.workspace import open_workspace
 from kbgit.wiki.clock import now
@@ -57,7 +57,7 @@ def test_a_note_is_one_commit_and_nothing_is_compiled(ws, project, kb, file):
     note = read_note(ws.head().page(done["notes"][0]))
     assert done["commit"] == ws.store.head()
     assert [(item.kind, item.text) for item in note.items] == [("decision", DECISION)]
-    assert note.files == ("app.py",)
+    assert whole_note(ws.places, ws.head(), note.path).files == ("app.py",)
     assert "polls the jobs table" in kb("show", note.path, "--approve").out
     assert note.meta["code_branch"] == "main"
     assert note.meta["code_commit"] == git(project, "rev-parse", "HEAD")

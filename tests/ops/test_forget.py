@@ -8,6 +8,7 @@ from kbgit.local import inbox
 from kbgit.local.errors import NeedsApproval
 from kbgit.ops import forget as forget_module
 from kbgit.ops import forget_replay
+from kbgit.ops.capture import capture
 from kbgit.ops.forget import forget
 from kbgit.ops.publish import write
 from kbgit.ops.pull import pull
@@ -16,10 +17,14 @@ from kbgit.ops.sync import chore
 from kbgit.store.proposals import list_proposals
 from kbgit.wiki import ledger
 from kbgit.wiki.change import Change
+from kbgit.wiki.clock import now
 from kbgit.wiki.evidence import cite, make_evidence
 from kbgit.wiki.note import Note, render_note
 from tests.support import repository_model
+from tests.support.compiling import answer, draft, fact
+from tests.support.scripted import script_model
 from tests.support.team import Team, places_of, plain_commit, sync, traces
+from tests.support.transcripts import append, note_answer, tool_call, user
 from tests.support.vaults import commit_code, commit_files, git, page, write_files
 
 SECRET = "Plum_Orchard/77"
@@ -280,3 +285,84 @@ def test_addresses_on_this_machine_are_left_whole(ws, kb):
     assert kb("forget", "--text", "Quillfeather", "--yes").code == 0
     assert [item.transcript for item in inbox.queued(ws.places)] == ["/srv/quillfeather/talk.jsonl"]
     assert Path(ws.places.in_state("positions.db")).read_bytes() == database
+
+
+LONG = "We decided to buy from Quillfeather because their paper is Thistlewhite and never jams."
+
+
+@pytest.fixture
+def session(tmp_path):
+    return tmp_path / "session.jsonl"
+
+
+@pytest.mark.parametrize("target", ["note", "page", "text"])
+def test_a_long_sentence_goes_from_shortened_subjects_titles_and_names(ws, kb, session, target):
+    (note,) = capture(ws, [append(session, user(LONG))]).notes
+    (compiled,) = kb("compile", "--json").json["pages"]
+    assert "…" in git(ws.vault, "log", "--format=%s")
+    what = {"note": note, "page": compiled, "text": LONG}[target]
+    assert kb("forget", what, "--yes").code == 0
+    for words in ("their paper", "decided-to-buy", "decided to buy"):
+        assert not traces(words, *places_of(ws))
+    assert kb("lint").code == 0 and kb("status", "--json").json["pending"] == 0
+
+
+def test_text_that_a_subject_cuts_in_two_goes(ws, kb, session):
+    said = "We decided to buy the paper from the mill called Thistlewhite and Sons."
+    capture(ws, [append(session, user(said))])
+    assert "Thistlewhi…" in git(ws.vault, "log", "--format=%s")
+    assert kb("forget", "Thistlewhite", "--yes").code == 0
+    assert not traces("Thist", *places_of(ws))
+
+
+def test_a_page_takes_a_models_wording_of_it_out_of_the_note(
+    ws, kb, session, monkeypatch, tmp_path
+):
+    item = "Quillfeather supplies all paper."
+    page_answer = answer(draft("Paper supplier", fact(LONG, "The paper is from Quillfeather.")))
+    script_model(monkeypatch, tmp_path, [note_answer(("decision", item, LONG)), page_answer])
+    capture(ws, [append(session, user(LONG))])
+    kb("compile")
+    assert kb("forget", "paper-supplier", "--yes").code == 0
+    assert not traces("Quillfeather", *places_of(ws))
+
+
+def test_a_short_name_goes_from_subjects(ws, kb):
+    assert kb("remember", "Lawyers meet on Tuesdays.", "--title", "Divorce").code == 0
+    assert kb("forget", "divorce", "--yes").code == 0
+    assert not traces("divorce", *places_of(ws))
+
+
+@pytest.mark.parametrize("also", [[], ["Never run migrations against the replica."]])
+def test_a_note_goes_with_all_that_this_machine_kept(ws, project, kb, session, home, also):
+    write_files(project, {"letter.txt": "I resign, as Quillfeather pays more.\n"})
+    asked = user("help me tell the board about Quillfeather", timestamp=now())
+    done = capture(
+        ws, [append(session, asked, tool_call("Write", file_path="letter.txt"), *map(user, also))]
+    )
+    before = ws.store.head()
+    assert len(traces("Quillfeather", *places_of(ws))) >= 4
+    assert kb("forget", *done.notes, *done.local_notes, "--yes").code == 0
+    assert not traces("Quillfeather", home, *places_of(ws))
+    assert (ws.store.head() == before) == (not also)
+    assert kb("capture", session).out == "Nothing new to capture\n"
+
+
+def test_pull_and_status_say_when_plain_git_brought_it_back_to_the_remote(team, leaked, kb):
+    def removal(ws):
+        return kb("status", "--json", cwd=ws.code_root).json["removal_command"]
+
+    a, b = leaked
+    (command,) = forget_now(a, SECRET).commands
+    assert removal(a) == command
+    assert run(command) == 0 and removal(a) == ""
+    git(b.vault, "pull", "-q", "--no-rebase", "--no-edit", "-Xtheirs")
+    git(b.vault, "push", "-q")
+    assert "orchard" in remote_history(team)
+    assert removal(b).startswith("kb pull && git")
+
+    said = kb("pull", cwd=a.code_root).out
+    assert removal(a) and removal(a) in said and removal(a) in kb("status", cwd=a.code_root).out
+    assert run(removal(a)) == 0
+    assert "--force" not in kb("pull", cwd=a.code_root).out and removal(a) == ""
+    assert_forgotten_everywhere(team, a, b)

@@ -11,6 +11,7 @@ from kbgit.local import wake
 from kbgit.local.failures import failures
 from kbgit.local.inbox import dequeue, enqueue, mark_open, queued
 from kbgit.ops import worker
+from kbgit.ops.local_notes import local_paths
 from kbgit.store.transaction import write_journal
 from tests.support.model_server import ModelServer
 from tests.support.scripted import script_model
@@ -114,7 +115,7 @@ def test_a_cap_leaves_the_work_for_later(ws, turn, work, monkeypatch, tmp_path):
     assert (len(script.requests), len(queued(ws.places)), failures(ws.places)) == (1, 1, [])
     ws.settings.set("daily_calls", "100")
     work()
-    assert (len(notes(ws)), queued(ws.places)) == (2, [])
+    assert (len(local_paths(ws.places)), queued(ws.places)) == (2, [])
 
 
 def test_a_rate_limit_pauses_it(ws, turn, work, monkeypatch):

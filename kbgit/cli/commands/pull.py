@@ -28,7 +28,7 @@ def describe(pulled: Pulled) -> str:
     if pulled.case == NO_BRANCH:
         return f"{pulled.remote} has no branch {pulled.branch} yet; `kb push` makes it"
     if pulled.case == UP_TO_DATE:
-        return "Already up to date"
+        return "\n".join(["Already up to date", *pulled.notices])
     verb = "Would pull" if pulled.dry_run else "Pulled"
     # What a forgetting changed is not counted, as that would name the forgotten pages.
     quiet = "a rewritten history" if pulled.case == REPLAYED else "no page changed"
