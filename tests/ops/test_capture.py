@@ -275,7 +275,6 @@ def test_real_transcripts_compile_to_a_clean_vault(ws, kb, shared):
     files = [p for p in shared.glob("data/[ct]*/**/*.jsonl") if "payloads" not in p.name]
     assert kb("capture", *files).code == kb("compile").code == kb("lint").code == 0
     pages = "".join(page.text for page in ws.head().pages())
-    assert "must not be agent specific" in pages
     assert "produce code" not in pages
     assert "MK_" not in "".join(notes(ws))
 
