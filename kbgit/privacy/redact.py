@@ -1,17 +1,21 @@
-"""Finds and masks secrets: by their shape, and by the name or syntax around them.
-
-Randomness alone is never a reason, so commit ids, UUIDs and checksums survive.
-"""
+"""Finds and masks secrets: by their shape, by the name or syntax around them, or as random text."""
 
 import re
-from collections.abc import Iterator
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
-from kbgit.privacy.redact_names import named_secrets, stands_for_a_secret
+from kbgit.privacy.redact_labels import labelled_passwords, labels_in
+from kbgit.privacy.redact_names import named_secrets
 from kbgit.privacy.redact_phrases import passphrases
+from kbgit.privacy.redact_random import random_strings
 from kbgit.privacy.redact_shapes import LOOSE_SHAPES, TOKEN_SHAPES
+from kbgit.privacy.redact_syntax import secrets_by_syntax
+from kbgit.privacy.redact_tables import secrets_in_tables
 
 MASK = "[REDACTED]"
+
+_MOST_PASSES = 3
 
 _Span = tuple[int, int, str]
 
@@ -33,71 +37,8 @@ _KEY_REST = re.compile(
     r"(?:[A-Za-z0-9+/=]{16,}+|[A-Za-z0-9+/=]++(?=\r?\n|\\n|\Z)|[A-Z][\w-]{3,20}: [^\n\\]*+))++"
 )
 
-_VALUE = r"""(?P<value>"[^"\n]{1,200}"|'[^'\n]{1,200}'|[^\s"'`]++)"""
-_COMMAND = r"[^\n|;&]{0,200}?"
-# Kind, words of which the text must hold one for the pattern to be worth running, and pattern.
-_BY_SYNTAX = (
-    # The last @ ends the password, which people paste without escaping.
-    ("url-password", ["://"],
-     r"://[^\s/:@\"'`]{0,100}+:(?!\d{1,5}[/?#])(?P<value>[^\s\"'`]{1,200})@[\w\[]"),
-    ("url-token", ["://"], r"://(?P<value>[\w-]{24,200}+)@[\w\[]"),
-    ("url-signature", ["sig=", "signature="],
-     r"[?&](?i:sig|(?:x-amz-|x-goog-)?signature)=(?P<value>[\w%+/=-]{20,}+)"),
-    ("authorization", ["authorization"],
-     r"(?i:authorization)\\?[\"']?\]?\s{0,3}[:=,]\s{0,3}\\?[\"']?"
-     r"(?i:basic|bearer|token|apikey|bot) (?P<value>[\w.~+/=-]{8,}+)"),
-    ("bearer-token", ["bearer "], r"[Bb]earer (?=[\w.~+/=-]{0,40}\d)(?P<value>[\w.~+/=-]{16,}+)"),
-    ("cookie", ["cookie: "],
-     r"(?i:cookie): (?P<value>[\w.-]{1,60}+=[^\s;\"'`]{8,}+(?:; ?[^\s;\"'`]++)*+)"),
-    ("command-password", [" -p"], rf"\b(?:mysql|mariadb)\w{{0,5}} {_COMMAND}(?<= )-p{_VALUE}"),
-    ("command-password", [" -p"],
-     rf"\b(?:sshpass|(?:docker|podman|az) login) {_COMMAND}(?<= )-p ?{_VALUE}"),
-    ("command-password", ["redis-cli"], rf"\bredis-cli {_COMMAND}(?<= )-a {_VALUE}"),
-    ("command-password", ["curl "],
-     rf"\bcurl {_COMMAND}(?<= )(?:-u|--user)[ =]?[^\s:]{{0,80}}:{_VALUE}"),
-    ("command-password", ["setx ", "setenv ", "set -"],
-     rf"\b(?:setx|setenv|set -[gU]?x) \w{{0,60}}(?:PASSWORD|SECRET|TOKEN|_KEY) {_VALUE}"),
-    ("command-password", ["mongo"], rf"\bmongo(?:sh|dump|restore)? {_COMMAND}(?<= )-p {_VALUE}"),
-    ("command-password", ["sqlcmd ", "zip "],
-     rf"\b(?:sqlcmd|(?:un)?zip) {_COMMAND}(?<= )-P {_VALUE}"),
-    ("command-password", ["ssh-keygen "],
-     rf"\bssh-keygen {_COMMAND}(?<= )-[NP] (?![\"']{{2}}){_VALUE}"),
-    ("command-password", ["htpasswd "],
-     rf"\bhtpasswd -[aci-zA-Z]{{0,3}}b[cB]{{0,2}} \S++ \S++ {_VALUE}"),
-    ("command-password", [" pass:"], rf" -pass(?:in|out|word)? pass:{_VALUE}"),
-    ("command-password", ["-storepass ", "-keypass "], rf" -(?:store|key)pass {_VALUE}"),
-    ("command-password", ["--password-stdin"],
-     rf"\becho (?:-n )?{_VALUE} ?\|{_COMMAND}--password-stdin"),
-    ("command-password", ["gh secret set "],
-     rf"\bgh secret set {_COMMAND}(?<= )(?:--body|-b) {_VALUE}"),
-    ("password", ["requirepass ", "masterauth "],
-     rf"(?m)(?:^[ \t]{{0,20}}|--)(?:requirepass|masterauth) {_VALUE}(?=[ \t]*+\r?$| --)"),
-    ("password", ["psk="], rf"(?m)^[ \t]{{0,20}}(?:wpa_)?psk={_VALUE}\r?$"),
-    ("pgpass-password", [":5432:"],
-     r"(?m)^[\w.*-]{1,100}:5432:[\w*-]++:[\w-]++:(?P<value>\S++)\r?$"),
-    ("password", ["define("],
-     r"\bdefine\( ?['\"]\w{0,60}(?:PASSWORD|_PASS|SECRET)['\"], ?['\"](?P<value>[^'\"\n]{3,200})"),
-    ("password", ["auth=(", "basicauth("],
-     r"(?:\bauth=|BasicAuth)\(['\"][^'\"\n]{1,80}['\"], ?['\"](?P<value>[^'\"\n]{3,200})['\"]\)"),
-    ("password", [" / "],
-     r"(?i:login|creds|credentials)(?: is| are|:) [\w.@-]{2,60} / "
-     r"(?P<value>(?=[^\s\d]{0,60}\d)[^\s\"'`]{5,60}[\w!])"),
-    ("pin", ["pin is ", "pin: ", "pin code"], r"\bPIN(?: code)?(?: is|:) (?P<value>\d{4,8})\b"),
-    ("sql-password", ["identified by ", "password '"],
-     r"(?:(?i:identified by|with password)|PASSWORD) (?P<value>'[^'\n]++'|\"[^\"\n]++\")"),
-    # Values with spaces, which only their surroundings delimit.
-    ("password", [";password=", ";pwd="], r"(?i:;(?:password|pwd))=(?P<value>[^;\n\"'`]{3,80});"),
-    ("password", ["password: |", "password: >"],
-     r"(?i:password): [|>]-?\r?\n[ \t]++(?P<value>[^\r\n]++)"),
-    ("password", ["_password |", "_secret |", "_token |", "_key |"],
-     r"\| \w{1,60}_(?:PASSWORD|SECRET|TOKEN|API_KEY) \| (?P<value>(?=[^\s|]*\d)[^\s|]{6,}+) \|"),
-    # A shell word goes on through quotes and escapes, and over a continued line.
-    ("password", ["export "],
-     r"\bexport \w{0,60}(?:PASSWORD|PASSWD|PASSPHRASE|_PASS|_PWD|SECRET)="
-     r"(?:\\\r?\n ?)?(?P<value>(?:\\ |[^\s\"'`\\;]|(?<=\w)[\"'](?=\w))++)(?<![.,)])"),
-    ("netrc-password", ["password "], r"\blogin \S{1,100}\s{1,20}password (?P<value>\S++)"),
-)  # fmt: skip
 _PRINTABLE_TO_X = b" " * 33 + b"x" * 94 + b" " * 129
+_FOREIGN_LETTER = re.compile(r"[\u00c0-\u1fff\u3040-\ud7ff]")
 _LONG_WORD = re.compile(r"[!-~]{17,}")
 
 
@@ -111,8 +52,17 @@ class Secret:
 
 def redact(text: str) -> str:
     """`text` with each secret replaced, whole, by the mask."""
+    # Where two secrets are run together, masking one can be what reveals the other.
+    for _ in range(_MOST_PASSES):
+        if not (secrets := find_secrets(text)):
+            break
+        text = _masked(text, secrets)
+    return text
+
+
+def _masked(text: str, secrets: list[Secret]) -> str:
     pieces, position = [], 0
-    for secret in find_secrets(text):
+    for secret in secrets:
         pieces += [text[position : secret.start], MASK]
         position = secret.end
     return "".join([*pieces, text[position:]])
@@ -120,14 +70,21 @@ def redact(text: str) -> str:
 
 def find_secrets(text: str) -> list[Secret]:
     """The secrets in `text`, in order. Ones that overlap are joined."""
-    # Lower case by ASCII alone, because `str.lower` can change the length.
     plain = text.encode("ascii", "replace")
-    lower = plain.lower().decode()
+    lower = _lower_case(text, plain)
     spans = [*_private_keys(text)]
     # Most pages have no word as long as a token, which this finds ten times faster than a pattern.
-    if b"x" * 17 in plain.translate(_PRINTABLE_TO_X):
+    has_long_word = b"x" * 17 in plain.translate(_PRINTABLE_TO_X)
+    if has_long_word:
         spans += _by_shape(text)
-    spans += [*_by_syntax(text, lower), *named_secrets(text, lower), *passphrases(text, lower)]
+    spans += [*secrets_by_syntax(text, lower), *named_secrets(text, lower)]
+    spans += passphrases(text, lower)
+    # The broader rules know less well where a value ends, so they only fill in what is left.
+    labels = labels_in(lower)
+    spans += _outside(spans, labelled_passwords(text, lower, labels))
+    spans += _outside(spans, secrets_in_tables(text, lower, labels))
+    if has_long_word:
+        spans += _outside(spans, random_strings(text))
     found: list[Secret] = []
     line, counted = 1, 0
     for start, end, kind in sorted(spans, key=lambda span: span[0]):
@@ -141,6 +98,21 @@ def find_secrets(text: str) -> list[Secret]:
     return found
 
 
+def _lower_case(text: str, plain: bytes) -> str:
+    """Return `text` in lower case and of the same length, to search for words in."""
+    if text.isascii() or not _FOREIGN_LETTER.search(text):
+        return plain.lower().decode()  # It is searched several times faster.
+    return text.replace("İ", "I").lower()  # That letter's lower case is two characters.
+
+
+def _outside(known: list[_Span], candidates: Iterable[_Span]) -> list[_Span]:
+    """Return the candidates that overlap none of the known spans."""
+    starts, ends = sorted(span[0] for span in known), sorted(span[1] for span in known)
+    return [
+        span for span in candidates if bisect_left(starts, span[1]) == bisect_right(ends, span[0])
+    ]
+
+
 def _by_shape(text: str) -> Iterator[_Span]:
     any_token = re.compile(_ANY_TOKEN, re.ASCII)
     for word in _LONG_WORD.finditer(text):
@@ -150,14 +122,6 @@ def _by_shape(text: str) -> Iterator[_Span]:
         for kind, shape in LOOSE_SHAPES.items() if len(word[0]) > 36 else ():
             for match in re.compile(shape, re.ASCII).finditer(text, *word.span()):
                 yield *match.span(), kind
-
-
-def _by_syntax(text: str, lower: str) -> Iterator[_Span]:
-    for kind, words, pattern in _BY_SYNTAX:
-        for match in re.finditer(pattern, text) if any(map(lower.__contains__, words)) else ():
-            value = match["value"].strip("\"'")
-            if MASK not in value and not stands_for_a_secret(value):
-                yield *match.span("value"), kind
 
 
 def _private_keys(text: str) -> Iterator[_Span]:

@@ -10,7 +10,7 @@ _CODES = ("auth", "authorization", "authorisation", "verification", "recovery", 
 _NAME = re.compile(
     rf"(?:(?:{'|'.join(_CODES)})[ _-]?code"
     r"|pass(?:word|wd|phrase|code)?|pwd?|secret(?:[_-]?key[_-]?base)?|token|credentials?"
-    r"|auth|key(?:-data)?|pat|salt)(?:_?\d{1,2}|_(?:prod|production|staging|dev|test|old|new))?"
+    r"|auth|key(?:-data)?|pat|salt|(?<=_)sk)(?:_?\d{1,2}|_(?:prod|production|staging|dev|test|old|new))?"
     r"(?![a-z0-9_-])",
     re.IGNORECASE | re.ASCII,
 )
@@ -26,6 +26,7 @@ _HARMLESS_TOKEN = re.compile(r"page|next|prev|eos|bos|pad|unk|sep|cls|mask|stop|
 
 _VALUE = (
     r"""(?:\\"(?P<escaped>[^"\n]{1,4000}?)\\"|"(?P<double>(?:[^"\\\n]|\\.){1,4000}+)"|"""
+    r"[“‘„«「](?P<curly>[^”’“»」\n]{1,400}+)[”’“»」]|"
     r"""'(?P<single>[^'\n]{1,4000}+)'|`(?P<ticks>[^`\n]{1,4000}+)`|["']?(?P<bare>[^\s"'`]{1,120}+))"""
 )
 # A value is judged by its start, so that one long word full of names is not read once for each.
@@ -45,7 +46,7 @@ _SPOKEN = re.compile(
 _STAND_IN = re.compile(
     r"""\[REDACTED | \(?\[\[ | \$[({] | \$[A-Z_][A-Z0-9_]*$ | \$[a-z_]+$ | \$\d$ | \{\{
     | %\w+%$ | %[s(]
-    | \\?<[\w -]+(?:>|$) | \{[\w.\[\]]*\} | \#\{ | [*x.…•_-]+$
+    | \\?<[\w -]+(?:>|$) | \{[\w.:\[\]]*(?:\}|$) | \#\{ | [*x.…•_-]+$
     | .{0,12}(?:\.\.\.|…|\*\*\*|xxxx)[.*x]*$
     | (?i:your)[_-](?:[a-z_-]+|[A-Z_-]+)$
     | (?i:true|false|null|none|nil|undefined|yes|no|on|off|required|optional|string|str|secret
@@ -55,6 +56,7 @@ _STAND_IN = re.compile(
 _EXPRESSION = re.compile(
     r"(?:[A-Za-z_$][A-Za-z_]*+|[a-z]++\d++(?=\.))(?:(?:\??\.|::|->)[A-Za-z_]\w*+)*+(?:[()\[<].*|!?)"
 )
+_CALL = re.compile(r"[a-z_]\w*+(?:\.[a-z_]\w*+)++\(")
 _PATH = re.compile(r"(?:~|\.{0,2})/[a-z.][\w.-]*+(?:/[\w.-]++)*+/?|https?://[^@]*")
 _PLAIN_WORDS = re.compile(
     r"[A-Za-z][a-z]*+(?:(?:API|URL|ID)?[A-Z][a-z]{2,}+|[_.:/-][A-Za-z][a-z]*+)*+|[A-Z_]++"
@@ -62,11 +64,29 @@ _PLAIN_WORDS = re.compile(
 _HASH = re.compile(r"[0-9a-f]{7,12}|[0-9a-f]{40}|[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}")
 # Words with digits that follow "the password is" and are not one: algorithms, sizes and calls.
 _TERM = re.compile(r"(?i)(?:base|sha|argon|pbkdf|md|aes|utf|oauth)-?\d.*|\d+[-+]\w.*|[\w.]+\(.*")
+# Other words with digits: amounts, versions, dates, addresses, files, settings, markup and code.
+_NOT_A_PASSWORD = re.compile(
+    r"""[~<>=+-]*\d[\d.,:/x%-]*(?:[A-Za-z]{1,2}|bits?|chars?|days?|min|sec)?\)? | v\d[\w.+-]*
+    | \d{4}-\d\d-\d\d.* | [\w.+-]+@[\w-]+(?:\.[\w-]+)+ | [\w./-]+\.[a-z]{1,5}(?::\d+)*:?
+    | [a-z_]+[=:].* | [(\[{<\\-].* | [A-Za-z_.]+[\[<].* | [A-Z][A-Z0-9]*(?:_[A-Z0-9]+)+
+    | [Tt]est[A-Z_].{12,} | (?i:u?int|float|bytes|varchar|[HRE]S|sha|rfc|pep|cve|iso)-?\d[\d-]*
+    | \d+→.* | 1[Pp]assword""",
+    re.VERBOSE,
+)
 
 
 def stands_for_a_secret(value: str) -> bool:
     """Whether `value` is a variable, a template or a placeholder."""
     return not value or bool(_STAND_IN.match(value))
+
+
+def looks_like_a_password(value: str) -> bool:
+    """Return True for one word that mixes letters with digits or symbols, and is nothing else."""
+    if len(value) < 6 or not re.fullmatch(r"[!-~]+", value) or stands_for_a_secret(value):
+        return False
+    is_mixed = re.search(r"[A-Za-z]", value) and re.search(r"\d|\w[!@#$%^&]\w", value)
+    is_other = _TERM.fullmatch(value) or _PATH.fullmatch(value) or _NOT_A_PASSWORD.fullmatch(value)
+    return bool(is_mixed) and not is_other and "[REDACTED]" not in value
 
 
 def named_secrets(text: str, lower: str) -> Iterator[tuple[int, int, str]]:
@@ -79,6 +99,10 @@ def named_secrets(text: str, lower: str) -> Iterator[tuple[int, int, str]]:
             continue
         prefix = _NAME_START.search(text[max(0, match.start() - 60) : match.start()])
         name = (prefix[0] if prefix else "") + match[0]
+        before = lower[max(0, match.end() - len(name) - 30) : match.end() - len(name)]
+        is_file = value.re is _SPOKEN and before.endswith("/")
+        if is_file or (name.lower() == "key" and "cache" in before):
+            continue
         if (kind := _kind_of(name)) and (span := _secret_span(name, kind, value)):
             position = span[1]
             if value.lastgroup == "bare" and position == value.end():
@@ -93,10 +117,21 @@ def _rest_of_word(text: str, start: int) -> str:
 
 def _stems(lower: str) -> Iterator[int]:
     """Where a name could be. Plain searches are many times faster than the pattern."""
-    for stem in ("pass", "pw", "secret", "token", "credential", "key", "pat", "salt", *_CODES):
+    for stem in (
+        "pass",
+        "pw",
+        "secret",
+        "token",
+        "credential",
+        "key",
+        "pat",
+        "salt",
+        "_sk",
+        *_CODES,
+    ):
         start = lower.find(stem)
         while start >= 0:
-            yield start
+            yield start + stem.startswith("_")
             start = lower.find(stem, start + 1)
 
 
@@ -112,6 +147,8 @@ def _kind_of(name: str) -> str:
     words = [word.lower() for word in _WORDS.findall(name)]
     if words[-1].endswith("code") and not words[-1].endswith("passcode"):
         return "key"
+    if words[-1] == "sk":
+        return "token"
     while len(words) > 1 and not _NAME.search(words[-1]):
         words.pop()
     last, before = words[-1], words[-2] if len(words) > 1 else ""
@@ -134,13 +171,17 @@ def _secret_span(name: str, kind: str, match: re.Match[str]) -> tuple[int, int] 
     in_shell = as_variable and name.isupper()
     if group == "bare":
         value = _without_punctuation(value, in_shell)
+    # In "`password:` or `token:`", what seems quoted is the text between two spans of code.
+    if group == "ticks" and value != value.strip():
+        return None
     if stands_for_a_secret(value) or _PATH.fullmatch(value) or "[REDACTED]" in value:
         return None
     span = (start, start + len(value))
     if match.re is _SPOKEN and not (name.startswith("--") and _FLAG_VALUE.fullmatch(match[0])):
         return span if _is_spoken_secret(kind, value, match) else None
     if kind == "key":
-        return span if _is_random(value, 20) and not _HASH.fullmatch(value) else None
+        is_other = _HASH.fullmatch(value) or _CALL.match(value)
+        return span if _is_random(value, 20) and not is_other else None
     if group == "bare" and not in_shell and _is_code(value, name, kind, match):
         return None
     if kind == "password":
@@ -152,7 +193,7 @@ def _secret_span(name: str, kind: str, match: re.Match[str]) -> tuple[int, int] 
 
 def _without_punctuation(value: str, in_shell: bool) -> str:
     """Cut off what belongs to the text around a value: the next setting, a bracket, a stop."""
-    value = re.split(r"\\n|[;&](?=[A-Za-z_ ]{2,30}=)", value, maxsplit=1)[0]
+    value = re.split(r"\\n|\)\]\(|[;&](?=[A-Za-z_ ]{2,30}=)|&(?=[a-z]=)", value, maxsplit=1)[0]
     return value.rstrip(".,;\\" if in_shell else ".,;\\)]}")
 
 
@@ -176,10 +217,11 @@ def _is_code(value: str, name: str, kind: str, match: re.Match[str]) -> bool:
 def _is_spoken_secret(kind: str, value: str, match: re.Match[str]) -> bool:
     if kind != "password":
         return _is_random(value, 16) and not (kind == "key" and _HASH.fullmatch(value))
-    if match["verb"] and match.lastgroup in ("double", "single"):
+    if match["verb"] and match.lastgroup in ("double", "single", "curly"):
         return True
-    has_mix = re.search(r"\d|\w[!@#$%^&]\w", value) and not _TERM.fullmatch(value)
-    return len(value) >= 6 and bool(has_mix) and " " not in value
+    if not match["verb"] and len(value) == 40 and _HASH.fullmatch(value):
+        return False
+    return looks_like_a_password(value) or (len(value) >= 6 and value.isdigit())
 
 
 def _is_random(value: str, shortest: int) -> bool:

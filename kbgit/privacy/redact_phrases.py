@@ -7,6 +7,8 @@ not. Only the words tell them apart, so a phrase that reads as talk about a pass
 import re
 from collections.abc import Iterator
 
+from kbgit.privacy.redact_names import stands_for_a_secret
+
 _NAMES = ("password", "passphrase", "pass phrase", "passwd", "_pass=", "_pwd=")
 _SEED_NAMES = ("mnemonic", "seed", "recovery")
 _WORD = r"[^\W_][\w'’!$%*+@-]*+"
@@ -25,6 +27,11 @@ _LABELLED = (
 _SPOKEN = (
     rf"(?im)\b{_NAME}(?: (?:for|of|on|to)(?: [\w.@-]{{1,40}}){{1,4}}?)? is(?: now| just| still)?:? "
     rf"{_PHRASE}(?=[.,;)](?:\s|$)| [—–(-]|[ \t]*+\r?$)"
+)
+_SPOKEN_WORD = (
+    rf"(?im)\b(?:the|my|our|your|his|her|their) (?:[\w'’-]{{1,20}} ){{0,2}}{_NAME}"
+    r"(?: (?:for|of|on|to)(?: [\w.@-]{1,40}){1,4}?)? is(?: now| just| still)?:? (?P<value>[a-z]++)"
+    r"(?=[.,;!)](?:\s|$)| [—–(-]| (?:and|but|btw|so|if|for|please)\b|[ \t]*+\r?$)"
 )
 _SEED = (
     r"(?i:mnemonic|(?:seed|recovery)[ _](?:phrase|words))[\"']?(?: is:?|:| ?=) ?[\"']?"
@@ -49,6 +56,16 @@ _TALK = re.compile(
     r"|key|secret|e-?mail|link|reset|enter|leave|use|see|check|ask|choose|provided|generated|stored"
     r"|set|sent|kept|shown|hidden|written|read|left|error|failed|denied|confirm\w*|type"
 )
+# What is said of a password, where a password might stand: by its ending, or the word itself.
+_DESCRIPTION = re.compile(
+    r"\w+(?:ed|ing|ly|[ai]ble|ive|ous|ful|less|ent|ant|ary|ory|ical|ial|ic|ate|ete|est)"
+    r"|(?:un|in|non)(?:safe|secure|known|set|clear|correct)|correct|right|good|bad|fine|ok(?:ay)?|short|long"
+    r"|old|new|gone|lost|stale|safe|public|local|global|random|unique|simple|easy|hard|fake|real"
+    r"|true|false|ready|done|broken|forgotten|given|known|taken|stolen|chosen|built|reset|shared"
+    r"|(?:some|any|no|else|every)(?:where|thing|one)|mine|yours|ours|theirs|his|hers|part|one|two"
+    r"|clear|visible|numeric|ascii|unicode|bytes|binary|(?:lower|upper)case|nil|longer|shorter|off"
+    r"|below|above|next|last|first|twice|half|only|like|either|neither|n/a|tbd|todo|no|yes|n|y"
+)
 # In `PGPASSWORD=tiger psql shop`, only the first word is the value.
 _COMMAND = re.compile(
     r"psql|pg_\w+|mysql\w*|make|npm|npx|pnpm|yarn|bun|node|python\d?|pytest|uv|docker|podman|sudo"
@@ -65,6 +82,9 @@ def passphrases(text: str, lower: str) -> Iterator[tuple[int, int, str]]:
                 yield *match.span("value"), "seed-phrase"
     if not any(map(lower.__contains__, _NAMES)):
         return
+    for match in re.finditer(_SPOKEN_WORD, text):
+        if is_plain_password(match["value"]):
+            yield *match.span("value"), "password"
     for pattern, length in (
         (_SETTING, _of_setting),
         (_INLINE_SETTING, _of_inline_setting),
@@ -76,6 +96,13 @@ def passphrases(text: str, lower: str) -> Iterator[tuple[int, int, str]]:
             if (count := length([word.lower() for word in words], match)) >= 2:
                 start = match.start("value")
                 yield start, start + len(" ".join(words[:count])), "passphrase"
+
+
+def is_plain_password(word: str) -> bool:
+    """Return True for a word that stands where a password would, and does not describe one."""
+    word = word.lower()
+    is_talk = word in _LINKS or _TALK.fullmatch(word) or _DESCRIPTION.fullmatch(word)
+    return word.isalnum() and len(word) >= 4 and not is_talk and not stands_for_a_secret(word)
 
 
 def _of_setting(words: list[str], _match: re.Match[str]) -> int:
@@ -100,6 +127,9 @@ def _of_labelled(words: list[str], match: re.Match[str]) -> int:
 def _of_prose(words: list[str], _match: re.Match[str]) -> int:
     opening = 1 if words[0] in _DETERMINERS else 0
     count = _before_link(words, opening)
+    # An article after the first word belongs to the phrase, as in "open the door".
+    if count == 1 and words[1] in _DETERMINERS and is_plain_password(words[0]):
+        count = _before_link(words, 2)
     # A participle or an adverb starts a description, and a lone password needs no phrase.
     if re.search(r"(?:[^e]ed|ing|ly)$|\d.*[a-z]|[a-z].*\d", words[0]) or count < 2 + opening * 2:
         return 0

@@ -55,7 +55,13 @@ TOKEN_SHAPES = {
     "sentry-token": r"sntry[su]_[\w+/=]{30,}+",
     "new-relic-key": r"NRAK-[A-Z0-9]{27}\b",
     "supabase-key": rf"sb(?:p|_secret)_{_U}{{24,}}+",
-    "planetscale-token": rf"pscale_(?:tkn|pw|oauth)_{_U}{{30,}}+",
+    "planetscale-token": r"pscale_(?:tkn|pw|oauth)_[\w=.-]{30,}+",
+    "shippo-token": rf"shippo_(?:live|test)_{_H}{{40}}",
+    "duffel-token": r"duffel_(?:live|test)_[\w=-]{40,}+",
+    "brevo-key": rf"xkeysib-{_H}{{64}}-{_B}++",
+    "flutterwave-key": rf"FLWSECK(?:_TEST)?-{_B}{{12,}}+(?:-X)?",
+    "gitlab-runner-token": rf"GR1348941{_U}{{20,}}+",
+    "alibaba-key-id": rf"LTAI{_B}{{20}}\b",
     "netlify-token": rf"nfp_{_B}{{30,}}+",
     "pulumi-token": rf"pul-{_H}{{40}}\b",
     "tailscale-key": rf"tskey-{_U}{{24,}}+",
@@ -70,5 +76,6 @@ TOKEN_SHAPES = {
 LOOSE_SHAPES = {
     "telegram-token": rf"(?<!\d)\d{{8,10}}:AA{_U}{{33}}",
     "discord-token": rf"\b[MNO]{_U}{{23,27}}\.{_U}{{6}}\.{_U}{{27,40}}",
+    "terraform-token": rf"\b{_B}{{14}}\.atlasv1\.[\w=-]{{60,90}}",
     "azure-client-secret": r"(?<![\w~.])[\w~.]{3}\dQ~[\w~.-]{31,34}",
 }

@@ -1,9 +1,11 @@
+import random
+
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from kbgit.privacy.redact import MASK, find_secrets, redact
-from tests.support.secrets import made_up_secrets
+from tests.support.secrets import ALNUM, BASE64, HEX, made_up_secrets
 
 SECRETS = made_up_secrets()
 
@@ -49,6 +51,15 @@ def test_a_secret_is_masked_whole_and_its_surroundings_stay(name):
         "The seed phrase is never written down and the user must keep that safe from all apps",
         "ssh-keygen -t ed25519 -N '' -f key && echo $TOKEN | docker login --password-stdin",
         "title: Refresh token: single-use\nsummary: Secret: rotation happens monthly",
+        "--- PASS: TestE2E_Rewind/2_of_3 (0.01s)\npass: 12/12, first pass: 120ms",
+        "The password is wrong, the old password is obsolete, and my password is elsewhere.",
+        "Das Passwort ist abgelaufen. Le mot de passe est obligatoire. 密码是必填的。",
+        "Password:\n\nThe form asks for it.\nuse argon2id as the password hash",
+        "| Field | Type |\n|---|---|\n| password | varchar(255) |\n| token | string |",
+        "| User | Password |\n|---|---|\n| app | required |\n| ci | $CI_PASSWORD |",
+        "connect(user, password,\n        host1, port22)",
+        "restored from cache key: mise-v1-linux-x64-a123b456c789d012e345f678a9b0c1d2",
+        "auth = base64.b64encode(user_passwd.encode()).decode('ascii')",
         "src/auth/tokens.py#TokenStore.refresh @1 blob=3f9c2ab7d1e0 code=a9b8e6f7a1c2",
     ],
 )
@@ -133,8 +144,60 @@ def test_a_value_with_an_awkward_shape_is_masked_whole(template, secret):
         ("get(url, auth=('admin', '{}'))", "hunter22"),
         ("the login is admin / {}.", "hunter22"),
         ("the PIN is {}.", "482193"),
+        ("the password is {}", "swordfish"),
+        ("The wifi password is {}, by the way.", "marmalade1"),
+        ("the password is {}", "open the door"),
+        ("Passwort: {}", "sonnenblume"),
+        ("密码：{}", "482193"),
+        ("Passwort: {}", "Größe2024x"),
+        ("password: ‘{}’, thanks", "blue heron"),
+        ("Password\n{}", "hunter22"),
+        ("API key:\n{}", "a1b2c3d4e5f6a7b8c9d0a1b2c3d4e5f6"),
+        ("root:{}@db.internal/shop", "hunter22"),
+        ("log in as admin with {}.", "hunter22"),
+        ("| User | Password |\n|---|---|\n| app | {} |", "swordfish"),
+        ("smbclient //nas/x -U ann%{}", "hunter22"),
+        ("http -a ann:{} example.com", "hunter22"),
+        ("7z x -p{} a.7z", "hunter22"),
+        ("rabbitmqctl add_user app {}", "hunter22"),
+        ("echo 'root:{}' | chpasswd", "hunter22"),
+        ("ConvertTo-SecureString {} -AsPlainText", "'two words'"),
     ],
 )
 def test_a_passphrase_or_a_tools_password_is_masked_once_and_whole(template, secret):
     masked = redact(template.format(secret))
     assert (masked, find_secrets(masked)) == (template.format(MASK), [])
+
+
+@pytest.mark.parametrize(
+    "form",
+    [
+        "toolu_01{base62:.22}, call_{base62:.24}, cus_{base62:.20} and chatcmpl-{base62:.29}",
+        '"integrity": "sha512-{base64}==" and sha256={base64:.43}',
+        "golang.org/x/sys v0.0.0-20220715151400-{hex:.12}/go.mod h1:{base64:.43}=",
+        "SHA256:{base64:.43} and ssh-ed25519 AAAAC3NzaC1lZDI1NTE5{base64:.48}",
+        "https://docs.example.com/document/d/{base62:.44}/edit?usp={base62:.24}",
+        "/var/folders/xy/{base62:.30}/T/out and build/main.{base62:.24}.js",
+        "C:\\Users\\ann\\{base62:.24}",
+        '{{"requestId": "{base62:.24}"}}, the folder id is {base62:.33}',
+        "![](data:image/png;base64,{base64})",
+        "-----BEGIN CERTIFICATE-----\n{base64:.64}\n{base64:.30}==\n-----END CERTIFICATE-----",
+        "{hex:.32} {hex:.40} {hex:.64} 0x{hex:.40} nginx@sha256:{hex:.64}",
+        "01ARZ3NDEKTSV4RRFFQ69G5FAV and web-{hex:.10}-x2x9k",
+        "[[raw/{base62:.30}#^e{hex:.10}|document]] and [[{base62:.30}]]",
+        "20240115093000_AddOAuth2PKCEToUsersV2 and TestHTTP2XMLRpcUTF8Roundtrip_S3",
+        "TLS_ECDHE_RSA_WITH_AES_128_GCM_SHA256, Qwen2.5-Coder-32B-Instruct-Q4_K_M",
+        "Donaudampfschifffahrtsgesellschaft, najprawdopodobniejszych, wywłaszczyć",
+        "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/",
+    ],
+)
+def test_a_long_string_that_is_recognisably_something_else_survives(form):
+    alphabets = {"base62": ALNUM, "base64": BASE64, "hex": HEX}
+    for seed in range(20):
+        rng = random.Random(seed)
+        text = form.format(**{k: "".join(rng.choices(v, k=86)) for k, v in alphabets.items()})
+        assert redact(text) == text
+
+
+def test_encoded_data_in_an_attachment_is_no_secret():
+    assert find_secrets("%PDF-1.7\nstream\n" + SECRETS["random"][1]) == []
