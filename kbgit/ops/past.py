@@ -1,12 +1,11 @@
 """The vault as it was at a commit or at a date."""
 
-import re
 from datetime import datetime
 
 from kbgit.local.errors import NotFound
 from kbgit.store.repository import Store
 from kbgit.store.timeline import tips_at
-from kbgit.wiki.clock import find_moment
+from kbgit.wiki.clock import revision_moment
 from kbgit.wiki.evidence import strip_citations
 from kbgit.wiki.page import is_page
 from kbgit.wiki.snapshot import Snapshot
@@ -14,9 +13,7 @@ from kbgit.wiki.snapshot import Snapshot
 
 def vault_at(store: Store, revision: str) -> Snapshot:
     """Return the files at a commit or a date. Before the first commit there are none."""
-    # Such as 1234567d, which is a commit's id and no age.
-    is_commit_id = re.fullmatch("[0-9a-f]{7,}", revision)
-    when = None if is_commit_id else find_moment(revision, end_of_day=True)
+    when = revision_moment(revision, end_of_day=True)
     if when is None:
         return store.snapshot(store.resolve(revision))
     return _vault_at_time(store, when)

@@ -16,6 +16,7 @@ from kbgit.local.verdicts import STATES
 from kbgit.ops.freshness import PageReport, check_pages, open_code, reports
 from kbgit.ops.freshness_claims import claims_of, pages_with_refs
 from kbgit.ops.workspace import Workspace
+from kbgit.wiki.clock import revision_moment
 from kbgit.wiki.page import Page
 
 RULES = ("content", "age")
@@ -95,9 +96,20 @@ def _in_range(
 
 def _range(repository: Repository, since: str) -> tuple[str, str]:
     first, _, last = since.replace("...", "..").partition("..")
-    start, tip = repository.resolve(first), repository.resolve(last or "HEAD")
+    tip = repository.resolve(last or "HEAD")
+    start = _start(repository, first, tip)
     # A shallow clone may hold both ends and nothing that joins them.
     return repository.merge_base(start, tip) or start, tip
+
+
+def _start(repository: Repository, revision: str, tip: str) -> str:
+    """Return the commit that `revision` names; for a date, the last one before it."""
+    when = revision_moment(revision)
+    if when is None:
+        return repository.resolve(revision)
+    line = ("rev-list", "--first-parent")
+    before = repository.git(*line, "-1", f"--until={when.isoformat(timespec='seconds')}", tip)
+    return before.strip() or repository.git(*line, "--max-parents=0", tip).strip()
 
 
 def _changed_since(base: Tree, tree: Tree, claims: Collection[Claim]) -> dict[Claim, Finding]:

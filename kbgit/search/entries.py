@@ -43,7 +43,7 @@ def make_entries(pages: list[tuple[Page, str]], analyzer: Analyzer) -> Iterator[
     analyzer.learn(chunks)
     for card, keys, drafts in drafted:
         parts = [_part(draft, analyzer) for draft in drafts]
-        yield card["type"].lower(), card["updated"][:10], store.pack(card), keys, parts
+        yield card["type"].lower(), card["updated"], store.pack(card), keys, parts
 
 
 def _card(page: Page, digest: str, passages: list[Passage]) -> Card:

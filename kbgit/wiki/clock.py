@@ -28,12 +28,6 @@ def parse_time(text: str) -> datetime | None:
         return None
 
 
-def local_day(text: str) -> str:
-    """Return the user's calendar date at a stored time, or "" if `text` is no time."""
-    found = parse_time(text)
-    return found.astimezone().date().isoformat() if found else ""
-
-
 def find_moment(text: str, *, end_of_day: bool = False) -> datetime | None:
     """Return the moment that a person means by `text`, or None if it is not a date.
 
@@ -61,3 +55,10 @@ def read_moment(text: str, *, end_of_day: bool = False) -> datetime:
         hint = "write it as 2026-03-01, 2026-03-01T14:30, today, yesterday, 3h, 7d or 2w"
         raise UsageError(f"{text[:40]!r} is not a date", hint)
     return found
+
+
+def revision_moment(revision: str, *, end_of_day: bool = False) -> datetime | None:
+    """As `find_moment`, where a commit may be named too: `12345678` is then no date."""
+    if re.fullmatch("[0-9a-f]{7,}", revision):
+        return None
+    return find_moment(revision, end_of_day=end_of_day)

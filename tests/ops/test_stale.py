@@ -96,6 +96,8 @@ def test_since_leaves_out_what_was_stale_before(project, ws, kb, start):
     assert [c["subject"] for c in done.json["pages"][0]["refs"][0]["commits"]] == ["Two"]
     assert listed(kb("stale", "--since", f"{start}..{middle}", "--json")) == [(PAGE, "stale")]
     assert kb("stale", "--since", "HEAD").code == kb("stale", "--uncommitted").code == 0
+    assert listed(kb("stale", "--since", "2099-01-01", "--json")) == []
+    assert kb("stale", "--since", "7d").code == 1
     write_files(project, {"app.py": "x = 3\n"})
     assert listed(kb("stale", "--uncommitted", "--json")) == [("wiki/app.md", "stale")]
 

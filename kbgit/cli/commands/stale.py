@@ -13,7 +13,7 @@ def command(
     ctx: Invocation,
     since: Annotated[
         str | None,
-        typer.Option(metavar="REV", help="Only what the code commits after REV, or in A..B, did."),
+        typer.Option(metavar="REV", help="Only what the code did after REV or a date, or in A..B."),
     ] = None,
     uncommitted: Annotated[
         bool, typer.Option("--uncommitted", help="Only what uncommitted edits do.")
