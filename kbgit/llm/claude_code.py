@@ -76,6 +76,11 @@ def _accounts(options: Options) -> list[_Account]:
         # The client's login and keys were meant for another server.
         environment = _without(inherited, _SETUP_TOKEN) | _endpoint_variables(options)
         return [_Account(environment, options.endpoint, is_kb_endpoint=True)]
+    if gateway and _is_gateway_key_withheld():
+        # With no token at all, the client would send the gateway the subscription's.
+        return [
+            _Account(inherited | {"ANTHROPIC_AUTH_TOKEN": own_key() or PLACEHOLDER_KEY}, gateway)
+        ]
     if gateway:
         accounts = [_Account(inherited, gateway)]
         if is_loopback(gateway):
@@ -101,6 +106,22 @@ def _gateway() -> str:
     variables = {**os.environ, **(in_settings if isinstance(in_settings, dict) else {})}
     url = str(variables.get("ANTHROPIC_BASE_URL") or "").strip()
     return "" if is_same_server(url, _ANTHROPIC) else url
+
+
+def _is_gateway_key_withheld() -> bool:
+    """Return True if the session that started this process had a credential that it lacks.
+
+    Claude Code can scrub keys from a hook's environment, and kb runs no project's `apiKeyHelper`.
+    """
+    if any(os.environ.get(name) for name in _KEYS):
+        return False
+    if os.environ.get("CLAUDE_CODE_SUBPROCESS_ENV_SCRUB", "") not in ("", "0", "false"):
+        return True
+    project = os.environ.get("CLAUDE_PROJECT_DIR")
+    if not project or Path(project) == Path.home():
+        return False
+    files = (Path(project, ".claude", name) for name in ("settings.json", "settings.local.json"))
+    return any(read_settings(file).get("apiKeyHelper") for file in files)
 
 
 def _is_approved(key: str) -> bool:

@@ -7,6 +7,7 @@ GEMINI.md out of a request, or the request out of its saved sessions.
 import json
 import os
 import re
+import sys
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -28,6 +29,7 @@ from kbgit.llm.client import (
 from kbgit.llm.errors import NoAnswer, Unavailable, account_error, brief, http_error
 from kbgit.llm.prices import CACHE_READ, cost_of
 from kbgit.local.errors import KbError
+from kbgit.local.files import read_bytes
 
 AGENT = "gemini"
 DEFAULT_MODEL = "flash"
@@ -65,11 +67,7 @@ def login(options: Options) -> Login:
     """Gemini CLI has no command that reports its login, so this reads what it would read."""
     program = find_program("gemini", _BACKEND)
     method = _auth_settings(options).get("selectedType")
-    has_google_login = any(
-        (_user_home() / ".gemini" / name).is_file()
-        for name in ("oauth_creds.json", "gemini-credentials.json", "google_accounts.json")
-    )
-    if not method or (method == _GOOGLE_LOGIN and not has_google_login):
+    if not (method and (options.endpoint or _may_have_credential(method))):
         raise Unavailable("Gemini CLI is not logged in", _LOGIN_HINT)
     with scratch_folder() as scratch:
         done = query_client([program, "--version"], _prepare_home(scratch, {}, options), scratch)
@@ -133,6 +131,23 @@ def _auth_settings(options: Options) -> dict[str, Any]:
         if os.environ.get(variable, "") not in ("", "false"):
             auth.setdefault("selectedType", method)
     return auth
+
+
+def _may_have_credential(method: str) -> bool:
+    """Return False if there is surely no key or stored login for this way of logging in."""
+    folder = _user_home() / ".gemini"
+    if (folder / "gemini-credentials.json").is_file():
+        return True
+    if method == _GOOGLE_LOGIN:
+        return any(
+            (folder / name).is_file() for name in ("oauth_creds.json", "google_accounts.json")
+        )
+    if method != _API_KEY or os.environ.get("GEMINI_API_KEY"):
+        return True
+    env_files = (read_bytes(str(each / ".env")) or b"" for each in (folder, _user_home()))
+    # A key that was typed into Gemini CLI is in the system's keychain, if there is one.
+    has_keychain = sys.platform != "linux" or "DBUS_SESSION_BUS_ADDRESS" in os.environ
+    return has_keychain or any(b"GEMINI_API_KEY" in text for text in env_files)
 
 
 def _prepare_home(scratch: Path, settings: dict[str, Any], options: Options) -> dict[str, str]:

@@ -60,6 +60,25 @@ def test_a_gateway_gets_its_own_token_and_never_the_subscription(
     assert "subscription" not in str([request.headers for request in server.requests])
 
 
+def test_a_gateway_whose_key_helper_is_the_projects_does_not_get_the_subscription(
+    client, server, call, home, tmp_path, monkeypatch
+):
+    monkeypatch.delenv("ANTHROPIC_API_KEY")
+    monkeypatch.setenv("CLAUDE_PROJECT_DIR", str(tmp_path))
+    write_settings(home, env={"CLAUDE_CODE_OAUTH_TOKEN": "subscription"})
+    write_settings(tmp_path, apiKeyHelper="echo gateway-key")
+    claude_code.send(call, OPTIONS)
+    assert server.posts[0].headers["authorization"] == f"Bearer {PLACEHOLDER_KEY}"
+
+
+def test_a_gateways_scrubbed_token_is_replaced(server, call, tmp_path, monkeypatch):
+    script = """echo '{"result": "'"$ANTHROPIC_AUTH_TOKEN"'"}'"""
+    put_on_path("claude", script, tmp_path, monkeypatch)
+    monkeypatch.setenv("ANTHROPIC_BASE_URL", server.url)
+    monkeypatch.setenv("CLAUDE_CODE_SUBPROCESS_ENV_SCRUB", "1")
+    assert claude_code.send(call, OPTIONS).text == PLACEHOLDER_KEY
+
+
 def test_another_endpoint_gets_none_of_the_clients_credentials(
     client, server, elsewhere, call, home, monkeypatch
 ):

@@ -70,9 +70,11 @@ def test_a_service_that_refuses_an_empty_group_of_tools_is_asked_another_way(ser
     assert [tool["name"] for tool in group["functionDeclarations"]] == ["list_directory"]
 
 
-def test_a_client_that_was_never_signed_in_has_no_login(server, home, monkeypatch):
-    assert server.url in gemini.login(OPTIONS).payer
-    (home / ".gemini/settings.json").unlink()
+@pytest.mark.parametrize("method", ["", "gemini-api-key", "oauth-personal"])
+def test_a_client_with_no_credential_has_no_login(home, monkeypatch, method):
+    monkeypatch.setattr(gemini.sys, "platform", "linux")
     monkeypatch.delenv("GEMINI_API_KEY")
+    settings = {"security": {"auth": {"selectedType": method}}}
+    write_files(home, {".gemini/settings.json": json.dumps(settings)})
     with pytest.raises(Unavailable, match="not logged in"):
         gemini.login(OPTIONS)
