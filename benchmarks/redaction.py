@@ -17,7 +17,7 @@ from kbgit.privacy.redact import MASK, find_secrets, redact
 from tests.support.secrets import made_up_secrets
 
 # Seeds that neither the tests nor any tuning used.
-_SEEDS = range(100, 300)
+_SEEDS = range(300, 400)
 _AWKWARD = (
     *("a", "eyJ", "sk-", "password", "password=", 'token="', "key:", "key=a", "://a:", "://a:b@"),
     *("curl -u ", "Bearer ", "1", " ", "\\", "-----BEGIN RSA PRIVATE" + " KEY-----", "secret is "),
@@ -128,7 +128,7 @@ def main() -> None:
     cases = [(name, *case) for seed in _SEEDS for name, case in made_up_secrets(seed).items()]
     _caught(cases)
     if args.gitleaks:
-        _gitleaks(args.gitleaks, cases)
+        _gitleaks(args.gitleaks, cases[: len(cases) // 5])  # It is slow to open a file.
     corpora = {str(git_dir): _session_texts(git_dir) for git_dir in args.sessions}
     corpora |= {str(folder): _file_texts(folder) for folder in args.folders}
     corpora["Python's standard library"] = _file_texts(Path(sysconfig.get_path("stdlib")))

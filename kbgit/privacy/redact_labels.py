@@ -26,7 +26,7 @@ _ASCII_LABELS = tuple(filter(str.isascii, _LABELS))
 _IS = "is|ist|lautet|est|es|é|è|är|er|on|jest|to|je|adalah|là|это"
 _FOR = "for|of|to|für|zum|zur|pour|de|du|des|del|para|do|da|per|voor|van|för|til|dla|для|от"
 _QUOTES = ("“”", "‘’", "„“", "„”", "«»", "»«", "「」", "『』", '""', "''", "``")
-_QUOTED = "|".join(rf"{left}[^{right}\n]{{1,200}}+{right}" for left, right in _QUOTES)
+_QUOTED = "|".join(rf"{pair[0]}[^{pair[1]}\n]{{1,200}}+{pair[1]}" for pair in _QUOTES)
 _AFTER_LABEL = (
     # The label may have a grammatical ending, and say what the password is for.
     rf"(?:e?t|[^\W\d])??(?:\*\*|__|[\"'`])?"

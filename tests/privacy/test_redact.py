@@ -150,6 +150,7 @@ def test_a_value_with_an_awkward_shape_is_masked_whole(template, secret):
         ("Passwort: {}", "sonnenblume"),
         ("密码：{}", "482193"),
         ("Passwort: {}", "Größe2024x"),
+        ("das Passwort lautet {}.", "v3MaCC7Tp0"),
         ("password: ‘{}’, thanks", "blue heron"),
         ("Password\n{}", "hunter22"),
         ("API key:\n{}", "a1b2c3d4e5f6a7b8c9d0a1b2c3d4e5f6"),
