@@ -1,6 +1,7 @@
 """Chooses the failures that a remembered command could mend, and the lines to know them by."""
 
 from kbgit.local.command_errors import (
+    error_lines,
     failure_lines,
     has_error_words,
     is_about_the_work,
@@ -13,7 +14,7 @@ from kbgit.local.remedies import longest_literal
 from kbgit.sources.transcripts.model import CommandRun
 
 _SHORTEST_LITERAL = 8
-_SHORT_OUTPUT = 12  # lines
+_LAST_LINES = 8
 
 
 def lasting_errors(run: CommandRun) -> list[str]:
@@ -25,11 +26,11 @@ def lasting_errors(run: CommandRun) -> list[str]:
     set_up = [line for line in lines if is_set_up_error(line)]
     if not set_up and lines and is_about_the_work(run.output):
         return []
-    # In a long output, the lesser lines are as likely to be those of a run that works.
-    is_short = len(output_lines(run.output)) <= _SHORT_OUTPUT
     telling = set_up or [line for line in lines if is_labelled_error(line)]
-    if lines and is_short and not telling:
-        telling = [line for line in lines if has_error_words(line)] or [max(lines, key=len)]
+    if lines and not telling:
+        # Further up, a line with no label is as likely to be in the output of a run that works.
+        last = error_lines("\n".join(output_lines(run.output)[-_LAST_LINES:]))
+        telling = [line for line in last if has_error_words(line)] or sorted(last, key=len)[-1:]
     # The secret will differ next time, so a line is known by what comes before it.
     unmasked = [line.partition("[REDACTED")[0].strip() for line in telling]
     return [line for line in unmasked if _is_recognisable(line)]

@@ -31,6 +31,8 @@ def only_looks(command: Command) -> bool:
     if not command.words or command.program in _LOOKING_PROGRAMS or displays_files(command):
         return True
     plain = [word for word in command.words[1:] if not word.startswith("-")]
+    if command.program in ("go", "dart", "flutter") and "get" in plain:
+        return False  # With these, `get` installs.
     if not plain and command.words[1:] in (["-v"], ["-V"]):
         return True
     return bool(_LOOKING_SUBCOMMANDS.intersection(plain[:2]) or _ONLY_ASKS & set(command.words))
@@ -60,6 +62,8 @@ def change_between(failed: Command, worked: Command, errors: list[str]) -> str:
     named = named_words(failed, errors)
     if _ONLY_ASKS.intersection(added) or not _is_same_kind(failed, worked):
         return ""
+    if [*removed, *added] == ["run"]:  # `bun test` is built in, and `bun run test` is a script.
+        return "run"
     replaced = [word for word in removed if not _may_go(word, failed, worked, named)]
     if replaced and not _is_other_destination(replaced, failed, worked):
         return ""

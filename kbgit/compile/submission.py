@@ -97,6 +97,9 @@ def _draft(page: Mapping[str, Any], find: Callable[[str], str]) -> Draft:
         tags=tuple(page.get("tags", ())),
         aliases=tuple(page.get("aliases", ())),
         refs=tuple(page.get("refs", ())),
+        applies_to=tuple(page.get("applies_to", ())),
+        commands=tuple(page.get("commands", ())),
+        errors=tuple(page.get("errors", ())),
     )
 
 

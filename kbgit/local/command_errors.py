@@ -58,6 +58,7 @@ _BACKGROUND_STARTS = (
     *("received:", "tip:", "note:"),
     *("(pass)", "(skip)", "✓", "✔", "ok ", "pass ", "--- pass", "=== run", "warn", "npm warn"),
 )
+_DOMAINS = "app cloud com dev internal io local localhost net org svc test".split()  # host:port
 _SHELL_LABELS = ("bash:", "sh:", "zsh:", "dash:")
 _DISPLAYING_PROGRAMS = frozenset(
     """ack ag awk bat cat cut diff echo egrep fd find get-content grep head journalctl jq less ls
@@ -175,7 +176,8 @@ def points_into_code(line: str) -> bool:
     for word in line.replace("(", ":").replace(",", ":").split():
         file, _, position = word.partition(":")
         extension = file.rpartition(".")[2]
-        if "." in file and extension.isalpha() and position.partition(":")[0].isdigit():
+        is_file = "." in file and extension.isalpha() and extension not in _DOMAINS
+        if is_file and position.partition(":")[0].isdigit():
             return word.endswith(":") or position.count(":") > 0
     return False
 
@@ -190,7 +192,7 @@ def signature(line: str) -> str:
             del words[: at + 1]
             break
     masked = [_masked(word) for word in words]
-    while len(masked) > 1 and masked[0] in ("*", "line"):
+    while len(masked) > 1 and masked[0] in ("*", "line", "e"):
         del masked[0]
     return " ".join(masked)
 

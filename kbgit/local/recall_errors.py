@@ -2,7 +2,13 @@
 
 from kbgit.local import gate, recall
 from kbgit.local import ranking_store as store
-from kbgit.local.command_errors import ERROR_VOCABULARY, is_about_the_work, is_set_up_error
+from kbgit.local.command_errors import (
+    ERROR_VOCABULARY,
+    displays_files,
+    has_error_words,
+    is_about_the_work,
+    is_set_up_error,
+)
 from kbgit.local.command_runs import Run
 from kbgit.local.gate_words import COMMON
 from kbgit.local.paths import Places
@@ -14,9 +20,9 @@ if TYPE_CHECKING:
     from kbgit.local.ranking_card import Recalled
     from kbgit.local.recall_vault import OpenVault
 
-_WORDS_OF_A_COMMAND = 4
+_WORDS_OF_A_COMMAND = 3
 _PAGES_TRIED = 3
-_LEAST_SHARE = 0.5
+_LEAST_SHARE = 0.5  # Of the words that tell this error from others.
 
 
 def by_errors(places: Places, personal: Places | None, run: Run) -> "list[Recalled]":
@@ -41,19 +47,38 @@ def by_errors(places: Places, personal: Places | None, run: Run) -> "list[Recall
 def by_text(places: Places, personal: Places | None, run: Run) -> "list[Recalled]":
     """The page, if any, that speaks of the command's error, and not merely of the command."""
     lines = run.error_lines()
-    if not lines or (not is_set_up_error(lines[0]) and is_about_the_work(run.output)):
+    if not lines or not has_error_words(lines[0]):
         return []
-    error = " ".join([word for word in lines[0].split() if not word.strip("'\"").startswith("/")])
-    words = [w for each in simple_commands(run.command) for w in each.words[:_WORDS_OF_A_COMMAND]]
-    command = " ".join([word for word in words if " " not in word and "/" not in word])
+    if not is_set_up_error(lines[0]) and is_about_the_work(run.output):
+        return []
     analyzer = Analyzer()
+    error = " ".join([word for word in lines[0].split() if _says_something(word)])
     subjects = {term for _, named in gate.sentences(analyzer, error)[:1] for term in named}
-    subjects -= COMMON | set(analyzer.query_terms(" ".join(ERROR_VOCABULARY)))
+    subjects -= COMMON | set(analyzer.query_terms(" ".join([*ERROR_VOCABULARY, "usage"])))
     if not subjects:
         return []
-    for page in recall.for_prompt(places, f"{error}\n{command}", _PAGES_TRIED, personal):
+    command = _opening_words(run.command)
+    of_command = set(analyzer.query_terms(command)) - subjects
+    query = f"{command} {error}"
+    for page in recall.for_prompt(places, query, _PAGES_TRIED, personal, gated=False):
         text = " ".join((page["title"], page["summary"], page["excerpt"]))
-        shared = subjects.intersection(analyzer.query_terms(text))
-        if len(shared) >= _LEAST_SHARE * len(subjects) and (page["sure"] or len(shared) > 1):
+        terms = set(analyzer.query_terms(text))
+        shared = subjects & terms
+        # Words in common are chance, unless the page has them all or is about this command too.
+        is_backed = bool(of_command & terms) or (len(shared) > 1 and shared == subjects)
+        if is_backed and len(shared) >= _LEAST_SHARE * len(subjects):
             return [page]
     return []
+
+
+def _says_something(word: str) -> bool:
+    """False for a full path, and for a label such as `KeyError:` or `(eval):1:`."""
+    is_label = word.endswith(("Error:", "Exception:")) or word.startswith("(eval)")
+    return not (is_label or word.strip("'\"").startswith("/"))
+
+
+def _opening_words(line: str) -> str:
+    """The programs and subcommands of a line, without those that only show its output."""
+    commands = [each for each in simple_commands(line) if not displays_files(each)]
+    words = [w for each in commands for w in (each.program, *each.words[1:_WORDS_OF_A_COMMAND])]
+    return " ".join([word for word in words if " " not in word and "/" not in word])

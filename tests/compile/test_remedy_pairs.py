@@ -33,6 +33,9 @@ def run(command, output="done", exit_code=0):
         ("cargo test", "error: no backend was selected", "cargo test --features sqlite"),
         ("git push origin main", "remote: Permission to up/app denied", "git push fork main"),
         ("git log --graphs", "fatal: unrecognized argument: --graphs", "git log --graph"),
+        ("bun test", "error: QUEUE_URL is not set", "bun run test"),
+        ("make it", "dial tcp db.local:5432: connect: connection refused", "DB=sqlite make it"),
+        ("make it", "building part\n" * 40 + "schema is two versions behind", "make it DB=new"),
         ("make docs", "make: *** No rule to make target 'docs'.  Stop.", "cd site && make docs"),
         ("./gradlew test", "bash: ./gradlew: Permission denied", "bash ./gradlew test"),
     ],
@@ -45,6 +48,8 @@ def test_a_step_is_the_remedy_if_the_same_command_then_works():
     later = ("cat setup.cfg", "cd . && pip install -e . 2>&1 | tail -3", "git status", "pytest")
     assert remedy("pytest", NO_MODULE, *later) == "pip install -e . && pytest"
     assert remedy("pytest", NO_MODULE, "./prepare-env && pytest") == "./prepare-env && pytest"
+    error = "no required module provides package x"
+    assert remedy("go vet", error, "go get x", "go vet") == "go get x && go vet"
 
 
 def test_a_set_up_error_behind_a_pipe_is_a_failure():

@@ -82,6 +82,31 @@ def test_a_page_is_found_by_its_text_only_if_it_speaks_of_the_error(ws, kb):
     assert "direnv allow" in given and "slow marker" not in given
 
 
+@pytest.mark.parametrize(
+    ("text", "command", "error"),
+    [
+        (
+            "If pytest cannot import yaml, run `uv sync` first.",
+            "pytest -q",
+            "ModuleNotFoundError: No module named 'yaml'",
+        ),
+        (
+            "The tests need Postgres on port 5433. Start it with `make db`.",
+            "npm test",
+            "Error: connect ECONNREFUSED 127.0.0.1:5433 (postgres)",
+        ),
+        (
+            "An outdated lockfile stops `pnpm install`. Refresh it with `just lock`.",
+            "pnpm install",
+            "ERR_PNPM_OUTDATED_LOCKFILE Cannot install because the lockfile is not up to date",
+        ),
+    ],
+)
+def test_a_page_need_not_quote_the_error(ws, kb, text, command, error):
+    kb("remember", text, "--title", "Setting up")
+    assert "setting-up.md" in ran(command, error, 1)
+
+
 @pytest.mark.parametrize("command", ["make test", "make test 2>&1 | tail -5"])
 def test_a_command_that_matches_nothing_never_opens_the_index(known, command):
     call = {"tool_name": "Bash", "tool_input": {"command": command}}
