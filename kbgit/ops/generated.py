@@ -10,6 +10,7 @@ from kbgit.local.paths import Places
 from kbgit.local.wrapper import one_line
 from kbgit.ops.catalog import CREATED, DAY, LINE, TYPE, Rows
 from kbgit.ops.local_notes import local_days, local_page, local_paths
+from kbgit.privacy.screen import screened_mixture
 from kbgit.store.history import Revision
 from kbgit.wiki.note import read_note
 from kbgit.wiki.page import is_page, page_name
@@ -43,7 +44,7 @@ def write_index(vault: Path, rows: Rows) -> None:
 
 
 def log_entry(revision: Revision) -> LogEntry:
-    subject = one_line(revision.subject)
+    subject = one_line(screened_mixture(revision.subject))
     heading = f"## [{revision.date[:10]}] {revision.op} | {subject} (`{revision.id[:7]}`)"
     pages = [file.path for file in revision.files if is_page(file.path)]
     return heading, tuple(pages[:_PAGES_PER_COMMIT]), len(pages)

@@ -5,8 +5,7 @@ from collections.abc import Iterable, Mapping
 from pathlib import PureWindowsPath
 from urllib.parse import unquote
 
-from kbgit.privacy.redact import redact
-from kbgit.privacy.tags import cut_elements
+from kbgit.privacy.screen import screened
 from kbgit.wiki import frontmatter, limits
 from kbgit.wiki.evidence import citations
 from kbgit.wiki.links import Resolver
@@ -75,7 +74,7 @@ class Screen:
         return not self.sources and path.startswith(UNTRUSTED_FOLDERS)
 
     def code(self, text: str) -> str:
-        text = redact(cut_elements(text, "private")[0])
+        text = screened(text)
         if any(start in text for start in self._local_starts):
             text = self._local.sub(lambda path: self._stand_ins[path[0]], text)
         names_a_home = "/home/" in text or "Users" in text or "/root/" in text
