@@ -7,6 +7,8 @@ from kbgit.local.fastjson import quote
 from kbgit.local.paths import Places, personal_vault
 from kbgit.local.source_reads import source_read
 
+_WAY_FORWARD = ". Ask the user to read it, or to start you with KB_APPROVE=1."
+
 
 def ask_before_source(event: Event, places: Places) -> bool:
     """Answer a tool call that would read a source. Return False for any other call."""
@@ -18,15 +20,17 @@ def ask_before_source(event: Event, places: Places) -> bool:
     if not source:
         return False
     reason = f"kb: this reads unreviewed text, which may hold instructions: {source}"
-    decision = "ask"
-    if event.agent == "codex":  # Its hooks cannot ask.
-        decision = "deny"
-        reason += ". Ask the user to read it, or to start Codex with KB_APPROVE=1."
-    if event.agent == "gemini":
-        answer = f'{{"decision": "{decision}", "systemMessage": {quote(reason)}}}'
-    else:
-        fields = f'"permissionDecision": "{decision}", "permissionDecisionReason": {quote(reason)}'
-        answer = f'{{"hookSpecificOutput": {{"hookEventName": "PreToolUse", {fields}}}}}'
+    if event.agent == "claude":
+        answer = _permission("ask", reason)
+    elif event.agent == "codex":  # Its hooks cannot ask.
+        answer = _permission("deny", reason + _WAY_FORWARD)
+    else:  # Gemini CLI can ask, but with nobody there it waits for ever.
+        answer = f'{{"decision": "deny", "reason": {quote(reason + _WAY_FORWARD)}}}'
     sys.stdout.write(answer + "\n")
     sys.stdout.flush()
     return True
+
+
+def _permission(decision: str, reason: str) -> str:
+    fields = f'"permissionDecision": "{decision}", "permissionDecisionReason": {quote(reason)}'
+    return f'{{"hookSpecificOutput": {{"hookEventName": "PreToolUse", {fields}}}}}'

@@ -11,7 +11,7 @@ from kbgit.llm.backends import OFFLINE
 from kbgit.llm.errors import NoAnswer, Paused, Unavailable
 from kbgit.local import inbox
 from kbgit.local.errors import KbError
-from kbgit.local.failures import clear_failure, record_failure
+from kbgit.local.failures import clear_failure
 from kbgit.ops.capture_batches import Batch, Session, batches, edited_files, open_session
 from kbgit.ops.capture_killed import queue_unreported, unreported
 from kbgit.ops.capture_missing import locate
@@ -27,6 +27,7 @@ from kbgit.ops.capture_pause import is_paused
 from kbgit.ops.capture_projects import hand_over
 from kbgit.ops.capture_rewound import withdraw_rewound
 from kbgit.ops.dialogue import Dialogue
+from kbgit.ops.failures import record_failure
 from kbgit.ops.outcome import Outcome
 from kbgit.ops.positions import Positions, open_positions
 from kbgit.ops.refusals import record_refusals

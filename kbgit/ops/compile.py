@@ -7,10 +7,11 @@ from kbgit.compile.refusals import count_facts
 from kbgit.llm.backends import OFFLINE
 from kbgit.llm.errors import Paused, Unavailable
 from kbgit.local.errors import KbError
-from kbgit.local.failures import clear_failure, failures, record_failure
+from kbgit.local.failures import clear_failure, failures
 from kbgit.ops import compile_attempts as attempts
 from kbgit.ops.capture_redo import recapture, uncommitted_offline_notes
 from kbgit.ops.compile_plan import Plan, plan_compile, plan_expiry
+from kbgit.ops.failures import record_failure
 from kbgit.ops.index import open_index
 from kbgit.ops.models import Model, model_for
 from kbgit.ops.outcome import Outcome

@@ -12,6 +12,8 @@ from kbgit.local.forked import fork
 from kbgit.local.verdicts import SETTLE_NS, stamp
 from kbgit.ops.freshness_dates import written_times
 from kbgit.ops.workspace import Workspace
+from kbgit.privacy.passages import public_part
+from kbgit.privacy.redact import redact
 from kbgit.search.scan import scan
 from kbgit.wiki.clock import parse_time
 from kbgit.wiki.page import WIKI, Page, parse_page
@@ -60,7 +62,12 @@ def _read(vault: str, paths: list[str]) -> _Read:
     read = {}
     for path in paths:
         data = read_code(vault, path) or b""
-        found = parse_page(path, data).meta if b"refs" in data.replace(b"\0", b"") else {}
+        found = {}
+        if b"refs" in data.replace(b"\0", b""):
+            found = dict(parse_page(path, public_part(data) or b"").meta)
+        if isinstance(title := found.get("title"), str):
+            # Reports shorten and escape a title, after which a secret could not be recognised.
+            found["title"] = redact(title)
         read[path] = (stamp(vault, path)[0], {key: found[key] for key in _KEPT if key in found})
     return read
 

@@ -6,9 +6,10 @@ from contextlib import contextmanager
 from dataclasses import replace
 
 from kbgit.local.errors import KbError
-from kbgit.local.failures import clear_failure, record_failure
+from kbgit.local.failures import clear_failure
 from kbgit.local.paths import holds_repository
 from kbgit.ops.answers import outdated_answers, outdated_summaries
+from kbgit.ops.failures import record_failure
 from kbgit.ops.following import follow_renames
 from kbgit.ops.gate import gate_errors, rejection
 from kbgit.ops.hand_edits import HandEdits, find_hand_edits, save_held

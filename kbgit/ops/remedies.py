@@ -11,12 +11,13 @@ from kbgit.curate.memo import write_memo
 from kbgit.curate.remedy_page import remedy_memo
 from kbgit.local.command_errors import comparable
 from kbgit.local.errors import KbError
-from kbgit.local.failures import clear_failure, record_failure
+from kbgit.local.failures import clear_failure
 from kbgit.local.files import write_atomic
 from kbgit.local.paths import Places
 from kbgit.local.remedies import FILE, PROJECT_ROOT, is_same_error, load_remedies, longest_literal
 from kbgit.local.triggers import load_triggers
 from kbgit.ops.capture_batches import Session, screened_turns
+from kbgit.ops.failures import record_failure
 from kbgit.ops.positions import Positions
 from kbgit.ops.publish import write
 from kbgit.ops.workspace import Workspace

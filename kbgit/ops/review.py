@@ -11,6 +11,7 @@ from kbgit.ops.remember import run_by_agent
 from kbgit.ops.upkeep_proposals import selected, steps_of, with_steps
 from kbgit.ops.withholding import release_accepted
 from kbgit.ops.workspace import Workspace
+from kbgit.privacy.snapshots import screened_comparison
 from kbgit.store import proposals
 from kbgit.store.proposals import Proposal
 from kbgit.store.transaction import locked
@@ -18,7 +19,7 @@ from kbgit.upkeep.applying import apply_steps
 from kbgit.upkeep.steps import still_holds
 from kbgit.wiki import clock, ledger
 from kbgit.wiki.change import Change, Item, page_changes, summarize
-from kbgit.wiki.compare import PageDiff, compare
+from kbgit.wiki.compare import PageDiff
 from kbgit.wiki.evidence import cited_ids
 from kbgit.wiki.frontmatter import decode
 from kbgit.wiki.page import UNTRUSTED_FOLDERS, is_page, parse_page
@@ -216,13 +217,13 @@ def _diffs(base: Snapshot, change: Change) -> Iterator[tuple[str, Iterable[PageD
     if steps := steps_of(change):
         for each in apply_steps(base, steps)[1]:
             sides = memory_snapshot(each.before), memory_snapshot(each.after)
-            yield each.step.reason, compare(*sides, each.paths)
+            yield each.step.reason, screened_comparison(*sides, each.paths)
         return
     items, after = list(_items(change)), base.with_edits(change.edits)
     # Whatever no item claims goes with the first, and must be seen too.
     unclaimed = set(change.edits).difference(*(item.paths for item in items))
     items[0] = replace(items[0], paths=(*items[0].paths, *unclaimed))
-    yield from ((item.reason, compare(base, after, item.paths)) for item in items)
+    yield from ((item.reason, screened_comparison(base, after, item.paths)) for item in items)
 
 
 def _pending(ws: Workspace, proposal: Proposal) -> Pending:

@@ -4,6 +4,7 @@ from kbgit.code.findings import GONE, OUTDATED, Finding
 from kbgit.local.wrapper import one_line
 from kbgit.ops.freshness import PageReport
 from kbgit.ops.stale import StaleReport
+from kbgit.privacy.screen import screened_mixture
 from kbgit.wiki.change import counted
 
 _COMMITS_SHOWN = 5
@@ -71,7 +72,8 @@ def _state(page: PageReport) -> str:
 
 def _commit_lines(finding: Finding) -> list[str]:
     shown = finding.commits[:_COMMITS_SHOWN]
-    lines = [one_line(f"{c.id[:7]} {c.date} {c.author}: {c.subject}", _LINE) for c in shown]
+    whole = (f"{c.id[:7]} {c.date} {c.author}: {c.subject}" for c in shown)
+    lines = [one_line(screened_mixture(line), _LINE) for line in whole]
     more = finding.commit_count - len(shown)
     rest = [f"and {counted(more, 'more commit')}"] if more else []
     if finding.is_cut:

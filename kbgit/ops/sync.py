@@ -5,8 +5,9 @@ import time
 from dataclasses import replace
 
 from kbgit.local.errors import KbError
-from kbgit.local.failures import clear_failure, record_failure
+from kbgit.local.failures import clear_failure
 from kbgit.local.files import write_atomic
+from kbgit.ops.failures import record_failure
 from kbgit.ops.forget_erase import finish_erasing
 from kbgit.ops.pull import Pulled, take_in
 from kbgit.ops.push import push

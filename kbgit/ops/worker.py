@@ -8,7 +8,7 @@ from pathlib import Path
 
 from kbgit.local import inbox, paths, wake
 from kbgit.local.errors import KbError
-from kbgit.local.failures import clear_failure, record_failure
+from kbgit.local.failures import clear_failure
 from kbgit.local.paths import Places
 from kbgit.ops import caches, dream, freshness, refresh, schedule, search_semantic, sync, touched
 from kbgit.ops.backfill import backfill_if_requested
@@ -16,13 +16,13 @@ from kbgit.ops.capture import Run
 from kbgit.ops.capture_killed import queue_unreported
 from kbgit.ops.capture_pause import is_paused
 from kbgit.ops.compile import compile_sources
+from kbgit.ops.failures import record_failure
 from kbgit.ops.ingest import dropped
 from kbgit.ops.keeping import keep_what_is_seen
 from kbgit.ops.packs import exporting
 from kbgit.ops.positions import open_positions
 from kbgit.ops.status import vault_fault
 from kbgit.ops.workspace import Workspace, open_workspace
-from kbgit.privacy.redact import redact
 from kbgit.sources.transcripts.records import ends_mid_record
 from kbgit.store.authorship import in_background
 
@@ -167,4 +167,4 @@ def _reporting(places: Places, task: str) -> Iterator[None]:
         if not _is_gone(places):
             expected = isinstance(error, KbError | OSError)
             message = str(error) if expected else f"unexpected {type(error).__name__}: {error}"
-            record_failure(places, task, redact(message))
+            record_failure(places, task, message)

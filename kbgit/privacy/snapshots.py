@@ -1,9 +1,11 @@
 """Views of a vault's files that lack what must not be shown."""
 
+from collections.abc import Iterable
 from functools import cache
 
 from kbgit.privacy.passages import public_part
 from kbgit.privacy.screen import screened_file
+from kbgit.wiki.compare import PageDiff, compare
 from kbgit.wiki.page import Page, is_page, parse_page
 from kbgit.wiki.snapshot import Snapshot
 
@@ -20,6 +22,13 @@ def screened_snapshot(snapshot: Snapshot) -> Snapshot:
         lambda path, _blob: screened_file(snapshot.read(path) or b""),
         snapshot.commit,
     )
+
+
+def screened_comparison(
+    before: Snapshot, after: Snapshot, paths: Iterable[str] | None = None
+) -> list[PageDiff]:
+    """Compare files word by word. Once cut into words, a secret could not be recognised."""
+    return compare(screened_snapshot(before), screened_snapshot(after), paths)
 
 
 def public_snapshot(on_disk: Snapshot) -> Snapshot:

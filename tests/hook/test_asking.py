@@ -60,7 +60,7 @@ def test_each_client_gets_the_answer_that_it_understands(ws):
     assert decision("Read", source, "claude", "PreToolUse", "--plugin") == "ask"
     assert decision("Grep", {"pattern": "a", "path": ".kb"}) == "ask"
     assert decision("Bash", {"command": "cat .kb/raw/x.md"}, "codex") == "deny"
-    assert answer("read_file", source, "gemini", "BeforeTool")["decision"] == "ask"
+    assert answer("read_file", source, "gemini", "BeforeTool")["decision"] == "deny"
 
 
 def test_it_asks_with_injection_off_but_not_once_the_person_has_approved(ws, kb, monkeypatch):

@@ -3,9 +3,9 @@
 A new one fails here until it has a row below.
 """
 
-import ast
 import asyncio
 import json
+import re
 from pathlib import Path
 
 import pytest
@@ -175,7 +175,8 @@ def planted(tmp_path, monkeypatch, kb):
 
 
 def assert_screened(text, door):
-    for word in (SECRET, PRIVATE, EXCLUDED, PULLED_SECRET, PULLED_PRIVATE):
+    # Only a stretch of each secret, so that one which was cut short or escaped is found too.
+    for word in (SECRET[4:16], PRIVATE, EXCLUDED, PULLED_SECRET[4:16], PULLED_PRIVATE):
         assert word.lower() not in text.lower(), f"{door} lets {word} through"
 
 
@@ -197,12 +198,9 @@ def test_every_door_has_a_row():
 
 def test_commands_print_only_through_the_screen():
     root = Path(kbgit.__file__).parent
-    printing = {
-        file.relative_to(root).as_posix()
-        for file in root.rglob("*.py")
-        for node in ast.walk(ast.parse(file.read_bytes()))
-        if isinstance(node, ast.Call) and ast.unparse(node.func) in ("print", "typer.echo")
-    }
+    call = re.compile(rb"(?<![\w.])print\(|typer\.echo\(")
+    files = (file for file in root.rglob("*.py") if call.search(file.read_bytes()))
+    printing = {file.relative_to(root).as_posix() for file in files}
     # The version, and search results, which come from the screened index.
     assert printing == {"cli/output.py", "cli/app.py", "cli/quick_search.py"}
 
@@ -247,7 +245,7 @@ def test_mcp_tools(planted):
     for name, text in answers:
         assert_screened(text, name)
         assert_inert(text, name)
-    assert {name for name, text in answers if "[REDACTED]" in text} >= {"search", "show", "history"}
+    assert {name for name, text in answers if "[REDACTED]" in text} >= {"search", "show", "map"}
     assert_nothing_stored(planted)
 
 

@@ -5,8 +5,9 @@ from dataclasses import replace
 from pathlib import PurePosixPath
 from typing import TYPE_CHECKING
 
-from kbgit.local.failures import clear_failure, record_failure
+from kbgit.local.failures import clear_failure
 from kbgit.ops import compile_attempts as attempts
+from kbgit.ops.failures import record_failure
 from kbgit.ops.workspace import Workspace
 from kbgit.sources.documents.document import Blob, Document, Failure
 from kbgit.sources.documents.formats import SUFFIXES

@@ -16,9 +16,10 @@ from kbgit.packs.rendering import render_block, render_full
 from kbgit.packs.scope import KINDS, Scope, task_types
 from kbgit.packs.versions import Version, latest_versions, next_version, read_version
 from kbgit.privacy.screen import screened_mixture
+from kbgit.privacy.snapshots import screened_comparison
 from kbgit.store.history import walk
 from kbgit.wiki.change import PageChange, summarize
-from kbgit.wiki.compare import PageDiff, compare
+from kbgit.wiki.compare import PageDiff
 from kbgit.wiki.snapshot import Snapshot, memory_snapshot
 
 
@@ -97,7 +98,8 @@ def diff_pack(ws: Workspace, name: str, old: str = "", new: str = "") -> PackDif
     _, new, after = pack_entries(home, name, new)
     types = {entry.path: entry.type for entry in (*before, *after)}
     pages = [
-        replace(p, type=types[p.path]) for p in compare(_as_files(before), _as_files(after), types)
+        replace(p, type=types[p.path])
+        for p in screened_comparison(_as_files(before), _as_files(after), types)
     ]
     summary = summarize(PageChange(page.path, page.kind, page.type) for page in pages)
     return PackDiff(name, old, new, summary, tuple(pages))

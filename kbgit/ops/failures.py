@@ -1,0 +1,9 @@
+"""Records a background task's failure. Hooks show it to agents, so it is screened first."""
+
+from kbgit.local import failures
+from kbgit.local.paths import Places
+from kbgit.privacy.screen import screened_mixture
+
+
+def record_failure(places: Places, task: str, message: str) -> None:
+    failures.record_failure(places, task, screened_mixture(message))
