@@ -8,10 +8,10 @@ from kbgit.ops.keeping import keep_what_is_seen
 from kbgit.ops.log import page_in_history
 from kbgit.ops.past import existing_vault_at, vault_at
 from kbgit.ops.workspace import Workspace
-from kbgit.privacy.snapshots import screened_snapshot
+from kbgit.privacy.snapshots import screened_comparison
 from kbgit.store.history import walk
 from kbgit.wiki.change import PageChange, summarize
-from kbgit.wiki.compare import PageDiff, compare
+from kbgit.wiki.compare import PageDiff
 from kbgit.wiki.page import WIKI, is_page
 from kbgit.wiki.snapshot import Snapshot
 
@@ -52,9 +52,7 @@ def diff(ws: Workspace, old: str = "", new: str = "", *, commit: str = "", page:
 
 
 def _between(ws: Workspace, before: Snapshot, after: Snapshot, new: str, page: str) -> Diff:
-    # Screened before they are compared: cut into words, a secret could no longer be recognised.
-    before, after = screened_snapshot(before), screened_snapshot(after)
-    pages = compare(before, after, [page_in_history(ws, page)] if page else None)
+    pages = screened_comparison(before, after, [page_in_history(ws, page)] if page else None)
     if not (before.commit or page):  # The template's files would bury the pages.
         pages = [each for each in pages if is_page(each.path)]
     pages.sort(key=lambda each: not is_page(each.path))

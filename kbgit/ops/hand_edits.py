@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from kbgit.lint.finding import Finding
 from kbgit.ops.answers import deleted_along
+from kbgit.ops.dropped_originals import hidden_in_document
 from kbgit.ops.gate import gate_errors
 from kbgit.store import worktree
 from kbgit.store.repository import Store
@@ -45,6 +46,9 @@ def find_hand_edits(store: Store, head: Snapshot, *, repair: bool = False) -> Ha
             continue
         if path in off_disk:
             refused[path] = _hides_withheld_file(path)
+            continue
+        if finding := hidden_in_document(store, path, data):
+            refused[path] = finding
             continue
         seen[path] = blob
         edits[path] = _merged(store, head, path, bases[path], data) if path in bases else data

@@ -1,5 +1,7 @@
 """Ingest and import leave out private passages, excluded files and what git ignores."""
 
+import zipfile
+
 import pytest
 
 from tests.support.vaults import commit_code, git, write_files
@@ -103,3 +105,15 @@ def test_plain_git_cannot_commit_a_private_passage(ws, kb):
     assert kb("commit").code == 0
     assert ws.head().read("context.md") == b"Billing. \n"
     assert git(ws.vault, "status", "--porcelain") == ""
+
+
+def test_an_encoded_document_in_raw_stays_out_of_git_if_it_hides_something(ws, kb):
+    for name, more in (("open", ""), ("closed", f"<private>Ask {HIDDEN}.</private>")):
+        with zipfile.ZipFile(ws.vault / f"raw/{name}.zip", "w", zipfile.ZIP_DEFLATED) as archive:
+            archive.writestr("guide.md", f"# Guide {name}\n\nOrders ship daily. {more}\n")
+    assert kb("compile").code == 0
+    assert "raw/open.zip" in ws.head() and "raw/closed.zip" not in ws.head()
+    assert "wiki/summary-of-guide-closed.md" in ws.head()
+    assert everything(ws).count("PK\3\4") == 1
+    assert HIDDEN not in everything(ws)
+    assert (ws.vault / "raw/closed.zip").exists()

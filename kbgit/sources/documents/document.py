@@ -17,6 +17,10 @@ class Unsupported(Unreadable):
     """The file is no document at all, which inside a folder or an archive is not a failure."""
 
 
+class AllPrivate(Unsupported):
+    """Nothing is left of the document once its private passages are out."""
+
+
 @dataclass(frozen=True)
 class Blob:
     name: str
@@ -43,6 +47,7 @@ class Document:
     origin: str
     format: str
     from_web: bool = False
+    was_screened: bool = False  # whether a secret or a private passage was taken out
 
 
 @dataclass(frozen=True)

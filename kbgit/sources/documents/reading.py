@@ -15,6 +15,7 @@ from kbgit.sources.documents.archive import Members, folder_members, read_file, 
 from kbgit.sources.documents.decoding import clean
 from kbgit.sources.documents.document import (
     MAX_FILE_BYTES,
+    AllPrivate,
     Blob,
     Document,
     Failure,
@@ -110,7 +111,7 @@ def finished(document: Document) -> Document | Failure:
     if not any(map(str.isalnum, text)):
         if private:
             hint = "close the private passage where the public text begins"
-            return Failure(document.origin, Unsupported("all of it is private", hint))
+            return Failure(document.origin, AllPrivate("all of it is private", hint))
         return Failure(document.origin, Unreadable("it is empty: it holds no text", "check it"))
     if len(text.encode()) > MAX_TEXT_BYTES:
         return Failure(document.origin, too_large(MAX_TEXT_BYTES))
@@ -119,7 +120,11 @@ def finished(document: Document) -> Document | Failure:
         title = PurePosixPath(document.origin).stem
     title = " ".join(screened(clean(title)).split())[:120] or "Untitled"
     origin = redact(clean(document.origin))
-    return replace(document, title=title, text=redact(text) + "\n", origin=origin)
+    masked = redact(text)
+    was_screened = bool(private) or masked != text
+    return replace(
+        document, title=title, text=masked + "\n", origin=origin, was_screened=was_screened
+    )
 
 
 def _read_members(
