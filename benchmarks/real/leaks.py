@@ -110,7 +110,11 @@ def learn_and_push(
 def measure(clone: Path, options: argparse.Namespace) -> list[object]:
     with sandbox() as box:
         project = box.root / "project"
-        box.git(box.root, "clone", "--shared", "-q", str(clone), project.name)
+        box.git(box.root, "clone", "--shared", "--no-checkout", "-q", str(clone), project.name)
+        # A partial copy may lack its largest files, and git then checks out the rest and fails.
+        box.run(
+            Command(["git", "checkout", "HEAD", "--", "."], cwd=project, exit_codes=(0, 1, 255))
+        )
         box.git(project, "remote", "remove", "origin")
         every = list(sessions(clone, project))[: options.sessions]
         env = {"KB_BACKEND": "offline", **model_environment(options)}
