@@ -4,7 +4,8 @@
 
 Each project's sessions are captured, compiled and pushed to an empty remote. A leak is a run of
 six words from a prompt in any file, name or commit message there, unless a quote that a learned
-item cites has it. The remote is read with git alone, so `--kb` can name any version of kb.
+item cites has it. A run that lies within the path of one of the project's files is counted apart,
+since pages are anchored to paths. The remote is read with git alone, so `--kb` can name any version of kb.
 """
 
 import argparse
@@ -120,15 +121,19 @@ def measure(clone: Path, options: argparse.Namespace) -> list[object]:
         env = {"KB_BACKEND": "offline", **model_environment(options)}
         remote = learn_and_push(box, every, options.kb, env)
         prompts = prompts_of(every)
-        leaks = find_leaks(remote, prompts)
+        found = find_leaks(remote, prompts)
         names = _git(remote, "ls-tree", "-r", "--name-only", "kb/memory").decode().splitlines()
+    files = _git(clone, "log", "--format=", "--name-only", "--no-renames", "HEAD")
+    in_paths = set().union(*map(runs, set(files.decode(errors="replace").splitlines())))
+    path_runs = len(in_paths & set().union(*found.values()))
+    leaks = {place: leaked - in_paths for place, leaked in found.items() if leaked - in_paths}
     for place, leaked in list(leaks.items())[: options.show]:
         print(place.kind, place.path, *(" ".join(run) for run in sorted(leaked)[:3]), sep=" | ")
     kinds = Counter(place.kind for place in leaks)
     notes, pages = (sum(n.startswith(start) for n in names) for start in ("sessions/", "wiki/"))
     leaked_runs = len(set().union(*leaks.values()))
     places = [kinds["file"], kinds["name"], kinds["message"]]
-    return [len(every), len(prompts), notes, pages, leaked_runs, *places]
+    return [len(every), len(prompts), notes, pages, leaked_runs, *places, path_runs]
 
 
 def _git(remote: Path, *arguments: str) -> bytes:
@@ -147,7 +152,7 @@ def main() -> None:
     options = parser.parse_args()
     rows = [[str(clone), *measure(clone.resolve(), options)] for clone in options.clones]
     header = ["Project", "Sessions", "Prompts", "Notes", "Pages", "Runs leaked"]
-    print_table([*header, "In files", "In names", "In messages"], rows)
+    print_table([*header, "In files", "In names", "In messages", "Paths of code"], rows)
     raise SystemExit(1 if any(row[len(header) - 1] for row in rows) else 0)
 
 

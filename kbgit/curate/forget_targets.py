@@ -112,6 +112,8 @@ def forget_files(
             evidence |= {*cited_ids(page.body), *read_evidence(page)}
         if is_page(path):
             texts |= {p.claim for p in pieces if path in paths or _only_cites(p, sources)}
+            if pieces and all(_only_cites(piece, sources) for piece in pieces):
+                texts.add(page.summary)  # It was written when the page had no other source.
     texts |= {*names, *_words_resting_on(evidence, notes)}
     lines = {line.strip() for text in texts for line in text.splitlines()}
     rest = "\n".join(_own_words(head.page(p), sources) for p in _staying(head, paths)).lower()
@@ -194,6 +196,8 @@ def _without_remains(
     data = after.read(page.path) or b""
     if kept != pieces:
         data = set_body(data, join_pieces(kept, tail))
+    if page.summary.strip(".") == MASK:
+        data = set_meta(data, {"summary": None})
     if lost := [source for source in page.sources if is_lost(source)]:
         data = set_meta(data, {"sources": [s for s in page.sources if s not in lost]})
     return unlink(data, lambda link: is_lost(link.target))

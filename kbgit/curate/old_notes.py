@@ -25,7 +25,12 @@ from kbgit.wiki.page import Page, page_name, parse_page
 from kbgit.wiki.snapshot import hash_blob
 from kbgit.wiki.writing import set_body, set_meta
 
-_LOCAL_HEADINGS = {"Context", "Key exchanges", *(HEADINGS[kind] for kind in LOCAL_KINDS)}
+_LOCAL_HEADINGS = {
+    "Context",
+    "Key exchanges",
+    "Files touched",
+    *(HEADINGS[kind] for kind in LOCAL_KINDS),
+}
 _TITLE_IN_SUBJECT = re.compile(r"\b(Capture again|Capture|Compile): (.*)")
 _SUBJECT_CHARS = 60
 _NAME_LIKE = re.compile(r"[\w-]+")
@@ -154,18 +159,18 @@ def cut_down(path: str, data: bytes) -> bytes:
     page = parse_page(path, data)
     shared, local = split_note(read_note(page))
     quote_ends = tuple(f" ^{quote.id}" for quote in local.evidence if quote not in shared.evidence)
-    file_rows = {f"- `{file}`" for file in local.files if file not in shared.files}
     lines = page.text.split("\n")
     blocks = []
     for section in page.sections:
         rows = lines[section.start_line - 1 : section.end_line]
-        kept = [row for row in rows if row not in file_rows and not row.endswith(quote_ends)]
+        kept = [row for row in rows if not row.endswith(quote_ends)]
         is_emptied = kept != rows and not "".join(kept[1:]).strip()
         if section.heading not in _LOCAL_HEADINGS and not is_emptied:
             blocks.append("\n".join(kept).strip("\n"))
     if page.problem:  # Properties that cannot be read cannot be edited, and hold the old title.
         data = b"---\ntype: session\n---\n"
-    return set_meta(set_body(data, "\n\n".join(blocks)), {"title": shared.title})
+    updates = {"title": shared.title, **dict.fromkeys(local.meta.keys() - shared.meta.keys())}
+    return set_meta(set_body(data, "\n\n".join(blocks)), updates)
 
 
 def _new_path(path: str, title: str) -> str:

@@ -5,7 +5,6 @@ from dataclasses import replace
 
 from kbgit.curate.forgetting import Forgetting, make_record
 from kbgit.curate.old_notes import OldNote, Trimming, cut_down, is_old_note, plan_trimming
-from kbgit.local.files import write_atomic
 from kbgit.local.git import git_text
 from kbgit.ops import dialogue
 from kbgit.ops.forget_erase import check_can_rewrite, finish_erasing, move_refs
@@ -119,7 +118,7 @@ def keep_what_is_cut(ws: Workspace, trimming: Trimming, own: Collection[str]) ->
     for path in worktree.dirty_paths(ws.store, refresh=True):  # edits that lint holds back
         data = worktree.read_file(ws.vault, path) if worktree.is_writable(ws.vault, path) else None
         if data and is_page(path) and (renamed := trimming.with_new_names(data)) != data:
-            write_atomic(str(ws.vault / path), renamed, durable=True, mode=0o666)
+            worktree.write_file(ws.vault, path, renamed)
 
 
 def _save_local_part(ws: Workspace, note: OldNote) -> None:

@@ -113,7 +113,7 @@ class Rewriter:
     def _tree_of(self, commit: ObjectID) -> ObjectID:
         found = self._made.get(commit) or self._repo[commit]
         assert isinstance(found, Commit)
-        return found.tree
+        return ObjectID(found.tree)
 
     def _tree(self, prefix: str, name: ObjectID) -> ObjectID:
         old = self._repo[name]

@@ -13,27 +13,26 @@ LOCAL_KINDS = ("action",)
 UNTITLED = "Session"
 _TITLE_CHARS = 70
 _NAME_WORDS = 5
+# A longer name is no label like `feature/queue`: tools make it from a prompt or a ticket.
+_BRANCH_WORDS = 3
 # The day and time, some words, and a digest of the turns. Older notes have six digits of it.
 _PATH = re.compile(r"(sessions/[\d-]{10}/\d{6})-.*-([0-9a-f]{6})([0-9a-f]{2})?\.md")
 
 
 def split_note(note: Note) -> tuple[Note, Note]:
-    """Return the part of `note` that is committed, and the part that stays on the machine.
-
-    An edited file is named on the branch only if an item or its quote names it.
-    """
+    """Return the part of `note` that is committed, and the part that stays on the machine."""
     learned = tuple(item for item in note.items if item.kind not in LOCAL_KINDS)
     left_to_do = tuple(item for item in note.items if item.kind in LOCAL_KINDS)
     cited = {found for item in learned for found in item.evidence}
     quotes = tuple(quote for quote in note.evidence if quote.id in cited)
-    words = "\n".join(each.text for each in learned) + "\n".join(each.text for each in quotes)
-    files = tuple(file for file in note.files if file.rpartition("/")[2] in words)
+    meta = dict(note.meta)
+    if len(slug(str(meta.get("code_branch", ""))).split("-")) > _BRANCH_WORDS:
+        del meta["code_branch"]
     shared = Note(
         title=title_from(learned),
         items=learned,
         evidence=quotes,
-        files=files,
-        meta=note.meta,
+        meta=meta,
         path=note.path,
     )
     cited_locally = {found for item in left_to_do for found in item.evidence}
@@ -41,7 +40,6 @@ def split_note(note: Note) -> tuple[Note, Note]:
         note,
         items=left_to_do,
         evidence=tuple(quote for quote in note.evidence if quote.id in cited_locally),
-        files=tuple(file for file in note.files if file not in files),
     )
     return shared, local
 

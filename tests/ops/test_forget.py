@@ -366,3 +366,14 @@ def test_pull_and_status_say_when_plain_git_brought_it_back_to_the_remote(team, 
     assert run(removal(a)) == 0
     assert "--force" not in kb("pull", cwd=a.code_root).out and removal(a) == ""
     assert_forgotten_everywhere(team, a, b)
+
+
+def test_a_page_that_stays_loses_the_summary_that_a_forgotten_source_gave_it(ws, kb):
+    meta = {"sources": [NOTE], "summary": "All paper comes from Quillfeather."}
+    first = f"- {QUOTE.text} {cite(QUOTE)}"
+    commit_files(ws, {NOTE: render_note(Note("Talk", evidence=(QUOTE,)))})
+    for body in (first, f"{first}\n- We order monthly."):
+        commit_files(ws, {"wiki/paper.md": page("Paper", body, **meta)})
+    assert kb("forget", NOTE, "--yes").code == 0
+    assert not traces("Quillfeather", *places_of(ws))
+    assert ws.head().read("wiki/paper.md") == page("Paper", "- We order monthly.")

@@ -108,3 +108,10 @@ def test_redo_commits_a_note_under_a_name_from_its_items(ws, kb, file, monkeypat
     assert "jobs-table" in path
     assert local_paths(ws.places) == [path]
     assert "resignation" not in branch(ws)
+
+
+def test_a_branch_that_is_named_after_a_prompt_stays_here(ws, file):
+    name = "me/write-my-resignation-letter"
+    (path,) = capture(ws, [append(file, user(DECISION, gitBranch=name))]).notes
+    assert "resignation" not in branch(ws)
+    assert local_page(ws.places, path).value("code_branch") == name
