@@ -5,7 +5,8 @@
 Each project's sessions are captured, compiled and pushed to an empty remote. A leak is a run of
 six words from a prompt in any file, name or commit message there, unless a quote that a learned
 item cites has it. A run that lies within the path of one of the project's files is counted apart,
-since pages are anchored to paths. The remote is read with git alone, so `--kb` can name any version of kb.
+since pages are anchored to paths. The remote is read with git alone, so `--kb` can name any
+version of kb.
 """
 
 import argparse

@@ -72,3 +72,16 @@ def test_unfinished_work_can_be_finished_and_finished_work_is_not_done_again(vau
     assert "version: 1.10  # kept as written" in (vault.path / "wiki/warming.md").read_text()
     removal = vault.log(ops="rm").commits[0].id
     assert vault.rollback(removal).pages == ("wiki/never-deploy-on-a-friday.md",)
+
+
+def test_its_notes_are_cut_down_at_the_first_push_and_nothing_else_changes(vault, kb, tmp_path):
+    git(tmp_path, "init", "-q", "--bare", "remote.git")
+    kb("config", "remote", tmp_path / "remote.git")
+    assert kb("push", "--yes").code == 0
+    assert "Began with" not in git(tmp_path / "remote.git", "log", "-p", "kb/memory")
+    assert (kb("lint").code, vault.status().pages, len(vault.status().proposals)) == (0, 9, 1)
+    assert "because it needs no server" in kb("blame", vault.search("SQLite")[0].path).out
+    assert all("Began with" in s.context for s in vault.sources() if s.kind == "session")
+    vault.capture(FIXTURE / "transcript.jsonl")
+    assert len(vault.sources(pending=True)) == 1
+    assert vault.accept().summary == "-1 process, ~1 process"
