@@ -64,14 +64,14 @@ _PLAIN_WORDS = re.compile(
 _HASH = re.compile(r"[0-9a-f]{7,12}|[0-9a-f]{40}|[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}")
 # Words with digits that follow "the password is" and are not one: algorithms, sizes and calls.
 _TERM = re.compile(r"(?i)(?:base|sha|argon|pbkdf|md|aes|utf|oauth)-?\d.*|\d+[-+]\w.*|[\w.]+\(.*")
-# Other words with digits: amounts, versions, dates, addresses, files, settings, markup and code.
+# Other words with digits: amounts, versions, dates, addresses, files, settings, markup, patterns.
 _NOT_A_PASSWORD = re.compile(
     r"""[~<>=+-]*\d[\d.,:/x%-]*(?:[A-Za-z]{1,2}|bits?|chars?|days?|min|sec)?\)?
     | v\d+(?:[.-][\w.+-]*)?
     | \d{4}-\d\d-\d\d.* | [\w.+-]+@[\w-]+(?:\.[\w-]+)+ | [\w./-]+\.[a-z]{1,5}(?::\d+)*:?
     | [a-z_]+[=:].* | [(\[{<\\-].* | [A-Za-z_.]+[\[<].* | [A-Z][A-Z0-9]*(?:_[A-Z0-9]+)+
     | [Tt]est[A-Z_].{12,} | (?i:u?int|float|bytes|varchar|[HRE]S|sha|rfc|pep|cve|iso)-?\d[\d-]*
-    | \d+→.* | 1[Pp]assword""",
+    | \d+→.* | 1[Pp]assword | .*\\[sSwd][*+].*""",
     re.VERBOSE,
 )
 

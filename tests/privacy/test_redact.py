@@ -57,6 +57,7 @@ def test_a_secret_is_masked_whole_and_its_surroundings_stay(name):
         "Password:\n\nThe form asks for it.\nuse argon2id as the password hash",
         "| Field | Type |\n|---|---|\n| password | varchar(255) |\n| token | string |",
         "| User | Password |\n|---|---|\n| app | required |\n| ci | $CI_PASSWORD |",
+        r"grep -E '(token|password|credential)\s*=\s*\w{12}' src | head",
         "connect(user, password,\n        host1, port22)",
         "restored from cache key: mise-v1-linux-x64-a123b456c789d012e345f678a9b0c1d2",
         "auth = base64.b64encode(user_passwd.encode()).decode('ascii')",
