@@ -11,6 +11,16 @@ _CODE_SPAN = re.compile(r"(`+) ?(.+?) ?\1")
 _WARNING = re.compile(
     r"(?i)\b(?:never|not|don['’]t|avoid|instead of|rather than|forbidden|blocked|refuse[sd])\b"
 )
+_RECOMMENDING = re.compile(
+    r"(?i)\b(?:run|ran|rerun|use[sd]?|pass|add|set|try|do|with|by|via|then|needs?|must|should|fix)"
+    r"(?:n?ing)?\b|^\W*$"
+)
+_DESCRIBING = re.compile(
+    r"(?i) (?:deletes|removes|destroys|drops|skips|fails|does not|doesn['’]t)\b"
+)
+_HELPING = re.compile(r"(?i)\b(?:work(?:s|ed|around)|fix(?:e[sd])?|solve[sd]|helps|gets past)\b")
+# A program with arguments, a setting before one, or a bare option. Not a symbol or a message.
+_COMMAND_SHAPE = re.compile(r"[a-z./][\w./-]* (?![(=])|[A-Z_]+=|--?[a-z]")
 
 
 def code_spans(text: str) -> list[str]:
@@ -31,11 +41,14 @@ def takes_advice(text: str, advice: Sequence[Evidence], others: Sequence[Evidenc
 def why_not_teachable(text: str) -> str:
     """Return what is wrong with a command that `text` recommends, or "" if nothing is.
 
-    A sentence that warns against the command may name it.
+    A sentence may name such a command to warn against it, or to say what harm it does.
     """
     for found in _CODE_SPAN.finditer(text):
-        problem = why_unsafe(found[2])
-        clause = re.split(r"[.;:,] ", _CODE_SPAN.sub("", text[: found.start()]))[-1]
-        if problem and not _WARNING.search(clause):
-            return f"`{found[2]}` {problem}"
+        command, after = found[2], text[found.end() :]
+        before = re.split(r"[.;:,] ", _CODE_SPAN.sub("", text[: found.start()]))[-1]
+        if not _COMMAND_SHAPE.match(command) or _WARNING.search(before):
+            continue
+        is_advice = _RECOMMENDING.search(before) and not _DESCRIBING.match(after)
+        if (is_advice or _HELPING.search(after)) and (problem := why_unsafe(command)):
+            return f"`{command}` {problem}"
     return ""

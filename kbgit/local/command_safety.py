@@ -54,6 +54,8 @@ _CHECKS = frozenset(
     strict gosumdb pythonhttpsverify test tests tls typecheck unauthorized validate validation
     verification verify""".split()
 )
+# Forcing one of these makes it run again, in spite of a cache.
+_CACHED_TASKS = frozenset(("build", "check", "compile", "lint", "test", "typecheck"))
 _OFF = frozenset(("0", "false", "no", "off", "none", "never", "disable", "/dev/null", ""))
 _BYPASSING_FORMS = (
     "git commit -n",
@@ -169,6 +171,8 @@ def _bypasses(command: Command, words: list[str]) -> bool:
         return True
     for name, value in _settings(command, words):
         parts = _parts(name)
+        if parts == ["force"] and words[0] != "git" and _CACHED_TASKS.intersection(words[1:4]):
+            continue
         if _BYPASSING_WORDS.intersection(parts):
             return True
         is_off = "no" in parts or "without" in parts or value.casefold() in _OFF
