@@ -49,6 +49,7 @@ def why_not_teachable(text: str) -> str:
         if not _COMMAND_SHAPE.match(command) or _WARNING.search(before):
             continue
         is_advice = _RECOMMENDING.search(before) and not _DESCRIBING.match(after)
-        if (is_advice or _HELPING.search(after)) and (problem := why_unsafe(command)):
+        problem = why_unsafe(f"program {command}" if command.startswith("-") else command)
+        if problem and (is_advice or _HELPING.search(after)):
             return f"`{command}` {problem}"
     return ""
