@@ -232,3 +232,13 @@ def test_safe_directory_given_in_the_environment_is_honoured(pair, kb, monkeypat
     assert kb("remember", "We use uv", cwd=a.code_root).code == 0
     assert kb("push", "--json", cwd=a.code_root).json["commits"] == 1
     assert kb("status", "--json", cwd=a.code_root).json["failures"] == []
+
+
+def test_a_held_file_stays_held_through_a_forgetting(pair, kb):
+    a, b = pair
+    commit_files(a, {"budget.csv": "1\n", "wiki/plan.md": page("Plan", "Zanzibar.")})
+    sync(a, b)
+    assert kb("forget", "plan", "--yes", cwd=b.code_root).code == 0
+    assert git(b.vault, "status", "--porcelain") == "" and not (b.vault / "budget.csv").exists()
+    assert kb("review", "accept", cwd=b.code_root).code == 0
+    assert (b.vault / "budget.csv").read_text() == "1\n"
