@@ -17,11 +17,21 @@ _WIDE_CODECS = {codecs.BOM_UTF16_LE: "utf-16-le", codecs.BOM_UTF16_BE: "utf-16-b
 _LONGEST_COMPARED = 2000
 
 
+def readable_text(data: bytes) -> str:
+    """Return a file's text, or "" if it is binary. A stray NUL does not make UTF-8 text binary."""
+    if text := as_text(data):
+        return text
+    try:
+        return "" if data.startswith(b"%PDF") else data.decode()
+    except UnicodeDecodeError:
+        return ""
+
+
 def private_passages(data: bytes) -> list[str]:
     """Return the text of each private passage in a file. A binary file has none."""
     if b"<" not in data:
         return []
-    return cut_elements(as_text(data), PRIVATE)[1]
+    return cut_elements(readable_text(data), PRIVATE)[1]
 
 
 def public_part(data: bytes) -> bytes | None:

@@ -4,10 +4,9 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from kbgit.privacy.passages import PRIVATE, public_part
+from kbgit.privacy.passages import PRIVATE, public_part, readable_text
 from kbgit.privacy.redact import redact
 from kbgit.privacy.tags import cut_elements, find_elements
-from kbgit.wiki.frontmatter import as_text
 
 _UP_TO_LAST_CLOSING_TAG = re.compile(rf".*</{PRIVATE}>", re.IGNORECASE | re.DOTALL)
 
@@ -48,7 +47,7 @@ def screened_values(value: Any) -> Any:
 def screened_file(data: bytes) -> bytes:
     """Return a file as it may be shown. One with nothing to hide comes back byte for byte."""
     public = public_part(data) or b""
-    text = as_text(public)
+    text = readable_text(public)
     masked = redact(text)
     return public if masked == text else masked.encode("utf-8", "replace")
 

@@ -25,8 +25,12 @@ def test_a_wholly_private_file_has_no_public_part():
 
 
 def test_a_binary_file_and_a_quoted_tag_are_left_alone():
-    for data in (b"\0<private>x</private>", b"Write `<private>` to hide a passage."):
+    for data in (b"\0\xff<private>x</private>", b"Write `<private>` to hide a passage."):
         assert public_part(data) == data
+
+
+def test_a_stray_nul_does_not_let_a_passage_through():
+    assert public_part(b"Text.\0 <private>x</private>") == b"Text.\0 "
 
 
 def test_a_passage_stays_in_its_line_when_the_line_is_rewritten():

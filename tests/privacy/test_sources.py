@@ -1,9 +1,10 @@
 """Ingest and import leave out private passages, excluded files and what git ignores."""
 
-import zipfile
+import html
 
 import pytest
 
+from tests.support.documents import make_docx, make_pdf, make_zip
 from tests.support.vaults import commit_code, git, write_files
 
 HIDDEN = "zorblatt"
@@ -35,6 +36,18 @@ def test_a_document_loses_its_private_passages(ws, kb, name, text):
     assert kb("ingest", name, "--yes").code == 0
     assert "Orders ship daily" in everything(ws)
     assert HIDDEN not in everything(ws)
+
+
+@pytest.mark.parametrize("name", ["a.docx", "a.pdf"])
+def test_a_word_file_and_a_pdf_lose_them_too(ws, kb, name):
+    lines = ["Orders ship daily.", "<private>Ask", f"{HIDDEN} first.</private>"]
+    files = {
+        "a.docx": make_docx("Guide", *map(html.escape, lines)),
+        "a.pdf": make_pdf([(72, 700 - 20 * at, 12, line) for at, line in enumerate(lines)]),
+    }
+    write_files(ws.code_root, files)
+    assert kb("ingest", name, "--yes").code == 0
+    assert "Orders ship daily" in everything(ws) and HIDDEN not in everything(ws)
 
 
 def test_a_file_dropped_in_raw_is_read_without_them_and_left_as_it_is(ws, kb):
@@ -109,8 +122,8 @@ def test_plain_git_cannot_commit_a_private_passage(ws, kb):
 
 def test_an_encoded_document_in_raw_stays_out_of_git_if_it_hides_something(ws, kb):
     for name, more in (("open", ""), ("closed", f"<private>Ask {HIDDEN}.</private>")):
-        with zipfile.ZipFile(ws.vault / f"raw/{name}.zip", "w", zipfile.ZIP_DEFLATED) as archive:
-            archive.writestr("guide.md", f"# Guide {name}\n\nOrders ship daily. {more}\n")
+        text = f"# Guide {name}\n\nOrders ship daily. {more}\n"
+        write_files(ws.vault, {f"raw/{name}.zip": make_zip({"guide.md": text})})
     assert kb("compile").code == 0
     assert "raw/open.zip" in ws.head() and "raw/closed.zip" not in ws.head()
     assert "wiki/summary-of-guide-closed.md" in ws.head()
