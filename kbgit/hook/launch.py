@@ -7,14 +7,12 @@ A script is compiled on every run, so this one is short.
 import gc
 import os
 import sys
-from _frozen_importlib_external import SourceFileLoader
 
 if __name__ == "__main__":
     gc.disable()  # The process is over before garbage could matter.
     folder = os.path.dirname(os.path.abspath(__file__))
-    loader = type(sys)("loader")
-    SourceFileLoader("loader", os.path.join(folder, "loader.py")).exec_module(loader)
-    loader.install(os.path.dirname(os.path.dirname(folder)))
+    # Last on the path, so that nothing installed beside kb can stand in for the standard library.
+    sys.path.append(os.path.dirname(os.path.dirname(folder)))
     from kbgit.hook.main import main
 
     # The output is flushed, and tearing the interpreter down would add a tenth to the time.
