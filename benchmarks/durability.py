@@ -26,8 +26,8 @@ from typing import Any
 from unittest.mock import patch
 
 from benchmarks.harness import print_table, sandbox
+from kbgit.base.git import git_text, run_git
 from kbgit.cli.main import main as run_kb
-from kbgit.local.git import git_text, run_git
 from kbgit.store.locking import paths_under
 
 _FACT = re.compile(r"\bfact[\w-]+x\b")

@@ -14,7 +14,7 @@ from pathlib import Path
 
 from benchmarks.harness import Command, Sandbox, kb, print_table, print_timings, sandbox
 from benchmarks.seeded import page_name, prompt_for
-from kbgit.local.codefiles import blob_id
+from kbgit.base.code_files import blob_id
 from kbgit.ops.wiring.entries import hook_command
 
 _TYPES = ("tenet", "anti-pattern", "decision")

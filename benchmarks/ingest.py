@@ -12,8 +12,8 @@ import shutil
 from pathlib import Path
 
 from benchmarks.harness import Command, Sandbox, kb, print_table, sandbox
+from kbgit.base.tokens import count_tokens
 from kbgit.compile.repository.triage import role
-from kbgit.local.tokens import count_tokens
 from tests.support import repository_model
 
 COPIES = (1, 2, 4, 8)

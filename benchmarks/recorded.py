@@ -17,9 +17,9 @@ import shlex
 import sys
 from pathlib import Path
 
+from kbgit.base.errors import KbError
 from kbgit.llm.backends import MODEL_BACKENDS
 from kbgit.llm.call import Call, Options
-from kbgit.local.errors import KbError
 
 # The day on which a request is made must not change its hash.
 _DATE = re.compile(r"\d{4}-\d\d-\d\d(?:T[\d:]+Z)?")

@@ -19,7 +19,7 @@ from unittest.mock import patch
 
 from benchmarks.harness import print_table, sandbox
 from benchmarks.simulation_clone import FACT, Clone, Record
-from kbgit.local.git import git_text
+from kbgit.base.git import git_text
 from kbgit.ops.diff import diff
 from kbgit.ops.disputes import list_disputes
 from kbgit.ops.init import InitOptions, init

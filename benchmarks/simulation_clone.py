@@ -5,7 +5,7 @@ import re
 import shutil
 from dataclasses import dataclass, field
 
-from kbgit.local.git import git_text
+from kbgit.base.git import git_text
 from kbgit.ops import review
 from kbgit.ops.commit import commit
 from kbgit.ops.moving import move, remove

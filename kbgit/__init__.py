@@ -6,7 +6,7 @@ The names below are the public API. Every other module is private, and may chang
 # Hooks import this package on every turn, so even `typing` is too slow to import here.
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from kbgit.local.errors import KbError, NeedsApproval, NotFound, Rejected, UsageError
+    from kbgit.base.errors import KbError, NeedsApproval, NotFound, Rejected, UsageError
     from kbgit.ops.outcome import Outcome
     from kbgit.ops.search_results import Hit, Results
     from kbgit.ops.vault import Vault
@@ -39,7 +39,7 @@ def __getattr__(name: str) -> object:
         raise AttributeError(f"module 'kbgit' has no attribute {name!r}")
     from importlib import import_module
 
-    return getattr(import_module(f"kbgit.{_MODULES.get(name, 'local.errors')}"), name)
+    return getattr(import_module(f"kbgit.{_MODULES.get(name, 'base.errors')}"), name)
 
 
 def __dir__() -> list[str]:

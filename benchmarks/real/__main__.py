@@ -19,7 +19,7 @@ from benchmarks.real.playing import Given, Player
 from benchmarks.real.scoring import Label, is_met, read_labels
 from benchmarks.real.sessions import Session, sessions
 from benchmarks.recorded import add_model_options, model_environment, recorded_command
-from kbgit.local.tokens import count_tokens
+from kbgit.base.tokens import count_tokens
 
 Row = tuple[str, str]
 

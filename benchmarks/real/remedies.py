@@ -21,8 +21,8 @@ from unittest.mock import patch
 
 from benchmarks.harness import Command, Sandbox, kb, print_table, sandbox
 from benchmarks.real.sessions import Call, sessions
+from kbgit.base.failures import failures
 from kbgit.hook.main import main as run_hook
-from kbgit.local.failures import failures
 from kbgit.ops.capture_batches import open_session
 from kbgit.ops.positions import open_positions
 from kbgit.ops.remedies import learn_remedies

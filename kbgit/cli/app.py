@@ -10,10 +10,10 @@ from typing import Annotated, Any
 import typer
 from typer.core import TyperCommand, TyperGroup
 
+from kbgit.base.errors import UsageError
 from kbgit.cli.invocation import Invocation
 from kbgit.cli.options import AsJson, VaultPath, Yes
 from kbgit.cli.registry import COMMANDS, GROUPS, HIDDEN, OTHER_VERBS
-from kbgit.local.errors import UsageError
 
 _COMMON = [
     inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=default, annotation=annotation)

@@ -1,8 +1,8 @@
 """What `kb capture` and `kb init` show as they learn from sessions."""
 
+from kbgit.base.errors import KbError
 from kbgit.cli.invocation import Invocation, price
 from kbgit.cli.progress import progress_bars
-from kbgit.local.errors import KbError
 from kbgit.ops.backfill import Backlog, backfill, compile_backfill, find_backlog
 from kbgit.ops.capture import Captured
 from kbgit.ops.compile import Compiled

@@ -10,9 +10,9 @@ from collections.abc import Mapping, Sequence
 from functools import cached_property
 from typing import Any
 
+from kbgit.base.errors import NeedsApproval
+from kbgit.base.wrapper import TAG
 from kbgit.cli.output import painted, print_json, print_text
-from kbgit.local.errors import NeedsApproval
-from kbgit.local.wrapper import TAG
 from kbgit.ops.outcome import Outcome
 from kbgit.ops.workspace import Workspace, open_workspace
 

@@ -7,11 +7,11 @@ from collections.abc import Sequence
 
 import typer
 
+from kbgit.base.errors import KbError, UsageError
 from kbgit.cli.app import build_app, load_command
 from kbgit.cli.invocation import Declined
 from kbgit.cli.output import print_json, print_text
 from kbgit.cli.registry import COMMANDS
-from kbgit.local.errors import KbError, UsageError
 from kbgit.ops.explaining import explained
 
 _INTERRUPTED = 130

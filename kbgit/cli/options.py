@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from kbgit.local.errors import KbError
+from kbgit.base.errors import KbError
 
 
 def complete_page(incomplete: str) -> list[str]:

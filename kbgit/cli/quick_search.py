@@ -10,8 +10,8 @@ import io
 import os
 import sys
 
-from kbgit.local import paths
-from kbgit.local.wrapper import defuse
+from kbgit.base import paths
+from kbgit.base.wrapper import defuse
 from kbgit.search.scan_ahead import ScanAhead
 
 TYPE_CHECKING = False

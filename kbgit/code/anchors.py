@@ -3,10 +3,10 @@
 from collections.abc import Iterable, Sequence
 from functools import cached_property, partial
 
+from kbgit.base.code_files import ID_LENGTH, blob_id, unix_lines
 from kbgit.code.history import Log
 from kbgit.code.trees import Tree
 from kbgit.code.versions import Version, Versions, code_of
-from kbgit.local.codefiles import ID_LENGTH, blob_id, unix_lines
 from kbgit.wiki.refs import Anchor, Ref
 
 ACCEPTED_STATES = 4

@@ -5,14 +5,14 @@ from contextlib import suppress
 from functools import cached_property
 from typing import Any
 
+from kbgit.base.files import read_cache, write_cache
+from kbgit.base.verdicts import stamp
 from kbgit.code.check import examine
 from kbgit.code.findings import GONE, UNMERGED, Claim, Finding
 from kbgit.code.fingerprints import digest
 from kbgit.code.history import Commit, Log, Window
 from kbgit.code.trees import Tree
 from kbgit.code.versions import Prints, Versions
-from kbgit.local.files import read_cache, write_cache
-from kbgit.local.verdicts import stamp
 from kbgit.wiki.refs import ANCHOR_VERSION
 
 _MAX_ENTRIES = 50_000

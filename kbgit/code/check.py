@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from functools import cache
 from itertools import takewhile
 
+from kbgit.base.verdicts import stamp
 from kbgit.code.arrival import Arrival
 from kbgit.code.findings import FRESH, GONE, OUTDATED, STALE, UNMERGED, Claim, Finding
 from kbgit.code.history import Log, Touch, Window
@@ -13,7 +14,6 @@ from kbgit.code.survey import MANY_FILES, survey
 from kbgit.code.trails import Trails
 from kbgit.code.trees import Tree
 from kbgit.code.versions import Version, Versions, code_of
-from kbgit.local.verdicts import stamp
 from kbgit.wiki.refs import Ref
 
 

@@ -12,10 +12,10 @@ from collections.abc import Iterable, Sequence
 from functools import cache, lru_cache
 from typing import TYPE_CHECKING
 
+from kbgit.base.code_files import ID_LENGTH
 from kbgit.code.languages import Language
 from kbgit.code.literals import string_parts
 from kbgit.code.symbols import docstring_of
-from kbgit.local.codefiles import ID_LENGTH
 
 if TYPE_CHECKING:
     from tree_sitter import Node

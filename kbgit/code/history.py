@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from functools import cached_property, partial
 from typing import NamedTuple
 
+from kbgit.base.code_files import ID_LENGTH
 from kbgit.code.repository import Repository
-from kbgit.local.codefiles import ID_LENGTH
 from kbgit.wiki.refs import Ref
 
 # Git tries every pathspec on every tree entry, so past this it is given folders instead.

@@ -6,9 +6,9 @@ from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from functools import cached_property, partial
 
-from kbgit.local.codefiles import MAX_FILE_BYTES
-from kbgit.local.errors import UsageError
-from kbgit.local.git import git_environment, run_git
+from kbgit.base.code_files import MAX_FILE_BYTES
+from kbgit.base.errors import UsageError
+from kbgit.base.git import git_environment, run_git
 
 # A partial clone would otherwise download, and store, each blob that it lacks.
 _OFFLINE = {"GIT_NO_LAZY_FETCH": "1", "GIT_ALLOW_PROTOCOL": ""}

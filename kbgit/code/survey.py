@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from contextlib import closing
 from itertools import islice
 
+from kbgit.base.forked import fork
 from kbgit.code.findings import Claim
 from kbgit.code.trees import Tree
 from kbgit.code.versions import Version, Versions
-from kbgit.local.forked import fork
 
 # Parsing this many takes long enough to be worth a second core.
 MANY_FILES = 20

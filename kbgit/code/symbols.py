@@ -8,8 +8,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
+from kbgit.base.code_files import unix_lines
 from kbgit.code.languages import Language, language_of, parser_for
-from kbgit.local.codefiles import unix_lines
 from kbgit.wiki.refs import dotted
 
 if TYPE_CHECKING:

@@ -5,9 +5,9 @@ from bisect import bisect_left
 from collections.abc import Mapping
 from functools import cached_property
 
+from kbgit.base.code_files import ID_LENGTH, blob_id, is_one_of, locate, read_code, unix_lines
+from kbgit.base.verdicts import stamp
 from kbgit.code.repository import Repository
-from kbgit.local.codefiles import ID_LENGTH, blob_id, is_one_of, locate, read_code, unix_lines
-from kbgit.local.verdicts import stamp
 
 _SUBMODULE = "160000"
 

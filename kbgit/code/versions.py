@@ -4,12 +4,12 @@ import os
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
+from kbgit.base.code_files import unix_lines
 from kbgit.code.fingerprints import digest, fingerprint
 from kbgit.code.languages import language_of
 from kbgit.code.reparse import reparse
 from kbgit.code.symbols import Definition, Source, parse
 from kbgit.code.trees import Tree
-from kbgit.local.codefiles import unix_lines
 from kbgit.wiki.refs import ABSENT, Anchor, Ref, dotted
 
 # A larger folder compares by content, since each of its files would have to be parsed.

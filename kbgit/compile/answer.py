@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from kbgit.local.wrapper import tier_of, wrap
+from kbgit.base.wrapper import tier_of, wrap
 from kbgit.wiki.links import fold
 from kbgit.wiki.model import TEXT, Answer, Ask, BadAnswer, list_of, record
 

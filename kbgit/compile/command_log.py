@@ -6,8 +6,7 @@ passages, so that no output can pass for a command that worked.
 
 import re
 
-from kbgit.compile.sentences import Passage
-from kbgit.local.command_errors import (
+from kbgit.base.command_errors import (
     displays_files,
     error_lines,
     failure_lines,
@@ -15,7 +14,8 @@ from kbgit.local.command_errors import (
     may_hide_exit_code,
     signature,
 )
-from kbgit.local.shell import Command, simple_commands
+from kbgit.base.shell import Command, simple_commands
+from kbgit.compile.sentences import Passage
 
 # The speaker of a passage that reports a command.
 COMMAND = "command"

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
+from kbgit.base.wrapper import one_line
 from kbgit.compile.asides import without_asides
 from kbgit.compile.command_log import COMMAND
 from kbgit.compile.extract_model import ModelDeclined, ask_for_note
@@ -11,7 +12,6 @@ from kbgit.compile.offline import stated
 from kbgit.compile.refusals import Refusal
 from kbgit.compile.sentences import Passage, read_lines, split_line
 from kbgit.compile.sentences_voice import mark_announced_pastes, spoken
-from kbgit.local.wrapper import one_line
 from kbgit.wiki.model import Ask
 from kbgit.wiki.note import Note, NoteItem
 

@@ -5,14 +5,14 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import groupby
 
+from kbgit.base.errors import KbError
+from kbgit.base.wrapper import one_line
 from kbgit.compile.command_log import COMMAND, reported_command
 from kbgit.compile.instructions import is_planted
 from kbgit.compile.refusals import Refusal
 from kbgit.compile.sentences import Line, Passage, Quotable
 from kbgit.compile.sentences_voice import Sentence, spoken
 from kbgit.compile.teaching import takes_advice
-from kbgit.local.errors import KbError
-from kbgit.local.wrapper import one_line
 from kbgit.wiki.evidence import Evidence
 from kbgit.wiki.model import TEXT, Answer, Ask, BadAnswer, list_of, one_of, record
 from kbgit.wiki.note import HEADINGS, Note, NoteItem

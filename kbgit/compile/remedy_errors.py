@@ -1,6 +1,6 @@
 """Chooses the failures that a remembered command could mend, and the lines to know them by."""
 
-from kbgit.local.command_errors import (
+from kbgit.base.command_errors import (
     error_lines,
     failure_lines,
     has_error_words,

@@ -3,8 +3,8 @@
 import re
 from difflib import SequenceMatcher
 
-from kbgit.local.command_errors import displays_files, signature
-from kbgit.local.shell import Command
+from kbgit.base.command_errors import displays_files, signature
+from kbgit.base.shell import Command
 
 # With these a program says what it would do, and does nothing.
 _ONLY_ASKS = frozenset(

@@ -8,12 +8,12 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
+from kbgit.base.command_errors import displays_files, has_failed, is_complaint, reports_failure
+from kbgit.base.command_safety import why_unsafe
+from kbgit.base.shell import Command, simple_commands
 from kbgit.compile.remedy_errors import lasting_errors
 from kbgit.compile.remedy_likeness import change_between, named_words, only_looks, terms
-from kbgit.local.command_errors import displays_files, has_failed, is_complaint, reports_failure
-from kbgit.local.command_safety import why_unsafe
 from kbgit.local.remedies import shows_error
-from kbgit.local.shell import Command, simple_commands
 from kbgit.sources.transcripts.model import CommandRun, Turn
 
 COMMANDS_AHEAD = 6

@@ -6,7 +6,7 @@ import os
 from collections.abc import Callable, Mapping
 from typing import Any
 
-from kbgit.local.files import read_bytes, write_atomic
+from kbgit.base.files import read_bytes, write_atomic
 from kbgit.wiki.model import Answer, Ask
 
 

@@ -4,9 +4,9 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
+from kbgit.base.errors import NotFound, UsageError
 from kbgit.compile.drafts import Draft, Fact
 from kbgit.compile.merger import merge_drafts
-from kbgit.local.errors import NotFound, UsageError
 from kbgit.wiki import clock, ledger
 from kbgit.wiki.change import Change
 from kbgit.wiki.evidence import read_evidence

@@ -3,8 +3,8 @@
 import re
 from collections.abc import Sequence
 
+from kbgit.base.command_safety import why_unsafe
 from kbgit.compile.instructions import is_directive
-from kbgit.local.command_safety import why_unsafe
 from kbgit.wiki.evidence import Evidence
 
 _CODE_SPAN = re.compile(r"(`+) ?(.+?) ?\1")

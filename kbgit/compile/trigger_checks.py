@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable
 
-from kbgit.local.shell import simple_commands
+from kbgit.base.shell import simple_commands
 from kbgit.privacy.redact import redact
 from kbgit.wiki.names import is_safe_path
 

@@ -4,12 +4,12 @@ import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 
+from kbgit.base.wrapper import one_line
 from kbgit.compile.drafts import Draft
 from kbgit.compile.grounding import Grounded, check_fact, is_borne_out, is_harmless, plain_line
 from kbgit.compile.refusals import Refusal
 from kbgit.compile.teaching import why_not_teachable
 from kbgit.compile.trigger_checks import sound_commands, sound_errors, sound_scope
-from kbgit.local.wrapper import one_line
 from kbgit.privacy.redact import redact
 from kbgit.wiki.evidence import Evidence
 from kbgit.wiki.names import is_safe_path

@@ -3,6 +3,8 @@
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 
+from kbgit.base.files import read_bytes
+from kbgit.base.paths import bundled
 from kbgit.curate.import_links import Relinker
 from kbgit.curate.import_names import Names
 from kbgit.curate.import_pages import as_page
@@ -13,8 +15,6 @@ from kbgit.curate.import_record import (
     record_path,
     render_record,
 )
-from kbgit.local.files import read_bytes
-from kbgit.local.paths import bundled
 from kbgit.sources.imports.entry import Bundle, Entry, Role
 from kbgit.wiki.links import Resolver
 from kbgit.wiki.page import is_page, parse_page

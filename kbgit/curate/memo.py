@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from difflib import get_close_matches
 
-from kbgit.local.errors import UsageError
+from kbgit.base.errors import UsageError
 from kbgit.wiki import clock
 from kbgit.wiki.links import fold
 from kbgit.wiki.names import file_name, slug

@@ -9,7 +9,7 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from kbgit.local.wrapper import one_line
+from kbgit.base.wrapper import one_line
 from kbgit.wiki import ledger
 from kbgit.wiki.note import HEADINGS, read_note
 from kbgit.wiki.note_parts import (

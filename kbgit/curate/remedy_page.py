@@ -4,10 +4,10 @@ import re
 from itertools import takewhile
 from typing import TYPE_CHECKING
 
+from kbgit.base.command_errors import is_generic
+from kbgit.base.shell import simple_commands
 from kbgit.curate.memo import Memo
-from kbgit.local.command_errors import is_generic
 from kbgit.local.remedies import PROJECT_ROOT, longest_literal
-from kbgit.local.shell import simple_commands
 
 if TYPE_CHECKING:
     from kbgit.local.remedies import Remedy

@@ -5,8 +5,8 @@ Most commands work and match nothing. Their hook ends here, before the index is 
 
 import os
 
+from kbgit.base.paths import Places, personal_places
 from kbgit.hook.events import Event
-from kbgit.local.paths import Places, personal_places
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -2,7 +2,7 @@
 
 import os
 
-from kbgit.local.fastjson import loads
+from kbgit.base.fastjson import loads
 
 STARTS = ("SessionStart", "SubagentStart")
 _GEMINI_EVENTS = {
@@ -36,7 +36,7 @@ class Event:
     @property
     def prompt(self) -> str:
         """What the user typed. Clients also send their own messages through this event."""
-        from kbgit.local.prompt_text import typed_part
+        from kbgit.base.prompt_text import typed_part
 
         return typed_part(self.text("prompt").rpartition("</hook_context>")[2])
 

@@ -2,14 +2,14 @@
 
 import sys
 
+from kbgit.base.fastjson import quote
+from kbgit.base.paths import Checkout, Places, personal_places
+from kbgit.base.wake import wake_worker
 from kbgit.hook.events import STARTS, Event
-from kbgit.local.fastjson import quote
 from kbgit.local.inject_settings import inject_settings
 from kbgit.local.inject_text import Injection, for_agent
 from kbgit.local.memory import Memory
-from kbgit.local.paths import Checkout, Places, personal_places
 from kbgit.local.session import Session, record_injection
-from kbgit.local.wake import wake_worker
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

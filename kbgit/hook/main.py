@@ -3,11 +3,11 @@
 import os
 import sys
 
+from kbgit.base import paths
+from kbgit.base.failures import clear_failure, record_failure
+from kbgit.base.paths import Checkout, Places
 from kbgit.hook.commands import is_shell_result, names_a_file, possible_failure
 from kbgit.hook.events import STARTS, Event
-from kbgit.local import paths
-from kbgit.local.failures import clear_failure, record_failure
-from kbgit.local.paths import Checkout, Places
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -61,12 +61,12 @@ def main(argv: list[str]) -> int:
 
 def _track(event: Event, places: Places) -> None:
     if event.agent == "gemini" and event.name == "SessionStart":
-        from kbgit.local.attendance import record_gemini_start
+        from kbgit.base.attendance import record_gemini_start
 
         record_gemini_start(places, event.text("session_id"), event.text("source") == "startup")
     transcript = event.text("transcript_path")
     if transcript and event.name in ("SessionStart", "SessionEnd"):
-        from kbgit.local.inbox import mark_closed, mark_open
+        from kbgit.base.inbox import mark_closed, mark_open
 
         if event.name == "SessionStart":
             mark_open(places, event.agent, transcript, event.text("session_id"), event.cwd)
@@ -81,8 +81,8 @@ def _handle(
     if event.name not in _CAPTURING:
         _answer(event, places, checkout, changes)
     elif transcript := event.text("transcript_path"):
-        from kbgit.local.inbox import enqueue
-        from kbgit.local.wake import wake_worker
+        from kbgit.base.inbox import enqueue
+        from kbgit.base.wake import wake_worker
 
         enqueue(places, event.agent, event.name, transcript, event.text("session_id"), event.cwd)
         wake_worker(places, event.cwd)
@@ -131,7 +131,7 @@ def _task(event: Event) -> str:
 
 
 def _plugin_acts(project: Places | None) -> bool:
-    from kbgit.local.launcher import claude_runs_launcher
+    from kbgit.base.launcher import claude_runs_launcher
 
     return project is not None and not claude_runs_launcher()
 

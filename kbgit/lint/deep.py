@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from kbgit.local.wrapper import one_line, wrap
+from kbgit.base.wrapper import one_line, wrap
 from kbgit.wiki.evidence import strip_citations
 from kbgit.wiki.model import TEXT, Ask, list_of, record
 from kbgit.wiki.page import Page

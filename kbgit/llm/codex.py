@@ -12,6 +12,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
+from kbgit.base.errors import KbError
 from kbgit.llm.call import CUT_OFF, Call, Options, Reply, own_key
 from kbgit.llm.child import Finished
 from kbgit.llm.client import (
@@ -26,7 +27,6 @@ from kbgit.llm.client import (
 )
 from kbgit.llm.errors import NoAnswer, Unavailable, account_error, brief, http_error
 from kbgit.llm.prices import CACHE_READ, cost_of
-from kbgit.local.errors import KbError
 
 AGENT = "codex"
 DEFAULT_MODEL = ""  # the one in the user's config.toml, or else Codex's own default

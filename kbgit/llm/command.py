@@ -3,11 +3,11 @@
 import json
 import os
 
+from kbgit.base.tokens import count_tokens
 from kbgit.llm.call import Call, Options, Reply
 from kbgit.llm.child import run_child
 from kbgit.llm.errors import NoAnswer, RateLimited, Unavailable, account_error, brief
 from kbgit.llm.prices import cost_of
-from kbgit.local.tokens import count_tokens
 
 DEFAULT_MODEL = ""
 TEMPORARY_FAILURE = 75  # EX_TEMPFAIL

@@ -2,7 +2,7 @@
 
 import re
 
-from kbgit.local.errors import KbError
+from kbgit.base.errors import KbError
 
 # Services word an empty account in many ways, and send it as 400, 402, 403 or 429.
 _NO_CREDIT = re.compile(

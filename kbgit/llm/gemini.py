@@ -12,6 +12,8 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
+from kbgit.base.errors import KbError
+from kbgit.base.files import read_bytes
 from kbgit.llm.call import Call, Options, Reply, own_key
 from kbgit.llm.child import Finished
 from kbgit.llm.client import (
@@ -28,8 +30,6 @@ from kbgit.llm.client import (
 )
 from kbgit.llm.errors import NoAnswer, Unavailable, account_error, brief, http_error
 from kbgit.llm.prices import CACHE_READ, cost_of
-from kbgit.local.errors import KbError
-from kbgit.local.files import read_bytes
 
 AGENT = "gemini"
 DEFAULT_MODEL = "flash"

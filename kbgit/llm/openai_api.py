@@ -7,11 +7,11 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 from urllib.parse import urlsplit, urlunsplit
 
+from kbgit.base.tokens import count_tokens
 from kbgit.llm.call import CUT_OFF, Call, Options, Reply, is_loopback, is_same_server, own_key
 from kbgit.llm.chat_stream import LOOPING, read_stream
 from kbgit.llm.errors import NoAnswer, TimedOut, Unavailable, brief, http_error
 from kbgit.llm.prices import cost_of
-from kbgit.local.tokens import count_tokens
 
 DEFAULT_MODEL = ""
 OPENAI = "https://api.openai.com/v1"

@@ -2,11 +2,11 @@
 
 import time
 
+from kbgit.base.tokens import clip
 from kbgit.local.brief_choice import Shelf, state_of
 from kbgit.local.brief_groups import add_groups
 from kbgit.local.brief_notes import working_set
 from kbgit.local.inject_text import CLIENT_CAP, Injection, page_line, size
-from kbgit.local.tokens import clip
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

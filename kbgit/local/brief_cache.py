@@ -4,8 +4,8 @@ import marshal
 import os
 import sys
 
-from kbgit.local.files import modified, read_cache, read_line
-from kbgit.local.paths import Places
+from kbgit.base.files import modified, read_cache, read_line
+from kbgit.base.paths import Places
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -2,9 +2,9 @@
 
 import os
 
-from kbgit.local.files import read_bytes, read_line
+from kbgit.base.files import read_bytes, read_line
+from kbgit.base.paths import Checkout
 from kbgit.local.inject_child import Child
-from kbgit.local.paths import Checkout
 
 # They only order the brief, so a repository too large to answer in time goes without.
 _PATIENCE = 0.5

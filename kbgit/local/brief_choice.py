@@ -2,10 +2,10 @@
 
 import os
 
+from kbgit.base.files import read_bytes
+from kbgit.base.paths import Checkout, Places
+from kbgit.base.verdicts import Checker
 from kbgit.local.brief_cache import entries_near, unpack
-from kbgit.local.files import read_bytes
-from kbgit.local.paths import Checkout, Places
-from kbgit.local.verdicts import Checker
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

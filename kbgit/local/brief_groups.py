@@ -1,9 +1,9 @@
 """The brief proper: rules, anti-patterns and active decisions, in 500 tokens."""
 
+from kbgit.base.tokens import clip, count_tokens
 from kbgit.local.brief_cache import AVOID, DECISIONS, RULES
 from kbgit.local.brief_choice import Shelf, candidates, is_reliable, state_of
 from kbgit.local.inject_text import Injection, page_line, size
-from kbgit.local.tokens import clip, count_tokens
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -1,10 +1,10 @@
 """The parts of a session's start that are read afresh: the working set, and kb's own notices."""
 
-from kbgit.local.failures import failures
-from kbgit.local.files import read_bytes
-from kbgit.local.inbox import queued
-from kbgit.local.paths import Places
-from kbgit.local.wrapper import one_line
+from kbgit.base.failures import failures
+from kbgit.base.files import read_bytes
+from kbgit.base.inbox import queued
+from kbgit.base.paths import Places
+from kbgit.base.wrapper import one_line
 
 _TEMPLATE_TITLE = "# Working set"
 _TEMPLATE_HEADINGS = ("## Current focus", "## Next steps", "## Open questions")

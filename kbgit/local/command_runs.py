@@ -1,7 +1,7 @@
 """A command that has just run, and the known errors that its output has."""
 
-from kbgit.local import command_errors
-from kbgit.local.paths import Places
+from kbgit.base import command_errors
+from kbgit.base.paths import Places
 from kbgit.local.remedies import load_remedies, matching
 from kbgit.local.triggers import load_triggers
 

@@ -2,12 +2,12 @@
 
 import os
 
+from kbgit.base.paths import Checkout
+from kbgit.base.verdicts import label
+from kbgit.base.wrapper import one_line
 from kbgit.local.inject_text import Injection, page_line
 from kbgit.local.memory import Memory
-from kbgit.local.paths import Checkout
 from kbgit.local.session import Session
-from kbgit.local.verdicts import label
-from kbgit.local.wrapper import one_line
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

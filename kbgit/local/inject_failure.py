@@ -1,14 +1,14 @@
 """What an agent is given when a command fails: a page, or a remedy that worked before."""
 
+from kbgit.base.command_errors import signature
+from kbgit.base.wrapper import one_line
 from kbgit.local import recall_errors
-from kbgit.local.command_errors import signature
 from kbgit.local.command_runs import Run
 from kbgit.local.inject import add_brief_pages
 from kbgit.local.inject_text import Injection
 from kbgit.local.memory import Memory
 from kbgit.local.remedies import PROJECT_ROOT
 from kbgit.local.session import Session
-from kbgit.local.wrapper import one_line
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -2,8 +2,8 @@
 
 import os
 
-from kbgit.local.files import read_bytes, read_cache, write_cache
-from kbgit.local.paths import Places, config_home
+from kbgit.base.files import read_bytes, read_cache, write_cache
+from kbgit.base.paths import Places, config_home
 
 Values = dict[str, object]
 DEFAULTS: Values = {"mode": "brief", "pending": True, "prompts": True, "files": True}

@@ -3,14 +3,14 @@
 import os
 import time
 
+from kbgit.base.files import modified
+from kbgit.base.paths import Places
 from kbgit.local.brief import compose
 from kbgit.local.brief_cache import is_outdated, load_brief, rebuild
 from kbgit.local.brief_choice import Shelf
 from kbgit.local.brief_notes import notices
-from kbgit.local.files import modified
 from kbgit.local.inject_text import Injection
 from kbgit.local.memory import Memory
-from kbgit.local.paths import Places
 from kbgit.local.session import Session
 
 TYPE_CHECKING = False

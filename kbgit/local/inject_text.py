@@ -1,8 +1,8 @@
 """Injected text: how a page is named in it, and how it is kept within its limits."""
 
-from kbgit.local.tokens import count_tokens
-from kbgit.local.verdicts import label
-from kbgit.local.wrapper import defuse, one_line, wrap
+from kbgit.base.tokens import count_tokens
+from kbgit.base.verdicts import label
+from kbgit.base.wrapper import defuse, one_line, wrap
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

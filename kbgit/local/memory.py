@@ -1,7 +1,7 @@
 """The vaults that a session draws on, and where it works."""
 
-from kbgit.local.paths import Checkout, Places, personal_vault
-from kbgit.local.verdicts import Checker
+from kbgit.base.paths import Checkout, Places, personal_vault
+from kbgit.base.verdicts import Checker
 
 
 class Memory:

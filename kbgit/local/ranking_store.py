@@ -7,8 +7,8 @@ import marshal
 import os
 import zlib
 
-from kbgit.local.files import remove
-from kbgit.local.paths import Places
+from kbgit.base.files import remove
+from kbgit.base.paths import Places
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

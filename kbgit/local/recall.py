@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import os
 
+from kbgit.base.paths import Places
 from kbgit.local import gate, ranking
 from kbgit.local import ranking_store as store
-from kbgit.local.paths import Places
 from kbgit.local.ranking_compounds import respelled
 from kbgit.local.recall_edits import catch_up, is_unseen
 from kbgit.local.recall_semantic import nearest

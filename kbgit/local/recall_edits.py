@@ -4,8 +4,8 @@ import os
 import sys
 import time
 
-from kbgit.local.files import modified
-from kbgit.local.paths import Places
+from kbgit.base.files import modified
+from kbgit.base.paths import Places
 from kbgit.local.ranking_store import index_file
 
 _SECONDS = 1

@@ -1,18 +1,18 @@
 """Chooses the pages for a failed command: by their `errors`, or else by their text."""
 
-from kbgit.local import gate, recall
-from kbgit.local import ranking_store as store
-from kbgit.local.command_errors import (
+from kbgit.base.command_errors import (
     ERROR_VOCABULARY,
     displays_files,
     has_error_words,
     is_about_the_work,
     is_set_up_error,
 )
+from kbgit.base.paths import Places
+from kbgit.base.shell import simple_commands
+from kbgit.local import gate, recall
+from kbgit.local import ranking_store as store
 from kbgit.local.command_runs import Run
 from kbgit.local.gate_words import COMMON
-from kbgit.local.paths import Places
-from kbgit.local.shell import simple_commands
 from kbgit.local.terms import Analyzer
 
 TYPE_CHECKING = False

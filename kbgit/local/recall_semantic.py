@@ -4,9 +4,9 @@ import marshal
 import os
 import sys
 
-from kbgit.local.files import read_cache, write_cache
+from kbgit.base.files import read_cache, write_cache
+from kbgit.base.paths import Places
 from kbgit.local.inject_settings import settings_files
-from kbgit.local.paths import Places
 
 _SECONDS = 4
 

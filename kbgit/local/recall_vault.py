@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import os
 
+from kbgit.base.paths import Places
+from kbgit.base.wrapper import one_line
 from kbgit.local import gate, ranking
 from kbgit.local import ranking_store as store
-from kbgit.local.paths import Places
 from kbgit.local.recall_links import is_only_links, linked_names
-from kbgit.local.wrapper import one_line
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -3,10 +3,10 @@
 A remedy is what worked after a command failed. Each is one line of JSON in the state folder.
 """
 
-from kbgit.local.command_errors import is_generic, is_variable, output_lines, signature
-from kbgit.local.fastjson import loads
-from kbgit.local.files import read_bytes
-from kbgit.local.paths import Places
+from kbgit.base.command_errors import is_generic, is_variable, output_lines, signature
+from kbgit.base.fastjson import loads
+from kbgit.base.files import read_bytes
+from kbgit.base.paths import Places
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

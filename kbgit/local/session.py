@@ -3,9 +3,9 @@
 import os
 import time
 
+from kbgit.base.files import append_line, read_bytes, remove, short_name, write_cache
+from kbgit.base.paths import Places
 from kbgit.local import usage
-from kbgit.local.files import append_line, read_bytes, remove, short_name, write_cache
-from kbgit.local.paths import Places
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

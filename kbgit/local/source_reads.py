@@ -5,11 +5,11 @@ This is a prompt for the person, and no sandbox: a script that opens the file is
 
 import os
 
-from kbgit.local.wrapper import UNTRUSTED_FOLDERS, one_line
+from kbgit.base.wrapper import UNTRUSTED_FOLDERS, one_line
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from kbgit.local.shell import Command
+    from kbgit.base.shell import Command
 
 _PATH_ARGUMENTS = ("file_path", "absolute_path", "path", "dir_path")
 _SEARCH_TOOLS = ("Grep", "grep_search", "search_file_content")
@@ -36,7 +36,7 @@ def _read_by_shell(line: str, cwd: str, vaults: list[str]) -> str:
     clues = ("kb", _APPROVAL_VARIABLE, *UNTRUSTED_FOLDERS, *map(os.path.basename, vaults))
     if not any(clue in line or clue in cwd for clue in clues):
         return ""  # Most commands end here, without loading the parser.
-    from kbgit.local.shell import simple_commands
+    from kbgit.base.shell import simple_commands
 
     for command in simple_commands(line):
         if _approves_itself(command):

@@ -4,8 +4,8 @@ The index writes the file whenever its pages change. It only says what is worth 
 a page is current, and may be shown, is still the index's to say.
 """
 
-from kbgit.local.files import read_cache, write_cache
-from kbgit.local.paths import Places
+from kbgit.base.files import read_cache, write_cache
+from kbgit.base.paths import Places
 
 # For each property, such as `errors`, the values that any page has.
 Triggers = dict[str, list[str]]

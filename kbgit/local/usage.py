@@ -3,8 +3,8 @@
 import os
 import time
 
-from kbgit.local.files import append_line, read_bytes
-from kbgit.local.paths import Places
+from kbgit.base.files import append_line, read_bytes
+from kbgit.base.paths import Places
 
 SHOWN, OPENED = "shown", "opened"
 # Past this size the log replaces the previous one, which bounds the record at twice as much.

@@ -10,8 +10,8 @@ from mcp.server import MCPServer
 from mcp.server.mcpserver.exceptions import ToolError
 from mcp.types import ToolAnnotations
 
-from kbgit.local.errors import NeedsApproval
-from kbgit.local.wrapper import defuse
+from kbgit.base.errors import NeedsApproval
+from kbgit.base.wrapper import defuse
 from kbgit.mcp.tools import READERS, WRITERS, Tools
 from kbgit.ops.explaining import explained
 from kbgit.privacy.screen import screened_mixture

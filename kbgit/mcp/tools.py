@@ -7,8 +7,8 @@ from typing import Annotated, Any, Literal
 
 from pydantic import Field
 
-from kbgit.local.errors import NeedsApproval
-from kbgit.local.wrapper import one_line, wrap
+from kbgit.base.errors import NeedsApproval
+from kbgit.base.wrapper import one_line, wrap
 from kbgit.ops import search, show
 from kbgit.ops.map import map_vault
 from kbgit.ops.outcome import Outcome

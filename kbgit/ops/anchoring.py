@@ -5,11 +5,11 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from difflib import get_close_matches
 from functools import lru_cache
 
+from kbgit.base.errors import NotFound, UsageError
 from kbgit.code.anchors import Anchorer
 from kbgit.code.repository import Repository
 from kbgit.code.symbols import parse
 from kbgit.code.trees import Tree, checked_out
-from kbgit.local.errors import NotFound, UsageError
 from kbgit.ops.freshness_claims import claims_of
 from kbgit.ops.session_code import KnownCode, Moment
 from kbgit.ops.workspace import PathLike, Workspace

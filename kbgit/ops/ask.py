@@ -3,15 +3,15 @@
 from dataclasses import dataclass, replace
 from itertools import groupby
 
+from kbgit.base.errors import Rejected, UsageError
+from kbgit.base.verdicts import label
+from kbgit.base.wrapper import CURATED, wrap
 from kbgit.compile.answer import Answered, Reading, answer
 from kbgit.compile.answer_page import already_filed, qa_page
 from kbgit.local import gate, usage
-from kbgit.local.errors import Rejected, UsageError
 from kbgit.local.ranking import Query, ends_of
 from kbgit.local.ranking_store import storable
 from kbgit.local.recall_vault import PERSONAL, excerpt
-from kbgit.local.verdicts import label
-from kbgit.local.wrapper import CURATED, wrap
 from kbgit.ops.models import Model, model_for
 from kbgit.ops.outcome import Outcome
 from kbgit.ops.publish import write

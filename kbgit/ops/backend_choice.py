@@ -5,11 +5,11 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 
+from kbgit.base.files import write_atomic
 from kbgit.llm.backends import CLIENT_BACKENDS, OFFLINE
 from kbgit.llm.call import Options
 from kbgit.llm.client import Login
 from kbgit.llm.errors import Unavailable
-from kbgit.local.files import write_atomic
 from kbgit.ops.models import client_login, estimate_with
 from kbgit.ops.settings import Settings
 from kbgit.ops.workspace import Workspace

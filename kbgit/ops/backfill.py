@@ -7,14 +7,14 @@ from contextlib import ExitStack, closing
 from dataclasses import dataclass
 from pathlib import Path
 
+from kbgit.base import inbox
+from kbgit.base.errors import UsageError
+from kbgit.base.files import remove, write_atomic
+from kbgit.base.git import git_text
+from kbgit.base.paths import find_checkout
+from kbgit.base.wake import wake_worker
 from kbgit.compile.extract import PROMPT_CHARS
 from kbgit.llm.errors import Unavailable
-from kbgit.local import inbox
-from kbgit.local.errors import UsageError
-from kbgit.local.files import remove, write_atomic
-from kbgit.local.git import git_text
-from kbgit.local.paths import find_checkout
-from kbgit.local.wake import wake_worker
 from kbgit.ops.capture import Captured, Run, is_worth_a_call
 from kbgit.ops.capture_batches import Batch, Session, batches, open_session
 from kbgit.ops.capture_note import is_captured

@@ -3,8 +3,8 @@
 import re
 from dataclasses import dataclass
 
-from kbgit.local.errors import NeedsApproval
-from kbgit.local.wrapper import UNTRUSTED, tier_of
+from kbgit.base.errors import NeedsApproval
+from kbgit.base.wrapper import UNTRUSTED, tier_of
 from kbgit.ops.workspace import Workspace
 from kbgit.privacy.snapshots import screened_page
 from kbgit.store.history import Revision

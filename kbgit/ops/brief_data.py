@@ -10,11 +10,11 @@ from functools import cache
 from itertools import chain, filterfalse, islice
 from typing import TYPE_CHECKING
 
+from kbgit.base.files import read_bytes, remove, write_atomic, write_cache
+from kbgit.base.paths import Places
 from kbgit.local.brief_cache import VERSION, shard_of
 from kbgit.local.brief_choice import ancestors
 from kbgit.local.brief_notes import working_set_file
-from kbgit.local.files import read_bytes, remove, write_atomic, write_cache
-from kbgit.local.paths import Places
 from kbgit.ops.catalog import CARD, DAY, GROUP, NAMES, RANK, REFS, TYPE, Row, Rows
 from kbgit.privacy.screen import screened
 from kbgit.wiki.frontmatter import decode

@@ -7,8 +7,8 @@ from functools import reduce
 from operator import xor
 from pathlib import Path
 
+from kbgit.base.files import read_bytes, read_cache, remove, write_cache
 from kbgit.local.brief_cache import load_brief, vault_stamp
-from kbgit.local.files import read_bytes, read_cache, remove, write_cache
 from kbgit.local.inject_settings import DEFAULTS, cache_settings, settings_files
 from kbgit.local.session import forget_old_sessions
 from kbgit.ops import generated

@@ -5,13 +5,13 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from kbgit.base import inbox
+from kbgit.base.errors import KbError
+from kbgit.base.failures import clear_failure
 from kbgit.compile.extract import PROMPT_CHARS, extract_note
 from kbgit.compile.refusals import Refusal
 from kbgit.llm.backends import OFFLINE
 from kbgit.llm.errors import NoAnswer, Paused, Unavailable
-from kbgit.local import inbox
-from kbgit.local.errors import KbError
-from kbgit.local.failures import clear_failure
 from kbgit.ops.capture_batches import Batch, Session, batches, edited_files, open_session
 from kbgit.ops.capture_killed import queue_unreported, unreported
 from kbgit.ops.capture_missing import locate

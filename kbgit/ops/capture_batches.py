@@ -7,11 +7,11 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
+from kbgit.base.attendance import unattended_periods
+from kbgit.base.errors import KbError
+from kbgit.base.paths import VAULT_FOLDER, Checkout
 from kbgit.compile.command_log import CommandLog
 from kbgit.compile.sentences import Passage
-from kbgit.local.attendance import unattended_periods
-from kbgit.local.errors import KbError
-from kbgit.local.paths import VAULT_FOLDER, Checkout
 from kbgit.ops.capture_pause import pauses
 from kbgit.ops.capture_projects import (
     Whereabouts,

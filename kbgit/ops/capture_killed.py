@@ -3,8 +3,8 @@
 import time
 from pathlib import Path
 
-from kbgit.local import inbox
-from kbgit.local.files import modified
+from kbgit.base import inbox
+from kbgit.base.files import modified
 from kbgit.ops.capture_batches import has_news
 from kbgit.ops.positions import open_positions
 from kbgit.ops.workspace import Workspace

@@ -4,9 +4,9 @@ import os
 import time
 from pathlib import Path
 
-from kbgit.local import inbox
-from kbgit.local.files import modified, read_line, remove, short_name, write_atomic
-from kbgit.local.paths import Places
+from kbgit.base import inbox
+from kbgit.base.files import modified, read_line, remove, short_name, write_atomic
+from kbgit.base.paths import Places
 from kbgit.sources.transcripts.agents import find_transcript
 
 # Long enough to be seen. Nothing can be done about most of them, so they are not listed for ever.

@@ -5,8 +5,8 @@ import time
 from dataclasses import dataclass, replace
 from datetime import datetime
 
-from kbgit.local.git import git_text
-from kbgit.local.wrapper import one_line
+from kbgit.base.git import git_text
+from kbgit.base.wrapper import one_line
 from kbgit.ops import dialogue
 from kbgit.ops.caches import refresh_caches
 from kbgit.ops.capture_batches import Batch, Session, edited_files

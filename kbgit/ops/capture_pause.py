@@ -6,10 +6,10 @@ import time
 from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 
-from kbgit.local.errors import KbError
-from kbgit.local.files import read_bytes, write_atomic
-from kbgit.local.inbox import queued
-from kbgit.local.paths import Places
+from kbgit.base.errors import KbError
+from kbgit.base.files import read_bytes, write_atomic
+from kbgit.base.inbox import queued
+from kbgit.base.paths import Places
 from kbgit.wiki.clock import parse_time
 
 

@@ -3,9 +3,9 @@
 import os
 from functools import cache
 
-from kbgit.local import inbox
-from kbgit.local.paths import Checkout, find_checkout, project_places
-from kbgit.local.wake import wake_worker
+from kbgit.base import inbox
+from kbgit.base.paths import Checkout, find_checkout, project_places
+from kbgit.base.wake import wake_worker
 from kbgit.ops.workspace import Workspace
 from kbgit.sources.transcripts.agents import Transcript
 

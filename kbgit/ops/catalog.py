@@ -9,11 +9,11 @@ from collections.abc import Collection
 from contextlib import suppress
 from typing import TYPE_CHECKING, Final
 
+from kbgit.base.code_files import split_ref
+from kbgit.base.wrapper import one_line
 from kbgit.local import ranking_store
 from kbgit.local.brief_cache import AVOID, DECISIONS, RULES
 from kbgit.local.brief_choice import name_keys
-from kbgit.local.codefiles import split_ref
-from kbgit.local.wrapper import one_line
 from kbgit.search.answers import answer_cards
 from kbgit.search.index import Index
 from kbgit.wiki.clock import parse_time

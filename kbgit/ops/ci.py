@@ -6,10 +6,10 @@ from dataclasses import dataclass
 from pathlib import Path
 from urllib.parse import urlsplit
 
-from kbgit.local.codefiles import locate
-from kbgit.local.errors import KbError, UsageError
-from kbgit.local.files import read_bytes, write_atomic
-from kbgit.local.paths import bundled
+from kbgit.base.code_files import locate
+from kbgit.base.errors import KbError, UsageError
+from kbgit.base.files import read_bytes, write_atomic
+from kbgit.base.paths import bundled
 from kbgit.ops.outcome import Outcome
 from kbgit.ops.publish import write
 from kbgit.ops.workspace import Workspace

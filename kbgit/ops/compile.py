@@ -3,11 +3,11 @@
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, replace
 
+from kbgit.base.errors import KbError
+from kbgit.base.failures import clear_failure, failures
 from kbgit.compile.refusals import count_facts
 from kbgit.llm.backends import OFFLINE
 from kbgit.llm.errors import Paused, Unavailable
-from kbgit.local.errors import KbError
-from kbgit.local.failures import clear_failure, failures
 from kbgit.ops import compile_attempts as attempts
 from kbgit.ops.capture_redo import recapture, uncommitted_offline_notes
 from kbgit.ops.compile_plan import Plan, plan_compile, plan_expiry

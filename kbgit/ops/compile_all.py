@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from kbgit.local.errors import NotFound
+from kbgit.base.errors import NotFound
 from kbgit.ops.capture import capture
 from kbgit.ops.compile import Compiled, Progress, compile_sources
 from kbgit.ops.ingest.dropped import take_dropped

@@ -6,12 +6,12 @@ from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from functools import cache
 
+from kbgit.base.wrapper import one_line
 from kbgit.compile import bugs
 from kbgit.compile.pipeline import compile_note
 from kbgit.compile.refusals import Refusal, count_facts
 from kbgit.compile.surroundings import Surroundings
 from kbgit.llm.backends import OFFLINE
-from kbgit.local.wrapper import one_line
 from kbgit.ops.anchoring import anchor_edits
 from kbgit.ops.index import open_index
 from kbgit.ops.local_notes import with_all_files

@@ -10,9 +10,9 @@ from collections.abc import Iterator
 from dataclasses import asdict, dataclass
 from pathlib import Path
 
+from kbgit.base.files import read_bytes, remove, write_atomic
+from kbgit.base.paths import Places
 from kbgit.compile.sentences import Passage
-from kbgit.local.files import read_bytes, remove, write_atomic
-from kbgit.local.paths import Places
 from kbgit.wiki.page import page_name
 
 _DRAFT = ".draft"

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from kbgit.local.errors import UsageError
+from kbgit.base.errors import UsageError
 from kbgit.ops.hand_edits import find_hand_edits
 from kbgit.ops.keeping import keep_what_is_seen
 from kbgit.ops.log import page_in_history

@@ -1,7 +1,7 @@
 """Lists and settles what merges could not decide."""
 
+from kbgit.base.errors import NotFound, UsageError
 from kbgit.curate.disputes import Dispute, find_disputes, settlement
-from kbgit.local.errors import NotFound, UsageError
 from kbgit.ops.outcome import Outcome
 from kbgit.ops.publish import begin, write
 from kbgit.ops.workspace import Workspace

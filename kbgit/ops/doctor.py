@@ -7,12 +7,12 @@ import subprocess
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
+from kbgit.base import paths
+from kbgit.base.errors import KbError
+from kbgit.base.failures import failures
+from kbgit.base.git import git_text
 from kbgit.llm.backends import CLIENT_BACKENDS
-from kbgit.local import paths
 from kbgit.local.brief import BUDGETS
-from kbgit.local.errors import KbError
-from kbgit.local.failures import failures
-from kbgit.local.git import git_text
 from kbgit.local.inject_text import CLIENT_CAP, size
 from kbgit.ops.context import session_context
 from kbgit.ops.init import wired_agents

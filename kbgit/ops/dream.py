@@ -6,10 +6,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 
+from kbgit.base.errors import KbError
+from kbgit.base.files import read_line, write_atomic
 from kbgit.llm.backends import OFFLINE
 from kbgit.llm.errors import Paused
-from kbgit.local.errors import KbError
-from kbgit.local.files import read_line, write_atomic
 from kbgit.ops.anchoring import anchor_edits
 from kbgit.ops.dream_archive import propose_archiving
 from kbgit.ops.index import open_index

@@ -4,9 +4,9 @@ import time
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
+from kbgit.base.errors import UsageError
 from kbgit.code.findings import FRESH
 from kbgit.local import usage
-from kbgit.local.errors import UsageError
 from kbgit.ops.dream_record import is_recorded_since
 from kbgit.ops.freshness import page_states
 from kbgit.ops.outcome import Outcome

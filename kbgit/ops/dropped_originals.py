@@ -6,8 +6,8 @@ commits its screened text.
 
 from pathlib import PurePosixPath
 
+from kbgit.base.files import append_line, read_bytes
 from kbgit.lint.finding import Finding
-from kbgit.local.files import append_line, read_bytes
 from kbgit.store.repository import Store
 from kbgit.wiki.snapshot import hash_blob
 

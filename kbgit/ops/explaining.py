@@ -3,9 +3,9 @@
 import errno
 import os
 
-from kbgit.local.errors import KbError
-from kbgit.local.files import write_atomic
-from kbgit.local.paths import cache_home
+from kbgit.base.errors import KbError
+from kbgit.base.files import write_atomic
+from kbgit.base.paths import cache_home
 
 _BUG_HINT = "run `kb doctor`; if it finds nothing, this is a bug in kb"
 

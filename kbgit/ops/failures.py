@@ -1,7 +1,7 @@
 """Records a background task's failure. Hooks show it to agents, so it is screened first."""
 
-from kbgit.local import failures
-from kbgit.local.paths import Places
+from kbgit.base import failures
+from kbgit.base.paths import Places
 from kbgit.privacy.screen import screened_mixture
 
 

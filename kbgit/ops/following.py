@@ -3,7 +3,7 @@
 import os
 from collections.abc import Collection
 
-from kbgit.local.files import write_atomic
+from kbgit.base.files import write_atomic
 from kbgit.store import worktree
 from kbgit.store.repository import Store
 from kbgit.wiki.relink import repair_links

@@ -5,6 +5,7 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from itertools import chain
 
+from kbgit.base.errors import NeedsApproval, NotFound, UsageError
 from kbgit.curate.forget_targets import (
     forget_files,
     forget_texts,
@@ -14,7 +15,6 @@ from kbgit.curate.forget_targets import (
 )
 from kbgit.curate.forgetting import MASK, SHORTEST, Forgetting, digest, make_record
 from kbgit.curate.old_notes import Trimming
-from kbgit.local.errors import NeedsApproval, NotFound, UsageError
 from kbgit.ops.answers import answers_drawn_from
 from kbgit.ops.forget_erase import (
     LEASE,

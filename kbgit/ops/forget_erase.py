@@ -5,11 +5,11 @@ import shutil
 from collections.abc import Mapping
 from pathlib import Path
 
+from kbgit.base.errors import KbError
+from kbgit.base.files import read_bytes, remove, write_atomic
+from kbgit.base.paths import cache_home, data_home
 from kbgit.curate.forgetting import Forgetting, digest
 from kbgit.local import remedies
-from kbgit.local.errors import KbError
-from kbgit.local.files import read_bytes, remove, write_atomic
-from kbgit.local.paths import cache_home, data_home
 from kbgit.ops.caches import refresh_caches
 from kbgit.ops.generated import remove_generated
 from kbgit.ops.local_notes import local_paths

@@ -3,8 +3,8 @@
 from contextlib import suppress
 from dataclasses import replace
 
+from kbgit.base.errors import KbError
 from kbgit.curate.forgetting import digest, read_records
-from kbgit.local.errors import KbError
 from kbgit.ops.forget_erase import LEASE
 from kbgit.ops.sync_remote import read_lines
 from kbgit.ops.workspace import Workspace

@@ -7,15 +7,15 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import PurePosixPath
 
+from kbgit.base import verdicts
+from kbgit.base.errors import KbError
+from kbgit.base.paths import Checkout
 from kbgit.code.cache import FindingsCache
 from kbgit.code.check import untouched
 from kbgit.code.findings import Claim, Finding
 from kbgit.code.history import Window
 from kbgit.code.repository import Repository
 from kbgit.code.trees import Tree, checked_out
-from kbgit.local import verdicts
-from kbgit.local.errors import KbError
-from kbgit.local.paths import Checkout
 from kbgit.ops.freshness_claims import claims_of, pages_with_refs
 from kbgit.ops.workspace import Workspace
 from kbgit.wiki.page import WIKI, Page

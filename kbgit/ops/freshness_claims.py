@@ -5,11 +5,11 @@ from collections.abc import Collection
 from contextlib import closing, suppress
 from typing import Any
 
+from kbgit.base.code_files import read_code
+from kbgit.base.files import read_cache, write_cache
+from kbgit.base.forked import fork
+from kbgit.base.verdicts import SETTLE_NS, stamp
 from kbgit.code.findings import Claim
-from kbgit.local.codefiles import read_code
-from kbgit.local.files import read_cache, write_cache
-from kbgit.local.forked import fork
-from kbgit.local.verdicts import SETTLE_NS, stamp
 from kbgit.ops.freshness_dates import written_times
 from kbgit.ops.workspace import Workspace
 from kbgit.privacy.passages import public_part

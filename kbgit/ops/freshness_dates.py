@@ -5,9 +5,9 @@ from collections.abc import Collection
 from contextlib import closing
 from datetime import datetime
 
+from kbgit.base.code_files import is_one_of, read_code
 from kbgit.code.history import Log, Touch
 from kbgit.code.repository import Repository
-from kbgit.local.codefiles import is_one_of, read_code
 from kbgit.ops.workspace import Workspace
 
 # These rename, repair or restore a page. Nobody has looked at its code.

@@ -1,8 +1,8 @@
 """What every change must pass before it is committed."""
 
+from kbgit.base.errors import Rejected
 from kbgit.lint.finding import Finding
 from kbgit.lint.gate import introduced_errors
-from kbgit.local.errors import Rejected
 from kbgit.privacy.passages import private_passages
 from kbgit.wiki import limits
 from kbgit.wiki.names import is_safe_path

@@ -5,9 +5,9 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable
 from pathlib import Path
 
-from kbgit.local.files import read_bytes, remove, write_atomic
-from kbgit.local.paths import Places
-from kbgit.local.wrapper import one_line
+from kbgit.base.files import read_bytes, remove, write_atomic
+from kbgit.base.paths import Places
+from kbgit.base.wrapper import one_line
 from kbgit.ops.catalog import CREATED, DAY, LINE, TYPE, Rows
 from kbgit.ops.local_notes import local_days, local_page, local_paths
 from kbgit.privacy.screen import screened_mixture

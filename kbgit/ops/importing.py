@@ -4,11 +4,11 @@ import os
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
+from kbgit.base.errors import UsageError
 from kbgit.curate.importing import Plan, plan_import
 from kbgit.lint.finding import WARNING, Finding
 from kbgit.lint.run import run_rules
 from kbgit.lint.scope import Scope
-from kbgit.local.errors import UsageError
 from kbgit.ops.anchoring import anchor_edits
 from kbgit.ops.outcome import Outcome
 from kbgit.ops.publish import write

@@ -6,12 +6,12 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from kbgit.local import paths
-from kbgit.local.errors import KbError, UsageError
-from kbgit.local.files import append_line, read_bytes, read_line, write_atomic
-from kbgit.local.git import git_text
-from kbgit.local.launcher import record_installation
-from kbgit.local.paths import Checkout, Places
+from kbgit.base import paths
+from kbgit.base.errors import KbError, UsageError
+from kbgit.base.files import append_line, read_bytes, read_line, write_atomic
+from kbgit.base.git import git_text
+from kbgit.base.launcher import record_installation
+from kbgit.base.paths import Checkout, Places
 from kbgit.ops.backend_choice import BackendChoice, choose_backend
 from kbgit.ops.caches import refresh_caches
 from kbgit.ops.models import check_backend

@@ -2,7 +2,7 @@
 
 from contextlib import suppress
 
-from kbgit.local.errors import KbError
+from kbgit.base.errors import KbError
 from kbgit.ops.workspace import Workspace
 from kbgit.store.backup import open_backup, update_backup
 from kbgit.store.git_hook import drop_needless_hooks_path

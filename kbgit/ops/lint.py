@@ -3,14 +3,14 @@
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 
+from kbgit.base.errors import KbError
+from kbgit.base.files import read_bytes
+from kbgit.base.git import git_text
 from kbgit.lint import deep as reading
 from kbgit.lint.finding import Finding
 from kbgit.lint.rules.long_instructions import FILE_NAME
 from kbgit.lint.run import lint
 from kbgit.lint.scope import Facts, Scope
-from kbgit.local.errors import KbError
-from kbgit.local.files import read_bytes
-from kbgit.local.git import git_text
 from kbgit.ops.keeping import keep_what_is_seen
 from kbgit.ops.lint_folder import LintReport, without_collection
 from kbgit.ops.outcome import Outcome

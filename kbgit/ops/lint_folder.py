@@ -7,11 +7,11 @@ from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from kbgit.base.errors import KbError, UsageError
+from kbgit.base.files import read_bytes
 from kbgit.lint.finding import ERROR, WARNING, Finding
 from kbgit.lint.run import lint
 from kbgit.lint.scope import Scope
-from kbgit.local.errors import KbError, UsageError
-from kbgit.local.files import read_bytes
 from kbgit.wiki.snapshot import folder_snapshot
 from kbgit.wiki.version import SCHEMA_FILE, check_format
 

@@ -7,10 +7,10 @@ import os
 from collections.abc import Iterable
 from pathlib import Path
 
+from kbgit.base import paths
+from kbgit.base.errors import UsageError
+from kbgit.base.git import git_text, run_git
 from kbgit.lint.gate import introduced_errors
-from kbgit.local import paths
-from kbgit.local.errors import UsageError
-from kbgit.local.git import git_text, run_git
 from kbgit.ops.gate import gate_errors
 from kbgit.ops.lint_folder import LintReport, lint_folder
 from kbgit.wiki.snapshot import Snapshot

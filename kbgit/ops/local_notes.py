@@ -7,8 +7,8 @@ state folder. A session that taught nothing has this part alone.
 
 import os
 
-from kbgit.local.files import read_bytes, remove, write_atomic
-from kbgit.local.paths import Places
+from kbgit.base.files import read_bytes, remove, write_atomic
+from kbgit.base.paths import Places
 from kbgit.wiki.note import Note, read_note
 from kbgit.wiki.note_parts import SESSIONS, join_note
 from kbgit.wiki.page import Page, parse_page

@@ -5,7 +5,7 @@ from contextlib import closing
 from dataclasses import dataclass, replace
 from datetime import datetime
 
-from kbgit.local.errors import NotFound
+from kbgit.base.errors import NotFound
 from kbgit.ops.workspace import Workspace
 from kbgit.store.history import Revision, changed_pages, walk
 from kbgit.store.lineage import file_history

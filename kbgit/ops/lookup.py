@@ -4,7 +4,7 @@ import difflib
 import os
 import unicodedata
 
-from kbgit.local.errors import NotFound, UsageError
+from kbgit.base.errors import NotFound, UsageError
 from kbgit.ops.index import open_index
 from kbgit.ops.workspace import Workspace
 from kbgit.search.index import SOURCE_FOLDERS, Index

@@ -6,13 +6,13 @@ from contextlib import contextmanager
 from dataclasses import replace
 from typing import Any
 
+from kbgit.base.errors import KbError
 from kbgit.llm.answers import Check, obtain
 from kbgit.llm.backends import CLIENT_BACKENDS, MODEL_BACKENDS, OFFLINE
 from kbgit.llm.call import Call, Options, Reply
 from kbgit.llm.client import Login
 from kbgit.llm.errors import OutOfCredit, Paused, RateLimited, Unavailable
 from kbgit.llm.prices import cost_of
-from kbgit.local.errors import KbError
 from kbgit.ops.prompts import system_prompt
 from kbgit.ops.settings import Settings
 from kbgit.ops.spend import pause, pause_reason, record_call, resume

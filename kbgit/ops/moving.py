@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from kbgit.local.errors import Rejected, UsageError
+from kbgit.base.errors import Rejected, UsageError
 from kbgit.ops.hand_edits import find_hand_edits
 from kbgit.ops.lookup import find_page
 from kbgit.ops.outcome import Outcome

@@ -3,9 +3,9 @@
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import replace
 
+from kbgit.base.git import git_text
 from kbgit.curate.forgetting import Forgetting, make_record
 from kbgit.curate.old_notes import OldNote, Trimming, cut_down, is_old_note, plan_trimming
-from kbgit.local.git import git_text
 from kbgit.ops import dialogue
 from kbgit.ops.forget_erase import check_can_rewrite, finish_erasing, move_refs
 from kbgit.ops.local_notes import local_page, remove_local_note, save_local_note

@@ -3,7 +3,7 @@
 import os
 from contextlib import closing
 
-from kbgit.local.errors import NotFound
+from kbgit.base.errors import NotFound
 from kbgit.ops.workspace import Workspace
 from kbgit.store.authorship import BACKGROUND, CLONE, clone_mark
 from kbgit.store.history import Revision, walk

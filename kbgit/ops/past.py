@@ -2,7 +2,7 @@
 
 from datetime import datetime
 
-from kbgit.local.errors import NotFound
+from kbgit.base.errors import NotFound
 from kbgit.store.repository import Store
 from kbgit.store.timeline import tips_at
 from kbgit.wiki.clock import revision_moment

@@ -10,8 +10,8 @@ from collections.abc import Iterable, Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
 
-from kbgit.local.files import remove
-from kbgit.local.paths import Places
+from kbgit.base.files import remove
+from kbgit.base.paths import Places
 from kbgit.ops.dialogue import dialogues
 from kbgit.store.locking import exclusive
 

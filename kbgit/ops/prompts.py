@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
-from kbgit.local.errors import KbError
-from kbgit.local.paths import bundled
+from kbgit.base.errors import KbError
+from kbgit.base.paths import bundled
 from kbgit.ops.workspace import Workspace
 
 # Every call pays for its prompt, so a huge one is a mistake.

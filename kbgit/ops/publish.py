@@ -5,9 +5,9 @@ from collections.abc import Callable, Collection, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import replace
 
-from kbgit.local.errors import KbError
-from kbgit.local.failures import clear_failure
-from kbgit.local.paths import holds_repository
+from kbgit.base.errors import KbError
+from kbgit.base.failures import clear_failure
+from kbgit.base.paths import holds_repository
 from kbgit.ops.answers import outdated_answers, outdated_summaries
 from kbgit.ops.failures import record_failure
 from kbgit.ops.following import follow_renames

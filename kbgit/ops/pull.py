@@ -2,10 +2,10 @@
 
 from dataclasses import dataclass, field, replace
 
+from kbgit.base.errors import KbError
 from kbgit.curate.incoming import changed_rules
 from kbgit.curate.merging import merge_snapshots
 from kbgit.lint.gate import introduced_errors
-from kbgit.local.errors import KbError
 from kbgit.ops import withholding
 from kbgit.ops.forget_erase import finish_erasing
 from kbgit.ops.forget_replay import catch_up, needs_replay

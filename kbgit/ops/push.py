@@ -3,9 +3,9 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 
+from kbgit.base import inbox
+from kbgit.base.errors import KbError, NeedsApproval, Rejected
 from kbgit.curate.forget_targets import private_lines
-from kbgit.local import inbox
-from kbgit.local.errors import KbError, NeedsApproval, Rejected
 from kbgit.ops.old_notes import trim_unpushed
 from kbgit.ops.publish import begin
 from kbgit.ops.pull import NO_BRANCH, UP_TO_DATE, Pulled, is_ancestor, take_in

@@ -2,9 +2,9 @@
 
 import time
 
-from kbgit.local import inbox
-from kbgit.local.errors import KbError
-from kbgit.local.wake import worker_is_running
+from kbgit.base import inbox
+from kbgit.base.errors import KbError
+from kbgit.base.wake import worker_is_running
 from kbgit.ops import schedule
 from kbgit.ops.capture import capture
 from kbgit.ops.compile import compile_sources

@@ -9,10 +9,10 @@ from collections.abc import Sequence
 from concurrent.futures import Future, wait
 from queue import SimpleQueue
 
+from kbgit.base.errors import KbError
 from kbgit.compile.extract import extract_note
 from kbgit.compile.sentences import Passage
 from kbgit.llm.errors import Unavailable
-from kbgit.local.errors import KbError
 from kbgit.ops.saved_replies import SavingModel
 from kbgit.ops.workspace import Workspace
 

@@ -4,13 +4,13 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 
+from kbgit.base.errors import KbError
+from kbgit.base.files import read_cache, write_cache
 from kbgit.code.anchors import Anchorer
 from kbgit.code.check import check
 from kbgit.code.findings import FRESH, OUTDATED
 from kbgit.code.trees import Tree, checked_out
 from kbgit.llm.errors import NoAnswer, Paused, Unavailable
-from kbgit.local.errors import KbError
-from kbgit.local.files import read_cache, write_cache
 from kbgit.ops.freshness import open_code
 from kbgit.ops.freshness_claims import claims_of, pages_with_refs
 from kbgit.ops.models import Model, model_for

@@ -8,10 +8,10 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
+from kbgit.base.files import read_bytes, remove, write_atomic
+from kbgit.base.paths import Places
+from kbgit.base.wrapper import one_line
 from kbgit.compile.refusals import Refusal
-from kbgit.local.files import read_bytes, remove, write_atomic
-from kbgit.local.paths import Places
-from kbgit.local.wrapper import one_line
 from kbgit.privacy.redact import redact
 from kbgit.wiki.page import page_name
 

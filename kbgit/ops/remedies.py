@@ -5,15 +5,15 @@ import re
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
+from kbgit.base.command_errors import comparable
+from kbgit.base.errors import KbError
+from kbgit.base.failures import clear_failure
+from kbgit.base.files import write_atomic
+from kbgit.base.paths import Places
 from kbgit.compile.remedy_pairs import Pair, find_pairs
 from kbgit.curate.forgetting import Forgetting, digest
 from kbgit.curate.memo import write_memo
 from kbgit.curate.remedy_page import remedy_memo
-from kbgit.local.command_errors import comparable
-from kbgit.local.errors import KbError
-from kbgit.local.failures import clear_failure
-from kbgit.local.files import write_atomic
-from kbgit.local.paths import Places
 from kbgit.local.remedies import FILE, PROJECT_ROOT, is_same_error, load_remedies, longest_literal
 from kbgit.local.triggers import load_triggers
 from kbgit.ops.capture_batches import Session, screened_turns

@@ -4,8 +4,8 @@ import os
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from kbgit.base.errors import UsageError
 from kbgit.curate.memo import Memo, write_memo
-from kbgit.local.errors import UsageError
 from kbgit.ops.outcome import Outcome
 from kbgit.ops.publish import write
 from kbgit.ops.workspace import Workspace

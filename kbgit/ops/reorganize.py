@@ -5,8 +5,8 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from functools import partial
 
+from kbgit.base.errors import UsageError
 from kbgit.code.findings import GONE
-from kbgit.local.errors import UsageError
 from kbgit.ops.freshness import check_pages
 from kbgit.ops.lint_folder import without_collection
 from kbgit.ops.models import model_for

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 
-from kbgit.local.errors import NeedsApproval, UsageError
+from kbgit.base.errors import NeedsApproval, UsageError
 from kbgit.ops.outcome import Outcome
 from kbgit.ops.publish import back_up, begin, rebased, write
 from kbgit.ops.remember import run_by_agent

@@ -2,9 +2,9 @@
 
 from dataclasses import replace
 
+from kbgit.base.errors import NotFound, UsageError
 from kbgit.curate.reverting import restore, revert
 from kbgit.lint.registry import RULES
-from kbgit.local.errors import NotFound, UsageError
 from kbgit.ops.outcome import Outcome
 from kbgit.ops.own_changes import latest_own_change
 from kbgit.ops.past import existing_vault_at

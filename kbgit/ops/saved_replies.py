@@ -10,10 +10,10 @@ import shutil
 from collections import Counter
 from dataclasses import asdict
 
+from kbgit.base.errors import KbError
+from kbgit.base.files import read_bytes, remove, write_atomic
+from kbgit.base.paths import Places
 from kbgit.llm.call import Call, Reply
-from kbgit.local.errors import KbError
-from kbgit.local.files import read_bytes, remove, write_atomic
-from kbgit.local.paths import Places
 from kbgit.ops.models import Model
 from kbgit.ops.workspace import Workspace
 

@@ -4,8 +4,8 @@ import os
 import time
 from contextlib import suppress
 
-from kbgit.local.files import read_line, remove, write_atomic
-from kbgit.local.inbox import Queued
+from kbgit.base.files import read_line, remove, write_atomic
+from kbgit.base.inbox import Queued
 from kbgit.ops.workspace import Workspace
 from kbgit.wiki.clock import today
 

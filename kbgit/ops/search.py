@@ -6,11 +6,11 @@ from collections.abc import Collection, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from typing import TYPE_CHECKING, NamedTuple
 
+from kbgit.base.errors import KbError, UsageError
+from kbgit.base.wrapper import UNTRUSTED, one_line, tier_of
 from kbgit.local import ranking_store as store
-from kbgit.local.errors import KbError, UsageError
 from kbgit.local.ranking import Query, ends_of
 from kbgit.local.recall_vault import PERSONAL, PERSONAL_SHARE, PROJECT, has_rival
-from kbgit.local.wrapper import UNTRUSTED, one_line, tier_of
 from kbgit.ops.index import open_index, open_source_index
 from kbgit.ops.search_results import Hit, Results
 from kbgit.ops.trust import Confirm, require_approval
@@ -216,7 +216,7 @@ def card_states(ws: Workspace, cards: list[Card]) -> dict[str, str]:
     states = {card["path"]: "unanchored" for card in cards}
     paths = [card["path"] for card in cards if card["refs"] and tier_of(card["path"]) != UNTRUSTED]
     if paths and ws.checkout:
-        from kbgit.local.files import read_bytes
+        from kbgit.base.files import read_bytes
         from kbgit.ops.freshness import page_states
         from kbgit.wiki.page import parse_page
 

@@ -5,11 +5,11 @@ import marshal
 import sys
 from collections.abc import Callable, Sequence
 
-from kbgit.local.errors import KbError
+from kbgit.base.errors import KbError
+from kbgit.base.wrapper import tier_of, wrap
 from kbgit.local.ranking import Query
 from kbgit.local.ranking_store import index_file
 from kbgit.local.recall_vault import excerpt
-from kbgit.local.wrapper import tier_of, wrap
 from kbgit.ops.index import open_index
 from kbgit.ops.workspace import Workspace, open_workspace
 from kbgit.search import finder

@@ -9,12 +9,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from kbgit.base.files import read_bytes, write_atomic
+from kbgit.base.git import run_git, status_paths
+from kbgit.base.paths import Places
 from kbgit.code.anchors import Anchorer
 from kbgit.code.repository import Repository
 from kbgit.code.trees import Tree
-from kbgit.local.files import read_bytes, write_atomic
-from kbgit.local.git import run_git, status_paths
-from kbgit.local.paths import Places
 from kbgit.wiki.clock import parse_time
 from kbgit.wiki.note import read_note
 from kbgit.wiki.page import Page, page_name

@@ -5,9 +5,9 @@ no file in a project or a vault can choose a back end, run a command or raise a 
 import os
 from typing import Any, NamedTuple
 
-from kbgit.local.errors import KbError, UsageError
-from kbgit.local.files import read_bytes, read_cache, write_atomic, write_cache
-from kbgit.local.paths import cache_home, config_home
+from kbgit.base.errors import KbError, UsageError
+from kbgit.base.files import read_bytes, read_cache, write_atomic, write_cache
+from kbgit.base.paths import cache_home, config_home
 
 Value = str | float | bool | tuple[str, ...]
 

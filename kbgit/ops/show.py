@@ -4,11 +4,11 @@ import difflib
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
+from kbgit.base.errors import KbError, NotFound, UsageError
+from kbgit.base.files import read_bytes
+from kbgit.base.wrapper import UNTRUSTED, one_line, tier_of, wrap
 from kbgit.local import usage
-from kbgit.local.errors import KbError, NotFound, UsageError
-from kbgit.local.files import read_bytes
 from kbgit.local.recall_vault import PERSONAL, PROJECT
-from kbgit.local.wrapper import UNTRUSTED, one_line, tier_of, wrap
 from kbgit.ops import trust
 from kbgit.ops.index import open_index
 from kbgit.ops.local_notes import local_page, local_paths

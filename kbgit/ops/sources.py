@@ -4,8 +4,8 @@ from dataclasses import dataclass, replace
 from difflib import get_close_matches
 from pathlib import Path
 
-from kbgit.local import inbox
-from kbgit.local.errors import NotFound, UsageError
+from kbgit.base import inbox
+from kbgit.base.errors import NotFound, UsageError
 from kbgit.ops.capture_batches import has_news, open_session
 from kbgit.ops.capture_killed import unreported
 from kbgit.ops.capture_pause import is_paused

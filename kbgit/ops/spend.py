@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from kbgit.local.files import append_line, read_bytes, read_line, remove, write_atomic
+from kbgit.base.files import append_line, read_bytes, read_line, remove, write_atomic
 from kbgit.ops.workspace import Workspace
 from kbgit.wiki.clock import now, today
 

@@ -4,6 +4,8 @@ from collections.abc import Collection
 from dataclasses import dataclass, replace
 from typing import Any
 
+from kbgit.base.errors import UsageError
+from kbgit.base.verdicts import STATES
 from kbgit.code.check import check, check_by_age
 from kbgit.code.diffs import at_first_change
 from kbgit.code.findings import OUTDATED, Claim, Finding
@@ -11,8 +13,6 @@ from kbgit.code.history import Log
 from kbgit.code.repository import Repository
 from kbgit.code.trees import Tree, checked_out
 from kbgit.code.versions import Versions, code_of
-from kbgit.local.errors import UsageError
-from kbgit.local.verdicts import STATES
 from kbgit.ops.freshness import PageReport, check_pages, open_code, reports
 from kbgit.ops.freshness_claims import claims_of, pages_with_refs
 from kbgit.ops.workspace import Workspace

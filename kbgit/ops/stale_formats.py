@@ -1,7 +1,7 @@
 """A stale report for a terminal, as GitHub annotations, and as a job summary."""
 
+from kbgit.base.wrapper import one_line
 from kbgit.code.findings import GONE, OUTDATED, Finding
-from kbgit.local.wrapper import one_line
 from kbgit.ops.freshness import PageReport
 from kbgit.ops.stale import StaleReport
 from kbgit.privacy.screen import screened_mixture

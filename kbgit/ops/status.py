@@ -4,10 +4,10 @@ import time
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from kbgit.local import inbox
-from kbgit.local.errors import KbError
-from kbgit.local.failures import failures
-from kbgit.local.wake import worker_is_running
+from kbgit.base import inbox
+from kbgit.base.errors import KbError
+from kbgit.base.failures import failures
+from kbgit.base.wake import worker_is_running
 from kbgit.ops.capture_missing import missing_transcripts
 from kbgit.ops.capture_pause import is_paused
 from kbgit.ops.commit import commit

@@ -7,8 +7,8 @@ from typing import Any
 
 import jsonschema
 
+from kbgit.base.errors import UsageError
 from kbgit.compile.submission import SUBMISSION, plan_submission
-from kbgit.local.errors import UsageError
 from kbgit.ops.anchoring import anchor_edits
 from kbgit.ops.lookup import find_page
 from kbgit.ops.outcome import Outcome

@@ -4,9 +4,9 @@ import os
 import time
 from dataclasses import replace
 
-from kbgit.local.errors import KbError
-from kbgit.local.failures import clear_failure
-from kbgit.local.files import write_atomic
+from kbgit.base.errors import KbError
+from kbgit.base.failures import clear_failure
+from kbgit.base.files import write_atomic
 from kbgit.ops.failures import record_failure
 from kbgit.ops.forget_erase import finish_erasing
 from kbgit.ops.pull import Pulled, take_in

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from kbgit.local.errors import KbError, NeedsApproval, UsageError
-from kbgit.local.files import read_bytes, write_atomic
-from kbgit.local.paths import Checkout, find_checkout
+from kbgit.base.errors import KbError, NeedsApproval, UsageError
+from kbgit.base.files import read_bytes, write_atomic
+from kbgit.base.paths import Checkout, find_checkout
 from kbgit.ops.settings import Settings, settings_file
 from kbgit.ops.team_remote import FILE, TeamRemote, public_address, read_team_remote
 from kbgit.ops.workspace import Workspace

@@ -10,8 +10,8 @@ import shlex
 from dataclasses import dataclass
 from pathlib import Path
 
-from kbgit.local.errors import KbError
-from kbgit.local.git import run_git
+from kbgit.base.errors import KbError
+from kbgit.base.git import run_git
 from kbgit.privacy.redact import redact
 from kbgit.wiki import frontmatter
 

@@ -9,9 +9,9 @@ import time
 from collections.abc import Collection, Sequence
 from pathlib import Path
 
-from kbgit.local.files import read_bytes, remove, write_atomic
-from kbgit.local.git import run_git
-from kbgit.local.paths import Places
+from kbgit.base.files import read_bytes, remove, write_atomic
+from kbgit.base.git import run_git
+from kbgit.base.paths import Places
 from kbgit.ops.workspace import Workspace
 from kbgit.privacy.redact import find_secrets
 from kbgit.wiki.page import page_name

@@ -3,8 +3,8 @@
 import os
 from collections.abc import Callable, Iterable
 
-from kbgit.local.errors import NeedsApproval
-from kbgit.local.wrapper import UNTRUSTED, tier_of
+from kbgit.base.errors import NeedsApproval
+from kbgit.base.wrapper import UNTRUSTED, tier_of
 
 Confirm = Callable[[str], bool]
 

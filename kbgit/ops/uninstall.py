@@ -4,10 +4,10 @@ import os
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from kbgit.local import paths
-from kbgit.local.errors import KbError
-from kbgit.local.files import remove, write_atomic
-from kbgit.local.paths import Places
+from kbgit.base import paths
+from kbgit.base.errors import KbError
+from kbgit.base.files import remove, write_atomic
+from kbgit.base.paths import Places
 from kbgit.ops.init import wired_agents
 from kbgit.ops.wiring.install import AGENTS, agent_named, present_entries, unwire
 from kbgit.ops.workspace import Workspace, enabled_vaults

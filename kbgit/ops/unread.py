@@ -8,10 +8,10 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from kbgit.base.files import modified, read_bytes, remove, short_name, write_atomic
+from kbgit.base.paths import Places
 from kbgit.compile.extract import PROMPT_CHARS
 from kbgit.compile.sentences import Passage
-from kbgit.local.files import modified, read_bytes, remove, short_name, write_atomic
-from kbgit.local.paths import Places
 from kbgit.ops.capture_batches import Batch, Session, batches
 from kbgit.ops.capture_projects import our_checkout
 from kbgit.ops.positions import Positions

@@ -4,8 +4,8 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import TypeVar
 
+from kbgit.base.files import read_cache, write_cache
 from kbgit.llm.errors import NoAnswer, Unavailable
-from kbgit.local.files import read_cache, write_cache
 from kbgit.ops.models import Model
 from kbgit.ops.workspace import Workspace
 

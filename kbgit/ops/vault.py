@@ -4,9 +4,9 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
+from kbgit.base.paths import is_vault
 from kbgit.curate.disputes import Dispute
 from kbgit.lint.graph import Graph
-from kbgit.local.paths import is_vault
 from kbgit.ops import (
     ask,
     blame,

@@ -2,11 +2,11 @@
 
 from collections.abc import Iterable, Sequence
 
+from kbgit.base.errors import Rejected, UsageError
 from kbgit.code.anchors import Anchorer, latest
 from kbgit.code.check import check
 from kbgit.code.findings import GONE, Finding
 from kbgit.code.trees import checked_out
-from kbgit.local.errors import Rejected, UsageError
 from kbgit.ops.anchoring import refs_in_text
 from kbgit.ops.freshness import open_code
 from kbgit.ops.freshness_claims import claims_of

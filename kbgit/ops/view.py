@@ -5,7 +5,7 @@ import shutil
 from dataclasses import dataclass
 from pathlib import Path
 
-from kbgit.local.errors import UsageError
+from kbgit.base.errors import UsageError
 from kbgit.ops.lint_folder import without_collection
 from kbgit.ops.publish import begin
 from kbgit.ops.view_code import read_code

@@ -5,9 +5,9 @@ import re
 from collections.abc import Mapping
 from pathlib import Path
 
-from kbgit.local.errors import KbError, UsageError
-from kbgit.local.files import read_bytes, remove, write_atomic
-from kbgit.local.paths import is_vault
+from kbgit.base.errors import KbError, UsageError
+from kbgit.base.files import read_bytes, remove, write_atomic
+from kbgit.base.paths import is_vault
 
 MANIFEST = ".kb-site"
 _HEADER = "# The files that `kb view` wrote here, and may replace."

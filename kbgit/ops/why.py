@@ -3,10 +3,10 @@
 from dataclasses import asdict, dataclass
 from typing import Any
 
+from kbgit.base.verdicts import label
+from kbgit.base.wrapper import one_line, tier_of, wrap
 from kbgit.code.findings import Finding
 from kbgit.local.ranking_card import Card
-from kbgit.local.verdicts import label
-from kbgit.local.wrapper import one_line, tier_of, wrap
 from kbgit.ops.anchoring import typed_ref
 from kbgit.ops.freshness import check_pages
 from kbgit.ops.freshness_claims import pages_with_refs

@@ -6,10 +6,10 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from kbgit.local import inbox, paths, wake
-from kbgit.local.errors import KbError
-from kbgit.local.failures import clear_failure
-from kbgit.local.paths import Places
+from kbgit.base import inbox, paths, wake
+from kbgit.base.errors import KbError
+from kbgit.base.failures import clear_failure
+from kbgit.base.paths import Places
 from kbgit.ops import caches, dream, freshness, refresh, schedule, search_semantic, sync, touched
 from kbgit.ops.backfill import backfill_if_requested
 from kbgit.ops.capture import Run

@@ -6,10 +6,10 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from kbgit.local import paths
-from kbgit.local.errors import KbError
-from kbgit.local.files import read_bytes, read_line, remove, write_atomic
-from kbgit.local.paths import ID_FILE, VAULT_FOLDER, Checkout, Places
+from kbgit.base import paths
+from kbgit.base.errors import KbError
+from kbgit.base.files import read_bytes, read_line, remove, write_atomic
+from kbgit.base.paths import ID_FILE, VAULT_FOLDER, Checkout, Places
 from kbgit.ops.settings import Settings
 from kbgit.wiki.version import SCHEMA_FILE, check_format
 
@@ -221,7 +221,7 @@ def _check_pointer_is_not_copied(checkout: Checkout) -> None:
 
 
 def _follow_pointer(entry: str) -> str:
-    from kbgit.local.git import git_text
+    from kbgit.base.git import git_text
 
     folder, name = os.path.split(entry)
     if git_text(folder, "-c", "core.fsmonitor=false", "ls-files", "--", name, check=False):

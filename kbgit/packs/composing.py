@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 
-from kbgit.local.errors import NotFound, UsageError
+from kbgit.base.errors import NotFound, UsageError
 from kbgit.packs.entries import Entry, arrange, select
 from kbgit.packs.scope import DAYS, Scope
 from kbgit.packs.versions import PACKS

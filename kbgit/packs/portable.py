@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Mapping
 
-from kbgit.local.errors import KbError
+from kbgit.base.errors import KbError
 from kbgit.packs.versions import NUMBER, PACKS
 from kbgit.wiki import frontmatter, relink
 from kbgit.wiki.evidence import strip_citations

@@ -3,8 +3,8 @@
 from collections.abc import Callable, Sequence
 from string import digits
 
-from kbgit.local.tokens import clip, count_tokens
-from kbgit.local.wrapper import defuse, one_line
+from kbgit.base.tokens import clip, count_tokens
+from kbgit.base.wrapper import defuse, one_line
 from kbgit.packs.entries import Entry
 from kbgit.wiki.change import counted
 from kbgit.wiki.stems import stems

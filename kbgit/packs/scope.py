@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from kbgit.local.errors import UsageError
+from kbgit.base.errors import UsageError
 
 Sections = dict[str, tuple[str, ...]]  # heading: page types
 

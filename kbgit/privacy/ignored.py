@@ -3,7 +3,7 @@
 import os
 from pathlib import Path
 
-from kbgit.local.git import run_git
+from kbgit.base.git import run_git
 
 # A repository's own configuration can name a program for git to run.
 _RUN_NOTHING = ("-c", "core.fsmonitor=false")

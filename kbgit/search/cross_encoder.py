@@ -13,7 +13,7 @@ from typing import Any
 import numpy as np
 from safetensors.numpy import load_file
 
-from kbgit.local.errors import KbError
+from kbgit.base.errors import KbError
 from kbgit.search.model_files import load_tokenizer, model_file, running
 from kbgit.search.onnx_model import OnnxModel, Vectors
 

@@ -7,8 +7,8 @@ import os
 import zlib
 from typing import TYPE_CHECKING
 
+from kbgit.base.errors import KbError
 from kbgit.local import ranking_store as store
-from kbgit.local.errors import KbError
 from kbgit.local.terms import TOKENIZER
 
 if TYPE_CHECKING:

@@ -9,9 +9,9 @@ from collections.abc import Callable, Collection, Iterable
 from functools import cached_property, wraps
 from typing import TYPE_CHECKING, Concatenate, ParamSpec, Self, TypeVar
 
+from kbgit.base.errors import KbError
 from kbgit.local import ranking
 from kbgit.local import ranking_store as store
-from kbgit.local.errors import KbError
 from kbgit.local.recall_edits import mark_seen
 from kbgit.local.terms import Analyzer
 from kbgit.local.triggers import save_triggers, triggers_file

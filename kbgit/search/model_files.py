@@ -8,9 +8,9 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from typing import Any
 
-from kbgit.local.errors import KbError
-from kbgit.local.files import write_atomic
-from kbgit.local.paths import cache_home
+from kbgit.base.errors import KbError
+from kbgit.base.files import write_atomic
+from kbgit.base.paths import cache_home
 
 _ANSWER_SECONDS, _DOWNLOAD_SECONDS, _RETRY_SECONDS = 5, 120, 600
 

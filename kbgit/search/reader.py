@@ -12,7 +12,7 @@ import time
 from collections.abc import Iterator
 from contextlib import ExitStack, suppress
 
-from kbgit.local.forked import usable_cores
+from kbgit.base.forked import usable_cores
 from kbgit.local.terms import Analyzer
 from kbgit.privacy.passages import public_part
 from kbgit.privacy.snapshots import screened_page

@@ -6,7 +6,7 @@ import zlib
 from itertools import compress
 from operator import attrgetter
 
-from kbgit.local.forked import fork
+from kbgit.base.forked import fork
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

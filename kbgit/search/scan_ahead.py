@@ -3,7 +3,7 @@
 import marshal
 import time
 
-from kbgit.local.forked import fork
+from kbgit.base.forked import fork
 from kbgit.search.scan import PAGE_FOLDERS, Stamps, fingerprint, scan
 
 

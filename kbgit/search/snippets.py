@@ -2,9 +2,9 @@
 
 import re
 
+from kbgit.base.wrapper import one_line
 from kbgit.local.ranking import Query
 from kbgit.local.terms import Analyzer
-from kbgit.local.wrapper import one_line
 
 _SIZE = 280
 _LEAD = 60

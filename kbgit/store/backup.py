@@ -9,9 +9,9 @@ from pathlib import Path
 from dulwich.errors import NotGitRepository
 from dulwich.repo import Repo
 
-from kbgit.local.errors import KbError
-from kbgit.local.files import read_bytes, write_atomic
-from kbgit.local.paths import Places
+from kbgit.base.errors import KbError
+from kbgit.base.files import read_bytes, write_atomic
+from kbgit.base.paths import Places
 from kbgit.store.locking import clear_stale_locks
 from kbgit.store.repository import BRANCH, Store
 from kbgit.store.unsaved import drop_copies, save_copies

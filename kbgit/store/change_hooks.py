@@ -5,8 +5,8 @@ import shlex
 import sys
 from pathlib import Path
 
-from kbgit.local.files import read_bytes, write_atomic
-from kbgit.local.paths import bundled
+from kbgit.base.files import read_bytes, write_atomic
+from kbgit.base.paths import bundled
 from kbgit.store.repository import Store
 
 _OWN_MARK = b"Installed by kb"

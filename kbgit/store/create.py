@@ -10,9 +10,9 @@ from pathlib import Path
 
 from dulwich.repo import Repo
 
-from kbgit.local.errors import KbError
-from kbgit.local.files import read_bytes, remove, write_atomic
-from kbgit.local.paths import ID_FILE, Places, bundled, data_home, holds_repository
+from kbgit.base.errors import KbError
+from kbgit.base.files import read_bytes, remove, write_atomic
+from kbgit.base.paths import ID_FILE, Places, bundled, data_home, holds_repository
 from kbgit.store.backup import copy_refs, open_backup
 from kbgit.store.git_hook import install_hook
 from kbgit.store.locking import exclusive

@@ -6,7 +6,7 @@ from collections.abc import Generator, Iterator
 from dataclasses import dataclass
 from typing import IO
 
-from kbgit.local.git import git_environment
+from kbgit.base.git import git_environment
 from kbgit.store.message import Trailers, parse_message, trailer_cost, trailer_value, trailer_values
 from kbgit.store.repository import Store
 from kbgit.wiki.change import ADDED, CHANGED, REMOVED, PageChange

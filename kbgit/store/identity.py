@@ -9,7 +9,7 @@ import os
 import re
 from pathlib import Path
 
-from kbgit.local.git import git_text, run_git
+from kbgit.base.git import git_text, run_git
 
 # `kb.user.email` holds what kb copied to `user.email`, to tell it from what a person set there.
 _COPIED = "kb."

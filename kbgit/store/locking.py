@@ -9,7 +9,7 @@ from pathlib import Path
 
 import fasteners
 
-from kbgit.local.errors import KbError
+from kbgit.base.errors import KbError
 
 _WAIT_SECONDS = 300
 # A lock this young may be a git library's, which has no process to be known by.

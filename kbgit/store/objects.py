@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 from dulwich.objects import Blob, ObjectID, ShaFile, Tree, parse_tree
 
-from kbgit.local.errors import KbError
+from kbgit.base.errors import KbError
 from kbgit.wiki.names import is_safe_path
 
 if TYPE_CHECKING:

@@ -3,7 +3,7 @@
 import json
 from dataclasses import dataclass, replace
 
-from kbgit.local.errors import NotFound, UsageError
+from kbgit.base.errors import NotFound, UsageError
 from kbgit.store.message import (
     format_message,
     parse_message,

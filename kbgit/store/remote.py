@@ -7,8 +7,8 @@ import subprocess
 from dataclasses import dataclass
 from pathlib import Path
 
-from kbgit.local.errors import KbError
-from kbgit.local.git import git_text, run_git
+from kbgit.base.errors import KbError
+from kbgit.base.git import git_text, run_git
 
 NAME = "origin"
 TRACKING = f"refs/remotes/{NAME}/"

@@ -14,9 +14,9 @@ from dulwich.objects import Commit, ShaFile
 from dulwich.refs import Ref
 from dulwich.repo import Repo
 
-from kbgit.local.errors import KbError, NotFound
-from kbgit.local.files import read_line, remove
-from kbgit.local.git import run_git
+from kbgit.base.errors import KbError, NotFound
+from kbgit.base.files import read_line, remove
+from kbgit.base.git import run_git
 from kbgit.store.identity import commit_identity
 from kbgit.store.objects import ReadTree, edit_tree, list_files, object_id, tree_reader
 from kbgit.wiki.snapshot import Edits, Snapshot, memory_snapshot

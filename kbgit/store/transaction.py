@@ -4,8 +4,8 @@ import json
 from collections.abc import Collection, Iterator, Mapping
 from contextlib import contextmanager
 
-from kbgit.local.errors import KbError, NeedsApproval
-from kbgit.local.files import read_bytes, remove, write_atomic
+from kbgit.base.errors import KbError, NeedsApproval
+from kbgit.base.files import read_bytes, remove, write_atomic
 from kbgit.store.git_hook import drop_needless_hooks_path
 from kbgit.store.locking import clear_stale_locks, exclusive
 from kbgit.store.repository import BRANCH, Store

@@ -9,8 +9,8 @@ import shutil
 from dataclasses import asdict, dataclass
 from pathlib import Path
 
-from kbgit.local.files import read_bytes, remove, write_atomic
-from kbgit.local.paths import Places
+from kbgit.base.files import read_bytes, remove, write_atomic
+from kbgit.base.paths import Places
 from kbgit.privacy.redact import redact
 from kbgit.store import worktree
 from kbgit.store.locking import exclusive

@@ -6,8 +6,8 @@ from collections.abc import Collection, Iterable, Mapping
 from contextlib import suppress
 from pathlib import Path
 
-from kbgit.local.files import read_bytes, remove, write_atomic
-from kbgit.local.git import status_paths
+from kbgit.base.files import read_bytes, remove, write_atomic
+from kbgit.base.git import status_paths
 from kbgit.privacy.passages import private_passages, public_part, with_passages_of
 from kbgit.store.repository import Store
 from kbgit.store.withheld import on_disk_instead, set_withheld, withheld

@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
+from kbgit.base.wrapper import one_line
 from kbgit.compile.grounding import is_borne_out, is_harmless, plain_line
 from kbgit.compile.sameness import differ, essence, said
 from kbgit.compile.vetting import LONGEST_TITLE, summary_from
-from kbgit.local.wrapper import one_line
 from kbgit.upkeep.merging import statement_id
 from kbgit.upkeep.outdated import can_supersede, superseding
 from kbgit.upkeep.overloaded import units

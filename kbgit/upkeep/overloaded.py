@@ -7,10 +7,10 @@ from dataclasses import dataclass
 from itertools import combinations
 from typing import Any
 
+from kbgit.base.tokens import count_tokens
 from kbgit.compile.claims import words
 from kbgit.compile.sameness import said
 from kbgit.compile.statements import RELATED
-from kbgit.local.tokens import count_tokens
 from kbgit.upkeep.desk import Desk
 from kbgit.upkeep.steps import SPLIT, Step, page_key
 from kbgit.upkeep.survey import Survey

@@ -5,12 +5,12 @@ from collections.abc import Collection, Iterator, Mapping
 from itertools import accumulate, groupby
 from operator import itemgetter
 
+from kbgit.base.verdicts import worst
 from kbgit.code.check import check
 from kbgit.code.findings import OUTDATED, Claim
 from kbgit.code.repository import Repository
 from kbgit.code.trees import Tree
 from kbgit.code.versions import Versions
-from kbgit.local.verdicts import worst
 from kbgit.view.shelf import Shelf
 from kbgit.view.timeline import Node, Timeline
 from kbgit.wiki.page import Page, is_page

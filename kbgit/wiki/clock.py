@@ -3,7 +3,7 @@
 import re
 from datetime import UTC, date, datetime, time, timedelta
 
-from kbgit.local.errors import UsageError
+from kbgit.base.errors import UsageError
 
 _AGE = re.compile(r"(\d{1,5})(?:([hdw])|[ .](second|minute|hour|day|week|month|year)s?[ .]ago)")
 _NAMED_DAYS = {"today": "0d", "yesterday": "1d"}

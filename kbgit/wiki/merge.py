@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Any
 
-from kbgit.local.errors import KbError
+from kbgit.base.errors import KbError
 from kbgit.wiki import frontmatter, limits
 from kbgit.wiki.ledger import LEDGER, SKIPPED
 from kbgit.wiki.merge_align import choose, merge_runs

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
-from kbgit.local.codefiles import clean_path, split_ref
+from kbgit.base.code_files import clean_path, split_ref
 
 # Raise this when a fingerprint's meaning changes. Older anchors then count by blob id only.
 ANCHOR_VERSION = "1"

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from functools import cache
 from typing import Any
 
-from kbgit.local.files import read_bytes
-from kbgit.local.paths import bundled
+from kbgit.base.files import read_bytes
+from kbgit.base.paths import bundled
 from kbgit.wiki import frontmatter
 from kbgit.wiki.frontmatter import Problem
 from kbgit.wiki.version import FORMAT, SCHEMA_FILE

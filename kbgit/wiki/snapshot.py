@@ -5,7 +5,7 @@ import os
 from collections.abc import Callable, Collection, Iterator, Mapping
 from functools import cached_property
 
-from kbgit.local.files import read_bytes
+from kbgit.base.files import read_bytes
 from kbgit.wiki.links import Resolver
 from kbgit.wiki.page import WIKI, Page, parse_page
 from kbgit.wiki.schema import Schema, parse_schema

@@ -1,6 +1,6 @@
 """The vault format's version. It is checked without a YAML parser, before anything is decoded."""
 
-from kbgit.local.errors import KbError
+from kbgit.base.errors import KbError
 
 FORMAT = 1
 SCHEMA_FILE = "kb.yaml"

@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-from kbgit.local.errors import KbError
+from kbgit.base.errors import KbError
 from kbgit.wiki import frontmatter
 from kbgit.wiki.links import find_section
 from kbgit.wiki.page import parse_page

@@ -2,9 +2,9 @@ import random
 
 import pytest
 
+from kbgit.base.git import GitError, run_git
 from kbgit.code.ancestry import Ancestry
 from kbgit.code.repository import Repository
-from kbgit.local.git import GitError, run_git
 from tests.support.vaults import git
 
 

@@ -6,9 +6,9 @@ from pathlib import Path
 
 import pytest
 
-from kbgit.local.failures import failures
-from kbgit.local.inbox import queued
-from kbgit.local.wake import waiting_calls, worker_is_running
+from kbgit.base.failures import failures
+from kbgit.base.inbox import queued
+from kbgit.base.wake import waiting_calls, worker_is_running
 from kbgit.ops.workspace import open_workspace
 from tests.support.clients import Claude, Codex, Gemini
 from tests.support.model_server import ModelServer

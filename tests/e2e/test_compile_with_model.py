@@ -7,8 +7,8 @@ from pathlib import Path
 
 import pytest
 
+from kbgit.base.failures import failures
 from kbgit.compile.pipeline import ITEMS_AT_ONCE
-from kbgit.local.failures import failures
 from kbgit.ops.compile import compile_sources
 from kbgit.wiki import ledger
 from tests.support.compiling import add_note, answer, current, draft, fact, update, wiki

@@ -5,7 +5,7 @@ import subprocess
 
 import pytest
 
-from kbgit.local.git import run_git
+from kbgit.base.git import run_git
 from tests.support.team import Team
 from tests.support.vaults import commit_code, git, make_project
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from kbgit.local.failures import failures
+from kbgit.base.failures import failures
 from kbgit.ops.sync import chore
 from kbgit.ops.workspace import open_workspace
 from tests.support.git_server import PASSWORD, USER, git_server

@@ -11,7 +11,7 @@ from xml.etree import ElementTree
 import pytest
 import yaml
 
-from kbgit.local.paths import bundled
+from kbgit.base.paths import bundled
 from tests.support.vaults import commit_code, commit_files, git, make_project, page, write_files
 
 LINKED = {"wiki/a.md": page("A", "See [[b]]."), "wiki/b.md": page("B", aliases=["Bee"])}

@@ -3,7 +3,7 @@ import sys
 
 import pytest
 
-from kbgit.local.launcher import LAUNCHER
+from kbgit.base.launcher import LAUNCHER
 from tests.support.hooks import injected, payload, ran, start
 from tests.support.vaults import commit_files, page, write_files
 

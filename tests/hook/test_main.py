@@ -6,9 +6,9 @@ import sys
 
 import pytest
 
-from kbgit.local.failures import failures
-from kbgit.local.inbox import queued
-from kbgit.local.launcher import LAUNCHER
+from kbgit.base.failures import failures
+from kbgit.base.inbox import queued
+from kbgit.base.launcher import LAUNCHER
 from tests.support.hooks import injected, line_of, payload, prompt, read, send, start
 from tests.support.vaults import commit_code, commit_files, git, page
 

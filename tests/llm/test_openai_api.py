@@ -8,11 +8,11 @@ from dataclasses import replace
 
 import pytest
 
+from kbgit.base.errors import KbError
 from kbgit.llm import openai_api
 from kbgit.llm.answers import obtain
 from kbgit.llm.call import Call, Options
 from kbgit.llm.errors import TimedOut, Unavailable
-from kbgit.local.errors import KbError
 from kbgit.wiki.model import one_of, record
 from tests.support import model_server
 

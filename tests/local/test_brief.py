@@ -5,11 +5,11 @@ from pathlib import Path
 
 import pytest
 
-from kbgit.local import verdicts
+from kbgit.base import verdicts
+from kbgit.base.failures import failures, record_failure
+from kbgit.base.inbox import enqueue
+from kbgit.base.tokens import count_tokens
 from kbgit.local.brief_cache import load_brief
-from kbgit.local.failures import failures, record_failure
-from kbgit.local.inbox import enqueue
-from kbgit.local.tokens import count_tokens
 from kbgit.ops.workspace import open_workspace
 from kbgit.wiki.clock import now
 from tests.support.hooks import injected, line_of, section, start

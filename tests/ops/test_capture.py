@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from kbgit.local.inbox import dequeue, enqueue, open_sessions, queued
+from kbgit.base.inbox import dequeue, enqueue, open_sessions, queued
 from kbgit.ops.capture import capture
 from kbgit.ops.capture_redo import recapture
 from kbgit.ops.local_notes import local_paths, whole_note

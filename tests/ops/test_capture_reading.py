@@ -6,7 +6,7 @@ import sys
 
 import pytest
 
-from kbgit.local.inbox import enqueue, queued
+from kbgit.base.inbox import enqueue, queued
 from kbgit.ops.capture import capture
 from kbgit.ops.local_notes import whole_notes
 from kbgit.ops.positions import open_positions

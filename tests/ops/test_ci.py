@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 import yaml
 
-from kbgit.local.errors import KbError, UsageError
+from kbgit.base.errors import KbError, UsageError
 from kbgit.ops.ci import LINT_WORKFLOW, STALE_WORKFLOW, check_install_url, write_workflows
 from tests.support.anchored import CHANGED, CODE, FILE, PAGE, REF, anchor_page
 from tests.support.vaults import commit_code, git, page, write_files

@@ -1,7 +1,7 @@
 import pytest
 
+from kbgit.base.errors import NotFound, UsageError
 from kbgit.curate.merging import merge_snapshots
-from kbgit.local.errors import NotFound, UsageError
 from kbgit.ops.disputes import list_disputes, settle
 from kbgit.wiki.merge_disputes import file_record
 from tests.support.vaults import commit_files, page

@@ -4,8 +4,8 @@ from pathlib import Path
 
 import pytest
 
-from kbgit.local import inbox
-from kbgit.local.errors import NeedsApproval
+from kbgit.base import inbox
+from kbgit.base.errors import NeedsApproval
 from kbgit.ops import forget as forget_module
 from kbgit.ops import forget_replay
 from kbgit.ops.capture import capture

@@ -4,7 +4,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from kbgit.local.paths import find_checkout, project_places
+from kbgit.base.paths import find_checkout, project_places
 from tests.support.hooks import start
 from tests.support.vaults import commit_code, git, make_project, write_files
 

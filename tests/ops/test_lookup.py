@@ -1,6 +1,6 @@
 import pytest
 
-from kbgit.local.errors import NotFound, UsageError
+from kbgit.base.errors import NotFound, UsageError
 from kbgit.ops.lookup import find_page
 from tests.support.shelf import put
 

@@ -1,6 +1,6 @@
 import pytest
 
-from kbgit.local.tokens import count_tokens
+from kbgit.base.tokens import count_tokens
 from kbgit.ops.map import map_vault
 from tests.support.shelf import put
 from tests.support.vaults import commit_code

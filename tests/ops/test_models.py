@@ -5,8 +5,8 @@ from pathlib import Path
 
 import pytest
 
+from kbgit.base.errors import KbError
 from kbgit.llm.errors import NoAnswer, OutOfCredit, Paused, Unavailable
-from kbgit.local.errors import KbError
 from kbgit.ops.compile import compile_sources
 from kbgit.ops.models import check_backend, estimate_cost, model_for
 from kbgit.ops.spend import spend

@@ -3,7 +3,7 @@ from pathlib import Path
 
 import pytest
 
-from kbgit.local.errors import Rejected
+from kbgit.base.errors import Rejected
 from kbgit.ops import publish as publish_module
 from kbgit.ops.hand_edits import HELD
 from kbgit.ops.publish import begin, publish

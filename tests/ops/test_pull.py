@@ -1,7 +1,7 @@
 import pytest
 
-from kbgit.local.errors import KbError
-from kbgit.local.git import run_git
+from kbgit.base.errors import KbError
+from kbgit.base.git import run_git
 from kbgit.ops.disputes import list_disputes
 from kbgit.ops.pull import pull
 from kbgit.ops.push import push

@@ -1,7 +1,7 @@
 import pytest
 
-from kbgit.local import inbox
-from kbgit.local.errors import KbError
+from kbgit.base import inbox
+from kbgit.base.errors import KbError
 from kbgit.ops import push as push_module
 from kbgit.ops.publish import write
 from kbgit.ops.push import push

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from kbgit.local.errors import UsageError
+from kbgit.base.errors import UsageError
 from kbgit.ops.map import map_vault
 from kbgit.ops.remember import remember
 from kbgit.ops.search import search

@@ -2,7 +2,7 @@ from pathlib import Path
 
 import pytest
 
-from kbgit.local.errors import UsageError
+from kbgit.base.errors import UsageError
 from kbgit.ops.settings import Settings, settings_file
 from tests.support.vaults import write_files
 

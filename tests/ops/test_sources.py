@@ -1,4 +1,4 @@
-from kbgit.local.inbox import enqueue
+from kbgit.base.inbox import enqueue
 from tests.support.transcripts import append, notes, user
 from tests.support.vaults import write_files
 

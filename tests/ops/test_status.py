@@ -1,4 +1,4 @@
-from kbgit.local.failures import record_failure
+from kbgit.base.failures import record_failure
 from kbgit.ops.spend import record_call
 from tests.support.vaults import commit_files, page, write_files
 

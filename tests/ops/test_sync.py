@@ -1,6 +1,6 @@
 import pytest
 
-from kbgit.local.failures import failures
+from kbgit.base.failures import failures
 from kbgit.ops.push import push
 from kbgit.ops.sync import chore
 from kbgit.ops.workspace import open_workspace

@@ -3,7 +3,7 @@ from pathlib import Path
 
 import pytest
 
-from kbgit.local import inbox
+from kbgit.base import inbox
 from tests.support.model_server import ModelServer
 from tests.support.transcripts import append, command, note_answer, notes, user
 

@@ -7,9 +7,9 @@ import time
 
 import pytest
 
-from kbgit.local import wake
-from kbgit.local.failures import failures
-from kbgit.local.inbox import dequeue, enqueue, mark_open, queued
+from kbgit.base import wake
+from kbgit.base.failures import failures
+from kbgit.base.inbox import dequeue, enqueue, mark_open, queued
 from kbgit.ops import worker
 from kbgit.ops.local_notes import local_paths
 from kbgit.store.transaction import write_journal

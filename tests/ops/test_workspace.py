@@ -2,8 +2,8 @@ import shutil
 
 import pytest
 
-from kbgit.local.errors import KbError
-from kbgit.local.paths import find_checkout, project_places
+from kbgit.base.errors import KbError
+from kbgit.base.paths import find_checkout, project_places
 from kbgit.ops.workspace import open_workspace
 from kbgit.store.create import create_vault
 from tests.support.vaults import commit_code, commit_files, git, page, write_files

@@ -8,8 +8,8 @@ from pathlib import Path
 import pytest
 
 from kbgit import KbError, Vault
-from kbgit.local import inbox
-from kbgit.local.paths import HOME_FILE, find_checkout, project_places
+from kbgit.base import inbox
+from kbgit.base.paths import HOME_FILE, find_checkout, project_places
 from kbgit.ops.workspace import open_workspace
 from kbgit.store.backup import open_backup
 from tests.support import hooks

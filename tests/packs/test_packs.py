@@ -1,6 +1,6 @@
 import pytest
 
-from kbgit.local.tokens import count_tokens
+from kbgit.base.tokens import count_tokens
 from kbgit.wiki import clock
 from kbgit.wiki.note import Note, NoteItem, render_note
 from tests.support.sites import commit_unchecked

@@ -4,8 +4,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from kbgit.local.errors import KbError
-from kbgit.local.wrapper import wrap
+from kbgit.base.errors import KbError
+from kbgit.base.wrapper import wrap
 from kbgit.sources.transcripts.agents import NotATranscript, open_transcript
 from tests.support.transcripts import append, assistant, message, tool_call, tool_result, user
 

@@ -3,7 +3,7 @@ import shutil
 
 import pytest
 
-from kbgit.local.errors import KbError
+from kbgit.base.errors import KbError
 from kbgit.store import transaction
 from kbgit.store.transaction import locked, write_journal
 from tests.support.vaults import commit_files, git, page, write_files

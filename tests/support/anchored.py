@@ -2,8 +2,8 @@
 
 import time
 
-from kbgit.local import verdicts
-from kbgit.local.git import run_git
+from kbgit.base import verdicts
+from kbgit.base.git import run_git
 from kbgit.ops.anchoring import anchor_edits
 from kbgit.ops.freshness import check_pages
 from kbgit.ops.workspace import open_workspace

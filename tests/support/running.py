@@ -10,8 +10,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from unittest.mock import patch
 
+from kbgit.base.paths import cache_home
 from kbgit.cli.main import main
-from kbgit.local.paths import cache_home
 
 
 @dataclass(frozen=True)

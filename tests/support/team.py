@@ -3,7 +3,7 @@
 import zlib
 from pathlib import Path
 
-from kbgit.local.git import run_git
+from kbgit.base.git import run_git
 from kbgit.ops.pull import pull
 from kbgit.ops.push import push
 from tests.support.vaults import git, make_project, make_workspace, write_files

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from kbgit.local.git import git_text
+from kbgit.base.git import git_text
 from kbgit.ops.publish import write
 from kbgit.ops.workspace import enable, open_workspace
 from kbgit.store.create import create_vault

@@ -5,7 +5,7 @@ import yaml
 from hypothesis import given
 from hypothesis import strategies as st
 
-from kbgit.local.errors import KbError
+from kbgit.base.errors import KbError
 from kbgit.wiki.page import parse_page
 from kbgit.wiki.writing import append_to_section, inert, new_page, set_meta, unescape
 

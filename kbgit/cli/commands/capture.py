@@ -3,10 +3,10 @@ from typing import Annotated
 
 import typer
 
+from kbgit.base.errors import UsageError
 from kbgit.cli.capturing import backfill_question, learn_from, look_at_past_sessions, report_capture
 from kbgit.cli.invocation import Invocation
 from kbgit.cli.options import DryRun
-from kbgit.local.errors import UsageError
 from kbgit.ops.capture import capture
 from kbgit.ops.capture_pause import set_paused
 

@@ -2,9 +2,9 @@ from typing import Annotated
 
 import typer
 
+from kbgit.base.errors import UsageError
 from kbgit.cli.invocation import Invocation
 from kbgit.cli.options import DryRun
-from kbgit.local.errors import UsageError
 from kbgit.ops.settings import SETTINGS, Settings, Value
 from kbgit.ops.workspace import NoVault
 

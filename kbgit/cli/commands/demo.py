@@ -6,9 +6,9 @@ from typing import Annotated
 
 import typer
 
+from kbgit.base.errors import UsageError
 from kbgit.cli.invocation import Invocation
 from kbgit.cli.output import print_text
-from kbgit.local.errors import UsageError
 from kbgit.ops.demo.tour import tour
 
 

@@ -2,10 +2,10 @@ from typing import Annotated
 
 import typer
 
+from kbgit.base.errors import KbError, NeedsApproval, UsageError
+from kbgit.base.wrapper import one_line
 from kbgit.cli.invocation import Invocation
 from kbgit.cli.options import DryRun, complete_page
-from kbgit.local.errors import KbError, NeedsApproval, UsageError
-from kbgit.local.wrapper import one_line
 from kbgit.ops.dream import KNOWN, Dreamed, dream
 from kbgit.ops.dream_archive import archived_pages, restore
 from kbgit.wiki.change import counted

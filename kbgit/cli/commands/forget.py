@@ -3,9 +3,9 @@ from typing import Annotated
 
 import typer
 
+from kbgit.base.errors import UsageError
 from kbgit.cli.invocation import Invocation
 from kbgit.cli.options import DryRun
-from kbgit.local.errors import UsageError
 from kbgit.ops.forget import Forgotten, forget, forget_old_notes
 from kbgit.wiki.change import counted
 from kbgit.wiki.frontmatter import decode

@@ -5,9 +5,9 @@ from typing import Annotated
 
 import typer
 
+from kbgit.base.errors import KbError, NeedsApproval, UsageError
 from kbgit.cli.invocation import Declined, Invocation
 from kbgit.cli.options import DryRun
-from kbgit.local.errors import KbError, NeedsApproval, UsageError
 from kbgit.ops.ingest.pipeline import extract, ingest
 from kbgit.ops.ingest.run import Ingested, Result
 from kbgit.sources.documents.document import MAX_FILE_BYTES

@@ -5,11 +5,11 @@ from typing import Annotated
 
 import typer
 
+from kbgit.base.errors import UsageError
 from kbgit.cli.capturing import backfill_question, learn_from, report_capture
 from kbgit.cli.invocation import Invocation
 from kbgit.cli.options import DryRun
 from kbgit.cli.progress import progress_bars
-from kbgit.local.errors import UsageError
 from kbgit.ops.backend_choice import model_advice
 from kbgit.ops.backfill import (
     UNSEEN_SHARE_OF_CAPS,

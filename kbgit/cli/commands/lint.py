@@ -4,12 +4,12 @@ from typing import Annotated, Literal
 
 import typer
 
+from kbgit.base.errors import KbError, UsageError
 from kbgit.cli.invocation import Invocation, price
 from kbgit.cli.options import DryRun
 from kbgit.lint import formats
 from kbgit.lint.finding import INFO
 from kbgit.lint.registry import RULES
-from kbgit.local.errors import KbError, UsageError
 from kbgit.ops.lint_folder import LintReport, lint_folder
 
 

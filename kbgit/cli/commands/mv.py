@@ -2,9 +2,9 @@ from typing import Annotated, Literal
 
 import typer
 
+from kbgit.base.errors import UsageError
 from kbgit.cli.invocation import Invocation
 from kbgit.cli.options import DryRun, PageName
-from kbgit.local.errors import UsageError
 from kbgit.ops.moving import move, transfer
 
 

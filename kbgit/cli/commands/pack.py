@@ -3,10 +3,10 @@ from typing import Annotated, Literal
 
 import typer
 
+from kbgit.base.errors import UsageError
 from kbgit.cli.diffs import render_diffs
 from kbgit.cli.invocation import Invocation
 from kbgit.cli.options import DryRun
-from kbgit.local.errors import UsageError
 from kbgit.ops.packs import building, exporting, installing, reading
 from kbgit.wiki.change import counted
 

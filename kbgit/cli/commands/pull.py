@@ -1,6 +1,6 @@
+from kbgit.base.failures import clear_failure, failures
 from kbgit.cli.invocation import Invocation
 from kbgit.cli.options import DryRun
-from kbgit.local.failures import clear_failure, failures
 from kbgit.ops.pull import ADOPTED, NO_BRANCH, REPLAYED, UP_TO_DATE, Pulled, pull
 from kbgit.ops.sync import SYNC, UNSEEN
 

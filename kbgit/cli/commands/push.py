@@ -2,10 +2,10 @@ from typing import Annotated
 
 import typer
 
+from kbgit.base.failures import clear_failure
 from kbgit.cli.commands.pull import describe
 from kbgit.cli.invocation import Invocation
 from kbgit.cli.options import DryRun
-from kbgit.local.failures import clear_failure
 from kbgit.ops.push import Pushed, push
 from kbgit.ops.sync import SYNC
 from kbgit.ops.sync_remote import record_remote

@@ -1,8 +1,8 @@
 from typing import Annotated
 
+from kbgit.base.errors import KbError, NeedsApproval
 from kbgit.cli.invocation import Invocation
 from kbgit.cli.options import DryRun, page_argument
-from kbgit.local.errors import KbError, NeedsApproval
 from kbgit.ops.refresh import refresh
 
 

@@ -2,9 +2,9 @@ from typing import Annotated
 
 import typer
 
+from kbgit.base.errors import KbError
 from kbgit.cli.invocation import Invocation
 from kbgit.cli.options import DryRun
-from kbgit.local.errors import KbError
 from kbgit.ops.reorganize import Reorganized, reorganize
 from kbgit.ops.upkeep_asking import MOST_ASKED
 from kbgit.ops.upkeep_proposals import describe_losses

@@ -3,11 +3,11 @@ from typing import Annotated
 
 import typer
 
+from kbgit.base.errors import UsageError
 from kbgit.cli.diffs import render_diffs
 from kbgit.cli.invocation import Invocation
 from kbgit.cli.options import DryRun
 from kbgit.curate.disputes import Dispute
-from kbgit.local.errors import UsageError
 from kbgit.ops import review
 from kbgit.ops.disputes import list_disputes, settle
 from kbgit.ops.lookup import find_page

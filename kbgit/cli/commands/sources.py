@@ -4,9 +4,9 @@ from typing import Annotated
 
 import typer
 
+from kbgit.base.errors import UsageError
 from kbgit.cli.invocation import Invocation
 from kbgit.cli.options import DryRun
-from kbgit.local.errors import UsageError
 from kbgit.ops import sources
 from kbgit.ops.refusals import RefusedItem, list_refusals
 

@@ -2,10 +2,10 @@ from typing import Annotated
 
 import typer
 
+from kbgit.base.errors import KbError
+from kbgit.base.paths import personal_vault
 from kbgit.cli.invocation import Invocation
 from kbgit.cli.options import DryRun
-from kbgit.local.errors import KbError
-from kbgit.local.paths import personal_vault
 from kbgit.ops.uninstall import uninstall
 from kbgit.ops.workspace import NoVault, Workspace, open_workspace
 

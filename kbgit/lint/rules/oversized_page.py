@@ -5,9 +5,9 @@ It takes a large share of an agent's context each time it is opened, and goes st
 
 from collections.abc import Iterator
 
+from kbgit.base.tokens import count_tokens
 from kbgit.lint.finding import WARNING, Finding
 from kbgit.lint.scope import Rule, Scope
-from kbgit.local.tokens import count_tokens
 
 _MOST_TOKENS = 5_000
 

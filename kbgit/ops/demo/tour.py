@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from kbgit.local.errors import KbError
+from kbgit.base.errors import KbError
 from kbgit.wiki import clock
 
 _SAMPLE = Path(__file__).with_name("sample")

@@ -3,13 +3,13 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
+from kbgit.base.errors import KbError
 from kbgit.compile.documents.retraction import retract, with_lasting_evidence
 from kbgit.compile.documents.stored import Shelf, hash_text, note_meta, render_raw
 from kbgit.compile.documents.takeaways import spread, summary_drafts, take_note, takeaways
 from kbgit.compile.regenerate import Series
 from kbgit.compile.remembered import remembering
 from kbgit.llm.errors import Unavailable
-from kbgit.local.errors import KbError
 from kbgit.ops.compile_plan import Plan, plan_compile
 from kbgit.ops.index import open_index
 from kbgit.ops.ingest.run import Result, Run, forgiven

@@ -5,7 +5,7 @@ from dataclasses import replace
 from pathlib import PurePosixPath
 from typing import TYPE_CHECKING
 
-from kbgit.local.failures import clear_failure
+from kbgit.base.failures import clear_failure
 from kbgit.ops import compile_attempts as attempts
 from kbgit.ops.failures import record_failure
 from kbgit.ops.workspace import Workspace

@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from difflib import get_close_matches
 from pathlib import Path
 
+from kbgit.base.errors import UsageError
 from kbgit.code.languages import language_of
-from kbgit.local.errors import UsageError
 from kbgit.ops.ingest.run import Run, origin_of
 from kbgit.ops.workspace import Workspace
 from kbgit.sources.documents.archive import folder_members

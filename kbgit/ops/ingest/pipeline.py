@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from kbgit.local.errors import KbError, NeedsApproval, UsageError
+from kbgit.base.errors import KbError, NeedsApproval, UsageError
 from kbgit.ops.ingest.documents import learn
 from kbgit.ops.ingest.ingestors import Ingestor, ingestor_for
 from kbgit.ops.ingest.run import Confirm, Ingested, Progress, Result, Run, origin_of

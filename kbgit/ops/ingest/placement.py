@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from kbgit.base.git import run_git
 from kbgit.code.anchors import Anchorer
 from kbgit.code.repository import Repository
 from kbgit.code.trees import checked_out
@@ -13,7 +14,6 @@ from kbgit.compile.drafts import Draft
 from kbgit.compile.regenerate import Anchor
 from kbgit.compile.repository.graph import as_code
 from kbgit.compile.repository.mapping import RepoMap
-from kbgit.local.git import run_git
 from kbgit.ops.workspace import Workspace
 from kbgit.wiki.page import parse_page
 from kbgit.wiki.refs import parse_anchor, parse_refs

@@ -3,14 +3,14 @@
 from collections.abc import Iterable
 from dataclasses import asdict, replace
 
+from kbgit.base.errors import KbError
+from kbgit.base.files import read_cache, write_cache
 from kbgit.compile.documents.stored import Shelf, hash_text, note_meta, render_raw
 from kbgit.compile.regenerate import Series
 from kbgit.compile.repository import outline
 from kbgit.compile.repository.asking import Interview
 from kbgit.compile.repository.mapping import RepoMap, build_map
 from kbgit.compile.repository.phases import Built, build
-from kbgit.local.errors import KbError
-from kbgit.local.files import read_cache, write_cache
 from kbgit.ops.ingest.placement import Placement, prefix_in_project
 from kbgit.ops.ingest.run import Result, Run, forgiven, origin_of
 from kbgit.ops.models import estimate_cost

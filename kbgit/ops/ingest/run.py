@@ -5,9 +5,9 @@ from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
+from kbgit.base.errors import KbError
 from kbgit.compile.documents.stored import RAW, Catalog, hash_text
 from kbgit.compile.regenerate import with_pages
-from kbgit.local.errors import KbError
 from kbgit.ops.models import Model
 from kbgit.ops.outcome import Outcome
 from kbgit.ops.publish import begin, describe, publish

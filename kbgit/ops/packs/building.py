@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass, replace
 
-from kbgit.local.errors import KbError, UsageError
-from kbgit.local.files import write_atomic
+from kbgit.base.errors import KbError, UsageError
+from kbgit.base.files import write_atomic
 from kbgit.ops.outcome import Outcome
 from kbgit.ops.packs import shelf
 from kbgit.ops.publish import write

@@ -5,8 +5,8 @@ import os
 from dataclasses import dataclass
 from pathlib import Path
 
-from kbgit.local.errors import KbError, NotFound, UsageError
-from kbgit.local.files import read_bytes, write_atomic
+from kbgit.base.errors import KbError, NotFound, UsageError
+from kbgit.base.files import read_bytes, write_atomic
 from kbgit.ops.packs import shelf
 from kbgit.ops.packs.building import build
 from kbgit.ops.packs.reading import doubts_about, pack_entries, pages_now, show_pack

@@ -8,8 +8,8 @@ from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 
-from kbgit.local.errors import KbError, NotFound, UsageError
-from kbgit.local.git import git_text, run_git
+from kbgit.base.errors import KbError, NotFound, UsageError
+from kbgit.base.git import git_text, run_git
 from kbgit.ops.outcome import Outcome
 from kbgit.ops.publish import write
 from kbgit.ops.workspace import Workspace

@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
-from kbgit.local.errors import NotFound
-from kbgit.local.tokens import count_tokens
-from kbgit.local.verdicts import label
-from kbgit.local.wrapper import PACK, UNTRUSTED, one_line, wrap
+from kbgit.base.errors import NotFound
+from kbgit.base.tokens import count_tokens
+from kbgit.base.verdicts import label
+from kbgit.base.wrapper import PACK, UNTRUSTED, one_line, wrap
 from kbgit.ops.freshness import page_states
 from kbgit.ops.packs import shelf
 from kbgit.ops.publish import begin

@@ -6,8 +6,8 @@ from dataclasses import dataclass, replace
 from itertools import zip_longest
 from pathlib import Path
 
-from kbgit.local import paths
-from kbgit.local.errors import KbError, NotFound
+from kbgit.base import paths
+from kbgit.base.errors import KbError, NotFound
 from kbgit.local.ranking_card import Card
 from kbgit.ops.index import open_index
 from kbgit.ops.local_notes import whole_notes

@@ -3,7 +3,7 @@
 import os
 from pathlib import Path
 
-from kbgit.local.launcher import claude_folder
+from kbgit.base.launcher import claude_folder
 from kbgit.ops.wiring.entries import Agent, Entries, hook_group, mcp_server
 
 # Event -> matcher. Context from a tool hook arrives after the tool's result, so reading a file

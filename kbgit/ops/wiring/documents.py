@@ -8,7 +8,7 @@ from typing import Any
 
 import tomlkit
 
-from kbgit.local.errors import KbError
+from kbgit.base.errors import KbError
 from kbgit.ops.wiring.entries import Entries, is_our_hook, is_our_server
 
 Document = MutableMapping[str, Any]

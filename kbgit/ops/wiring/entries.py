@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from kbgit.local.launcher import LAUNCHER
+from kbgit.base.launcher import LAUNCHER
 
 _OUR_HOOK = re.compile(r"kbgit[/\\]hook[/\\]launch\.py'? hook \w+$")
 _SERVER_ARGS = ["-P", "-m", "kbgit", "mcp"]  # -P: a project's files must not shadow kb's imports.

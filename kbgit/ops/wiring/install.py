@@ -9,9 +9,9 @@ from collections.abc import Mapping
 from contextlib import AbstractContextManager
 from pathlib import Path
 
-from kbgit.local.errors import KbError, UsageError
-from kbgit.local.files import read_bytes, remove, write_atomic
-from kbgit.local.paths import data_home
+from kbgit.base.errors import KbError, UsageError
+from kbgit.base.files import read_bytes, remove, write_atomic
+from kbgit.base.paths import data_home
 from kbgit.ops.wiring.claude import CLAUDE
 from kbgit.ops.wiring.codex import CODEX
 from kbgit.ops.wiring.documents import add_entries, has_entries, parse, remove_entries, serialize

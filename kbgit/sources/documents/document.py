@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from pathlib import PurePosixPath
 
-from kbgit.local.errors import KbError
+from kbgit.base.errors import KbError
 
 # Above this a file is refused unread; the text that is kept has its own, lower limit.
 MAX_FILE_BYTES = 50_000_000

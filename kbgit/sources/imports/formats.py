@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Protocol
 
-from kbgit.local.errors import KbError, UsageError
+from kbgit.base.errors import KbError, UsageError
 from kbgit.privacy.exclusions import Exclusions
 from kbgit.sources.imports import (
     basic_memory,

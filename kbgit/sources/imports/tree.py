@@ -7,7 +7,7 @@ from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 
-from kbgit.local.errors import KbError
+from kbgit.base.errors import KbError
 from kbgit.privacy.exclusions import EXCLUDED, Exclusions
 from kbgit.privacy.ignored import IgnoredFiles
 from kbgit.privacy.passages import private_passages, public_part

@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
-from kbgit.local.git import git_text, run_git
+from kbgit.base.git import git_text, run_git
 from kbgit.privacy.exclusions import EXCLUDED, Exclusions
 from kbgit.privacy.passages import public_code, public_part
 from kbgit.privacy.redact import redact

@@ -7,7 +7,7 @@ from functools import cached_property
 from itertools import islice
 from pathlib import Path
 
-from kbgit.local.errors import KbError
+from kbgit.base.errors import KbError
 from kbgit.sources.transcripts.claude import CLAUDE
 from kbgit.sources.transcripts.codex import CODEX
 from kbgit.sources.transcripts.gemini import GEMINI, project_folder

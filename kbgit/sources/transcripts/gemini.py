@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from kbgit.local.files import read_line
+from kbgit.base.files import read_line
 from kbgit.sources.transcripts.commands import command_turn
 from kbgit.sources.transcripts.harness import typed_text, without_insertions
 from kbgit.sources.transcripts.model import (

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 
-from kbgit.local.prompt_text import CLIENT_MESSAGES, typed_part
+from kbgit.base.prompt_text import CLIENT_MESSAGES, typed_part
 from kbgit.privacy.tags import cut_elements
 from kbgit.sources.transcripts.model import Turn
 

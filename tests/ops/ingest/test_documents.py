@@ -1,6 +1,6 @@
 import pytest
 
-from kbgit.local.errors import NeedsApproval
+from kbgit.base.errors import NeedsApproval
 from kbgit.ops.ingest.dropped import chore, dropped, take_dropped
 from kbgit.ops.ingest.pipeline import extract, ingest
 from kbgit.wiki.source import Source

@@ -6,7 +6,7 @@ import pytest
 
 SCRIPT = """
 import os, threading
-from kbgit.local.forked import fork
+from kbgit.base.forked import fork
 
 cores = os.sched_getaffinity(0)
 child, failing = fork(lambda: (os.getpid(), "x" * 500_000)), fork(lambda: 1 / 0)

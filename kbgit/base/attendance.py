@@ -6,8 +6,8 @@ The hook is a descendant of the client, so it can see how the client was started
 import os
 import time
 
-from kbgit.local.files import append_line, read_bytes, short_name
-from kbgit.local.paths import Places
+from kbgit.base.files import append_line, read_bytes, short_name
+from kbgit.base.paths import Places
 
 _MOST_ANCESTORS = 6
 _PROGRAMS = ("gemini", "gemini.js")

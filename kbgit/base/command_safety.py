@@ -4,7 +4,7 @@ Tools of every ecosystem name these things with the same few words, so the rules
 not at programs. In doubt a command is unsafe: the cost is one remedy that is not offered.
 """
 
-from kbgit.local.shell import Command, simple_commands
+from kbgit.base.shell import Command, simple_commands
 
 DESTROYS = "destroys something"
 BYPASSES = "bypasses a check"

@@ -1,6 +1,6 @@
 import pytest
 
-from kbgit.local.command_errors import error_lines, has_failed, signature
+from kbgit.base.command_errors import error_lines, has_failed, signature
 
 NO_MODULE = "ModuleNotFoundError: No module named 'yaml'"
 

@@ -3,8 +3,8 @@
 import os
 import sys
 
-from kbgit.local.files import read_line, remove, short_name, write_atomic
-from kbgit.local.paths import Places
+from kbgit.base.files import read_line, remove, short_name, write_atomic
+from kbgit.base.paths import Places
 
 
 def wake_worker(places: Places, cwd: str) -> None:

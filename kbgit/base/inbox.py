@@ -7,8 +7,8 @@ events that it has dealt with.
 import os
 import time
 
-from kbgit.local.files import read_bytes, remove, short_name, write_atomic
-from kbgit.local.paths import Places
+from kbgit.base.files import read_bytes, remove, short_name, write_atomic
+from kbgit.base.paths import Places
 
 # After these, the agent no longer holds the conversation, so waiting for more gains nothing.
 _CLOSING_EVENTS = ("SessionEnd", "PreCompact")

@@ -2,7 +2,7 @@
 
 import os
 
-from kbgit.local.files import read_line
+from kbgit.base.files import read_line
 
 VAULT_FOLDER = ".kb"
 # Kept inside git directories, where no clone or pull can put a file.
@@ -176,7 +176,7 @@ def project_places(checkout: Checkout) -> Places | None:
     recorded = read_line(places.in_state("location"))
     if recorded == places.vault:
         return places
-    from kbgit.local.relocation import locate
+    from kbgit.base.relocation import locate
 
     return locate(checkout, Places(recorded, vault_id))
 

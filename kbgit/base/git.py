@@ -4,7 +4,7 @@ import os
 import subprocess
 from collections.abc import Mapping
 
-from kbgit.local.errors import KbError
+from kbgit.base.errors import KbError
 
 # What `git rev-parse --local-env-vars` lists. Git sets these for hooks, and they
 # would point a command that is meant for the vault at the code repository.

@@ -7,9 +7,9 @@ contents that it saw, which holds while they do. Commits alone therefore never c
 import os
 import time
 
-from kbgit.local.codefiles import blob_id, locate, matching_blob, read_code, split_ref, unix_lines
-from kbgit.local.files import read_cache, short_name, write_cache
-from kbgit.local.paths import Checkout, Places
+from kbgit.base.code_files import blob_id, locate, matching_blob, read_code, split_ref, unix_lines
+from kbgit.base.files import read_cache, short_name, write_cache
+from kbgit.base.paths import Checkout, Places
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -201,7 +201,7 @@ def _load(places: Places, root: str) -> Verdicts:
 
 
 def _ask_for_recheck(places: Places, root: str) -> None:
-    from kbgit.local.wake import wake_worker
+    from kbgit.base.wake import wake_worker
 
     try:
         wake_worker(places, root)

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from kbgit.local.wrapper import defuse, one_line, tier_of, wrap
+from kbgit.base.wrapper import defuse, one_line, tier_of, wrap
 
 
 @pytest.mark.parametrize(

@@ -2,7 +2,7 @@
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from kbgit.local.shell import Command
+    from kbgit.base.shell import Command
 
 ERROR_LINES = 3
 _LONGEST_LINE = 300
@@ -122,7 +122,7 @@ def may_hide_exit_code(command: str) -> bool:
 
 def own_lines(command: str, lines: list[str]) -> list[str]:
     """Those of the output's `lines` that cannot be the text of a file or a log that it displays."""
-    from kbgit.local.shell import simple_commands
+    from kbgit.base.shell import simple_commands
 
     commands = simple_commands(command) if lines else []
     is_fed = False

@@ -1,7 +1,7 @@
 from hypothesis import given
 from hypothesis import strategies as st
 
-from kbgit.local.tokens import clip, count_tokens
+from kbgit.base.tokens import clip, count_tokens
 
 
 def test_code_and_chinese_cost_more_for_their_length_than_english():

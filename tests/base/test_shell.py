@@ -2,7 +2,7 @@ import random
 
 import pytest
 
-from kbgit.local.shell import simple_commands
+from kbgit.base.shell import simple_commands
 
 
 @pytest.mark.parametrize(

@@ -6,8 +6,8 @@ hooks, which take no lock, so each step gives the same result when two of them r
 
 import os
 
-from kbgit.local.files import read_bytes, read_line, short_name, write_atomic
-from kbgit.local.paths import (
+from kbgit.base.files import read_bytes, read_line, short_name, write_atomic
+from kbgit.base.paths import (
     COPY_MARK,
     HOME_FILE,
     ID_FILE,

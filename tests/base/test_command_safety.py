@@ -1,6 +1,6 @@
 import pytest
 
-from kbgit.local.command_safety import BYPASSES, DESTROYS, HOLDS_CREDENTIAL, why_unsafe
+from kbgit.base.command_safety import BYPASSES, DESTROYS, HOLDS_CREDENTIAL, why_unsafe
 
 CASES = {
     DESTROYS: """

@@ -3,8 +3,8 @@
 import os
 import time
 
-from kbgit.local.files import read_line, remove, write_atomic
-from kbgit.local.paths import Places
+from kbgit.base.files import read_line, remove, write_atomic
+from kbgit.base.paths import Places
 
 
 def record_failure(places: Places, task: str, message: str) -> None:

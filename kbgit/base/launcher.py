@@ -3,8 +3,8 @@
 import os
 import sys
 
-from kbgit.local.files import read_bytes, write_atomic
-from kbgit.local.paths import data_home
+from kbgit.base.files import read_bytes, write_atomic
+from kbgit.base.paths import data_home
 
 LAUNCHER = os.path.join(os.path.dirname(os.path.dirname(__file__)), "hook", "launch.py")
 
