@@ -6,11 +6,11 @@ Some sentence of the prompt must name a subject, and one passage must hold enoug
 from __future__ import annotations
 
 from kbgit.local.gate_words import COMMON, TALK, WORK
-from kbgit.local.terms import Analyzer
+from kbgit.rank.terms import Analyzer
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from kbgit.local.ranking import Match, Query
+    from kbgit.rank.ranking import Match, Query
 
     Sentence = tuple[set[str], set[str]]  # its terms, and those of them that name a subject
 

@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from collections.abc import Sequence
 
     from kbgit.local.inject_text import AnyCard
-    from kbgit.local.ranking_card import Recalled
+    from kbgit.rank.card import Recalled
 
 PAGES_PER_PROMPT = 3
 PAGES_PER_FILE = 5

@@ -5,20 +5,20 @@ from __future__ import annotations
 import os
 
 from kbgit.base.paths import Places
-from kbgit.local import gate, ranking
-from kbgit.local import ranking_store as store
-from kbgit.local.ranking_compounds import respelled
+from kbgit.local import gate
 from kbgit.local.recall_edits import catch_up, is_unseen
 from kbgit.local.recall_semantic import nearest
 from kbgit.local.recall_vault import PERSONAL, PROJECT, OpenVault, has_rival
-from kbgit.local.terms import Analyzer
+from kbgit.rank import ranking, store
+from kbgit.rank.compounds import respelled
+from kbgit.rank.terms import Analyzer
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable, Collection
     from sqlite3 import Connection
 
-    from kbgit.local.ranking_card import Recalled
+    from kbgit.rank.card import Recalled
 
 _PROMPT_SIZE = 2000
 _POSTINGS = 800

@@ -6,7 +6,7 @@ import time
 
 from kbgit.base.files import modified
 from kbgit.base.paths import Places
-from kbgit.local.ranking_store import index_file
+from kbgit.rank.store import index_file
 
 _SECONDS = 1
 

@@ -10,15 +10,15 @@ from kbgit.base.command_errors import (
 from kbgit.base.paths import Places
 from kbgit.base.shell import simple_commands
 from kbgit.local import gate, recall
-from kbgit.local import ranking_store as store
 from kbgit.local.command_runs import Run
 from kbgit.local.gate_words import COMMON
-from kbgit.local.terms import Analyzer
+from kbgit.rank import store
+from kbgit.rank.terms import Analyzer
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from kbgit.local.ranking_card import Recalled
     from kbgit.local.recall_vault import OpenVault
+    from kbgit.rank.card import Recalled
 
 _WORDS_OF_A_COMMAND = 3
 _PAGES_TRIED = 3

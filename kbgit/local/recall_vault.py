@@ -6,16 +6,16 @@ import os
 
 from kbgit.base.paths import Places
 from kbgit.base.wrapper import one_line
-from kbgit.local import gate, ranking
-from kbgit.local import ranking_store as store
+from kbgit.local import gate
 from kbgit.local.recall_links import is_only_links, linked_names
+from kbgit.rank import ranking, store
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from sqlite3 import Connection
 
     from kbgit.local.gate import Sentence
-    from kbgit.local.ranking_card import Card, Passage, Recalled
+    from kbgit.rank.card import Card, Passage, Recalled
 
 PROJECT, PERSONAL = "project", "personal"
 # The project wins a close call.

@@ -9,8 +9,6 @@ from kbgit.base.wrapper import CURATED, wrap
 from kbgit.compile.answer import Answered, Reading, answer
 from kbgit.compile.answer_page import already_filed, qa_page
 from kbgit.local import gate, usage
-from kbgit.local.ranking import Query, ends_of
-from kbgit.local.ranking_store import storable
 from kbgit.local.recall_vault import PERSONAL, excerpt
 from kbgit.ops.models import Model, model_for
 from kbgit.ops.outcome import Outcome
@@ -19,6 +17,8 @@ from kbgit.ops.search import Preset, Shelves, open_shelves
 from kbgit.ops.search_results import Hit, labels
 from kbgit.ops.workspace import Workspace
 from kbgit.privacy.screen import screened
+from kbgit.rank.ranking import Query, ends_of
+from kbgit.rank.store import storable
 from kbgit.search.filters import Filters
 from kbgit.search.finder import Found
 from kbgit.wiki.change import Change

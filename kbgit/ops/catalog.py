@@ -11,16 +11,16 @@ from typing import TYPE_CHECKING, Final
 
 from kbgit.base.code_files import split_ref
 from kbgit.base.wrapper import one_line
-from kbgit.local import ranking_store
 from kbgit.local.brief_cache import AVOID, DECISIONS, RULES
 from kbgit.local.brief_choice import name_keys
+from kbgit.rank import store as ranking_store
 from kbgit.search.answers import answer_cards
 from kbgit.search.index import Index
 from kbgit.wiki.clock import parse_time
 from kbgit.wiki.page import is_page
 
 if TYPE_CHECKING:
-    from kbgit.local.ranking_card import Card
+    from kbgit.rank.card import Card
 
 # A plain tuple, as marshal stores no other kind. These name its fields.
 Row = tuple[tuple[float, ...], str, str, str, str, tuple[str, ...], bytes, bytes, str, str]

@@ -3,8 +3,8 @@
 from collections.abc import Collection
 from typing import TYPE_CHECKING
 
-from kbgit.local.ranking_store import index_file
 from kbgit.ops.workspace import Workspace
+from kbgit.rank.store import index_file
 from kbgit.search.index import SOURCE_FOLDERS, Index
 
 if TYPE_CHECKING:

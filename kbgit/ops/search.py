@@ -8,13 +8,13 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from kbgit.base.errors import KbError, UsageError
 from kbgit.base.wrapper import UNTRUSTED, one_line, tier_of
-from kbgit.local import ranking_store as store
-from kbgit.local.ranking import Query, ends_of
 from kbgit.local.recall_vault import PERSONAL, PERSONAL_SHARE, PROJECT, has_rival
 from kbgit.ops.index import open_index, open_source_index
 from kbgit.ops.search_results import Hit, Results
 from kbgit.ops.trust import Confirm, require_approval
 from kbgit.ops.workspace import Workspace
+from kbgit.rank import store
+from kbgit.rank.ranking import Query, ends_of
 from kbgit.search import finder
 from kbgit.search.extra import has_semantic_extra
 from kbgit.search.filters import Filters
@@ -23,7 +23,7 @@ from kbgit.search.index import Index
 from kbgit.search.snippets import snippet
 
 if TYPE_CHECKING:
-    from kbgit.local.ranking_card import Card
+    from kbgit.rank.card import Card
     from kbgit.search.scan_ahead import ScanAhead
 
 

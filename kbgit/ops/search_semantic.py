@@ -7,11 +7,11 @@ from collections.abc import Callable, Sequence
 
 from kbgit.base.errors import KbError
 from kbgit.base.wrapper import tier_of, wrap
-from kbgit.local.ranking import Query
-from kbgit.local.ranking_store import index_file
 from kbgit.local.recall_vault import excerpt
 from kbgit.ops.index import open_index
 from kbgit.ops.workspace import Workspace, open_workspace
+from kbgit.rank.ranking import Query
+from kbgit.rank.store import index_file
 from kbgit.search import finder
 from kbgit.search.extra import INSTALL_HINT, has_semantic_extra
 from kbgit.search.filters import Filters

@@ -6,12 +6,12 @@ from typing import Any
 from kbgit.base.verdicts import label
 from kbgit.base.wrapper import one_line, tier_of, wrap
 from kbgit.code.findings import Finding
-from kbgit.local.ranking_card import Card
 from kbgit.ops.anchoring import typed_ref
 from kbgit.ops.freshness import check_pages
 from kbgit.ops.freshness_claims import pages_with_refs
 from kbgit.ops.index import open_index
 from kbgit.ops.workspace import Workspace
+from kbgit.rank.card import Card
 from kbgit.wiki.page import WIKI
 from kbgit.wiki.refs import Ref, parse_refs
 from kbgit.wiki.triggers import applies_to_path, applies_within

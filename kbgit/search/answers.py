@@ -7,12 +7,12 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from kbgit.local import ranking_store as store
+from kbgit.rank import store
 
 if TYPE_CHECKING:
     from sqlite3 import Connection
 
-    from kbgit.local.ranking_card import Card
+    from kbgit.rank.card import Card
 
 _LINKED_PAGES = f"""WHERE path != ?1 AND id IN (
     SELECT target.page FROM pages answer JOIN keys link ON link.page = answer.id

@@ -8,8 +8,8 @@ import zlib
 from typing import TYPE_CHECKING
 
 from kbgit.base.errors import KbError
-from kbgit.local import ranking_store as store
-from kbgit.local.terms import TOKENIZER
+from kbgit.rank import store
+from kbgit.rank.terms import TOKENIZER
 
 if TYPE_CHECKING:
     from sqlite3 import Connection

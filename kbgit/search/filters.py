@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from kbgit.local.ranking_store import TAG, storable
+from kbgit.rank.store import TAG, storable
 
 # When a page was last updated, in UTC. One that gives only a day matches all through that day.
 _EARLIEST = "datetime(day, 'utc')"

@@ -5,15 +5,14 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from kbgit.local import ranking
-from kbgit.local import ranking_store as store
-from kbgit.local.ranking import Query
-from kbgit.local.ranking_compounds import respelled
+from kbgit.rank import ranking, store
+from kbgit.rank.compounds import respelled
+from kbgit.rank.ranking import Query
 from kbgit.search.filters import Filters
 from kbgit.search.index import Index
 
 if TYPE_CHECKING:
-    from kbgit.local.ranking_card import Card, Passage
+    from kbgit.rank.card import Card, Passage
 
 QUERY_SIZE = 10_000
 

@@ -10,18 +10,17 @@ from functools import cached_property, wraps
 from typing import TYPE_CHECKING, Concatenate, ParamSpec, Self, TypeVar
 
 from kbgit.base.errors import KbError
-from kbgit.local import ranking
-from kbgit.local import ranking_store as store
 from kbgit.local.recall_edits import mark_seen
-from kbgit.local.terms import Analyzer
 from kbgit.local.triggers import save_triggers, triggers_file
+from kbgit.rank import ranking, store
+from kbgit.rank.terms import Analyzer
 from kbgit.search import database
 from kbgit.search.scan import PAGE_FOLDERS, Stamps, fingerprint, scan
 
 if TYPE_CHECKING:
     from sqlite3 import Connection
 
-    from kbgit.local.ranking_card import Card, Passage
+    from kbgit.rank.card import Card, Passage
     from kbgit.search.scan_ahead import ScanAhead
 
 SOURCE_FOLDERS = ("sessions", "raw")

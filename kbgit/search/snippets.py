@@ -3,8 +3,8 @@
 import re
 
 from kbgit.base.wrapper import one_line
-from kbgit.local.ranking import Query
-from kbgit.local.terms import Analyzer
+from kbgit.rank.ranking import Query
+from kbgit.rank.terms import Analyzer
 
 _SIZE = 280
 _LEAD = 60

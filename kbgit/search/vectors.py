@@ -10,8 +10,8 @@ from contextlib import closing
 import numpy as np
 from numpy.typing import NDArray
 
-from kbgit.local import ranking_store as store
-from kbgit.local.ranking_card import Passage
+from kbgit.rank import store
+from kbgit.rank.card import Passage
 from kbgit.search.embedder import Embedder
 from kbgit.search.index import Index
 

@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Collection
 from typing import TYPE_CHECKING
 
-from kbgit.local.terms import Analyzer
+from kbgit.rank.terms import Analyzer
 from kbgit.search.answers import recheck_answers
 from kbgit.search.database import page_checksum
 from kbgit.search.entries import Entry

@@ -3,7 +3,7 @@
 import threading
 from functools import lru_cache
 
-from kbgit.local.terms import Analyzer
+from kbgit.rank.terms import Analyzer
 
 
 @lru_cache(maxsize=8)

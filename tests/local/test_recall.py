@@ -8,9 +8,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from kbgit.local import gate_words, recall
-from kbgit.local.ranking_store import index_file
 from kbgit.local.recall import for_file, for_prompt, is_ready
-from kbgit.local.terms import Analyzer
+from kbgit.rank.store import index_file
+from kbgit.rank.terms import Analyzer
 from tests.support.shelf import indexed, names, personal_vault, put
 
 PROMPT = "why does retrying a token refresh log the user out?"

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from kbgit.local.terms import Analyzer, split_words
+from kbgit.rank.terms import Analyzer, split_words
 
 
 @pytest.mark.parametrize(

@@ -5,7 +5,7 @@ Pages and queries pass through the same code, so nothing typed is ever read as q
 
 import _sqlite3  # `sqlite3` adds datetime and collections, which cost a hook several ms.
 
-from kbgit.local.terms_english import BASE_FORMS, STOP_WORDS
+from kbgit.rank.english import BASE_FORMS, STOP_WORDS
 
 # Stop words serve only a query that has nothing else. The mark tells "us" from the stem of "use".
 STOP_MARK = "_"

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from sqlite3 import Connection
     from typing import Any
 
-    from kbgit.local.ranking_card import Card, Passage
+    from kbgit.rank.card import Card, Passage
 
 # Raise this with any change to the tables, to a card or to how text becomes terms.
 FORMAT = 10

@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from kbgit.local.terms_english import STOP_WORDS
+from kbgit.rank.english import STOP_WORDS
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from sqlite3 import Connection
 
-    from kbgit.local.terms import Analyzer
+    from kbgit.rank.terms import Analyzer
 
 _MOST_WORDS = 60
 _SHORTEST_HALF, _LONGEST_WORD = 3, 16

@@ -8,14 +8,14 @@ from __future__ import annotations
 
 from math import log
 
-from kbgit.local.ranking_store import passages, select_cards
-from kbgit.local.terms import STOP_MARK, Analyzer
+from kbgit.rank.store import passages, select_cards
+from kbgit.rank.terms import STOP_MARK, Analyzer
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from sqlite3 import Connection
 
-    from kbgit.local.ranking_card import Card, Passage
+    from kbgit.rank.card import Card, Passage
 
 _K1, _B = 1.5, 0.9
 _IDF_POWER = 0.8  # In a small vault, rarity is partly luck.

@@ -1,0 +1,1 @@
+"""Ranks pages for a query, for commands and hooks alike."""
