@@ -19,7 +19,7 @@ from benchmarks import silence_prompts
 from benchmarks.harness import print_table, sandbox
 from benchmarks.retrieval_data import Corpus, add_set_options, project, question_sets
 from kbgit.base.paths import Places
-from kbgit.local.recall import for_prompt
+from kbgit.inject.recall import for_prompt
 from kbgit.rank.store import index_file
 from kbgit.search.index import Index
 

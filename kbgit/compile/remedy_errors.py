@@ -10,7 +10,7 @@ from kbgit.base.command_errors import (
     output_lines,
     signature,
 )
-from kbgit.local.remedies import longest_literal
+from kbgit.inject.remedies import longest_literal
 from kbgit.sources.transcripts.model import CommandRun
 
 _SHORTEST_LITERAL = 8

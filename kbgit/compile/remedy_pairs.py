@@ -13,7 +13,7 @@ from kbgit.base.command_safety import why_unsafe
 from kbgit.base.shell import Command, simple_commands
 from kbgit.compile.remedy_errors import lasting_errors
 from kbgit.compile.remedy_likeness import change_between, named_words, only_looks, terms
-from kbgit.local.remedies import shows_error
+from kbgit.inject.remedies import shows_error
 from kbgit.sources.transcripts.model import CommandRun, Turn
 
 COMMANDS_AHEAD = 6

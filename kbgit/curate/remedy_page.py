@@ -7,10 +7,10 @@ from typing import TYPE_CHECKING
 from kbgit.base.command_errors import is_generic
 from kbgit.base.shell import simple_commands
 from kbgit.curate.memo import Memo
-from kbgit.local.remedies import PROJECT_ROOT, longest_literal
+from kbgit.inject.remedies import PROJECT_ROOT, longest_literal
 
 if TYPE_CHECKING:
-    from kbgit.local.remedies import Remedy
+    from kbgit.inject.remedies import Remedy
 
 _HOME_FOLDER = re.compile(r"(?i)(?:/home/|/users/|\\users\\|/root/)")
 _PLAIN_WORD = re.compile(r"[\w:@-]+")

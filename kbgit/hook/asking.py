@@ -5,7 +5,7 @@ import sys
 from kbgit.base.fastjson import quote
 from kbgit.base.paths import Places, personal_vault
 from kbgit.hook.events import Event
-from kbgit.local.source_reads import source_read
+from kbgit.inject.source_reads import source_read
 
 _WAY_FORWARD = ". Ask the user to read it, or to start you with KB_APPROVE=1."
 

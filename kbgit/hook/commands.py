@@ -10,7 +10,7 @@ from kbgit.hook.events import Event
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from kbgit.local.command_runs import Run
+    from kbgit.inject.command_runs import Run
 
 _SHELL_TOOLS = ("Bash", "PowerShell", "run_shell_command")
 _RESULTS = ("PostToolUse", "PostToolUseFailure")
@@ -38,7 +38,7 @@ def possible_failure(event: Event, places: Places) -> "Run | None":
     is_certain = failed is False and not any(mark in command.strip() for mark in "|;\n")
     if is_certain or not output.strip():
         return None
-    from kbgit.local.command_runs import Run, has_known_error
+    from kbgit.inject.command_runs import Run, has_known_error
 
     run = Run(command, output, bool(failed))
     return run if failed or has_known_error(run, places, personal_places()) else None

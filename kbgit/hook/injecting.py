@@ -6,15 +6,15 @@ from kbgit.base.fastjson import quote
 from kbgit.base.paths import Checkout, Places, personal_places
 from kbgit.base.wake import wake_worker
 from kbgit.hook.events import STARTS, Event
-from kbgit.local.inject_settings import inject_settings
-from kbgit.local.inject_text import Injection, for_agent
-from kbgit.local.memory import Memory
-from kbgit.local.session import Session, record_injection
+from kbgit.inject.inject_settings import inject_settings
+from kbgit.inject.inject_text import Injection, for_agent
+from kbgit.inject.memory import Memory
+from kbgit.inject.session import Session, record_injection
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from kbgit.local.brief_changes import Changes
-    from kbgit.local.command_runs import Run
+    from kbgit.inject.brief_changes import Changes
+    from kbgit.inject.command_runs import Run
 
 
 def inject(
@@ -48,7 +48,7 @@ def _choose(
     if mode == "off":
         return "", Injection()
     if event.name in STARTS or (is_prompt and session.needs_brief):
-        from kbgit.local.inject_start import at_start
+        from kbgit.inject.inject_start import at_start
 
         # A resumed session still holds what it was given.
         if event.text("source") != "resume":
@@ -57,17 +57,17 @@ def _choose(
         session.mark_seen([card for card, _ in injection.pages])
         return "brief", injection
     if is_prompt and settings["prompts"] and event.prompt:
-        from kbgit.local.inject import for_prompt
+        from kbgit.inject.inject import for_prompt
 
         return "prompt", for_prompt(memory, session, event.prompt)
     if failure:
-        from kbgit.local.inject_failure import for_failure
+        from kbgit.inject.inject_failure import for_failure
 
         injection = for_failure(memory, session, failure)
         if injection.lines or failure.failed:
             return "failure", injection
     if event.name in ("PreToolUse", "PostToolUse") and settings["files"] and memory.checkout:
-        from kbgit.local.inject import code_path, for_files
+        from kbgit.inject.inject import code_path, for_files
 
         found = [code_path(memory.checkout, event.cwd, name) for name in event.files]
         if code_paths := [*dict.fromkeys(filter(None, found))]:
@@ -76,6 +76,6 @@ def _choose(
 
 
 def _lacks_index(places: Places) -> bool:
-    from kbgit.local.recall import is_ready
+    from kbgit.inject.recall import is_ready
 
     return not is_ready(places)

@@ -11,7 +11,7 @@ from kbgit.hook.events import STARTS, Event
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from kbgit.local.brief_changes import Changes
+    from kbgit.inject.brief_changes import Changes
 
 AGENTS = ("claude", "codex", "gemini")
 _CAPTURING = ("Stop", "SubagentStop", "PreCompact", "SessionEnd")
@@ -87,7 +87,7 @@ def _handle(
         enqueue(places, event.agent, event.name, transcript, event.text("session_id"), event.cwd)
         wake_worker(places, event.cwd)
     if event.name == "PreCompact":
-        from kbgit.local.session import Session
+        from kbgit.inject.session import Session
 
         Session(places, event.text("session_id"), event.text("agent_id")).reset()
 
@@ -117,11 +117,11 @@ def _ask_git_early(event: Event, places: Places, checkout: Checkout | None) -> "
     """A brief is ordered by the branch's changes, and git takes as long as the imports to come."""
     if event.name not in STARTS or checkout is None:
         return None
-    from kbgit.local.brief_cache import has_entries_near
+    from kbgit.inject.brief_cache import has_entries_near
 
     if not has_entries_near(places):
         return None
-    from kbgit.local.brief_changes import Changes
+    from kbgit.inject.brief_changes import Changes
 
     return Changes(checkout)
 

@@ -8,8 +8,8 @@ from kbgit.base.verdicts import label
 from kbgit.base.wrapper import CURATED, wrap
 from kbgit.compile.answer import Answered, Reading, answer
 from kbgit.compile.answer_page import already_filed, qa_page
-from kbgit.local import gate, usage
-from kbgit.local.recall_vault import PERSONAL, excerpt
+from kbgit.inject import gate, usage
+from kbgit.inject.recall_vault import PERSONAL, excerpt
 from kbgit.ops.models import Model, model_for
 from kbgit.ops.outcome import Outcome
 from kbgit.ops.publish import write

@@ -12,9 +12,9 @@ from typing import TYPE_CHECKING
 
 from kbgit.base.files import read_bytes, remove, write_atomic, write_cache
 from kbgit.base.paths import Places
-from kbgit.local.brief_cache import VERSION, shard_of
-from kbgit.local.brief_choice import ancestors
-from kbgit.local.brief_notes import working_set_file
+from kbgit.inject.brief_cache import VERSION, shard_of
+from kbgit.inject.brief_choice import ancestors
+from kbgit.inject.brief_notes import working_set_file
 from kbgit.ops.catalog import CARD, DAY, GROUP, NAMES, RANK, REFS, TYPE, Row, Rows
 from kbgit.privacy.screen import screened
 from kbgit.wiki.frontmatter import decode
@@ -22,7 +22,7 @@ from kbgit.wiki.limits import PAGE_BYTES
 from kbgit.wiki.names import WORKING_SET
 
 if TYPE_CHECKING:
-    from kbgit.local.brief_cache import BriefData, Entry
+    from kbgit.inject.brief_cache import BriefData, Entry
 
 # More than a brief can show, as it passes over pages whose code has changed.
 _BEST_OF_GROUP = 15

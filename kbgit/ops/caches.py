@@ -8,9 +8,9 @@ from operator import xor
 from pathlib import Path
 
 from kbgit.base.files import read_bytes, read_cache, remove, write_cache
-from kbgit.local.brief_cache import load_brief, vault_stamp
-from kbgit.local.inject_settings import DEFAULTS, cache_settings, settings_files
-from kbgit.local.session import forget_old_sessions
+from kbgit.inject.brief_cache import load_brief, vault_stamp
+from kbgit.inject.inject_settings import DEFAULTS, cache_settings, settings_files
+from kbgit.inject.session import forget_old_sessions
 from kbgit.ops import generated
 from kbgit.ops.brief_data import write_brief_data, write_working_set
 from kbgit.ops.catalog import DIGEST, REFS, Rows, superseded, updated_rows

@@ -6,11 +6,11 @@ from datetime import datetime
 from kbgit.base.errors import NotFound, UsageError
 from kbgit.base.files import read_cache
 from kbgit.base.tokens import count_tokens
-from kbgit.local.brief import BUDGETS
-from kbgit.local.inject_start import brief_from, shelves_of
-from kbgit.local.inject_text import for_agent
-from kbgit.local.memory import Memory
-from kbgit.local.session import Session
+from kbgit.inject.brief import BUDGETS
+from kbgit.inject.inject_start import brief_from, shelves_of
+from kbgit.inject.inject_text import for_agent
+from kbgit.inject.memory import Memory
+from kbgit.inject.session import Session
 from kbgit.ops.caches import refresh_caches
 from kbgit.ops.publish import update_pack_blocks
 from kbgit.ops.workspace import Workspace

@@ -11,9 +11,9 @@ from kbgit.base import paths
 from kbgit.base.errors import KbError
 from kbgit.base.failures import failures
 from kbgit.base.git import git_text
+from kbgit.inject.brief import BUDGETS
+from kbgit.inject.inject_text import CLIENT_CAP, size
 from kbgit.llm.backends import CLIENT_BACKENDS
-from kbgit.local.brief import BUDGETS
-from kbgit.local.inject_text import CLIENT_CAP, size
 from kbgit.ops.context import session_context
 from kbgit.ops.init import wired_agents
 from kbgit.ops.models import check_backend, client_login

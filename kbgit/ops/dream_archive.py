@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from kbgit.base.errors import UsageError
 from kbgit.code.findings import FRESH
-from kbgit.local import usage
+from kbgit.inject import usage
 from kbgit.ops.dream_record import is_recorded_since
 from kbgit.ops.freshness import page_states
 from kbgit.ops.outcome import Outcome

@@ -1,7 +1,7 @@
 """Whether this machine's record of use is whole enough to call a page unused."""
 
 from kbgit.base.files import modified, read_bytes
-from kbgit.local import usage
+from kbgit.inject import usage
 from kbgit.ops.workspace import Workspace
 from kbgit.upkeep.archiving import DAY
 

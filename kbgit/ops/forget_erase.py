@@ -9,7 +9,7 @@ from kbgit.base.errors import KbError
 from kbgit.base.files import read_bytes, remove, write_atomic
 from kbgit.base.paths import cache_home, data_home
 from kbgit.curate.forgetting import Forgetting, digest
-from kbgit.local import remedies
+from kbgit.inject import remedies
 from kbgit.ops.caches import refresh_caches
 from kbgit.ops.generated import remove_generated
 from kbgit.ops.local_notes import local_paths

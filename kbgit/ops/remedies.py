@@ -14,8 +14,8 @@ from kbgit.compile.remedy_pairs import Pair, find_pairs
 from kbgit.curate.forgetting import Forgetting, digest
 from kbgit.curate.memo import write_memo
 from kbgit.curate.remedy_page import remedy_memo
-from kbgit.local.remedies import FILE, PROJECT_ROOT, is_same_error, load_remedies, longest_literal
-from kbgit.local.triggers import load_triggers
+from kbgit.inject.remedies import FILE, PROJECT_ROOT, is_same_error, load_remedies, longest_literal
+from kbgit.inject.triggers import load_triggers
 from kbgit.ops.capture_batches import Session, screened_turns
 from kbgit.ops.failures import record_failure
 from kbgit.ops.positions import Positions
@@ -28,7 +28,7 @@ from kbgit.wiki.change import Change
 from kbgit.wiki.snapshot import Snapshot
 
 if TYPE_CHECKING:
-    from kbgit.local.remedies import Remedy
+    from kbgit.inject.remedies import Remedy
 
 MOST_REMEDIES = 200
 _SESSIONS_FOR_A_PAGE = 2

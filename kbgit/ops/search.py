@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from kbgit.base.errors import KbError, UsageError
 from kbgit.base.wrapper import UNTRUSTED, one_line, tier_of
-from kbgit.local.recall_vault import PERSONAL, PERSONAL_SHARE, PROJECT, has_rival
+from kbgit.inject.recall_vault import PERSONAL, PERSONAL_SHARE, PROJECT, has_rival
 from kbgit.ops.index import open_index, open_source_index
 from kbgit.ops.search_results import Hit, Results
 from kbgit.ops.trust import Confirm, require_approval

@@ -8,7 +8,7 @@ from itertools import groupby
 from typing import Any, NamedTuple, overload
 
 from kbgit.base.wrapper import CURATED, one_line, wrap
-from kbgit.local.recall_vault import PERSONAL
+from kbgit.inject.recall_vault import PERSONAL
 
 _QUIET = ("", "active", "fresh", "unanchored", CURATED)
 

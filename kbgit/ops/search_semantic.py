@@ -7,7 +7,7 @@ from collections.abc import Callable, Sequence
 
 from kbgit.base.errors import KbError
 from kbgit.base.wrapper import tier_of, wrap
-from kbgit.local.recall_vault import excerpt
+from kbgit.inject.recall_vault import excerpt
 from kbgit.ops.index import open_index
 from kbgit.ops.workspace import Workspace, open_workspace
 from kbgit.rank.ranking import Query

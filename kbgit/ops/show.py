@@ -7,8 +7,8 @@ from dataclasses import dataclass, replace
 from kbgit.base.errors import KbError, NotFound, UsageError
 from kbgit.base.files import read_bytes
 from kbgit.base.wrapper import UNTRUSTED, one_line, tier_of, wrap
-from kbgit.local import usage
-from kbgit.local.recall_vault import PERSONAL, PROJECT
+from kbgit.inject import usage
+from kbgit.inject.recall_vault import PERSONAL, PROJECT
 from kbgit.ops import trust
 from kbgit.ops.index import open_index
 from kbgit.ops.local_notes import local_page, local_paths

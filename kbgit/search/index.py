@@ -10,8 +10,8 @@ from functools import cached_property, wraps
 from typing import TYPE_CHECKING, Concatenate, ParamSpec, Self, TypeVar
 
 from kbgit.base.errors import KbError
-from kbgit.local.recall_edits import mark_seen
-from kbgit.local.triggers import save_triggers, triggers_file
+from kbgit.inject.recall_edits import mark_seen
+from kbgit.inject.triggers import save_triggers, triggers_file
 from kbgit.rank import ranking, store
 from kbgit.rank.terms import Analyzer
 from kbgit.search import database

@@ -3,7 +3,7 @@ from pathlib import Path
 
 import pytest
 
-from kbgit.local.brief_cache import is_outdated, load_brief
+from kbgit.inject.brief_cache import is_outdated, load_brief
 from kbgit.ops import caches
 from kbgit.ops.caches import refresh_caches
 from kbgit.ops.search import search

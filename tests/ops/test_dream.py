@@ -3,7 +3,7 @@ import time
 
 import pytest
 
-from kbgit.local import usage
+from kbgit.inject import usage
 from kbgit.ops.dream import chore
 from kbgit.upkeep.archiving import DAY
 from kbgit.wiki.evidence import cited_ids

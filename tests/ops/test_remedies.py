@@ -3,7 +3,7 @@ from pathlib import Path
 
 import pytest
 
-from kbgit.local.remedies import FILE, load_remedies
+from kbgit.inject.remedies import FILE, load_remedies
 from kbgit.ops import remedies
 from tests.support.hooks import ran
 from tests.support.transcripts import append, command, user

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from kbgit.local.recall import for_prompt
+from kbgit.inject.recall import for_prompt
 from kbgit.ops import search_semantic
 from kbgit.ops.search import search
 from kbgit.search.extra import has_semantic_extra
@@ -124,7 +124,7 @@ def test_a_hub_that_never_answers_is_given_up_and_then_left_alone(
 
 
 def test_the_prompt_hook_uses_embeddings_only_after_opting_in(ws, models, monkeypatch):
-    monkeypatch.setattr("kbgit.local.recall_semantic._SECONDS", 120)
+    monkeypatch.setattr("kbgit.inject.recall_semantic._SECONDS", 120)
     places = indexed(ws)
     for choice, expected in ((None, []), ("false", []), ("true", ["a"])):
         ws.settings.set("search.semantic_hook", choice)

@@ -1,7 +1,7 @@
 import pytest
 
 from kbgit.base.errors import NeedsApproval, NotFound
-from kbgit.local import usage
+from kbgit.inject import usage
 from kbgit.ops.show import show
 from kbgit.ops.trust import EXCERPT_SIZE
 from tests.support.shelf import names, personal_vault, put

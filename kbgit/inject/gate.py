@@ -5,7 +5,7 @@ Some sentence of the prompt must name a subject, and one passage must hold enoug
 
 from __future__ import annotations
 
-from kbgit.local.gate_words import COMMON, TALK, WORK
+from kbgit.inject.gate_words import COMMON, TALK, WORK
 from kbgit.rank.terms import Analyzer
 
 TYPE_CHECKING = False

@@ -27,7 +27,7 @@ def catch_up(places: Places, paths: list[str]) -> bool:
         return False
     if not _mark(index_file(places) + ".tried", time.time_ns()):
         return False
-    from kbgit.local.inject_child import run_briefly
+    from kbgit.inject.inject_child import run_briefly
 
     command = [sys.executable, "-P", "-m", "kbgit.search.index", places.vault, index_file(places)]
     return run_briefly(command, _SECONDS, stop=False) is not None

@@ -6,7 +6,7 @@ import sys
 
 from kbgit.base.files import read_cache, write_cache
 from kbgit.base.paths import Places
-from kbgit.local.inject_settings import settings_files
+from kbgit.inject.inject_settings import settings_files
 
 _SECONDS = 4
 

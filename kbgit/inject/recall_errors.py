@@ -9,15 +9,15 @@ from kbgit.base.command_errors import (
 )
 from kbgit.base.paths import Places
 from kbgit.base.shell import simple_commands
-from kbgit.local import gate, recall
-from kbgit.local.command_runs import Run
-from kbgit.local.gate_words import COMMON
+from kbgit.inject import gate, recall
+from kbgit.inject.command_runs import Run
+from kbgit.inject.gate_words import COMMON
 from kbgit.rank import store
 from kbgit.rank.terms import Analyzer
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from kbgit.local.recall_vault import OpenVault
+    from kbgit.inject.recall_vault import OpenVault
     from kbgit.rank.card import Recalled
 
 _WORDS_OF_A_COMMAND = 3

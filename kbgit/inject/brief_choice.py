@@ -5,15 +5,15 @@ import os
 from kbgit.base.files import read_bytes
 from kbgit.base.paths import Checkout, Places
 from kbgit.base.verdicts import Checker
-from kbgit.local.brief_cache import entries_near, unpack
+from kbgit.inject.brief_cache import entries_near, unpack
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator
 
-    from kbgit.local.brief_cache import BriefData, Entry
-    from kbgit.local.brief_changes import Changes
-    from kbgit.local.inject_text import AnyCard
+    from kbgit.inject.brief_cache import BriefData, Entry
+    from kbgit.inject.brief_changes import Changes
+    from kbgit.inject.inject_text import AnyCard
 
 # A page about a changed file beats any that only shares a folder with the work.
 _SAME_FILE = 100
@@ -84,7 +84,7 @@ def _places_of_work(
     checkout: Checkout, changes: "Changes | None", cwd: str
 ) -> dict[str, tuple[int, str]]:
     """Code paths near the work: the deeper, the nearer."""
-    from kbgit.local.brief_changes import Changes
+    from kbgit.inject.brief_changes import Changes
 
     wanted = {}
     for file in (changes or Changes(checkout)).files():

@@ -2,12 +2,12 @@
 
 from kbgit.base import command_errors
 from kbgit.base.paths import Places
-from kbgit.local.remedies import load_remedies, matching
-from kbgit.local.triggers import load_triggers
+from kbgit.inject.remedies import load_remedies, matching
+from kbgit.inject.triggers import load_triggers
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from kbgit.local.remedies import Remedy
+    from kbgit.inject.remedies import Remedy
 
 
 class Run:

@@ -11,7 +11,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any, TypedDict
 
-    from kbgit.local.inject_text import AnyCard
+    from kbgit.inject.inject_text import AnyCard
 
     # Its place in the vault's ranking, its group, whether it is pinned, and its packed card.
     Entry = tuple[int, str, bool, bytes]
@@ -57,7 +57,7 @@ def is_outdated(places: Places, data: "BriefData | None") -> bool:
 
 def rebuild(places: Places) -> None:
     """Have kb proper bring the caches up to date, and wait a little for it."""
-    from kbgit.local.inject_child import run_briefly
+    from kbgit.inject.inject_child import run_briefly
 
     command = [sys.executable, "-P", "-m", "kbgit", "context", "--vault-path", places.vault]
     run_briefly(command, _REBUILD_SECONDS, stop=False)

@@ -1,6 +1,6 @@
 from kbgit.base.files import append_line
 from kbgit.base.paths import Places
-from kbgit.local import usage
+from kbgit.inject import usage
 
 
 def test_totals_survive_damaged_lines_and_rotation(monkeypatch):

@@ -2,17 +2,17 @@
 
 from kbgit.base.command_errors import signature
 from kbgit.base.wrapper import one_line
-from kbgit.local import recall_errors
-from kbgit.local.command_runs import Run
-from kbgit.local.inject import add_brief_pages
-from kbgit.local.inject_text import Injection
-from kbgit.local.memory import Memory
-from kbgit.local.remedies import PROJECT_ROOT
-from kbgit.local.session import Session
+from kbgit.inject import recall_errors
+from kbgit.inject.command_runs import Run
+from kbgit.inject.inject import add_brief_pages
+from kbgit.inject.inject_text import Injection
+from kbgit.inject.memory import Memory
+from kbgit.inject.remedies import PROJECT_ROOT
+from kbgit.inject.session import Session
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from kbgit.local.remedies import Remedy
+    from kbgit.inject.remedies import Remedy
 
 _MOST_PAGES = 2
 _MOST_REMEDIES = 2

@@ -3,17 +3,17 @@
 import time
 
 from kbgit.base.tokens import clip
-from kbgit.local.brief_choice import Shelf, state_of
-from kbgit.local.brief_groups import add_groups
-from kbgit.local.brief_notes import working_set
-from kbgit.local.inject_text import CLIENT_CAP, Injection, page_line, size
+from kbgit.inject.brief_choice import Shelf, state_of
+from kbgit.inject.brief_groups import add_groups
+from kbgit.inject.brief_notes import working_set
+from kbgit.inject.inject_text import CLIENT_CAP, Injection, page_line, size
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator
 
-    from kbgit.local.inject_text import AnyCard
-    from kbgit.local.session import Session
+    from kbgit.inject.inject_text import AnyCard
+    from kbgit.inject.session import Session
 
 BUDGETS = {"off": 0, "lazy": 200, "brief": 1000, "eager": CLIENT_CAP}
 _USUALLY_LISTED = 25

@@ -5,15 +5,15 @@ import os
 from kbgit.base.paths import Checkout
 from kbgit.base.verdicts import label
 from kbgit.base.wrapper import one_line
-from kbgit.local.inject_text import Injection, page_line
-from kbgit.local.memory import Memory
-from kbgit.local.session import Session
+from kbgit.inject.inject_text import Injection, page_line
+from kbgit.inject.memory import Memory
+from kbgit.inject.session import Session
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Sequence
 
-    from kbgit.local.inject_text import AnyCard
+    from kbgit.inject.inject_text import AnyCard
     from kbgit.rank.card import Recalled
 
 PAGES_PER_PROMPT = 3
@@ -23,7 +23,7 @@ _BRIEF_EXCERPT = 600
 
 
 def for_prompt(memory: Memory, session: Session, prompt: str) -> Injection:
-    from kbgit.local import recall
+    from kbgit.inject import recall
 
     found = recall.for_prompt(memory.places, prompt, PAGES_PER_PROMPT, memory.personal)
     if memory.label == "personal":
@@ -40,7 +40,7 @@ def for_prompt(memory: Memory, session: Session, prompt: str) -> Injection:
 
 
 def for_files(memory: Memory, session: Session, code_paths: list[str]) -> Injection:
-    from kbgit.local import recall
+    from kbgit.inject import recall
 
     out = Injection()
     for path in code_paths:
@@ -86,7 +86,7 @@ def _state(memory: Memory, vault: str, card: "AnyCard") -> str:
 
 
 def _warning_of_links(memory: Memory, card: "AnyCard") -> "AnyCard":
-    from kbgit.local.recall_links import with_warnings
+    from kbgit.inject.recall_links import with_warnings
 
     def warning(name: str) -> str:
         if not (linked := card["linked"].get(name)):

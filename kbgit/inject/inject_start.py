@@ -5,17 +5,17 @@ import time
 
 from kbgit.base.files import modified
 from kbgit.base.paths import Places
-from kbgit.local.brief import compose
-from kbgit.local.brief_cache import is_outdated, load_brief, rebuild
-from kbgit.local.brief_choice import Shelf
-from kbgit.local.brief_notes import notices
-from kbgit.local.inject_text import Injection
-from kbgit.local.memory import Memory
-from kbgit.local.session import Session
+from kbgit.inject.brief import compose
+from kbgit.inject.brief_cache import is_outdated, load_brief, rebuild
+from kbgit.inject.brief_choice import Shelf
+from kbgit.inject.brief_notes import notices
+from kbgit.inject.inject_text import Injection
+from kbgit.inject.memory import Memory
+from kbgit.inject.session import Session
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from kbgit.local.brief_changes import Changes
+    from kbgit.inject.brief_changes import Changes
 
 
 def at_start(

@@ -14,7 +14,7 @@ def inject_settings(places: Places) -> Values:
     if not any(b"inject" in data for data in files):
         return DEFAULTS
     if (values := _cached(places, files)) is None:
-        from kbgit.local.brief_cache import rebuild
+        from kbgit.inject.brief_cache import rebuild
 
         rebuild(places)
         values = _cached(places, files)

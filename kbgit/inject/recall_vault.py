@@ -6,15 +6,15 @@ import os
 
 from kbgit.base.paths import Places
 from kbgit.base.wrapper import one_line
-from kbgit.local import gate
-from kbgit.local.recall_links import is_only_links, linked_names
+from kbgit.inject import gate
+from kbgit.inject.recall_links import is_only_links, linked_names
 from kbgit.rank import ranking, store
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from sqlite3 import Connection
 
-    from kbgit.local.gate import Sentence
+    from kbgit.inject.gate import Sentence
     from kbgit.rank.card import Card, Passage, Recalled
 
 PROJECT, PERSONAL = "project", "personal"

@@ -1,6 +1,6 @@
 import pytest
 
-from kbgit.local.recall_links import is_only_links, with_warnings
+from kbgit.inject.recall_links import is_only_links, with_warnings
 from tests.support.hooks import prompt
 from tests.support.shelf import indexed, put
 from tests.support.vaults import commit_code

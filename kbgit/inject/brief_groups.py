@@ -1,14 +1,14 @@
 """The brief proper: rules, anti-patterns and active decisions, in 500 tokens."""
 
 from kbgit.base.tokens import clip, count_tokens
-from kbgit.local.brief_cache import AVOID, DECISIONS, RULES
-from kbgit.local.brief_choice import Shelf, candidates, is_reliable, state_of
-from kbgit.local.inject_text import Injection, page_line, size
+from kbgit.inject.brief_cache import AVOID, DECISIONS, RULES
+from kbgit.inject.brief_choice import Shelf, candidates, is_reliable, state_of
+from kbgit.inject.inject_text import Injection, page_line, size
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from kbgit.local.inject_text import AnyCard
-    from kbgit.local.session import Session
+    from kbgit.inject.inject_text import AnyCard
+    from kbgit.inject.session import Session
 
     Choice = tuple[AnyCard, str, str]  # a card, its state, and why it was chosen
 

@@ -5,11 +5,11 @@ import time
 
 from kbgit.base.files import append_line, read_bytes, remove, short_name, write_cache
 from kbgit.base.paths import Places
-from kbgit.local import usage
+from kbgit.inject import usage
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from kbgit.local.inject_text import AnyCard, Injection
+    from kbgit.inject.inject_text import AnyCard, Injection
 
 _KEPT_SECONDS = 30 * 24 * 3600
 _COMPACTED = "compacted"

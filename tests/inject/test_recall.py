@@ -7,8 +7,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from kbgit.local import gate_words, recall
-from kbgit.local.recall import for_file, for_prompt, is_ready
+from kbgit.inject import gate_words, recall
+from kbgit.inject.recall import for_file, for_prompt, is_ready
 from kbgit.rank.store import index_file
 from kbgit.rank.terms import Analyzer
 from tests.support.shelf import indexed, names, personal_vault, put
@@ -136,7 +136,7 @@ def test_sources_and_deleted_pages_are_never_injected(ws, places):
 
 @pytest.fixture
 def patient(monkeypatch):
-    monkeypatch.setattr("kbgit.local.recall_edits._SECONDS", 120)
+    monkeypatch.setattr("kbgit.inject.recall_edits._SECONDS", 120)
     time.sleep(0.02)  # A file's clock ticks more coarsely than the index's.
 
 

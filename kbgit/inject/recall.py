@@ -5,10 +5,10 @@ from __future__ import annotations
 import os
 
 from kbgit.base.paths import Places
-from kbgit.local import gate
-from kbgit.local.recall_edits import catch_up, is_unseen
-from kbgit.local.recall_semantic import nearest
-from kbgit.local.recall_vault import PERSONAL, PROJECT, OpenVault, has_rival
+from kbgit.inject import gate
+from kbgit.inject.recall_edits import catch_up, is_unseen
+from kbgit.inject.recall_semantic import nearest
+from kbgit.inject.recall_vault import PERSONAL, PROJECT, OpenVault, has_rival
 from kbgit.rank import ranking, store
 from kbgit.rank.compounds import respelled
 from kbgit.rank.terms import Analyzer

@@ -1,0 +1,1 @@
+"""Chooses and words what an agent is given."""

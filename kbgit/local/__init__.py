@@ -1,1 +1,0 @@
-"""Standard library only, and cheap to import: hooks run this on every turn."""
