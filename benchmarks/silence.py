@@ -19,9 +19,9 @@ from benchmarks import silence_prompts
 from benchmarks.harness import print_table, sandbox
 from benchmarks.retrieval_data import Corpus, add_set_options, project, question_sets
 from kbgit.base.paths import Places
+from kbgit.index.index import Index
 from kbgit.inject.recall import for_prompt
 from kbgit.rank.store import index_file
-from kbgit.search.index import Index
 
 _DOCUMENTED = (ast.Module, ast.ClassDef, ast.FunctionDef)
 

@@ -12,7 +12,7 @@ import sys
 
 from kbgit.base import paths
 from kbgit.base.wrapper import defuse
-from kbgit.search.scan_ahead import ScanAhead
+from kbgit.index.scan_ahead import ScanAhead
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -29,7 +29,7 @@ def catch_up(places: Places, paths: list[str]) -> bool:
         return False
     from kbgit.inject.inject_child import run_briefly
 
-    command = [sys.executable, "-P", "-m", "kbgit.search.index", places.vault, index_file(places)]
+    command = [sys.executable, "-P", "-m", "kbgit.index.index", places.vault, index_file(places)]
     return run_briefly(command, _SECONDS, stop=False) is not None
 
 

@@ -8,6 +8,8 @@ from kbgit.base.verdicts import label
 from kbgit.base.wrapper import CURATED, wrap
 from kbgit.compile.answer import Answered, Reading, answer
 from kbgit.compile.answer_page import already_filed, qa_page
+from kbgit.index.filters import Filters
+from kbgit.index.finder import Found
 from kbgit.inject import gate, usage
 from kbgit.inject.recall_vault import PERSONAL, excerpt
 from kbgit.ops.models import Model, model_for
@@ -19,8 +21,6 @@ from kbgit.ops.workspace import Workspace
 from kbgit.privacy.screen import screened
 from kbgit.rank.ranking import Query, ends_of
 from kbgit.rank.store import storable
-from kbgit.search.filters import Filters
-from kbgit.search.finder import Found
 from kbgit.wiki.change import Change
 from kbgit.wiki.page import NOT_CURRENT, WIKI
 from kbgit.wiki.snapshot import Snapshot

@@ -8,6 +8,7 @@ from operator import xor
 from pathlib import Path
 
 from kbgit.base.files import read_bytes, read_cache, remove, write_cache
+from kbgit.index.database import page_checksum
 from kbgit.inject.brief_cache import load_brief, vault_stamp
 from kbgit.inject.inject_settings import DEFAULTS, cache_settings, settings_files
 from kbgit.inject.session import forget_old_sessions
@@ -17,7 +18,6 @@ from kbgit.ops.catalog import DIGEST, REFS, Rows, superseded, updated_rows
 from kbgit.ops.generated import LOGGED_COMMITS, LogEntry
 from kbgit.ops.index import open_index
 from kbgit.ops.workspace import Workspace
-from kbgit.search.database import page_checksum
 from kbgit.store.history import walk
 from kbgit.store.locking import exclusive
 from kbgit.wiki import ledger

@@ -11,11 +11,11 @@ from typing import TYPE_CHECKING, Final
 
 from kbgit.base.code_files import split_ref
 from kbgit.base.wrapper import one_line
+from kbgit.index.answers import answer_cards
+from kbgit.index.index import Index
 from kbgit.inject.brief_cache import AVOID, DECISIONS, RULES
 from kbgit.inject.brief_choice import name_keys
 from kbgit.rank import store as ranking_store
-from kbgit.search.answers import answer_cards
-from kbgit.search.index import Index
 from kbgit.wiki.clock import parse_time
 from kbgit.wiki.page import is_page
 

@@ -11,6 +11,7 @@ from kbgit.compile import bugs
 from kbgit.compile.pipeline import compile_note
 from kbgit.compile.refusals import Refusal, count_facts
 from kbgit.compile.surroundings import Surroundings
+from kbgit.index.index import Index
 from kbgit.llm.backends import OFFLINE
 from kbgit.ops.anchoring import anchor_edits
 from kbgit.ops.index import open_index
@@ -19,7 +20,6 @@ from kbgit.ops.models import Model
 from kbgit.ops.session_code import Moment, moment_of
 from kbgit.ops.touched import touched_files
 from kbgit.ops.workspace import Workspace
-from kbgit.search.index import Index
 from kbgit.store.history import walk
 from kbgit.wiki import ledger
 from kbgit.wiki.change import Change, counted

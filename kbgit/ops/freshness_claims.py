@@ -10,11 +10,11 @@ from kbgit.base.files import read_cache, write_cache
 from kbgit.base.forked import fork
 from kbgit.base.verdicts import SETTLE_NS, stamp
 from kbgit.code.findings import Claim
+from kbgit.index.scan import scan
 from kbgit.ops.freshness_dates import written_times
 from kbgit.ops.workspace import Workspace
 from kbgit.privacy.passages import public_part
 from kbgit.privacy.redact import redact
-from kbgit.search.scan import scan
 from kbgit.wiki.clock import parse_time
 from kbgit.wiki.page import WIKI, Page, parse_page
 from kbgit.wiki.refs import anchors_by_ref, parse_refs

@@ -3,12 +3,12 @@
 from collections.abc import Collection
 from typing import TYPE_CHECKING
 
+from kbgit.index.index import SOURCE_FOLDERS, Index
 from kbgit.ops.workspace import Workspace
 from kbgit.rank.store import index_file
-from kbgit.search.index import SOURCE_FOLDERS, Index
 
 if TYPE_CHECKING:
-    from kbgit.search.scan_ahead import ScanAhead
+    from kbgit.index.scan_ahead import ScanAhead
 
 
 def open_index(

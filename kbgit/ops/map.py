@@ -7,12 +7,12 @@ from itertools import zip_longest
 from kbgit.base.errors import UsageError
 from kbgit.base.tokens import count_tokens
 from kbgit.base.wrapper import defuse, one_line, tier_of, wrap
+from kbgit.index.filters import Filters
 from kbgit.inject.recall_vault import PERSONAL
 from kbgit.ops.search import Preset, card_states, open_shelves
 from kbgit.ops.search_results import labels
 from kbgit.ops.workspace import Workspace
 from kbgit.rank.card import Card
-from kbgit.search.filters import Filters
 from kbgit.wiki.change import counted
 
 _LEAST_BUDGET = 100

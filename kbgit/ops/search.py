@@ -8,6 +8,12 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from kbgit.base.errors import KbError, UsageError
 from kbgit.base.wrapper import UNTRUSTED, one_line, tier_of
+from kbgit.index import finder
+from kbgit.index.extra import has_semantic_extra
+from kbgit.index.filters import Filters
+from kbgit.index.finder import Found
+from kbgit.index.index import Index
+from kbgit.index.snippets import snippet
 from kbgit.inject.recall_vault import PERSONAL, PERSONAL_SHARE, PROJECT, has_rival
 from kbgit.ops.index import open_index, open_source_index
 from kbgit.ops.search_results import Hit, Results
@@ -15,16 +21,10 @@ from kbgit.ops.trust import Confirm, require_approval
 from kbgit.ops.workspace import Workspace
 from kbgit.rank import store
 from kbgit.rank.ranking import Query, ends_of
-from kbgit.search import finder
-from kbgit.search.extra import has_semantic_extra
-from kbgit.search.filters import Filters
-from kbgit.search.finder import Found
-from kbgit.search.index import Index
-from kbgit.search.snippets import snippet
 
 if TYPE_CHECKING:
+    from kbgit.index.scan_ahead import ScanAhead
     from kbgit.rank.card import Card
-    from kbgit.search.scan_ahead import ScanAhead
 
 
 class Preset(NamedTuple):

@@ -7,16 +7,16 @@ from collections.abc import Callable, Sequence
 
 from kbgit.base.errors import KbError
 from kbgit.base.wrapper import tier_of, wrap
+from kbgit.index import finder
+from kbgit.index.extra import INSTALL_HINT, has_semantic_extra
+from kbgit.index.filters import Filters
+from kbgit.index.finder import Found
+from kbgit.index.index import Index
 from kbgit.inject.recall_vault import excerpt
 from kbgit.ops.index import open_index
 from kbgit.ops.workspace import Workspace, open_workspace
 from kbgit.rank.ranking import Query
 from kbgit.rank.store import index_file
-from kbgit.search import finder
-from kbgit.search.extra import INSTALL_HINT, has_semantic_extra
-from kbgit.search.filters import Filters
-from kbgit.search.finder import Found
-from kbgit.search.index import Index
 
 Note = Callable[[str], None]
 
@@ -76,8 +76,8 @@ def by_meaning(
 def _similar(
     ws: Workspace, index: Index, text: str, first: list[str], seconds: float
 ) -> tuple[list[tuple[str, float, int]], int]:
-    from kbgit.search.embedder import load_embedder
-    from kbgit.search.vectors import similar_pages
+    from kbgit.index.embedder import load_embedder
+    from kbgit.index.vectors import similar_pages
 
     embedder = load_embedder(ws.settings.text("search.embedder"))
     return similar_pages(index, embedder, text, first, seconds)
@@ -106,8 +106,8 @@ def rerank(ws: Workspace, text: str, query: Query, found: list[Found], note: Not
 def _by_cross_encoder(ws: Workspace, text: str, query: Query, found: list[Found]) -> list[Found]:
     if not has_semantic_extra():
         raise KbError("the `semantic` extra is not installed")
-    from kbgit.search.cross_encoder import load_cross_encoder
-    from kbgit.search.vectors import chunk_from
+    from kbgit.index.cross_encoder import load_cross_encoder
+    from kbgit.index.vectors import chunk_from
 
     encoder = load_cross_encoder(ws.settings.text("search.reranker"))
 

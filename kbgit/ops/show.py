@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from kbgit.base.errors import KbError, NotFound, UsageError
 from kbgit.base.files import read_bytes
 from kbgit.base.wrapper import UNTRUSTED, one_line, tier_of, wrap
+from kbgit.index.index import Index
 from kbgit.inject import usage
 from kbgit.inject.recall_vault import PERSONAL, PROJECT
 from kbgit.ops import trust
@@ -16,7 +17,6 @@ from kbgit.ops.lookup import bare_name, match_page, not_found
 from kbgit.ops.search_results import labels
 from kbgit.ops.workspace import Workspace
 from kbgit.privacy.snapshots import screened_page, screened_snapshot
-from kbgit.search.index import Index
 from kbgit.wiki.links import Resolver, find_section
 from kbgit.wiki.page import Page, page_name
 

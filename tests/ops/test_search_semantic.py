@@ -5,10 +5,10 @@ from pathlib import Path
 
 import pytest
 
+from kbgit.index.extra import has_semantic_extra
 from kbgit.inject.recall import for_prompt
 from kbgit.ops import search_semantic
 from kbgit.ops.search import search
-from kbgit.search.extra import has_semantic_extra
 from tests.support.scripted import script_model
 from tests.support.shelf import indexed, names, put
 
@@ -34,7 +34,7 @@ def models(ws, tmp_path):
 
 @pytest.fixture
 def no_extra(monkeypatch):
-    monkeypatch.setattr("kbgit.search.extra.find_spec", lambda name: None)
+    monkeypatch.setattr("kbgit.index.extra.find_spec", lambda name: None)
 
 
 def test_with_neither_extra_nor_model_it_says_what_was_skipped(kb, no_extra):
@@ -63,7 +63,7 @@ def test_embeddings_find_a_page_that_shares_no_word(ws, models):
 
 
 def test_only_new_content_is_embedded(ws, models, monkeypatch):
-    from kbgit.search.embedder import Embedder
+    from kbgit.index.embedder import Embedder
 
     search(ws, "car")
     texts, embed = [], Embedder.embed
@@ -133,7 +133,7 @@ def test_the_prompt_hook_uses_embeddings_only_after_opting_in(ws, models, monkey
 
 @pytest.mark.skipif("KB_TEST_HUB_CACHE" not in os.environ, reason="needs the published models")
 def test_the_published_cross_encoder_gives_its_known_score():
-    from kbgit.search.cross_encoder import CrossEncoder
+    from kbgit.index.cross_encoder import CrossEncoder
 
     pattern = "models--cross-encoder--ms-marco-MiniLM-L6-v2/snapshots/*"
     encoder = CrossEncoder(str(next(Path(os.environ["KB_TEST_HUB_CACHE"]).glob(pattern))))

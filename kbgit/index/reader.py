@@ -13,11 +13,11 @@ from collections.abc import Iterator
 from contextlib import ExitStack, suppress
 
 from kbgit.base.forked import usable_cores
+from kbgit.index.entries import Entry, make_entries
+from kbgit.index.scan import file_status, stamp
 from kbgit.privacy.passages import public_part
 from kbgit.privacy.snapshots import screened_page
 from kbgit.rank.terms import Analyzer
-from kbgit.search.entries import Entry, make_entries
-from kbgit.search.scan import file_status, stamp
 from kbgit.wiki.limits import FILE_BYTES
 from kbgit.wiki.page import Page
 

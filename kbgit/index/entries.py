@@ -6,10 +6,10 @@ from collections.abc import Iterator
 from itertools import chain
 
 from kbgit.base.wrapper import one_line
+from kbgit.index.passages import PASSAGE_SIZE, Passage, cut_passages
 from kbgit.rank import store
 from kbgit.rank.card import Card
 from kbgit.rank.terms import Analyzer
-from kbgit.search.passages import PASSAGE_SIZE, Passage, cut_passages
 from kbgit.wiki.derived import BASIS, follows_its_pages, gist
 from kbgit.wiki.evidence import strip_citations, times_repeated
 from kbgit.wiki.links import fold

@@ -14,8 +14,8 @@ import numpy as np
 from safetensors.numpy import load_file
 
 from kbgit.base.errors import KbError
-from kbgit.search.model_files import load_tokenizer, model_file, running
-from kbgit.search.onnx_model import OnnxModel, Vectors
+from kbgit.index.model_files import load_tokenizer, model_file, running
+from kbgit.index.onnx_model import OnnxModel, Vectors
 
 _LONGEST = 256
 

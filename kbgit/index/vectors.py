@@ -10,10 +10,10 @@ from contextlib import closing
 import numpy as np
 from numpy.typing import NDArray
 
+from kbgit.index.embedder import Embedder
+from kbgit.index.index import Index
 from kbgit.rank import store
 from kbgit.rank.card import Passage
-from kbgit.search.embedder import Embedder
-from kbgit.search.index import Index
 
 _Chunks = tuple[list[int], NDArray[np.float16]]  # where each starts, and its vector
 

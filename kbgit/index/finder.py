@@ -5,11 +5,11 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
+from kbgit.index.filters import Filters
+from kbgit.index.index import Index
 from kbgit.rank import ranking, store
 from kbgit.rank.compounds import respelled
 from kbgit.rank.ranking import Query
-from kbgit.search.filters import Filters
-from kbgit.search.index import Index
 
 if TYPE_CHECKING:
     from kbgit.rank.card import Card, Passage

@@ -1,7 +1,7 @@
 from hypothesis import given
 from hypothesis import strategies as st
 
-from kbgit.search.passages import PASSAGE_SIZE, cut_passages
+from kbgit.index.passages import PASSAGE_SIZE, cut_passages
 
 
 def test_passages_with_their_headings_and_lines():

@@ -4,7 +4,7 @@ import marshal
 import time
 
 from kbgit.base.forked import fork
-from kbgit.search.scan import PAGE_FOLDERS, Stamps, fingerprint, scan
+from kbgit.index.scan import PAGE_FOLDERS, Stamps, fingerprint, scan
 
 
 class ScanAhead:

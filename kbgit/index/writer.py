@@ -6,11 +6,11 @@ from collections import Counter
 from collections.abc import Collection
 from typing import TYPE_CHECKING
 
+from kbgit.index.answers import recheck_answers
+from kbgit.index.database import page_checksum
+from kbgit.index.entries import Entry
+from kbgit.index.reader import read_files
 from kbgit.rank.terms import Analyzer
-from kbgit.search.answers import recheck_answers
-from kbgit.search.database import page_checksum
-from kbgit.search.entries import Entry
-from kbgit.search.reader import read_files
 
 if TYPE_CHECKING:
     from sqlite3 import Connection

@@ -10,18 +10,18 @@ from functools import cached_property, wraps
 from typing import TYPE_CHECKING, Concatenate, ParamSpec, Self, TypeVar
 
 from kbgit.base.errors import KbError
+from kbgit.index import database
+from kbgit.index.scan import PAGE_FOLDERS, Stamps, fingerprint, scan
 from kbgit.inject.recall_edits import mark_seen
 from kbgit.inject.triggers import save_triggers, triggers_file
 from kbgit.rank import ranking, store
 from kbgit.rank.terms import Analyzer
-from kbgit.search import database
-from kbgit.search.scan import PAGE_FOLDERS, Stamps, fingerprint, scan
 
 if TYPE_CHECKING:
     from sqlite3 import Connection
 
+    from kbgit.index.scan_ahead import ScanAhead
     from kbgit.rank.card import Card, Passage
-    from kbgit.search.scan_ahead import ScanAhead
 
 SOURCE_FOLDERS = ("sessions", "raw")
 
@@ -153,7 +153,7 @@ class Index:
         return self.db
 
     def _update(self, paths: set[str]) -> None:
-        from kbgit.search.writer import update  # It loads the YAML and markdown parsers.
+        from kbgit.index.writer import update  # It loads the YAML and markdown parsers.
 
         self.db.execute("PRAGMA cache_size = -32000")
         update(self.db, self.vault, paths, self.analyzer)

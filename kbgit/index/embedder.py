@@ -5,8 +5,8 @@ import os
 
 import numpy as np
 
-from kbgit.search.model_files import load_tokenizer, model_file, running
-from kbgit.search.onnx_model import OnnxModel, Vectors
+from kbgit.index.model_files import load_tokenizer, model_file, running
+from kbgit.index.onnx_model import OnnxModel, Vectors
 
 _LONGEST = 256
 _FILES = ("onnx/model_quantized.onnx", "onnx/model.onnx", "model.onnx")

@@ -6,10 +6,10 @@ from pathlib import Path
 
 import pytest
 
+from kbgit.index import reader, writer
 from kbgit.ops.index import open_index
 from kbgit.ops.search import search
 from kbgit.rank.store import index_file
-from kbgit.search import reader, writer
 from tests.support.shelf import indexed, names, put
 from tests.support.vaults import write_files
 

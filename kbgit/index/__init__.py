@@ -1,0 +1,1 @@
+"""Builds and searches the index of pages."""
