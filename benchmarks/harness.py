@@ -24,8 +24,8 @@ BASELINE = "python -c pass"
 SHARED = "KB_BENCHMARK_SHARED"
 _BIN = Path(sys.executable).parent
 _REFRESH_CACHES = (
-    "from kbgit.ops.caches import refresh_caches\n"
-    "from kbgit.ops.workspace import open_workspace\n"
+    "from kbgit.vault.caches import refresh_caches\n"
+    "from kbgit.vault.workspace import open_workspace\n"
     "refresh_caches(open_workspace(), None)"
 )
 # A child's peak memory starts at its parent's, so a small process has to stand in between.

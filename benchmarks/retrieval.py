@@ -13,8 +13,8 @@ from pathlib import Path
 from benchmarks.harness import print_table, sandbox
 from benchmarks.retrieval_data import Corpus, add_set_options, question_sets
 from kbgit.ops.search import search
-from kbgit.ops.workspace import Workspace, open_workspace
 from kbgit.store.create import create_vault
+from kbgit.vault.workspace import Workspace, open_workspace
 
 # The preset, and whether embeddings are on.
 SETUPS = {

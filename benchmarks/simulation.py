@@ -24,7 +24,7 @@ from kbgit.ops.diff import diff
 from kbgit.ops.disputes import list_disputes
 from kbgit.ops.init import InitOptions, init
 from kbgit.ops.lint import lint_vault
-from kbgit.ops.workspace import open_workspace
+from kbgit.vault.workspace import open_workspace
 
 _WEIGHTS = {
     "write": 24,

@@ -14,7 +14,7 @@ from kbgit.ops.push import push
 from kbgit.ops.remember import remember
 from kbgit.ops.rollback import rollback
 from kbgit.ops.status import status
-from kbgit.ops.workspace import Workspace, open_workspace
+from kbgit.vault.workspace import Workspace, open_workspace
 from kbgit.wiki.page import page_name
 
 FACT = re.compile(r"\bfact\d+x\b")

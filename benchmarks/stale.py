@@ -22,7 +22,7 @@ _PER_FILE = 5
 _FILES = _PAGES // _PER_FILE
 _ANCHOR = """
 from kbgit.ops.anchoring import anchor_edits
-from kbgit.ops.workspace import open_workspace
+from kbgit.vault.workspace import open_workspace
 ws = open_workspace()
 edits = {path: ws.working().read(path) for path in ws.working().page_paths()}
 for path, data in anchor_edits(ws, ws.head(), edits).items():

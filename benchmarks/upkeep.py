@@ -24,13 +24,13 @@ from kbgit.wiki.writing import new_page
 _OLD, _NEW = "2023-01-10", "2024-05-20"
 _FIND = (
     "from kbgit.ops.reorganize import candidates\n"
-    "from kbgit.ops.workspace import open_workspace\n"
+    "from kbgit.vault.workspace import open_workspace\n"
     "ws = open_workspace()\n"
     "print(len(candidates(ws, ws.head())[1]))"
 )
 _INDEX = (
-    "from kbgit.ops.index import open_index\n"
-    "from kbgit.ops.workspace import open_workspace\n"
+    "from kbgit.vault.index import open_index\n"
+    "from kbgit.vault.workspace import open_workspace\n"
     "open_index(open_workspace()).close()"
 )
 

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from kbgit.cli.app import load_command
 from kbgit.cli.registry import GROUPS
-from kbgit.ops.settings import SETTINGS, Value
+from kbgit.vault.settings import SETTINGS, Value
 
 FOLDER = Path(__file__).parent
 _MARK = "<!-- The rest of this page is written by `python -m docs.generate`. -->\n"

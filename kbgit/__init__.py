@@ -7,9 +7,9 @@ The names below are the public API. Every other module is private, and may chang
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from kbgit.base.errors import KbError, NeedsApproval, NotFound, Rejected, UsageError
-    from kbgit.ops.outcome import Outcome
     from kbgit.ops.search_results import Hit, Results
     from kbgit.ops.vault import Vault
+    from kbgit.vault.outcome import Outcome
     from kbgit.wiki.source import Source
 
 __all__ = [
@@ -27,7 +27,7 @@ __all__ = [
 
 _MODULES = {
     "Hit": "ops.search_results",
-    "Outcome": "ops.outcome",
+    "Outcome": "vault.outcome",
     "Results": "ops.search_results",
     "Source": "wiki.source",
     "Vault": "ops.vault",

@@ -26,7 +26,7 @@ from kbgit.hook.main import main as run_hook
 from kbgit.ops.capture_batches import open_session
 from kbgit.ops.positions import open_positions
 from kbgit.ops.remedies import learn_remedies
-from kbgit.ops.workspace import open_workspace
+from kbgit.vault.workspace import open_workspace
 
 Label = Mapping[str, Any]
 

@@ -13,8 +13,8 @@ from typing import Any
 from kbgit.base.errors import NeedsApproval
 from kbgit.base.wrapper import TAG
 from kbgit.cli.output import painted, print_json, print_text
-from kbgit.ops.outcome import Outcome
-from kbgit.ops.workspace import Workspace, open_workspace
+from kbgit.vault.outcome import Outcome
+from kbgit.vault.workspace import Workspace, open_workspace
 
 _WRAPPER_LINE = re.compile(rf"^</?{TAG}\b.*\n?", re.MULTILINE)
 

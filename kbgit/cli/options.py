@@ -8,7 +8,7 @@ from kbgit.base.errors import KbError
 
 
 def complete_page(incomplete: str) -> list[str]:
-    from kbgit.ops.workspace import open_workspace
+    from kbgit.vault.workspace import open_workspace
 
     try:
         names = (path.stem for path in open_workspace().vault.glob("wiki/*.md"))

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from kbgit.cli.invocation import Invocation
-from kbgit.ops.progress import OnStep, ignore_steps
+from kbgit.vault.progress import OnStep, ignore_steps
 
 
 @contextmanager

@@ -50,7 +50,7 @@ def _search(vault: str | None, options: dict[str, Any]) -> Results:
     ahead = _scan_ahead(vault)
     try:
         from kbgit.ops.search import search
-        from kbgit.ops.workspace import open_workspace
+        from kbgit.vault.workspace import open_workspace
 
         gc.freeze()
         gc.enable()

@@ -2,7 +2,7 @@
 
 from kbgit.curate import forgetting
 from kbgit.curate.disputes import GONE, find_disputes, settlement
-from kbgit.curate.merging import merge_snapshots
+from kbgit.vault.three_way import merge_snapshots
 from kbgit.wiki import ledger
 from kbgit.wiki.merge_disputes import RECORDS, read_property_entry
 from kbgit.wiki.merge_pieces import join_pieces, split_pieces

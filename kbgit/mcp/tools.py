@@ -11,8 +11,8 @@ from kbgit.base.errors import NeedsApproval
 from kbgit.base.wrapper import one_line, wrap
 from kbgit.ops import search, show
 from kbgit.ops.map import map_vault
-from kbgit.ops.outcome import Outcome
-from kbgit.ops.workspace import Workspace, open_workspace
+from kbgit.vault.outcome import Outcome
+from kbgit.vault.workspace import Workspace, open_workspace
 
 PageName = Annotated[str, Field(description="A page's path, file name, title or alias")]
 Names = list[str] | None

@@ -12,7 +12,7 @@ from kbgit.code.symbols import parse
 from kbgit.code.trees import Tree, checked_out
 from kbgit.ops.freshness_claims import claims_of
 from kbgit.ops.session_code import KnownCode, Moment
-from kbgit.ops.workspace import PathLike, Workspace
+from kbgit.vault.workspace import PathLike, Workspace
 from kbgit.wiki.page import Page, is_page, parse_page
 from kbgit.wiki.refs import (
     Anchor,

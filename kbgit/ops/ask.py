@@ -12,15 +12,15 @@ from kbgit.index.filters import Filters
 from kbgit.index.finder import Found
 from kbgit.inject import gate, usage
 from kbgit.inject.recall_vault import PERSONAL, excerpt
-from kbgit.ops.models import Model, model_for
-from kbgit.ops.outcome import Outcome
-from kbgit.ops.publish import write
 from kbgit.ops.search import Preset, Shelves, open_shelves
 from kbgit.ops.search_results import Hit, labels
-from kbgit.ops.workspace import Workspace
 from kbgit.privacy.screen import screened
 from kbgit.rank.ranking import Query, ends_of
 from kbgit.rank.store import storable
+from kbgit.vault.models import Model, model_for
+from kbgit.vault.outcome import Outcome
+from kbgit.vault.publish import write
+from kbgit.vault.workspace import Workspace
 from kbgit.wiki.change import Change
 from kbgit.wiki.page import NOT_CURRENT, WIKI
 from kbgit.wiki.snapshot import Snapshot

@@ -10,10 +10,10 @@ from kbgit.llm.backends import CLIENT_BACKENDS, OFFLINE
 from kbgit.llm.call import Options
 from kbgit.llm.client import Login
 from kbgit.llm.errors import Unavailable
-from kbgit.ops.models import client_login, estimate_with
-from kbgit.ops.settings import Settings
-from kbgit.ops.workspace import Workspace
 from kbgit.privacy.redact import redact
+from kbgit.vault.models import client_login, estimate_with
+from kbgit.vault.settings import Settings
+from kbgit.vault.workspace import Workspace
 
 # Of dialogue and command reports, in an average real session.
 _TYPICAL_SESSION_CHARS = 8_000

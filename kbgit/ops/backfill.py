@@ -20,13 +20,13 @@ from kbgit.ops.capture_batches import Batch, Session, batches, open_session
 from kbgit.ops.capture_note import is_captured
 from kbgit.ops.capture_pause import is_paused
 from kbgit.ops.compile import Compiled, compile_sources
-from kbgit.ops.models import estimate_cost
 from kbgit.ops.positions import Positions, open_positions
-from kbgit.ops.progress import OnStep, ignore_steps
 from kbgit.ops.read_ahead import Errors, ReadAhead
-from kbgit.ops.saved_replies import discard_all_replies
-from kbgit.ops.workspace import Workspace
 from kbgit.sources.transcripts.agents import FORMATS, past_transcripts
+from kbgit.vault.models import estimate_cost
+from kbgit.vault.progress import OnStep, ignore_steps
+from kbgit.vault.saved_replies import discard_all_replies
+from kbgit.vault.workspace import Workspace
 
 # What the worker may spend on past sessions when nobody has seen an estimate. The rest of the
 # day's caps is left for the sessions to come.

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 
 from kbgit.base.errors import NeedsApproval
 from kbgit.base.wrapper import UNTRUSTED, tier_of
-from kbgit.ops.workspace import Workspace
 from kbgit.privacy.snapshots import screened_page
 from kbgit.store.history import Revision
 from kbgit.store.lineage import file_history
+from kbgit.vault.workspace import Workspace
 from kbgit.wiki.evidence import Evidence, citations, read_evidence, strip_citations
 from kbgit.wiki.markdown import Statement
 from kbgit.wiki.page import Page
@@ -37,7 +37,7 @@ class Blame:
 
 
 def blame(ws: Workspace, name: str) -> Blame:
-    from kbgit.ops.lookup import find_page
+    from kbgit.vault.lookup import find_page
 
     path = find_page(ws, name)
     if tier_of(path) == UNTRUSTED:

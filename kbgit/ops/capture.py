@@ -27,17 +27,17 @@ from kbgit.ops.capture_pause import is_paused
 from kbgit.ops.capture_projects import hand_over
 from kbgit.ops.capture_rewound import withdraw_rewound
 from kbgit.ops.dialogue import Dialogue
-from kbgit.ops.failures import record_failure
-from kbgit.ops.outcome import Outcome
 from kbgit.ops.positions import Positions, open_positions
-from kbgit.ops.refusals import record_refusals
 from kbgit.ops.remedies import learn_remedies
-from kbgit.ops.saved_replies import ReplayingModel
 from kbgit.ops.session_code import keep_uncommitted
 from kbgit.ops.touched import assign_touched, keep_touched
 from kbgit.ops.unread import discard_unread, has_unread, keep_unread, unread_batches
-from kbgit.ops.workspace import Workspace
 from kbgit.sources.transcripts.agents import NotATranscript
+from kbgit.vault.failures import record_failure
+from kbgit.vault.outcome import Outcome
+from kbgit.vault.refusals import record_refusals
+from kbgit.vault.saved_replies import ReplayingModel
+from kbgit.vault.workspace import Workspace
 
 # With no prompt to fit, a note is limited only by memory and by what a person will read.
 _OFFLINE_CHARS = 200_000

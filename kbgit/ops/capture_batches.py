@@ -20,13 +20,13 @@ from kbgit.ops.capture_projects import (
     our_checkout,
 )
 from kbgit.ops.positions import Positions
-from kbgit.ops.workspace import Workspace
 from kbgit.privacy.exclusions import Exclusions
 from kbgit.sources.privacy import Screen, masked
 from kbgit.sources.transcripts.agents import NotATranscript, Transcript, open_transcript
 from kbgit.sources.transcripts.harness import as_delegated
 from kbgit.sources.transcripts.model import Turn
 from kbgit.sources.transcripts.records import CUT_MARK
+from kbgit.vault.workspace import Workspace
 from kbgit.wiki import clock
 
 # What a turn costs besides its text, so that a flood of tiny ones still fills a batch.

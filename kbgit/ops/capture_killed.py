@@ -7,8 +7,8 @@ from kbgit.base import inbox
 from kbgit.base.files import modified
 from kbgit.ops.capture_batches import has_news
 from kbgit.ops.positions import open_positions
-from kbgit.ops.workspace import Workspace
 from kbgit.sources.transcripts.agents import find_transcript
+from kbgit.vault.workspace import Workspace
 
 _KEPT_SECONDS = 30 * 86400
 

@@ -8,14 +8,14 @@ from datetime import datetime
 from kbgit.base.git import git_text
 from kbgit.base.wrapper import one_line
 from kbgit.ops import dialogue
-from kbgit.ops.caches import refresh_caches
 from kbgit.ops.capture_batches import Batch, Session, edited_files
-from kbgit.ops.local_notes import local_page, local_paths, remove_local_note, save_local_note
-from kbgit.ops.outcome import Outcome
 from kbgit.ops.positions import Positions
-from kbgit.ops.publish import write
-from kbgit.ops.workspace import Workspace
 from kbgit.privacy.redact import redact
+from kbgit.vault.caches import refresh_caches
+from kbgit.vault.local_notes import local_page, local_paths, remove_local_note, save_local_note
+from kbgit.vault.outcome import Outcome
+from kbgit.vault.publish import write
+from kbgit.vault.workspace import Workspace
 from kbgit.wiki import clock
 from kbgit.wiki.change import Change
 from kbgit.wiki.note import Note, render_note

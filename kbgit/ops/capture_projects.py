@@ -6,8 +6,8 @@ from functools import cache
 from kbgit.base import inbox
 from kbgit.base.paths import Checkout, find_checkout, project_places
 from kbgit.base.wake import wake_worker
-from kbgit.ops.workspace import Workspace
 from kbgit.sources.transcripts.agents import Transcript
+from kbgit.vault.workspace import Workspace
 
 
 def our_checkout(ws: Workspace, folder: str) -> Checkout | None:

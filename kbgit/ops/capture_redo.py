@@ -7,14 +7,14 @@ from kbgit.compile.extract import extract_note
 from kbgit.compile.refusals import Refusal
 from kbgit.ops import dialogue
 from kbgit.ops.capture_note import divide, keep_note, masked_note, settle_drafts
-from kbgit.ops.local_notes import local_page, local_paths, save_local_note, whole_note
-from kbgit.ops.models import Model, model_for
-from kbgit.ops.outcome import Outcome
 from kbgit.ops.positions import open_positions
-from kbgit.ops.publish import begin, write
-from kbgit.ops.refusals import record_refusals
 from kbgit.ops.touched import copy_touched
-from kbgit.ops.workspace import Workspace
+from kbgit.vault.local_notes import local_page, local_paths, save_local_note, whole_note
+from kbgit.vault.models import Model, model_for
+from kbgit.vault.outcome import Outcome
+from kbgit.vault.publish import begin, write
+from kbgit.vault.refusals import record_refusals
+from kbgit.vault.workspace import Workspace
 from kbgit.wiki.change import Change
 from kbgit.wiki.note import Note, read_note
 from kbgit.wiki.note_parts import split_note

@@ -5,12 +5,12 @@ from collections.abc import Collection
 from kbgit.curate.reverting import revert
 from kbgit.ops import dialogue
 from kbgit.ops.capture_batches import Session, turn_key
-from kbgit.ops.local_notes import remove_local_note
-from kbgit.ops.outcome import Outcome
 from kbgit.ops.positions import Positions
-from kbgit.ops.publish import write
-from kbgit.ops.workspace import Workspace
 from kbgit.store.history import walk
+from kbgit.vault.local_notes import remove_local_note
+from kbgit.vault.outcome import Outcome
+from kbgit.vault.publish import write
+from kbgit.vault.workspace import Workspace
 from kbgit.wiki import ledger
 from kbgit.wiki.change import Change
 from kbgit.wiki.page import page_name

@@ -10,9 +10,9 @@ from kbgit.base.code_files import locate
 from kbgit.base.errors import KbError, UsageError
 from kbgit.base.files import read_bytes, write_atomic
 from kbgit.base.paths import bundled
-from kbgit.ops.outcome import Outcome
-from kbgit.ops.publish import write
-from kbgit.ops.workspace import Workspace
+from kbgit.vault.outcome import Outcome
+from kbgit.vault.publish import write
+from kbgit.vault.workspace import Workspace
 from kbgit.wiki.change import Change
 from kbgit.wiki.snapshot import Snapshot
 

@@ -11,14 +11,14 @@ from kbgit.llm.errors import Paused, Unavailable
 from kbgit.ops import compile_attempts as attempts
 from kbgit.ops.capture_redo import recapture, uncommitted_offline_notes
 from kbgit.ops.compile_plan import Plan, plan_compile, plan_expiry
-from kbgit.ops.failures import record_failure
-from kbgit.ops.index import open_index
-from kbgit.ops.models import Model, model_for
-from kbgit.ops.outcome import Outcome
-from kbgit.ops.progress import OnStep, ignore_steps
-from kbgit.ops.publish import begin, describe, publish
-from kbgit.ops.refusals import record_refusals
-from kbgit.ops.workspace import Workspace
+from kbgit.vault.failures import record_failure
+from kbgit.vault.index import open_index
+from kbgit.vault.models import Model, model_for
+from kbgit.vault.outcome import Outcome
+from kbgit.vault.progress import OnStep, ignore_steps
+from kbgit.vault.publish import begin, describe, publish
+from kbgit.vault.refusals import record_refusals
+from kbgit.vault.workspace import Workspace
 from kbgit.wiki import ledger
 from kbgit.wiki.note import NOTE_FOLDERS
 from kbgit.wiki.snapshot import Snapshot

@@ -7,8 +7,8 @@ from kbgit.base.errors import NotFound
 from kbgit.ops.capture import capture
 from kbgit.ops.compile import Compiled, Progress, compile_sources
 from kbgit.ops.ingest.dropped import take_dropped
-from kbgit.ops.local_notes import local_paths
-from kbgit.ops.workspace import Workspace
+from kbgit.vault.local_notes import local_paths
+from kbgit.vault.workspace import Workspace
 from kbgit.wiki.note import NOTE_FOLDERS
 from kbgit.wiki.page import page_name
 

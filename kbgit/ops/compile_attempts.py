@@ -1,7 +1,7 @@
 """Counts a source's failed runs, so that the worker stops paying for one that always fails."""
 
 from kbgit.base.files import append_line, read_bytes, remove
-from kbgit.ops.workspace import Workspace
+from kbgit.vault.workspace import Workspace
 from kbgit.wiki.snapshot import Snapshot
 
 MOST_UNATTENDED_RUNS = 3

@@ -14,13 +14,13 @@ from kbgit.compile.surroundings import Surroundings
 from kbgit.index.index import Index
 from kbgit.llm.backends import OFFLINE
 from kbgit.ops.anchoring import anchor_edits
-from kbgit.ops.index import open_index
-from kbgit.ops.local_notes import with_all_files
-from kbgit.ops.models import Model
 from kbgit.ops.session_code import Moment, moment_of
 from kbgit.ops.touched import touched_files
-from kbgit.ops.workspace import Workspace
 from kbgit.store.history import walk
+from kbgit.vault.index import open_index
+from kbgit.vault.local_notes import with_all_files
+from kbgit.vault.models import Model
+from kbgit.vault.workspace import Workspace
 from kbgit.wiki import ledger
 from kbgit.wiki.change import Change, counted
 from kbgit.wiki.snapshot import Snapshot

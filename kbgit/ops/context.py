@@ -11,9 +11,9 @@ from kbgit.inject.inject_start import brief_from, shelves_of
 from kbgit.inject.inject_text import for_agent
 from kbgit.inject.memory import Memory
 from kbgit.inject.session import Session
-from kbgit.ops.caches import refresh_caches
-from kbgit.ops.publish import update_pack_blocks
-from kbgit.ops.workspace import Workspace
+from kbgit.vault.caches import refresh_caches
+from kbgit.vault.publish import update_pack_blocks
+from kbgit.vault.workspace import Workspace
 
 
 @dataclass(frozen=True)

@@ -3,13 +3,13 @@
 from dataclasses import dataclass
 
 from kbgit.base.errors import UsageError
-from kbgit.ops.hand_edits import find_hand_edits
-from kbgit.ops.keeping import keep_what_is_seen
 from kbgit.ops.log import page_in_history
-from kbgit.ops.past import existing_vault_at, vault_at
-from kbgit.ops.workspace import Workspace
 from kbgit.privacy.snapshots import screened_comparison
 from kbgit.store.history import walk
+from kbgit.vault.hand_edits import find_hand_edits
+from kbgit.vault.keeping import keep_what_is_seen
+from kbgit.vault.past import existing_vault_at, vault_at
+from kbgit.vault.workspace import Workspace
 from kbgit.wiki.change import PageChange, summarize
 from kbgit.wiki.compare import PageDiff
 from kbgit.wiki.page import WIKI, is_page

@@ -2,9 +2,9 @@
 
 from kbgit.base.errors import NotFound, UsageError
 from kbgit.curate.disputes import Dispute, find_disputes, settlement
-from kbgit.ops.outcome import Outcome
-from kbgit.ops.publish import begin, write
-from kbgit.ops.workspace import Workspace
+from kbgit.vault.outcome import Outcome
+from kbgit.vault.publish import begin, write
+from kbgit.vault.workspace import Workspace
 from kbgit.wiki.change import Change
 from kbgit.wiki.snapshot import Snapshot
 

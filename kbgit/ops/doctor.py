@@ -16,16 +16,16 @@ from kbgit.inject.inject_text import CLIENT_CAP, size
 from kbgit.llm.backends import CLIENT_BACKENDS
 from kbgit.ops.context import session_context
 from kbgit.ops.init import wired_agents
-from kbgit.ops.models import check_backend, client_login
-from kbgit.ops.settings import SETTINGS
-from kbgit.ops.spend import spend
 from kbgit.ops.wiring.entries import hook_command
 from kbgit.ops.wiring.install import AGENTS, missing_entries, switched_off
-from kbgit.ops.workspace import Workspace
 from kbgit.privacy.redact import redact
 from kbgit.store.backup import open_backup
 from kbgit.store.git_hook import has_current_hook, has_foreign_hook
 from kbgit.store.repository import BRANCH
+from kbgit.vault.models import check_backend, client_login
+from kbgit.vault.settings import SETTINGS
+from kbgit.vault.spend import spend
+from kbgit.vault.workspace import Workspace
 
 OK, WARNING, ERROR = "ok", "warning", "error"
 

@@ -12,19 +12,19 @@ from kbgit.llm.backends import OFFLINE
 from kbgit.llm.errors import Paused
 from kbgit.ops.anchoring import anchor_edits
 from kbgit.ops.dream_archive import propose_archiving
-from kbgit.ops.index import open_index
-from kbgit.ops.models import model_for
-from kbgit.ops.outcome import Outcome
-from kbgit.ops.publish import begin, describe, publish
 from kbgit.ops.session_code import moment_of
 from kbgit.ops.upkeep_asking import MOST_ASKED, Asker, Progress
 from kbgit.ops.upkeep_proposals import UpkeepItem
 from kbgit.ops.verify import named
-from kbgit.ops.workspace import Workspace
 from kbgit.upkeep import promoting
 from kbgit.upkeep.archiving import DAY
 from kbgit.upkeep.recurring import LASTING_SCORE, Mention, Theme, find_themes, read_mentions
 from kbgit.upkeep.steps import digest
+from kbgit.vault.index import open_index
+from kbgit.vault.models import model_for
+from kbgit.vault.outcome import Outcome
+from kbgit.vault.publish import begin, describe, publish
+from kbgit.vault.workspace import Workspace
 from kbgit.wiki.change import Change
 from kbgit.wiki.evidence import cited_ids
 from kbgit.wiki.page import Page, is_page

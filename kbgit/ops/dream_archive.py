@@ -9,14 +9,14 @@ from kbgit.code.findings import FRESH
 from kbgit.inject import usage
 from kbgit.ops.dream_record import is_recorded_since
 from kbgit.ops.freshness import page_states
-from kbgit.ops.outcome import Outcome
-from kbgit.ops.publish import begin, write
 from kbgit.ops.upkeep_proposals import UpkeepItem, numbered, planned, propose
 from kbgit.ops.verify import named, wiki_pages
-from kbgit.ops.workspace import Workspace
 from kbgit.store.history import walk
 from kbgit.upkeep.archiving import ARCHIVED, DAY, find_idle, last_dated, restored
 from kbgit.upkeep.wording import substance
+from kbgit.vault.outcome import Outcome
+from kbgit.vault.publish import begin, write
+from kbgit.vault.workspace import Workspace
 from kbgit.wiki import ledger
 from kbgit.wiki.change import Change
 from kbgit.wiki.names import WORKING_SET

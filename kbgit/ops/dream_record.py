@@ -2,8 +2,8 @@
 
 from kbgit.base.files import modified, read_bytes
 from kbgit.inject import usage
-from kbgit.ops.workspace import Workspace
 from kbgit.upkeep.archiving import DAY
+from kbgit.vault.workspace import Workspace
 
 
 def is_recorded_since(ws: Workspace, since: float) -> bool:

@@ -15,7 +15,6 @@ from kbgit.curate.forget_targets import (
 )
 from kbgit.curate.forgetting import MASK, SHORTEST, Forgetting, digest, make_record
 from kbgit.curate.old_notes import Trimming
-from kbgit.ops.answers import answers_drawn_from
 from kbgit.ops.forget_erase import (
     LEASE,
     check_can_rewrite,
@@ -23,8 +22,6 @@ from kbgit.ops.forget_erase import (
     local_copies,
     move_refs,
 )
-from kbgit.ops.local_notes import local_paths
-from kbgit.ops.lookup import find_page
 from kbgit.ops.old_notes import (
     apply_trimming,
     find_old_notes,
@@ -32,10 +29,8 @@ from kbgit.ops.old_notes import (
     rewrite_old_notes,
     trim_unpushed,
 )
-from kbgit.ops.publish import begin, writing
 from kbgit.ops.pull import pull
 from kbgit.ops.sync_remote import find_remote, read_lines
-from kbgit.ops.workspace import Workspace
 from kbgit.privacy.redact import find_secrets
 from kbgit.store import worktree
 from kbgit.store.create import FOLDERS, template_files
@@ -45,6 +40,11 @@ from kbgit.store.message import format_message
 from kbgit.store.proposals import PROPOSALS
 from kbgit.store.remote import TRACKING, deletion_command, force_command
 from kbgit.store.rewrite import Rewriter, added_names, all_refs, commits, contents
+from kbgit.vault.filed_answers import answers_drawn_from
+from kbgit.vault.local_notes import local_paths
+from kbgit.vault.lookup import find_page
+from kbgit.vault.publish import begin, writing
+from kbgit.vault.workspace import Workspace
 from kbgit.wiki import ledger
 from kbgit.wiki.change import Change, counted
 from kbgit.wiki.frontmatter import decode

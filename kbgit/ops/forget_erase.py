@@ -10,19 +10,19 @@ from kbgit.base.files import read_bytes, remove, write_atomic
 from kbgit.base.paths import cache_home, data_home
 from kbgit.curate.forgetting import Forgetting, digest
 from kbgit.inject import remedies
-from kbgit.ops.caches import refresh_caches
-from kbgit.ops.generated import remove_generated
-from kbgit.ops.local_notes import local_paths
-from kbgit.ops.publish import KEPT_BLOCKS, update_pack_blocks
 from kbgit.ops.remedies import without_forgotten
 from kbgit.ops.sync_remote import write_lines
 from kbgit.ops.touched import copies_of
-from kbgit.ops.workspace import Workspace
 from kbgit.store import transaction, worktree
 from kbgit.store.backup import rebuild_backup
 from kbgit.store.locking import paths_under
 from kbgit.store.remote import TRACKING
 from kbgit.store.rewrite import all_refs, purge
+from kbgit.vault.caches import refresh_caches
+from kbgit.vault.generated import remove_generated
+from kbgit.vault.local_notes import local_paths
+from kbgit.vault.publish import KEPT_BLOCKS, update_pack_blocks
+from kbgit.vault.workspace import Workspace
 from kbgit.wiki.note_parts import UNTITLED, retitled_path
 from kbgit.wiki.page import page_name
 

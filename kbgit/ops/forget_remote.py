@@ -7,9 +7,9 @@ from kbgit.base.errors import KbError
 from kbgit.curate.forgetting import digest, read_records
 from kbgit.ops.forget_erase import LEASE
 from kbgit.ops.sync_remote import read_lines
-from kbgit.ops.workspace import Workspace
 from kbgit.store.remote import Remote, branches, force_command
 from kbgit.store.rewrite import commits
+from kbgit.vault.workspace import Workspace
 
 _LOOK_SECONDS = 5
 

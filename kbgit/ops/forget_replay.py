@@ -16,11 +16,11 @@ from kbgit.curate.forgetting import (
 from kbgit.curate.old_notes import Trimming
 from kbgit.ops.forget_erase import check_can_rewrite, finish_erasing, move_refs
 from kbgit.ops.old_notes import find_old_notes, keep_what_is_cut
-from kbgit.ops.workspace import Workspace
 from kbgit.store.history import walk
 from kbgit.store.message import format_message
 from kbgit.store.repository import Store
 from kbgit.store.rewrite import Rewriter, commits, differences
+from kbgit.vault.workspace import Workspace
 from kbgit.wiki.change import Change
 from kbgit.wiki.note_parts import SESSIONS, has_old_name
 

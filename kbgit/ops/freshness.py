@@ -17,7 +17,7 @@ from kbgit.code.history import Window
 from kbgit.code.repository import Repository
 from kbgit.code.trees import Tree, checked_out
 from kbgit.ops.freshness_claims import claims_of, pages_with_refs
-from kbgit.ops.workspace import Workspace
+from kbgit.vault.workspace import Workspace
 from kbgit.wiki.page import WIKI, Page
 
 # Reading the files of this many commits takes git about as long as kb takes to start.

@@ -12,9 +12,9 @@ from kbgit.base.verdicts import SETTLE_NS, stamp
 from kbgit.code.findings import Claim
 from kbgit.index.scan import scan
 from kbgit.ops.freshness_dates import written_times
-from kbgit.ops.workspace import Workspace
 from kbgit.privacy.passages import public_part
 from kbgit.privacy.redact import redact
+from kbgit.vault.workspace import Workspace
 from kbgit.wiki.clock import parse_time
 from kbgit.wiki.page import WIKI, Page, parse_page
 from kbgit.wiki.refs import anchors_by_ref, parse_refs

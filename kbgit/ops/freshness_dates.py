@@ -8,7 +8,7 @@ from datetime import datetime
 from kbgit.base.code_files import is_one_of, read_code
 from kbgit.code.history import Log, Touch
 from kbgit.code.repository import Repository
-from kbgit.ops.workspace import Workspace
+from kbgit.vault.workspace import Workspace
 
 # These rename, repair or restore a page. Nobody has looked at its code.
 _HOUSEKEEPING = ("mv", "rm", "rollback", "lint", "reorganize", "dream", "flag", "review")

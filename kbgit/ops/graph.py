@@ -5,7 +5,7 @@ import os
 from kbgit.lint.graph import Graph, build_graph
 from kbgit.lint.scope import Scope
 from kbgit.ops.lint_folder import folder_scope, without_collection
-from kbgit.ops.workspace import Workspace
+from kbgit.vault.workspace import Workspace
 
 
 @without_collection()

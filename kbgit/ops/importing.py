@@ -10,11 +10,11 @@ from kbgit.lint.finding import WARNING, Finding
 from kbgit.lint.run import run_rules
 from kbgit.lint.scope import Scope
 from kbgit.ops.anchoring import anchor_edits
-from kbgit.ops.outcome import Outcome
-from kbgit.ops.publish import write
-from kbgit.ops.workspace import Workspace
 from kbgit.sources.imports.entry import Bundle
 from kbgit.sources.imports.formats import read_bundle
+from kbgit.vault.outcome import Outcome
+from kbgit.vault.publish import write
+from kbgit.vault.workspace import Workspace
 from kbgit.wiki.change import Change, counted
 from kbgit.wiki.snapshot import Snapshot
 

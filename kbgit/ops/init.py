@@ -13,15 +13,20 @@ from kbgit.base.git import git_text
 from kbgit.base.launcher import record_installation
 from kbgit.base.paths import Checkout, Places
 from kbgit.ops.backend_choice import BackendChoice, choose_backend
-from kbgit.ops.caches import refresh_caches
-from kbgit.ops.models import check_backend
-from kbgit.ops.publish import back_up
-from kbgit.ops.settings import SETTINGS
 from kbgit.ops.sync_remote import has_address, open_offer, record_remote
 from kbgit.ops.team_remote import FILE, TeamRemote, read_team_remote
 from kbgit.ops.wiring.entries import Agent
 from kbgit.ops.wiring.install import agent_named, missing_entries, wire
-from kbgit.ops.workspace import (
+from kbgit.privacy.redact import redact
+from kbgit.store import create, transaction
+from kbgit.store.git_hook import has_current_hook, has_foreign_hook
+from kbgit.store.identity import commit_identity
+from kbgit.store.remote import absolute
+from kbgit.vault.caches import refresh_caches
+from kbgit.vault.models import check_backend
+from kbgit.vault.publish import back_up
+from kbgit.vault.settings import SETTINGS
+from kbgit.vault.workspace import (
     NoVault,
     Workspace,
     check_is_no_worktree,
@@ -29,11 +34,6 @@ from kbgit.ops.workspace import (
     open_workspace,
     owner_of,
 )
-from kbgit.privacy.redact import redact
-from kbgit.store import create, transaction
-from kbgit.store.git_hook import has_current_hook, has_foreign_hook
-from kbgit.store.identity import commit_identity
-from kbgit.store.remote import absolute
 
 
 @dataclass(frozen=True)

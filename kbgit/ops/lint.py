@@ -11,10 +11,10 @@ from kbgit.lint.finding import Finding
 from kbgit.lint.rules.long_instructions import FILE_NAME
 from kbgit.lint.run import lint
 from kbgit.lint.scope import Facts, Scope
-from kbgit.ops.keeping import keep_what_is_seen
 from kbgit.ops.lint_folder import LintReport, without_collection
-from kbgit.ops.outcome import Outcome
-from kbgit.ops.workspace import Workspace
+from kbgit.vault.keeping import keep_what_is_seen
+from kbgit.vault.outcome import Outcome
+from kbgit.vault.workspace import Workspace
 from kbgit.wiki.change import Change, counted
 from kbgit.wiki.frontmatter import decode
 from kbgit.wiki.page import Page
@@ -48,8 +48,8 @@ def fix_vault(ws: Workspace, dry_run: bool = False) -> Repair:
     held back. A page that still fails afterwards keeps its fixes and stays held.
     """
     from kbgit.lint.fixing import fix
-    from kbgit.ops.publish import commit_hand_edits, describe, writing
     from kbgit.store.worktree import is_writable, read_file, write_file
+    from kbgit.vault.publish import commit_hand_edits, describe, writing
 
     if dry_run:
         fixed = fix(Scope(working := ws.working()))
@@ -69,8 +69,8 @@ def fix_vault(ws: Workspace, dry_run: bool = False) -> Repair:
 def _commit_what_fixes_free(ws: Workspace) -> None:
     """Commit, as they were typed, the held edits that will pass once they are fixed."""
     from kbgit.lint.fixing import fix
-    from kbgit.ops.hand_edits import find_hand_edits, passing_edits
-    from kbgit.ops.publish import commit_as_typed
+    from kbgit.vault.hand_edits import find_hand_edits, passing_edits
+    from kbgit.vault.publish import commit_as_typed
 
     head = ws.head()
     found = find_hand_edits(ws.store, head)
@@ -118,8 +118,8 @@ def _review(
     ws: Workspace, scope: Scope, progress: Callable[[str], None] | None
 ) -> tuple[reading.Review, float, list[str]]:
     from kbgit.llm.errors import NoAnswer, Unavailable
-    from kbgit.ops.index import open_index
-    from kbgit.ops.models import estimate_cost, model_for
+    from kbgit.vault.index import open_index
+    from kbgit.vault.models import estimate_cost, model_for
 
     model = model_for(ws)
     if model is None:

@@ -6,10 +6,10 @@ from dataclasses import dataclass, replace
 from datetime import datetime
 
 from kbgit.base.errors import NotFound
-from kbgit.ops.workspace import Workspace
 from kbgit.store.history import Revision, changed_pages, walk
 from kbgit.store.lineage import file_history
 from kbgit.store.repository import Store
+from kbgit.vault.workspace import Workspace
 from kbgit.wiki.change import PageChange, summarize
 from kbgit.wiki.clock import read_moment
 from kbgit.wiki.names import is_safe_path, slug
@@ -82,7 +82,7 @@ def log(
 
 def page_in_history(ws: Workspace, name: str) -> str:
     """As `find_page`, but a page that has been removed can be named by its file."""
-    from kbgit.ops.lookup import find_page
+    from kbgit.vault.lookup import find_page
 
     try:
         return find_page(ws, name)

@@ -11,8 +11,8 @@ from kbgit.index.filters import Filters
 from kbgit.inject.recall_vault import PERSONAL
 from kbgit.ops.search import Preset, card_states, open_shelves
 from kbgit.ops.search_results import labels
-from kbgit.ops.workspace import Workspace
 from kbgit.rank.card import Card
+from kbgit.vault.workspace import Workspace
 from kbgit.wiki.change import counted
 
 _LEAST_BUDGET = 100

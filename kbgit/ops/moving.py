@@ -4,12 +4,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from kbgit.base.errors import Rejected, UsageError
-from kbgit.ops.hand_edits import find_hand_edits
-from kbgit.ops.lookup import find_page
-from kbgit.ops.outcome import Outcome
-from kbgit.ops.publish import begin, write
-from kbgit.ops.workspace import Workspace
 from kbgit.privacy.given import keepable
+from kbgit.vault.hand_edits import find_hand_edits
+from kbgit.vault.lookup import find_page
+from kbgit.vault.outcome import Outcome
+from kbgit.vault.publish import begin, write
+from kbgit.vault.workspace import Workspace
 from kbgit.wiki import ledger, relink
 from kbgit.wiki.change import Change
 from kbgit.wiki.evidence import strip_citations

@@ -8,16 +8,16 @@ from kbgit.curate.forgetting import Forgetting, make_record
 from kbgit.curate.old_notes import OldNote, Trimming, cut_down, is_old_note, plan_trimming
 from kbgit.ops import dialogue
 from kbgit.ops.forget_erase import check_can_rewrite, finish_erasing, move_refs
-from kbgit.ops.local_notes import local_page, remove_local_note, save_local_note
-from kbgit.ops.publish import writing
 from kbgit.ops.touched import copy_touched, remove_touched
-from kbgit.ops.workspace import Workspace
 from kbgit.store import worktree
 from kbgit.store.authorship import in_background
 from kbgit.store.history import walk
 from kbgit.store.message import format_message
 from kbgit.store.repository import Store
 from kbgit.store.rewrite import Rewriter, commits, contents
+from kbgit.vault.local_notes import local_page, remove_local_note, save_local_note
+from kbgit.vault.publish import writing
+from kbgit.vault.workspace import Workspace
 from kbgit.wiki.change import Change
 from kbgit.wiki.note import read_note, render_note
 from kbgit.wiki.note_parts import SESSIONS, split_note

@@ -4,10 +4,10 @@ import os
 from contextlib import closing
 
 from kbgit.base.errors import NotFound
-from kbgit.ops.workspace import Workspace
 from kbgit.store.authorship import BACKGROUND, CLONE, clone_mark
 from kbgit.store.history import Revision, walk
 from kbgit.store.message import trailer_value
+from kbgit.vault.workspace import Workspace
 from kbgit.wiki import ledger
 from kbgit.wiki.page import UNTRUSTED_FOLDERS
 

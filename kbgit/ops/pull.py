@@ -4,20 +4,20 @@ from dataclasses import dataclass, field, replace
 
 from kbgit.base.errors import KbError
 from kbgit.curate.incoming import changed_rules
-from kbgit.curate.merging import merge_snapshots
 from kbgit.lint.gate import introduced_errors
-from kbgit.ops import withholding
 from kbgit.ops.forget_erase import finish_erasing
 from kbgit.ops.forget_replay import catch_up, needs_replay
-from kbgit.ops.publish import advance, back_up, writing
 from kbgit.ops.pull_screen import screen, without_markers
 from kbgit.ops.sync_remote import require_remote, syncing
-from kbgit.ops.workspace import Workspace
 from kbgit.store import proposals
 from kbgit.store.message import format_message, parse_message, trailer_value
 from kbgit.store.remote import Remote, fetch, force_command
 from kbgit.store.repository import Store
 from kbgit.store.transaction import locked
+from kbgit.vault import withholding
+from kbgit.vault.publish import advance, back_up, writing
+from kbgit.vault.three_way import merge_snapshots
+from kbgit.vault.workspace import Workspace
 from kbgit.wiki.change import Change, page_changes, summarize
 from kbgit.wiki.page import is_page
 from kbgit.wiki.snapshot import Snapshot, memory_snapshot

@@ -7,18 +7,18 @@ from kbgit.base import inbox
 from kbgit.base.errors import KbError, NeedsApproval, Rejected
 from kbgit.curate.forget_targets import private_lines
 from kbgit.ops.old_notes import trim_unpushed
-from kbgit.ops.publish import begin
 from kbgit.ops.pull import NO_BRANCH, UP_TO_DATE, Pulled, is_ancestor, take_in
 from kbgit.ops.push_preview import Texts, new_text, preview_rows
 from kbgit.ops.push_queue import finish_queue
 from kbgit.ops.sync_remote import is_private, mark_private, require_remote, syncing
-from kbgit.ops.workspace import Workspace
 from kbgit.privacy.redact import find_secrets, redact
 from kbgit.store import remote as transport
 from kbgit.store.proposals import find_proposal
 from kbgit.store.remote import Remote
 from kbgit.store.repository import Store
 from kbgit.store.rewrite import added_names, commits, contents
+from kbgit.vault.publish import begin
+from kbgit.vault.workspace import Workspace
 from kbgit.wiki import limits
 from kbgit.wiki.change import counted
 from kbgit.wiki.frontmatter import decode

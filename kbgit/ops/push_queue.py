@@ -8,8 +8,8 @@ from kbgit.base.wake import worker_is_running
 from kbgit.ops import schedule
 from kbgit.ops.capture import capture
 from kbgit.ops.compile import compile_sources
-from kbgit.ops.workspace import Workspace
 from kbgit.store.authorship import in_background
+from kbgit.vault.workspace import Workspace
 
 _PATIENCE_SECONDS = 60
 _POLL_SECONDS = 0.1

@@ -13,8 +13,8 @@ from kbgit.base.errors import KbError
 from kbgit.compile.extract import extract_note
 from kbgit.compile.sentences import Passage
 from kbgit.llm.errors import Unavailable
-from kbgit.ops.saved_replies import SavingModel
-from kbgit.ops.workspace import Workspace
+from kbgit.vault.saved_replies import SavingModel
+from kbgit.vault.workspace import Workspace
 
 Errors = dict[str, KbError]  # as `ReplayingModel.errors`
 _MOST_THREADS = 16

@@ -13,13 +13,13 @@ from kbgit.code.trees import Tree, checked_out
 from kbgit.llm.errors import NoAnswer, Paused, Unavailable
 from kbgit.ops.freshness import open_code
 from kbgit.ops.freshness_claims import claims_of, pages_with_refs
-from kbgit.ops.models import Model, model_for
-from kbgit.ops.outcome import Outcome
-from kbgit.ops.publish import begin, publish
 from kbgit.ops.refresh_cases import Case, Decision, decide, moved_refs
 from kbgit.ops.verify import named, wiki_pages
-from kbgit.ops.workspace import Workspace
 from kbgit.store.proposals import list_proposals
+from kbgit.vault.models import Model, model_for
+from kbgit.vault.outcome import Outcome
+from kbgit.vault.publish import begin, publish
+from kbgit.vault.workspace import Workspace
 from kbgit.wiki import ledger
 from kbgit.wiki.change import Change, Item
 from kbgit.wiki.snapshot import Snapshot

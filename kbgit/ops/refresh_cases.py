@@ -8,10 +8,10 @@ from kbgit.code.findings import FRESH, GONE, OUTDATED, Claim, Finding
 from kbgit.code.fingerprints import digest
 from kbgit.code.versions import code_of
 from kbgit.compile.refresh import CONFIRM, RETIRE, REWRITE, judge, rewritten
-from kbgit.ops.models import Model
 from kbgit.ops.verify import is_text_as_anchored, renewed
-from kbgit.ops.workspace import Workspace
 from kbgit.privacy.redact import redact
+from kbgit.vault.models import Model
+from kbgit.vault.workspace import Workspace
 from kbgit.wiki import clock
 from kbgit.wiki.page import Page
 from kbgit.wiki.relink import unlink

@@ -17,12 +17,12 @@ from kbgit.curate.remedy_page import remedy_memo
 from kbgit.inject.remedies import FILE, PROJECT_ROOT, is_same_error, load_remedies, longest_literal
 from kbgit.inject.triggers import load_triggers
 from kbgit.ops.capture_batches import Session, screened_turns
-from kbgit.ops.failures import record_failure
 from kbgit.ops.positions import Positions
-from kbgit.ops.publish import write
-from kbgit.ops.workspace import Workspace
 from kbgit.sources.privacy import masked
 from kbgit.sources.transcripts.model import Turn
+from kbgit.vault.failures import record_failure
+from kbgit.vault.publish import write
+from kbgit.vault.workspace import Workspace
 from kbgit.wiki import clock
 from kbgit.wiki.change import Change
 from kbgit.wiki.snapshot import Snapshot

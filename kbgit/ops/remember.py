@@ -6,11 +6,11 @@ from dataclasses import dataclass
 
 from kbgit.base.errors import UsageError
 from kbgit.curate.memo import Memo, write_memo
-from kbgit.ops.outcome import Outcome
-from kbgit.ops.publish import write
-from kbgit.ops.workspace import Workspace
 from kbgit.privacy.given import keepable, plain_text
 from kbgit.privacy.redact import MASK
+from kbgit.vault.outcome import Outcome
+from kbgit.vault.publish import write
+from kbgit.vault.workspace import Workspace
 from kbgit.wiki import limits
 from kbgit.wiki.change import Change
 from kbgit.wiki.page import parse_page

@@ -9,17 +9,17 @@ from kbgit.base.errors import UsageError
 from kbgit.code.findings import GONE
 from kbgit.ops.freshness import check_pages
 from kbgit.ops.lint_folder import without_collection
-from kbgit.ops.models import model_for
-from kbgit.ops.outcome import Outcome
-from kbgit.ops.publish import begin
 from kbgit.ops.upkeep_asking import MOST_ASKED, Asker, Progress
 from kbgit.ops.upkeep_proposals import UpkeepItem, numbered, planned, propose, waiting_steps
-from kbgit.ops.workspace import Workspace
 from kbgit.packs.versions import latest_versions
 from kbgit.upkeep.candidates import Health, describe_health, find_candidates, health
 from kbgit.upkeep.judging import judge, sparing_persons
 from kbgit.upkeep.steps import CONNECT, KINDS, LINK, MERGE, RETIRE, SPLIT, Step, stamped
 from kbgit.upkeep.survey import Survey
+from kbgit.vault.models import model_for
+from kbgit.vault.outcome import Outcome
+from kbgit.vault.publish import begin
+from kbgit.vault.workspace import Workspace
 from kbgit.wiki import ledger
 from kbgit.wiki.change import Change
 from kbgit.wiki.page import page_name

@@ -5,18 +5,18 @@ from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 
 from kbgit.base.errors import NeedsApproval, UsageError
-from kbgit.ops.outcome import Outcome
-from kbgit.ops.publish import back_up, begin, rebased, write
 from kbgit.ops.remember import run_by_agent
 from kbgit.ops.upkeep_proposals import selected, steps_of, with_steps
-from kbgit.ops.withholding import release_accepted
-from kbgit.ops.workspace import Workspace
 from kbgit.privacy.snapshots import screened_comparison
 from kbgit.store import proposals
 from kbgit.store.proposals import Proposal
 from kbgit.store.transaction import locked
 from kbgit.upkeep.applying import apply_steps
 from kbgit.upkeep.steps import still_holds
+from kbgit.vault.outcome import Outcome
+from kbgit.vault.publish import back_up, begin, rebased, write
+from kbgit.vault.withholding import release_accepted
+from kbgit.vault.workspace import Workspace
 from kbgit.wiki import clock, ledger
 from kbgit.wiki.change import Change, Item, page_changes, summarize
 from kbgit.wiki.compare import PageDiff

@@ -6,7 +6,7 @@ from contextlib import suppress
 
 from kbgit.base.files import read_line, remove, write_atomic
 from kbgit.base.inbox import Queued
-from kbgit.ops.workspace import Workspace
+from kbgit.vault.workspace import Workspace
 from kbgit.wiki.clock import today
 
 

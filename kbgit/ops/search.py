@@ -15,12 +15,12 @@ from kbgit.index.finder import Found
 from kbgit.index.index import Index
 from kbgit.index.snippets import snippet
 from kbgit.inject.recall_vault import PERSONAL, PERSONAL_SHARE, PROJECT, has_rival
-from kbgit.ops.index import open_index, open_source_index
 from kbgit.ops.search_results import Hit, Results
 from kbgit.ops.trust import Confirm, require_approval
-from kbgit.ops.workspace import Workspace
 from kbgit.rank import store
 from kbgit.rank.ranking import Query, ends_of
+from kbgit.vault.index import open_index, open_source_index
+from kbgit.vault.workspace import Workspace
 
 if TYPE_CHECKING:
     from kbgit.index.scan_ahead import ScanAhead

@@ -13,10 +13,10 @@ from kbgit.index.filters import Filters
 from kbgit.index.finder import Found
 from kbgit.index.index import Index
 from kbgit.inject.recall_vault import excerpt
-from kbgit.ops.index import open_index
-from kbgit.ops.workspace import Workspace, open_workspace
 from kbgit.rank.ranking import Query
 from kbgit.rank.store import index_file
+from kbgit.vault.index import open_index
+from kbgit.vault.workspace import Workspace, open_workspace
 
 Note = Callable[[str], None]
 
@@ -123,7 +123,7 @@ def _by_cross_encoder(ws: Workspace, text: str, query: Query, found: list[Found]
 
 
 def _by_model(ws: Workspace, text: str, query: Query, found: list[Found]) -> list[Found]:
-    from kbgit.ops.models import model_for
+    from kbgit.vault.models import model_for
     from kbgit.wiki.model import list_of, record
 
     if (model := model_for(ws)) is None:

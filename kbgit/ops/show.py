@@ -11,12 +11,12 @@ from kbgit.index.index import Index
 from kbgit.inject import usage
 from kbgit.inject.recall_vault import PERSONAL, PROJECT
 from kbgit.ops import trust
-from kbgit.ops.index import open_index
-from kbgit.ops.local_notes import local_page, local_paths
-from kbgit.ops.lookup import bare_name, match_page, not_found
 from kbgit.ops.search_results import labels
-from kbgit.ops.workspace import Workspace
 from kbgit.privacy.snapshots import screened_page, screened_snapshot
+from kbgit.vault.index import open_index
+from kbgit.vault.local_notes import local_page, local_paths
+from kbgit.vault.lookup import bare_name, match_page, not_found
+from kbgit.vault.workspace import Workspace
 from kbgit.wiki.links import Resolver, find_section
 from kbgit.wiki.page import Page, page_name
 
@@ -155,7 +155,7 @@ def _local_note_named(ws: Workspace, name: str) -> str:
 
 def _past_page(ws: Workspace, path: str, name: str, revision: str) -> tuple[Page, str] | None:
     """The page as it was, also if it has since been deleted or renamed."""
-    from kbgit.ops.past import existing_vault_at
+    from kbgit.vault.past import existing_vault_at
 
     try:
         then = existing_vault_at(ws.store, revision)

@@ -9,12 +9,12 @@ from kbgit.base.errors import NotFound, UsageError
 from kbgit.ops.capture_batches import has_news, open_session
 from kbgit.ops.capture_killed import unreported
 from kbgit.ops.capture_pause import is_paused
-from kbgit.ops.local_notes import local_page, local_paths
-from kbgit.ops.outcome import Outcome
 from kbgit.ops.positions import open_positions
-from kbgit.ops.publish import write
 from kbgit.ops.unread import has_unread
-from kbgit.ops.workspace import Workspace
+from kbgit.vault.local_notes import local_page, local_paths
+from kbgit.vault.outcome import Outcome
+from kbgit.vault.publish import write
+from kbgit.vault.workspace import Workspace
 from kbgit.wiki import ledger
 from kbgit.wiki.change import Change
 from kbgit.wiki.note import NOTE_FOLDERS, read_note

@@ -15,11 +15,11 @@ from kbgit.ops.disputes import list_disputes
 from kbgit.ops.forget_remote import removal_command
 from kbgit.ops.init import wired_agents
 from kbgit.ops.sources import pending
-from kbgit.ops.spend import Spend, spend
 from kbgit.ops.sync_remote import find_remote
-from kbgit.ops.workspace import Workspace
 from kbgit.store.proposals import list_proposals
 from kbgit.store.rewrite import commits
+from kbgit.vault.spend import Spend, spend
+from kbgit.vault.workspace import Workspace
 from kbgit.wiki.page import is_page
 from kbgit.wiki.version import SCHEMA_FILE
 

@@ -10,13 +10,13 @@ import jsonschema
 from kbgit.base.errors import UsageError
 from kbgit.compile.submission import SUBMISSION, plan_submission
 from kbgit.ops.anchoring import anchor_edits
-from kbgit.ops.lookup import find_page
-from kbgit.ops.outcome import Outcome
-from kbgit.ops.publish import write
 from kbgit.ops.session_code import moment_of
-from kbgit.ops.workspace import Workspace
 from kbgit.privacy.given import keepable
 from kbgit.privacy.redact import redact
+from kbgit.vault.lookup import find_page
+from kbgit.vault.outcome import Outcome
+from kbgit.vault.publish import write
+from kbgit.vault.workspace import Workspace
 from kbgit.wiki.change import Change
 from kbgit.wiki.merge_disputes import with_disputes
 from kbgit.wiki.page import is_page

@@ -8,9 +8,7 @@ from pathlib import Path
 from kbgit.base.errors import KbError, NeedsApproval, UsageError
 from kbgit.base.files import read_bytes, write_atomic
 from kbgit.base.paths import Checkout, find_checkout
-from kbgit.ops.settings import Settings, settings_file
 from kbgit.ops.team_remote import FILE, TeamRemote, public_address, read_team_remote
-from kbgit.ops.workspace import Workspace
 from kbgit.store.locking import exclusive
 from kbgit.store.remote import (
     NAME,
@@ -23,6 +21,8 @@ from kbgit.store.remote import (
 )
 from kbgit.store.repository import BRANCH
 from kbgit.store.transaction import locked
+from kbgit.vault.settings import Settings, settings_file
+from kbgit.vault.workspace import Workspace
 
 _PRIVATE = "private-remotes"
 # What kb last wrote to the project's `.kb-remote`.

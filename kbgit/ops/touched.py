@@ -12,8 +12,8 @@ from pathlib import Path
 from kbgit.base.files import read_bytes, remove, write_atomic
 from kbgit.base.git import run_git
 from kbgit.base.paths import Places
-from kbgit.ops.workspace import Workspace
 from kbgit.privacy.redact import find_secrets
+from kbgit.vault.workspace import Workspace
 from kbgit.wiki.page import page_name
 
 _LARGEST_FILE = 1 << 20

@@ -10,7 +10,7 @@ from kbgit.base.files import remove, write_atomic
 from kbgit.base.paths import Places
 from kbgit.ops.init import wired_agents
 from kbgit.ops.wiring.install import AGENTS, agent_named, present_entries, unwire
-from kbgit.ops.workspace import Workspace, enabled_vaults
+from kbgit.vault.workspace import Workspace, enabled_vaults
 
 
 @dataclass(frozen=True)

@@ -15,9 +15,9 @@ from kbgit.compile.sentences import Passage
 from kbgit.ops.capture_batches import Batch, Session, batches
 from kbgit.ops.capture_projects import our_checkout
 from kbgit.ops.positions import Positions
-from kbgit.ops.workspace import Workspace
 from kbgit.sources.transcripts.agents import FORMATS, Transcript
 from kbgit.sources.transcripts.model import Header, Turn
+from kbgit.vault.workspace import Workspace
 
 if TYPE_CHECKING:
     from pydantic import TypeAdapter

@@ -6,8 +6,8 @@ from typing import TypeVar
 
 from kbgit.base.files import read_cache, write_cache
 from kbgit.llm.errors import NoAnswer, Unavailable
-from kbgit.ops.models import Model
-from kbgit.ops.workspace import Workspace
+from kbgit.vault.models import Model
+from kbgit.vault.workspace import Workspace
 
 Result = TypeVar("Result")
 Progress = Callable[[str], None]

@@ -5,15 +5,15 @@ from collections.abc import Collection, Iterable, Sequence
 from dataclasses import asdict, dataclass, replace
 
 from kbgit.ops.anchoring import anchor_edits
-from kbgit.ops.outcome import Outcome
-from kbgit.ops.publish import back_up, write
-from kbgit.ops.workspace import Workspace
 from kbgit.store import proposals
 from kbgit.store.message import trailer_values
 from kbgit.store.transaction import locked
 from kbgit.upkeep.applying import Applied, apply_steps
 from kbgit.upkeep.losses import Loss
 from kbgit.upkeep.steps import Step, stamped, still_holds
+from kbgit.vault.outcome import Outcome
+from kbgit.vault.publish import back_up, write
+from kbgit.vault.workspace import Workspace
 from kbgit.wiki import ledger
 from kbgit.wiki.change import Change, Item
 from kbgit.wiki.refs import anchors_by_ref, parse_refs

@@ -62,7 +62,6 @@ from kbgit.ops.lint import Repair
 from kbgit.ops.lint_folder import LintReport
 from kbgit.ops.log import Log
 from kbgit.ops.map import VaultMap, map_vault
-from kbgit.ops.outcome import Outcome
 from kbgit.ops.packs.building import Built, build
 from kbgit.ops.packs.installing import install
 from kbgit.ops.packs.reading import Pack, PackInfo, list_packs, show_pack
@@ -79,7 +78,8 @@ from kbgit.ops.status import Status
 from kbgit.ops.submit import Submission
 from kbgit.ops.view import Site
 from kbgit.ops.why import Why
-from kbgit.ops.workspace import PathLike, Workspace, open_workspace
+from kbgit.vault.outcome import Outcome
+from kbgit.vault.workspace import PathLike, Workspace, open_workspace
 from kbgit.wiki.source import Source
 
 

@@ -10,11 +10,11 @@ from kbgit.code.trees import checked_out
 from kbgit.ops.anchoring import refs_in_text
 from kbgit.ops.freshness import open_code
 from kbgit.ops.freshness_claims import claims_of
-from kbgit.ops.lookup import find_page
-from kbgit.ops.outcome import Outcome
-from kbgit.ops.publish import write
 from kbgit.ops.session_code import KnownCode
-from kbgit.ops.workspace import Workspace
+from kbgit.vault.lookup import find_page
+from kbgit.vault.outcome import Outcome
+from kbgit.vault.publish import write
+from kbgit.vault.workspace import Workspace
 from kbgit.wiki import clock
 from kbgit.wiki.change import Change, counted
 from kbgit.wiki.page import Page, is_page, page_name

@@ -7,13 +7,13 @@ from pathlib import Path
 
 from kbgit.base.errors import UsageError
 from kbgit.ops.lint_folder import without_collection
-from kbgit.ops.publish import begin
 from kbgit.ops.view_code import read_code
 from kbgit.ops.view_folder import check_folder, write_site
 from kbgit.ops.view_origins import origins
 from kbgit.ops.view_packs import packs
-from kbgit.ops.workspace import PathLike, Workspace
 from kbgit.store.locking import exclusive
+from kbgit.vault.publish import begin
+from kbgit.vault.workspace import PathLike, Workspace
 from kbgit.view import changes, graph
 from kbgit.view.articles import article
 from kbgit.view.bundle import INDEX, bundle

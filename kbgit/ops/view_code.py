@@ -6,7 +6,7 @@ from typing import Any
 
 from kbgit.code.findings import OUTDATED
 from kbgit.ops.freshness import check_pages, open_code
-from kbgit.ops.workspace import Workspace
+from kbgit.vault.workspace import Workspace
 from kbgit.view.excerpts import described, excerpts
 from kbgit.view.shelf import Shelf
 from kbgit.view.staleness import UNCHECKED, Past, Sample, Span, States, unchecked_states

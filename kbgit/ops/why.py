@@ -9,9 +9,9 @@ from kbgit.code.findings import Finding
 from kbgit.ops.anchoring import typed_ref
 from kbgit.ops.freshness import check_pages
 from kbgit.ops.freshness_claims import pages_with_refs
-from kbgit.ops.index import open_index
-from kbgit.ops.workspace import Workspace
 from kbgit.rank.card import Card
+from kbgit.vault.index import open_index
+from kbgit.vault.workspace import Workspace
 from kbgit.wiki.page import WIKI
 from kbgit.wiki.refs import Ref, parse_refs
 from kbgit.wiki.triggers import applies_to_path, applies_within

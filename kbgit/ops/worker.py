@@ -10,21 +10,22 @@ from kbgit.base import inbox, paths, wake
 from kbgit.base.errors import KbError
 from kbgit.base.failures import clear_failure
 from kbgit.base.paths import Places
-from kbgit.ops import caches, dream, freshness, refresh, schedule, search_semantic, sync, touched
+from kbgit.ops import dream, freshness, refresh, schedule, search_semantic, sync, touched
 from kbgit.ops.backfill import backfill_if_requested
 from kbgit.ops.capture import Run
 from kbgit.ops.capture_killed import queue_unreported
 from kbgit.ops.capture_pause import is_paused
 from kbgit.ops.compile import compile_sources
-from kbgit.ops.failures import record_failure
 from kbgit.ops.ingest import dropped
-from kbgit.ops.keeping import keep_what_is_seen
 from kbgit.ops.packs import exporting
 from kbgit.ops.positions import open_positions
 from kbgit.ops.status import vault_fault
-from kbgit.ops.workspace import Workspace, open_workspace
 from kbgit.sources.transcripts.records import ends_mid_record
 from kbgit.store.authorship import in_background
+from kbgit.vault import caches
+from kbgit.vault.failures import record_failure
+from kbgit.vault.keeping import keep_what_is_seen
+from kbgit.vault.workspace import Workspace, open_workspace
 
 # Run after capture and compile, in this order, for each worktree that woke the worker.
 CHORES: dict[str, Callable[[Workspace], object]] = {

@@ -9,7 +9,7 @@ import pytest
 from kbgit.base.failures import failures
 from kbgit.base.inbox import queued
 from kbgit.base.wake import waiting_calls, worker_is_running
-from kbgit.ops.workspace import open_workspace
+from kbgit.vault.workspace import open_workspace
 from tests.support.clients import Claude, Codex, Gemini
 from tests.support.model_server import ModelServer
 from tests.support.vaults import commit_files, page, write_files

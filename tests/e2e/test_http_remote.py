@@ -4,7 +4,7 @@ import pytest
 
 from kbgit.base.failures import failures
 from kbgit.ops.sync import chore
-from kbgit.ops.workspace import open_workspace
+from kbgit.vault.workspace import open_workspace
 from tests.support.git_server import PASSWORD, USER, git_server
 from tests.support.team import Team
 from tests.support.vaults import git

@@ -7,9 +7,9 @@ from pathlib import Path
 import pytest
 
 from kbgit.index import reader, writer
-from kbgit.ops.index import open_index
 from kbgit.ops.search import search
 from kbgit.rank.store import index_file
+from kbgit.vault.index import open_index
 from tests.support.shelf import indexed, names, put
 from tests.support.vaults import write_files
 

@@ -10,7 +10,7 @@ from kbgit.base.failures import failures, record_failure
 from kbgit.base.inbox import enqueue
 from kbgit.base.tokens import count_tokens
 from kbgit.inject.brief_cache import load_brief
-from kbgit.ops.workspace import open_workspace
+from kbgit.vault.workspace import open_workspace
 from kbgit.wiki.clock import now
 from tests.support.hooks import injected, line_of, section, start
 from tests.support.vaults import commit_code, commit_files, git, page, write_files

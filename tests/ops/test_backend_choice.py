@@ -7,8 +7,8 @@ import sys
 
 import pytest
 
-from kbgit.ops.settings import Settings
-from kbgit.ops.workspace import open_workspace
+from kbgit.vault.settings import Settings
+from kbgit.vault.workspace import open_workspace
 from tests.ops.test_backfill import claude_session
 from tests.support.backends import install_client, put_on_path
 from tests.support.model_server import ModelServer

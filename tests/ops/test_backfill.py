@@ -14,7 +14,7 @@ from pathlib import Path
 import pytest
 
 from kbgit.ops.backfill import backfill_if_requested, request_backfill
-from kbgit.ops.spend import spend
+from kbgit.vault.spend import spend
 from tests.support.model_server import ModelServer
 from tests.support.scripted import script_model
 from tests.support.transcripts import append, note_answer, notes, user

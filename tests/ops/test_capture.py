@@ -10,9 +10,9 @@ from hypothesis import strategies as st
 from kbgit.base.inbox import dequeue, enqueue, open_sessions, queued
 from kbgit.ops.capture import capture
 from kbgit.ops.capture_redo import recapture
-from kbgit.ops.local_notes import local_paths, whole_note
 from kbgit.ops.touched import chore, touched_files
-from kbgit.ops.workspace import open_workspace
+from kbgit.vault.local_notes import local_paths, whole_note
+from kbgit.vault.workspace import open_workspace
 from kbgit.wiki.clock import now
 from kbgit.wiki.note import read_note
 from tests.support.compiling import answer, draft, fact, wiki

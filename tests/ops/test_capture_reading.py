@@ -8,9 +8,9 @@ import pytest
 
 from kbgit.base.inbox import enqueue, queued
 from kbgit.ops.capture import capture
-from kbgit.ops.local_notes import whole_notes
 from kbgit.ops.positions import open_positions
-from kbgit.ops.workspace import open_workspace
+from kbgit.vault.local_notes import whole_notes
+from kbgit.vault.workspace import open_workspace
 from kbgit.wiki.note import read_note
 from tests.ops.test_capture import DECISION, RULE, items
 from tests.sources.test_whose_words import chain

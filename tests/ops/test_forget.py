@@ -10,11 +10,11 @@ from kbgit.ops import forget as forget_module
 from kbgit.ops import forget_replay
 from kbgit.ops.capture import capture
 from kbgit.ops.forget import forget
-from kbgit.ops.publish import write
 from kbgit.ops.pull import pull
 from kbgit.ops.push import push
 from kbgit.ops.sync import chore
 from kbgit.store.proposals import list_proposals
+from kbgit.vault.publish import write
 from kbgit.wiki import ledger
 from kbgit.wiki.change import Change
 from kbgit.wiki.clock import now

@@ -3,7 +3,7 @@
 import pytest
 
 from kbgit.ops.capture import capture
-from kbgit.ops.local_notes import local_page, local_paths
+from kbgit.vault.local_notes import local_page, local_paths
 from kbgit.wiki.clock import now
 from tests.support.compiling import answer, draft, fact
 from tests.support.scripted import script_model

@@ -7,11 +7,11 @@ import pytest
 
 from kbgit.compile.sentences import Passage
 from kbgit.ops import dialogue
-from kbgit.ops.local_notes import local_paths
-from kbgit.ops.publish import write
 from kbgit.ops.pull import pull
 from kbgit.ops.push import push
 from kbgit.ops.sync import chore
+from kbgit.vault.local_notes import local_paths
+from kbgit.vault.publish import write
 from kbgit.wiki import ledger
 from kbgit.wiki.change import Change
 from kbgit.wiki.evidence import make_evidence

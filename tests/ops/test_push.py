@@ -3,10 +3,10 @@ import pytest
 from kbgit.base import inbox
 from kbgit.base.errors import KbError
 from kbgit.ops import push as push_module
-from kbgit.ops.publish import write
 from kbgit.ops.push import push
-from kbgit.ops.workspace import open_workspace
 from kbgit.store.proposals import list_proposals
+from kbgit.vault.publish import write
+from kbgit.vault.workspace import open_workspace
 from kbgit.wiki.change import Change
 from tests.support.scripted import script_model
 from tests.support.team import Team, plain_commit

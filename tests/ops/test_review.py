@@ -1,4 +1,4 @@
-from kbgit.ops.publish import publish
+from kbgit.vault.publish import publish
 from kbgit.wiki import ledger
 from kbgit.wiki.change import Change, Item
 from tests.support.vaults import commit_files, page

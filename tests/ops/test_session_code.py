@@ -5,7 +5,7 @@ import pytest
 from kbgit.ops.capture import capture
 from kbgit.ops.compile import compile_sources
 from kbgit.ops.submit import submit
-from kbgit.ops.workspace import open_workspace
+from kbgit.vault.workspace import open_workspace
 from tests.support.anchored import (
     CHANGED,
     CHANGED_AGAIN,

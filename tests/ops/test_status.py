@@ -1,5 +1,5 @@
 from kbgit.base.failures import record_failure
-from kbgit.ops.spend import record_call
+from kbgit.vault.spend import record_call
 from tests.support.vaults import commit_files, page, write_files
 
 

@@ -11,8 +11,8 @@ from kbgit.base import wake
 from kbgit.base.failures import failures
 from kbgit.base.inbox import dequeue, enqueue, mark_open, queued
 from kbgit.ops import worker
-from kbgit.ops.local_notes import local_paths
 from kbgit.store.transaction import write_journal
+from kbgit.vault.local_notes import local_paths
 from tests.support.model_server import ModelServer
 from tests.support.scripted import script_model
 from tests.support.transcripts import append, note_answer, notes, user

@@ -4,7 +4,7 @@ import pytest
 
 from kbgit.ops.pull import pull
 from kbgit.ops.push import push
-from kbgit.ops.workspace import open_workspace
+from kbgit.vault.workspace import open_workspace
 from tests.support.team import Team, plain_commit
 from tests.support.vaults import commit_files, git, page
 

@@ -6,7 +6,7 @@ from kbgit.base import verdicts
 from kbgit.base.git import run_git
 from kbgit.ops.anchoring import anchor_edits
 from kbgit.ops.freshness import check_pages
-from kbgit.ops.workspace import open_workspace
+from kbgit.vault.workspace import open_workspace
 from tests.support.vaults import commit_files, git, page, write_files
 
 PAGE = "wiki/tokens.md"

@@ -1,8 +1,8 @@
 """Pages written straight to a vault's folder, as an editor would."""
 
-from kbgit.ops.index import open_index
-from kbgit.ops.workspace import enable, open_workspace
 from kbgit.store.create import create_vault
+from kbgit.vault.index import open_index
+from kbgit.vault.workspace import enable, open_workspace
 from tests.support.vaults import write_files
 
 

@@ -2,8 +2,8 @@
 
 import json
 
-from kbgit.ops.publish import write
 from kbgit.ops.view import view
+from kbgit.vault.publish import write
 from kbgit.wiki.change import Change
 from kbgit.wiki.evidence import cite, make_evidence
 from kbgit.wiki.note import Note, render_note

@@ -3,9 +3,9 @@
 from pathlib import Path
 
 from kbgit.base.git import git_text
-from kbgit.ops.publish import write
-from kbgit.ops.workspace import enable, open_workspace
 from kbgit.store.create import create_vault
+from kbgit.vault.publish import write
+from kbgit.vault.workspace import enable, open_workspace
 from kbgit.wiki.change import Change
 from kbgit.wiki.writing import new_page
 

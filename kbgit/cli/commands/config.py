@@ -5,8 +5,8 @@ import typer
 from kbgit.base.errors import UsageError
 from kbgit.cli.invocation import Invocation
 from kbgit.cli.options import DryRun
-from kbgit.ops.settings import SETTINGS, Settings, Value
-from kbgit.ops.workspace import NoVault
+from kbgit.vault.settings import SETTINGS, Settings, Value
+from kbgit.vault.workspace import NoVault
 
 _VERB_ARGUMENTS = {"list": 0, "get": 1, "set": 2, "unset": 1}
 
@@ -54,7 +54,7 @@ def command(
         ctx.emit({"key": key}, f"Would {verb} {key} in {settings.files[0]}")
         return
     if key.startswith("inject.") and not everywhere:
-        from kbgit.ops.caches import refresh_settings
+        from kbgit.vault.caches import refresh_settings
 
         refresh_settings(ctx.workspace)
     if key in ("remote", "branch") and not everywhere:

@@ -18,9 +18,9 @@ from kbgit.ops.backfill import (
     request_backfill,
 )
 from kbgit.ops.init import InitOptions, InitPlan, init, plan_init
-from kbgit.ops.models import check_backend
 from kbgit.ops.team_remote import TeamRemote
-from kbgit.ops.workspace import Workspace, open_workspace
+from kbgit.vault.models import check_backend
+from kbgit.vault.workspace import Workspace, open_workspace
 from kbgit.wiki.change import counted
 
 

@@ -81,7 +81,7 @@ def command(
 
 
 def _is_the_vault(ctx: Invocation, folder: Path) -> bool:
-    from kbgit.ops.workspace import NoVault
+    from kbgit.vault.workspace import NoVault
 
     try:
         return folder.resolve() == ctx.workspace.vault

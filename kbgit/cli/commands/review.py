@@ -10,8 +10,8 @@ from kbgit.cli.options import DryRun
 from kbgit.curate.disputes import Dispute
 from kbgit.ops import review
 from kbgit.ops.disputes import list_disputes, settle
-from kbgit.ops.lookup import find_page
 from kbgit.ops.review import Pending, ProposedItem
+from kbgit.vault.lookup import find_page
 
 _VERBS = ("accept", "reject")
 

@@ -8,7 +8,7 @@ from kbgit.base.errors import UsageError
 from kbgit.cli.invocation import Invocation
 from kbgit.cli.options import DryRun
 from kbgit.ops import sources
-from kbgit.ops.refusals import RefusedItem, list_refusals
+from kbgit.vault.refusals import RefusedItem, list_refusals
 
 
 def command(

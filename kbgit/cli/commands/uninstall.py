@@ -7,7 +7,7 @@ from kbgit.base.paths import personal_vault
 from kbgit.cli.invocation import Invocation
 from kbgit.cli.options import DryRun
 from kbgit.ops.uninstall import uninstall
-from kbgit.ops.workspace import NoVault, Workspace, open_workspace
+from kbgit.vault.workspace import NoVault, Workspace, open_workspace
 
 
 def command(

@@ -11,9 +11,9 @@ from kbgit.compile.regenerate import Series
 from kbgit.compile.remembered import remembering
 from kbgit.llm.errors import Unavailable
 from kbgit.ops.compile_plan import Plan, plan_compile
-from kbgit.ops.index import open_index
 from kbgit.ops.ingest.run import Result, Run, forgiven
 from kbgit.sources.documents.document import Document
+from kbgit.vault.index import open_index
 from kbgit.wiki import ledger
 from kbgit.wiki.change import counted
 from kbgit.wiki.note import Note, render_note

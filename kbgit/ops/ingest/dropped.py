@@ -7,11 +7,11 @@ from typing import TYPE_CHECKING
 
 from kbgit.base.failures import clear_failure
 from kbgit.ops import compile_attempts as attempts
-from kbgit.ops.failures import record_failure
-from kbgit.ops.workspace import Workspace
 from kbgit.sources.documents.document import Blob, Document, Failure
 from kbgit.sources.documents.formats import SUFFIXES
 from kbgit.store import worktree
+from kbgit.vault.failures import record_failure
+from kbgit.vault.workspace import Workspace
 from kbgit.wiki import ledger
 from kbgit.wiki.note import NOTE_FOLDERS
 from kbgit.wiki.snapshot import Snapshot
@@ -42,8 +42,8 @@ def take_dropped(
     With `redo`, the model also reads the documents that were ingested offline.
     """
     from kbgit.ops.ingest.run import Ingested, Run
-    from kbgit.ops.models import model_for
-    from kbgit.ops.spend import pause_reason
+    from kbgit.vault.models import model_for
+    from kbgit.vault.spend import pause_reason
 
     snapshot = _with_disk(ws)
     read_by = {p: ledger.consumed_by(snapshot, p) for p in snapshot.paths if _is_source(p)}

@@ -10,13 +10,13 @@ from pathlib import Path
 from kbgit.base.errors import UsageError
 from kbgit.code.languages import language_of
 from kbgit.ops.ingest.run import Run, origin_of
-from kbgit.ops.workspace import Workspace
 from kbgit.sources.documents.archive import folder_members
 from kbgit.sources.documents.document import Document, Failure, Unreadable
 from kbgit.sources.documents.formats import FORMATS, SUFFIXES
 from kbgit.sources.documents.reading import read_source
 from kbgit.sources.experiments.report import read_experiments
 from kbgit.sources.repository.tree import OTHER_CODE
+from kbgit.vault.workspace import Workspace
 from kbgit.wiki.source import Source
 
 Extract = Callable[[Workspace, Source], Iterator[Document | Failure]]

@@ -8,9 +8,9 @@ from kbgit.base.errors import KbError, NeedsApproval, UsageError
 from kbgit.ops.ingest.documents import learn
 from kbgit.ops.ingest.ingestors import Ingestor, ingestor_for
 from kbgit.ops.ingest.run import Confirm, Ingested, Progress, Result, Run, origin_of
-from kbgit.ops.models import model_for
-from kbgit.ops.workspace import Workspace
 from kbgit.sources.documents.document import Document, Failure, Unreadable
+from kbgit.vault.models import model_for
+from kbgit.vault.workspace import Workspace
 from kbgit.wiki.page import WIKI
 from kbgit.wiki.source import Source
 

@@ -14,7 +14,7 @@ from kbgit.compile.drafts import Draft
 from kbgit.compile.regenerate import Anchor
 from kbgit.compile.repository.graph import as_code
 from kbgit.compile.repository.mapping import RepoMap
-from kbgit.ops.workspace import Workspace
+from kbgit.vault.workspace import Workspace
 from kbgit.wiki.page import parse_page
 from kbgit.wiki.refs import parse_anchor, parse_refs
 from kbgit.wiki.source import Source

@@ -13,11 +13,11 @@ from kbgit.compile.repository.mapping import RepoMap, build_map
 from kbgit.compile.repository.phases import Built, build
 from kbgit.ops.ingest.placement import Placement, prefix_in_project
 from kbgit.ops.ingest.run import Result, Run, forgiven, origin_of
-from kbgit.ops.models import estimate_cost
-from kbgit.ops.workspace import Workspace
 from kbgit.privacy.redact import redact
 from kbgit.sources.documents.document import Document
 from kbgit.sources.repository.tree import Tree, read_tree
+from kbgit.vault.models import estimate_cost
+from kbgit.vault.workspace import Workspace
 from kbgit.wiki import ledger
 from kbgit.wiki.change import counted
 from kbgit.wiki.evidence import Evidence, cited_ids, read_evidence

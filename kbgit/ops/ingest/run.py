@@ -8,13 +8,13 @@ from pathlib import Path
 from kbgit.base.errors import KbError
 from kbgit.compile.documents.stored import RAW, Catalog, hash_text
 from kbgit.compile.regenerate import with_pages
-from kbgit.ops.models import Model
-from kbgit.ops.outcome import Outcome
-from kbgit.ops.publish import begin, describe, publish
-from kbgit.ops.workspace import Workspace
 from kbgit.privacy.redact import redact
 from kbgit.sources.documents.document import Document, Failure, Unsupported
 from kbgit.sources.documents.web import without_credentials
+from kbgit.vault.models import Model
+from kbgit.vault.outcome import Outcome
+from kbgit.vault.publish import begin, describe, publish
+from kbgit.vault.workspace import Workspace
 from kbgit.wiki import ledger
 from kbgit.wiki.change import Change
 from kbgit.wiki.snapshot import Edits, Snapshot

@@ -4,12 +4,12 @@ from dataclasses import dataclass, replace
 
 from kbgit.base.errors import KbError, UsageError
 from kbgit.base.files import write_atomic
-from kbgit.ops.outcome import Outcome
 from kbgit.ops.packs import shelf
-from kbgit.ops.publish import write
-from kbgit.ops.workspace import Workspace
 from kbgit.packs.scope import KINDS, Scope
 from kbgit.packs.versions import Version, latest_versions, next_version, version_edits
+from kbgit.vault.outcome import Outcome
+from kbgit.vault.publish import write
+from kbgit.vault.workspace import Workspace
 from kbgit.wiki.change import Change
 from kbgit.wiki.names import slug
 from kbgit.wiki.page import is_page

@@ -10,15 +10,15 @@ from pathlib import Path
 
 from kbgit.base.errors import KbError, NotFound, UsageError
 from kbgit.base.git import git_text, run_git
-from kbgit.ops.outcome import Outcome
-from kbgit.ops.publish import write
-from kbgit.ops.workspace import Workspace
 from kbgit.packs.composing import compose
 from kbgit.packs.portable import MANIFEST, PAGES, installed_files, read_manifest
 from kbgit.packs.scope import KINDS, Scope
 from kbgit.packs.versions import PACKS, Version, latest_versions, next_version, version_edits
 from kbgit.privacy.redact import redact
 from kbgit.store.repository import Store
+from kbgit.vault.outcome import Outcome
+from kbgit.vault.publish import write
+from kbgit.vault.workspace import Workspace
 from kbgit.wiki import relink
 from kbgit.wiki.change import Change
 from kbgit.wiki.names import slug

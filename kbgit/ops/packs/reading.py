@@ -9,8 +9,6 @@ from kbgit.base.verdicts import label
 from kbgit.base.wrapper import PACK, UNTRUSTED, one_line, wrap
 from kbgit.ops.freshness import page_states
 from kbgit.ops.packs import shelf
-from kbgit.ops.publish import begin
-from kbgit.ops.workspace import Workspace
 from kbgit.packs.entries import Entry, entry_of
 from kbgit.packs.rendering import render_block, render_full
 from kbgit.packs.scope import KINDS, Scope, task_types
@@ -18,6 +16,8 @@ from kbgit.packs.versions import Version, latest_versions, next_version, read_ve
 from kbgit.privacy.screen import screened_mixture
 from kbgit.privacy.snapshots import screened_comparison
 from kbgit.store.history import walk
+from kbgit.vault.publish import begin
+from kbgit.vault.workspace import Workspace
 from kbgit.wiki.change import PageChange, summarize
 from kbgit.wiki.compare import PageDiff
 from kbgit.wiki.snapshot import Snapshot, memory_snapshot

@@ -8,15 +8,15 @@ from pathlib import Path
 
 from kbgit.base import paths
 from kbgit.base.errors import KbError, NotFound
-from kbgit.ops.index import open_index
-from kbgit.ops.local_notes import whole_notes
-from kbgit.ops.workspace import Workspace, enabled_vaults, open_workspace
 from kbgit.packs.composing import compose, window_start
 from kbgit.packs.digest import week
 from kbgit.packs.entries import MOST_ENTRIES, Entry, arrange, has_tag, rank
 from kbgit.packs.scope import KINDS, SECTIONS, Scope
 from kbgit.packs.versions import Version, latest_versions
 from kbgit.rank.card import Card
+from kbgit.vault.index import open_index
+from kbgit.vault.local_notes import whole_notes
+from kbgit.vault.workspace import Workspace, enabled_vaults, open_workspace
 from kbgit.wiki.snapshot import Snapshot, folder_snapshot, memory_snapshot
 
 DIGEST = "digest"

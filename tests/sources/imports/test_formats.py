@@ -1,7 +1,7 @@
 import pytest
 
-from kbgit.ops.workspace import enable, open_workspace
 from kbgit.store.create import create_vault
+from kbgit.vault.workspace import enable, open_workspace
 from tests.support.importing import all_text, imported, problems, reached
 from tests.support.vaults import write_files
 

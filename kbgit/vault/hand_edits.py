@@ -5,12 +5,12 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 from kbgit.lint.finding import Finding
-from kbgit.ops.answers import deleted_along
-from kbgit.ops.dropped_originals import hidden_in_document
-from kbgit.ops.gate import gate_errors
 from kbgit.store import worktree
 from kbgit.store.repository import Store
 from kbgit.store.withheld import withheld
+from kbgit.vault.dropped_originals import hidden_in_document
+from kbgit.vault.filed_answers import deleted_along
+from kbgit.vault.lint_gate import gate_errors
 from kbgit.wiki import limits
 from kbgit.wiki.names import is_safe_path
 from kbgit.wiki.snapshot import Edits, Snapshot, hash_blob

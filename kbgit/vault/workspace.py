@@ -10,7 +10,7 @@ from kbgit.base import paths
 from kbgit.base.errors import KbError
 from kbgit.base.files import read_bytes, read_line, remove, write_atomic
 from kbgit.base.paths import ID_FILE, VAULT_FOLDER, Checkout, Places
-from kbgit.ops.settings import Settings
+from kbgit.vault.settings import Settings
 from kbgit.wiki.version import SCHEMA_FILE, check_format
 
 if TYPE_CHECKING:

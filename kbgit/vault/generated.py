@@ -8,10 +8,10 @@ from pathlib import Path
 from kbgit.base.files import read_bytes, remove, write_atomic
 from kbgit.base.paths import Places
 from kbgit.base.wrapper import one_line
-from kbgit.ops.catalog import CREATED, DAY, LINE, TYPE, Rows
-from kbgit.ops.local_notes import local_days, local_page, local_paths
 from kbgit.privacy.screen import screened_mixture
 from kbgit.store.history import Revision
+from kbgit.vault.catalog import CREATED, DAY, LINE, TYPE, Rows
+from kbgit.vault.local_notes import local_days, local_page, local_paths
 from kbgit.wiki.note import read_note
 from kbgit.wiki.page import is_page, page_name
 from kbgit.wiki.writing import inert

@@ -6,12 +6,12 @@ import subprocess
 
 import pytest
 
-from kbgit.ops import withholding
 from kbgit.ops.pull import pull
 from kbgit.ops.push import push
-from kbgit.ops.workspace import open_workspace
 from kbgit.store.authorship import in_background
 from kbgit.store.proposals import list_proposals
+from kbgit.vault import withholding
+from kbgit.vault.workspace import open_workspace
 from kbgit.wiki import limits
 from tests.support.team import Team, plain_commit, sync, traces
 from tests.support.vaults import commit_files, git, page, write_files

@@ -3,12 +3,12 @@
 from contextlib import suppress
 
 from kbgit.base.errors import KbError
-from kbgit.ops.workspace import Workspace
 from kbgit.store.backup import open_backup, update_backup
 from kbgit.store.git_hook import drop_needless_hooks_path
 from kbgit.store.repository import BRANCH
 from kbgit.store.transaction import locked
 from kbgit.store.unsaved import save_copies
+from kbgit.vault.workspace import Workspace
 
 
 def keep_what_is_seen(ws: Workspace) -> None:

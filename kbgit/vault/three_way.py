@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping
 
 from kbgit.curate.forgetting import RECORDS as FORGOTTEN
-from kbgit.curate.merging_moves import namesakes, renames, twins
+from kbgit.vault.renames import namesakes, renames, twins
 from kbgit.wiki import ledger
 from kbgit.wiki.merge import merge_file
 from kbgit.wiki.merge_disputes import file_record

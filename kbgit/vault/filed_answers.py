@@ -6,7 +6,7 @@ noticed by the index: see `search/answers.py`.
 
 from collections.abc import Iterable
 
-from kbgit.ops.workspace import Workspace
+from kbgit.vault.workspace import Workspace
 from kbgit.wiki import relink
 from kbgit.wiki.derived import BASIS, follows_its_pages, gist, is_filed_answer
 from kbgit.wiki.evidence import strip_citations
@@ -27,7 +27,7 @@ def outdated_answers(ws: Workspace, head: Snapshot, edits: Edits) -> Edits:
     waiting = [p for p in pages if p in head and gist(head.page(p)) != gist(after.page(p))]
     further: dict[str, bytes | None] = {}
     if waiting:
-        from kbgit.ops.index import open_index
+        from kbgit.vault.index import open_index
 
         with open_index(ws) as index:
             # Links may have been repaired on disk already, where the index reads them.

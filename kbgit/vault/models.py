@@ -13,12 +13,12 @@ from kbgit.llm.call import Call, Options, Reply
 from kbgit.llm.client import Login
 from kbgit.llm.errors import OutOfCredit, Paused, RateLimited, Unavailable
 from kbgit.llm.prices import cost_of
-from kbgit.ops.prompts import system_prompt
-from kbgit.ops.settings import Settings
-from kbgit.ops.spend import pause, pause_reason, record_call, resume
-from kbgit.ops.workspace import Workspace
 from kbgit.privacy.redact import redact
 from kbgit.privacy.screen import screened, screened_mixture, screened_values
+from kbgit.vault.prompts import system_prompt
+from kbgit.vault.settings import Settings
+from kbgit.vault.spend import pause, pause_reason, record_call, resume
+from kbgit.vault.workspace import Workspace
 from kbgit.wiki.model import Answer
 
 # For estimates: text is read once to extract a note, and what was extracted again to compile it.

@@ -10,8 +10,8 @@ import pytest
 from kbgit import KbError, Vault
 from kbgit.base import inbox
 from kbgit.base.paths import HOME_FILE, find_checkout, project_places
-from kbgit.ops.workspace import open_workspace
 from kbgit.store.backup import open_backup
+from kbgit.vault.workspace import open_workspace
 from tests.support import hooks
 from tests.support.vaults import commit_code, commit_files, git, make_project, page, write_files
 

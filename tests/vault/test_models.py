@@ -8,8 +8,8 @@ import pytest
 from kbgit.base.errors import KbError
 from kbgit.llm.errors import NoAnswer, OutOfCredit, Paused, Unavailable
 from kbgit.ops.compile import compile_sources
-from kbgit.ops.models import check_backend, estimate_cost, model_for
-from kbgit.ops.spend import spend
+from kbgit.vault.models import check_backend, estimate_cost, model_for
+from kbgit.vault.spend import spend
 from kbgit.wiki.model import TEXT, record
 from tests.support.compiling import add_note
 from tests.support.model_server import ModelServer

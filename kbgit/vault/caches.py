@@ -12,14 +12,14 @@ from kbgit.index.database import page_checksum
 from kbgit.inject.brief_cache import load_brief, vault_stamp
 from kbgit.inject.inject_settings import DEFAULTS, cache_settings, settings_files
 from kbgit.inject.session import forget_old_sessions
-from kbgit.ops import generated
-from kbgit.ops.brief_data import write_brief_data, write_working_set
-from kbgit.ops.catalog import DIGEST, REFS, Rows, superseded, updated_rows
-from kbgit.ops.generated import LOGGED_COMMITS, LogEntry
-from kbgit.ops.index import open_index
-from kbgit.ops.workspace import Workspace
 from kbgit.store.history import walk
 from kbgit.store.locking import exclusive
+from kbgit.vault import generated
+from kbgit.vault.brief_data import write_brief_data, write_working_set
+from kbgit.vault.catalog import DIGEST, REFS, Rows, superseded, updated_rows
+from kbgit.vault.generated import LOGGED_COMMITS, LogEntry
+from kbgit.vault.index import open_index
+from kbgit.vault.workspace import Workspace
 from kbgit.wiki import ledger
 from kbgit.wiki.page import UNTRUSTED_FOLDERS, parse_page
 

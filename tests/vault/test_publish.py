@@ -4,9 +4,9 @@ from pathlib import Path
 import pytest
 
 from kbgit.base.errors import Rejected
-from kbgit.ops import publish as publish_module
-from kbgit.ops.hand_edits import HELD
-from kbgit.ops.publish import begin, publish
+from kbgit.vault import publish as publish_module
+from kbgit.vault.hand_edits import HELD
+from kbgit.vault.publish import begin, publish
 from kbgit.wiki import limits
 from kbgit.wiki.change import Change
 from tests.support.vaults import commit_files, git, page, write_files

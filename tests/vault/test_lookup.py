@@ -1,7 +1,7 @@
 import pytest
 
 from kbgit.base.errors import NotFound, UsageError
-from kbgit.ops.lookup import find_page
+from kbgit.vault.lookup import find_page
 from tests.support.shelf import put
 
 

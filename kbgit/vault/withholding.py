@@ -7,12 +7,12 @@ import sys
 from collections.abc import Collection, Iterable
 
 from kbgit.curate.incoming import needs_review, version
-from kbgit.ops.caches import refresh_caches
-from kbgit.ops.publish import back_up
 from kbgit.ops.sync_remote import read_lines, write_lines
-from kbgit.ops.workspace import Workspace
 from kbgit.store import proposals, worktree
 from kbgit.store.withheld import on_disk_instead, set_withheld, withheld
+from kbgit.vault.caches import refresh_caches
+from kbgit.vault.publish import back_up
+from kbgit.vault.workspace import Workspace
 from kbgit.wiki import limits
 from kbgit.wiki.change import Change
 from kbgit.wiki.links import fold

@@ -14,8 +14,8 @@ from kbgit.base.errors import KbError
 from kbgit.base.files import read_bytes, remove, write_atomic
 from kbgit.base.paths import Places
 from kbgit.llm.call import Call, Reply
-from kbgit.ops.models import Model
-from kbgit.ops.workspace import Workspace
+from kbgit.vault.models import Model
+from kbgit.vault.workspace import Workspace
 
 _FOLDER = "replies"
 

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from kbgit.base.errors import KbError
 from kbgit.base.paths import bundled
-from kbgit.ops.workspace import Workspace
+from kbgit.vault.workspace import Workspace
 
 # Every call pays for its prompt, so a huge one is a mistake.
 _MOST_BYTES = 100_000

@@ -1,4 +1,4 @@
-from kbgit.curate.merging import merge_snapshots
+from kbgit.vault.three_way import merge_snapshots
 from kbgit.wiki import ledger
 from kbgit.wiki.relink import delete, move
 from kbgit.wiki.snapshot import memory_snapshot

@@ -15,8 +15,8 @@ from kbgit.base.paths import Places
 from kbgit.inject.brief_cache import VERSION, shard_of
 from kbgit.inject.brief_choice import ancestors
 from kbgit.inject.brief_notes import working_set_file
-from kbgit.ops.catalog import CARD, DAY, GROUP, NAMES, RANK, REFS, TYPE, Row, Rows
 from kbgit.privacy.screen import screened
+from kbgit.vault.catalog import CARD, DAY, GROUP, NAMES, RANK, REFS, TYPE, Row, Rows
 from kbgit.wiki.frontmatter import decode
 from kbgit.wiki.limits import PAGE_BYTES
 from kbgit.wiki.names import WORKING_SET

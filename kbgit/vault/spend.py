@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from kbgit.base.files import append_line, read_bytes, read_line, remove, write_atomic
-from kbgit.ops.workspace import Workspace
+from kbgit.vault.workspace import Workspace
 from kbgit.wiki.clock import now, today
 
 _PAUSE_SECONDS = 15 * 60

@@ -3,7 +3,7 @@ from pathlib import Path
 import pytest
 
 from kbgit.base.errors import UsageError
-from kbgit.ops.settings import Settings, settings_file
+from kbgit.vault.settings import Settings, settings_file
 from tests.support.vaults import write_files
 
 

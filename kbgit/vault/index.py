@@ -4,8 +4,8 @@ from collections.abc import Collection
 from typing import TYPE_CHECKING
 
 from kbgit.index.index import SOURCE_FOLDERS, Index
-from kbgit.ops.workspace import Workspace
 from kbgit.rank.store import index_file
+from kbgit.vault.workspace import Workspace
 
 if TYPE_CHECKING:
     from kbgit.index.scan_ahead import ScanAhead
@@ -17,7 +17,7 @@ def open_index(
     """The curated pages and installed packs. With `changed`, only those paths are looked at."""
     index = Index(str(ws.vault), index_file(ws.places), changed=changed, ahead=ahead)
     if changed is None and index.db.total_changes:  # The scan found files that it had not seen.
-        from kbgit.ops.keeping import copy_hand_edits
+        from kbgit.vault.keeping import copy_hand_edits
 
         copy_hand_edits(ws)
     return index

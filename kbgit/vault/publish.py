@@ -8,14 +8,6 @@ from dataclasses import replace
 from kbgit.base.errors import KbError
 from kbgit.base.failures import clear_failure
 from kbgit.base.paths import holds_repository
-from kbgit.ops.answers import outdated_answers, outdated_summaries
-from kbgit.ops.failures import record_failure
-from kbgit.ops.following import follow_renames
-from kbgit.ops.gate import gate_errors, rejection
-from kbgit.ops.hand_edits import HandEdits, find_hand_edits, save_held
-from kbgit.ops.keeping import copy_hand_edits
-from kbgit.ops.outcome import Outcome
-from kbgit.ops.workspace import Workspace
 from kbgit.privacy.passages import public_part
 from kbgit.privacy.screen import screened, screened_mixture
 from kbgit.store import proposals, transaction
@@ -23,6 +15,14 @@ from kbgit.store.authorship import authorship_trailers
 from kbgit.store.backup import keep_packed, update_backup
 from kbgit.store.message import ITEM_KEY, format_message
 from kbgit.store.unsaved import has_copies
+from kbgit.vault.failures import record_failure
+from kbgit.vault.filed_answers import outdated_answers, outdated_summaries
+from kbgit.vault.following import follow_renames
+from kbgit.vault.hand_edits import HandEdits, find_hand_edits, save_held
+from kbgit.vault.keeping import copy_hand_edits
+from kbgit.vault.lint_gate import gate_errors, rejection
+from kbgit.vault.outcome import Outcome
+from kbgit.vault.workspace import Workspace
 from kbgit.wiki import ledger
 from kbgit.wiki.change import Change, page_changes, summarize
 from kbgit.wiki.page import UNTRUSTED_FOLDERS, page_name
@@ -72,7 +72,7 @@ def rebased(ws: Workspace, change: Change, head: Snapshot) -> Change:
     """`change` on top of `head`. An overlap with later work makes it need approval."""
     if change.base == head.commit:
         return change
-    from kbgit.curate.merging import merge_snapshots
+    from kbgit.vault.three_way import merge_snapshots
 
     consumed = [p for p, data in change.edits.items() if p.startswith(ledger.CONSUMED) and data]
     base = ws.store.snapshot(change.base)
@@ -235,7 +235,7 @@ def _commit(
 
 
 def _settle(ws: Workspace, before: Snapshot, changed: Collection[str]) -> None:
-    from kbgit.ops.caches import refresh_caches
+    from kbgit.vault.caches import refresh_caches
 
     back_up(ws)
     with _noting_failure(ws, "hand-edits"):

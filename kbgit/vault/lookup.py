@@ -7,8 +7,8 @@ import unicodedata
 from kbgit.base.errors import NotFound, UsageError
 from kbgit.index.index import SOURCE_FOLDERS, Index
 from kbgit.index.scan import file_status, scan
-from kbgit.ops.index import open_index
-from kbgit.ops.workspace import Workspace
+from kbgit.vault.index import open_index
+from kbgit.vault.workspace import Workspace
 from kbgit.wiki.links import fold
 from kbgit.wiki.names import slug
 from kbgit.wiki.page import page_name

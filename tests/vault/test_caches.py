@@ -4,9 +4,9 @@ from pathlib import Path
 import pytest
 
 from kbgit.inject.brief_cache import is_outdated, load_brief
-from kbgit.ops import caches
-from kbgit.ops.caches import refresh_caches
 from kbgit.ops.search import search
+from kbgit.vault import caches
+from kbgit.vault.caches import refresh_caches
 from tests.support.vaults import commit_files, git, page, write_files
 
 

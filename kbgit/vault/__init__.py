@@ -1,0 +1,1 @@
+"""The workspace, its settings and caches, and the one way to write."""
