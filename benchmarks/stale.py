@@ -21,7 +21,7 @@ _PAGES = 1000
 _PER_FILE = 5
 _FILES = _PAGES // _PER_FILE
 _ANCHOR = """
-from kbgit.ops.anchoring import anchor_edits
+from kbgit.features.freshness.anchoring import anchor_edits
 from kbgit.vault.workspace import open_workspace
 ws = open_workspace()
 edits = {path: ws.working().read(path) for path in ws.working().page_paths()}

@@ -10,6 +10,8 @@ from kbgit.base.errors import KbError
 from kbgit.base.failures import clear_failure
 from kbgit.compile.extract import PROMPT_CHARS, extract_note
 from kbgit.compile.refusals import Refusal
+from kbgit.features.freshness.session_code import keep_uncommitted
+from kbgit.features.freshness.touched import assign_touched, keep_touched
 from kbgit.llm.backends import OFFLINE
 from kbgit.llm.errors import NoAnswer, Paused, Unavailable
 from kbgit.ops.capture_batches import Batch, Session, batches, edited_files, open_session
@@ -29,8 +31,6 @@ from kbgit.ops.capture_rewound import withdraw_rewound
 from kbgit.ops.dialogue import Dialogue
 from kbgit.ops.positions import Positions, open_positions
 from kbgit.ops.remedies import learn_remedies
-from kbgit.ops.session_code import keep_uncommitted
-from kbgit.ops.touched import assign_touched, keep_touched
 from kbgit.ops.unread import discard_unread, has_unread, keep_unread, unread_batches
 from kbgit.sources.transcripts.agents import NotATranscript
 from kbgit.vault.failures import record_failure

@@ -5,10 +5,10 @@ from dataclasses import replace
 
 from kbgit.compile.extract import extract_note
 from kbgit.compile.refusals import Refusal
+from kbgit.features.freshness.touched import copy_touched
 from kbgit.ops import dialogue
 from kbgit.ops.capture_note import divide, keep_note, masked_note, settle_drafts
 from kbgit.ops.positions import open_positions
-from kbgit.ops.touched import copy_touched
 from kbgit.vault.local_notes import local_page, local_paths, save_local_note, whole_note
 from kbgit.vault.models import Model, model_for
 from kbgit.vault.outcome import Outcome

@@ -11,11 +11,11 @@ from kbgit.compile import bugs
 from kbgit.compile.pipeline import compile_note
 from kbgit.compile.refusals import Refusal, count_facts
 from kbgit.compile.surroundings import Surroundings
+from kbgit.features.freshness.anchoring import anchor_edits
+from kbgit.features.freshness.session_code import Moment, moment_of
+from kbgit.features.freshness.touched import touched_files
 from kbgit.index.index import Index
 from kbgit.llm.backends import OFFLINE
-from kbgit.ops.anchoring import anchor_edits
-from kbgit.ops.session_code import Moment, moment_of
-from kbgit.ops.touched import touched_files
 from kbgit.store.history import walk
 from kbgit.vault.index import open_index
 from kbgit.vault.local_notes import with_all_files

@@ -8,14 +8,14 @@ from functools import partial
 
 from kbgit.base.errors import KbError
 from kbgit.base.files import read_line, write_atomic
+from kbgit.features.freshness.anchoring import anchor_edits
+from kbgit.features.freshness.session_code import moment_of
+from kbgit.features.freshness.verify import named
 from kbgit.llm.backends import OFFLINE
 from kbgit.llm.errors import Paused
-from kbgit.ops.anchoring import anchor_edits
 from kbgit.ops.dream_archive import propose_archiving
-from kbgit.ops.session_code import moment_of
 from kbgit.ops.upkeep_asking import MOST_ASKED, Asker, Progress
 from kbgit.ops.upkeep_proposals import UpkeepItem
-from kbgit.ops.verify import named
 from kbgit.upkeep import promoting
 from kbgit.upkeep.archiving import DAY
 from kbgit.upkeep.recurring import LASTING_SCORE, Mention, Theme, find_themes, read_mentions

@@ -6,11 +6,11 @@ from dataclasses import dataclass
 
 from kbgit.base.errors import UsageError
 from kbgit.code.findings import FRESH
+from kbgit.features.freshness.states import page_states
+from kbgit.features.freshness.verify import named, wiki_pages
 from kbgit.inject import usage
 from kbgit.ops.dream_record import is_recorded_since
-from kbgit.ops.freshness import page_states
 from kbgit.ops.upkeep_proposals import UpkeepItem, numbered, planned, propose
-from kbgit.ops.verify import named, wiki_pages
 from kbgit.store.history import walk
 from kbgit.upkeep.archiving import ARCHIVED, DAY, find_idle, last_dated, restored
 from kbgit.upkeep.wording import substance

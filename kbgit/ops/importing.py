@@ -6,10 +6,10 @@ from dataclasses import dataclass, replace
 
 from kbgit.base.errors import UsageError
 from kbgit.curate.importing import Plan, plan_import
+from kbgit.features.freshness.anchoring import anchor_edits
 from kbgit.lint.finding import WARNING, Finding
 from kbgit.lint.run import run_rules
 from kbgit.lint.scope import Scope
-from kbgit.ops.anchoring import anchor_edits
 from kbgit.sources.imports.entry import Bundle
 from kbgit.sources.imports.formats import read_bundle
 from kbgit.vault.outcome import Outcome

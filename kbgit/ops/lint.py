@@ -91,7 +91,7 @@ def _states(ws: Workspace, scope: Scope) -> dict[str, str]:
     anchored = [page for page in scope.readable_pages if "refs" in page.meta and page.is_current]
     if not (anchored and ws.checkout):
         return {}
-    from kbgit.ops.freshness import page_states
+    from kbgit.features.freshness.states import page_states
 
     return dict(page_states(ws, anchored))
 

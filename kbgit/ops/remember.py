@@ -109,7 +109,7 @@ def _patterns(ws: Workspace, patterns: Sequence[str]) -> list[str]:
 def _checked(ws: Workspace, refs: Sequence[str]) -> list[str]:
     if not refs:
         return []
-    from kbgit.ops.anchoring import checked_refs
+    from kbgit.features.freshness.anchoring import checked_refs
 
     return checked_refs(ws, refs, ws.cwd)
 
@@ -119,6 +119,6 @@ def _anchored(ws: Workspace, snapshot: Snapshot, path: str, data: bytes) -> Edit
     page = parse_page(path, data)
     if not (page.refs or page.anchors or named_refs(page.body)):
         return {path: data}
-    from kbgit.ops.anchoring import anchor_edits
+    from kbgit.features.freshness.anchoring import anchor_edits
 
     return anchor_edits(ws, snapshot, {path: data})

@@ -217,7 +217,7 @@ def card_states(ws: Workspace, cards: list[Card]) -> dict[str, str]:
     paths = [card["path"] for card in cards if card["refs"] and tier_of(card["path"]) != UNTRUSTED]
     if paths and ws.checkout:
         from kbgit.base.files import read_bytes
-        from kbgit.ops.freshness import page_states
+        from kbgit.features.freshness.states import page_states
         from kbgit.wiki.page import parse_page
 
         pages = [parse_page(path, read_bytes(str(ws.vault / path)) or b"") for path in paths]

@@ -208,7 +208,7 @@ def _state(ws: Workspace, page: Page) -> str:
     """For a past revision: whether the code is still as that revision described it."""
     if not (page.refs and ws.checkout) or tier_of(page.path) == UNTRUSTED:
         return "unanchored"
-    from kbgit.ops.freshness import page_states
+    from kbgit.features.freshness.states import page_states
 
     return page_states(ws, [page])[page.path]
 

@@ -9,8 +9,8 @@ import jsonschema
 
 from kbgit.base.errors import UsageError
 from kbgit.compile.submission import SUBMISSION, plan_submission
-from kbgit.ops.anchoring import anchor_edits
-from kbgit.ops.session_code import moment_of
+from kbgit.features.freshness.anchoring import anchor_edits
+from kbgit.features.freshness.session_code import moment_of
 from kbgit.privacy.given import keepable
 from kbgit.privacy.redact import redact
 from kbgit.vault.lookup import find_page

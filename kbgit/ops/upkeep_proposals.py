@@ -4,7 +4,7 @@ import json
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import asdict, dataclass, replace
 
-from kbgit.ops.anchoring import anchor_edits
+from kbgit.features.freshness.anchoring import anchor_edits
 from kbgit.store import proposals
 from kbgit.store.message import trailer_values
 from kbgit.store.transaction import locked

@@ -6,6 +6,9 @@ from typing import Any
 
 from kbgit.base.paths import is_vault
 from kbgit.curate.disputes import Dispute
+from kbgit.features.freshness import refresh, stale, verify
+from kbgit.features.freshness.refresh import Refreshed
+from kbgit.features.freshness.stale import StaleReport
 from kbgit.lint.graph import Graph
 from kbgit.ops import (
     ask,
@@ -27,7 +30,6 @@ from kbgit.ops import (
     moving,
     pull,
     push,
-    refresh,
     remember,
     reorganize,
     review,
@@ -35,10 +37,8 @@ from kbgit.ops import (
     search,
     show,
     sources,
-    stale,
     status,
     submit,
-    verify,
     view,
     why,
 )
@@ -67,13 +67,11 @@ from kbgit.ops.packs.installing import install
 from kbgit.ops.packs.reading import Pack, PackInfo, list_packs, show_pack
 from kbgit.ops.pull import Pulled
 from kbgit.ops.push import Pushed
-from kbgit.ops.refresh import Refreshed
 from kbgit.ops.remember import Remembered
 from kbgit.ops.reorganize import Reorganized
 from kbgit.ops.search_results import Results
 from kbgit.ops.show import Shown
 from kbgit.ops.sources import SourceState
-from kbgit.ops.stale import StaleReport
 from kbgit.ops.status import Status
 from kbgit.ops.submit import Submission
 from kbgit.ops.view import Site

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from kbgit.code.findings import OUTDATED
-from kbgit.ops.freshness import check_pages, open_code
+from kbgit.features.freshness.states import check_pages, open_code
 from kbgit.vault.workspace import Workspace
 from kbgit.view.excerpts import described, excerpts
 from kbgit.view.shelf import Shelf

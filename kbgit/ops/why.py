@@ -6,9 +6,9 @@ from typing import Any
 from kbgit.base.verdicts import label
 from kbgit.base.wrapper import one_line, tier_of, wrap
 from kbgit.code.findings import Finding
-from kbgit.ops.anchoring import typed_ref
-from kbgit.ops.freshness import check_pages
-from kbgit.ops.freshness_claims import pages_with_refs
+from kbgit.features.freshness.anchoring import typed_ref
+from kbgit.features.freshness.claims import pages_with_refs
+from kbgit.features.freshness.states import check_pages
 from kbgit.rank.card import Card
 from kbgit.vault.index import open_index
 from kbgit.vault.workspace import Workspace

@@ -10,7 +10,9 @@ from kbgit.base import inbox, paths, wake
 from kbgit.base.errors import KbError
 from kbgit.base.failures import clear_failure
 from kbgit.base.paths import Places
-from kbgit.ops import dream, freshness, refresh, schedule, search_semantic, sync, touched
+from kbgit.features.freshness import refresh, touched
+from kbgit.features.freshness import states as freshness
+from kbgit.ops import dream, schedule, search_semantic, sync
 from kbgit.ops.backfill import backfill_if_requested
 from kbgit.ops.capture import Run
 from kbgit.ops.capture_killed import queue_unreported

@@ -153,6 +153,6 @@ def _log(ws: Workspace, known: _Known, head: str) -> list[LogEntry]:
 def _check_code(ws: Workspace, paths: list[str]) -> None:
     """Leave verdicts on new pages for the hooks, which cannot work them out."""
     if paths and ws.checkout:
-        from kbgit.ops.freshness import page_states
+        from kbgit.features.freshness.states import page_states
 
         page_states(ws, [parse_page(p, read_bytes(str(ws.vault / p)) or b"") for p in paths])

@@ -3,7 +3,7 @@
 import pytest
 
 from kbgit.base import verdicts, wake
-from kbgit.ops.freshness import chore
+from kbgit.features.freshness.states import chore
 from tests.support.anchored import CHANGED, CODE, ELSEWHERE, FILE, REF, anchor_page, hook_state
 from tests.support.vaults import commit_code, git, write_files
 

@@ -7,8 +7,8 @@ import pytest
 
 from kbgit.code.repository import Repository
 from kbgit.code.trees import checked_out
-from kbgit.ops.freshness import chore
-from kbgit.ops.stale import stale
+from kbgit.features.freshness.stale import stale
+from kbgit.features.freshness.states import chore
 from tests.support.anchored import (
     CHANGED,
     CODE,

@@ -1,7 +1,7 @@
 import pytest
 
 from kbgit.code import survey
-from kbgit.ops.stale import stale
+from kbgit.features.freshness.stale import stale
 from tests.support.anchored import anchor_page
 from tests.support.vaults import commit_code
 

@@ -8,9 +8,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from kbgit.base.inbox import dequeue, enqueue, open_sessions, queued
+from kbgit.features.freshness.touched import chore, touched_files
 from kbgit.ops.capture import capture
 from kbgit.ops.capture_redo import recapture
-from kbgit.ops.touched import chore, touched_files
 from kbgit.vault.local_notes import local_paths, whole_note
 from kbgit.vault.workspace import open_workspace
 from kbgit.wiki.clock import now

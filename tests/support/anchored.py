@@ -4,8 +4,8 @@ import time
 
 from kbgit.base import verdicts
 from kbgit.base.git import run_git
-from kbgit.ops.anchoring import anchor_edits
-from kbgit.ops.freshness import check_pages
+from kbgit.features.freshness.anchoring import anchor_edits
+from kbgit.features.freshness.states import check_pages
 from kbgit.vault.workspace import open_workspace
 from tests.support.vaults import commit_files, git, page, write_files
 

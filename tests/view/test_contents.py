@@ -5,8 +5,8 @@ import time
 
 import pytest
 
+from kbgit.features.freshness.verify import verify
 from kbgit.ops.blame import blame
-from kbgit.ops.verify import verify
 from kbgit.view import changes, staleness
 from tests.support.anchored import CHANGED, CODE, FILE, REF, anchor_page, commit_on
 from tests.support.sites import Built, commit_unchecked, furnish

@@ -3,7 +3,7 @@ from typing import Annotated
 from kbgit.base.errors import KbError, NeedsApproval
 from kbgit.cli.invocation import Invocation
 from kbgit.cli.options import DryRun, page_argument
-from kbgit.ops.refresh import refresh
+from kbgit.features.freshness.refresh import refresh
 
 
 def command(

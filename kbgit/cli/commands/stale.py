@@ -3,8 +3,8 @@ from typing import Annotated, Literal
 import typer
 
 from kbgit.cli.invocation import Invocation
-from kbgit.ops.stale import stale
-from kbgit.ops.stale_formats import as_annotations, as_markdown, as_text
+from kbgit.features.freshness.stale import stale
+from kbgit.features.freshness.stale_formats import as_annotations, as_markdown, as_text
 
 _FORMATS = {"text": as_text, "github": as_annotations, "markdown": as_markdown}
 

@@ -4,7 +4,7 @@ import typer
 
 from kbgit.cli.invocation import Invocation
 from kbgit.cli.options import DryRun, PageNames
-from kbgit.ops.verify import verify
+from kbgit.features.freshness.verify import verify
 
 
 def command(

@@ -7,7 +7,7 @@ from kbgit.base.errors import NotFound
 from kbgit.base.tokens import count_tokens
 from kbgit.base.verdicts import label
 from kbgit.base.wrapper import PACK, UNTRUSTED, one_line, wrap
-from kbgit.ops.freshness import page_states
+from kbgit.features.freshness.states import page_states
 from kbgit.ops.packs import shelf
 from kbgit.packs.entries import Entry, entry_of
 from kbgit.packs.rendering import render_block, render_full

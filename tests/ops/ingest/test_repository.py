@@ -2,7 +2,7 @@ from pathlib import Path
 
 import pytest
 
-from kbgit.ops.freshness import page_states
+from kbgit.features.freshness.states import page_states
 from kbgit.ops.ingest.pipeline import extract, ingest
 from kbgit.wiki.source import Source
 from tests.support import repository_model

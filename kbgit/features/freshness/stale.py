@@ -13,8 +13,8 @@ from kbgit.code.history import Log
 from kbgit.code.repository import Repository
 from kbgit.code.trees import Tree, checked_out
 from kbgit.code.versions import Versions, code_of
-from kbgit.ops.freshness import PageReport, check_pages, open_code, reports
-from kbgit.ops.freshness_claims import claims_of, pages_with_refs
+from kbgit.features.freshness.claims import claims_of, pages_with_refs
+from kbgit.features.freshness.states import PageReport, check_pages, open_code, reports
 from kbgit.vault.workspace import Workspace
 from kbgit.wiki.clock import revision_moment
 from kbgit.wiki.page import Page

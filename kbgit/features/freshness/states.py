@@ -16,7 +16,7 @@ from kbgit.code.findings import Claim, Finding
 from kbgit.code.history import Window
 from kbgit.code.repository import Repository
 from kbgit.code.trees import Tree, checked_out
-from kbgit.ops.freshness_claims import claims_of, pages_with_refs
+from kbgit.features.freshness.claims import claims_of, pages_with_refs
 from kbgit.vault.workspace import Workspace
 from kbgit.wiki.page import WIKI, Page
 

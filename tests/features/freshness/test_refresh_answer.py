@@ -1,4 +1,4 @@
-from kbgit.compile.refresh import REWRITE, Judgement, rewritten
+from kbgit.features.freshness.refresh_answer import REWRITE, Judgement, rewritten
 from kbgit.wiki.page import parse_page
 
 PAGE = b"---\ntitle: Batches hold 100\ntype: decision\nsummary: Send 100.\n---\nBatches hold 100.\n"

@@ -7,10 +7,10 @@ from kbgit.code.anchors import Anchorer, latest
 from kbgit.code.check import check
 from kbgit.code.findings import GONE, Finding
 from kbgit.code.trees import checked_out
-from kbgit.ops.anchoring import refs_in_text
-from kbgit.ops.freshness import open_code
-from kbgit.ops.freshness_claims import claims_of
-from kbgit.ops.session_code import KnownCode
+from kbgit.features.freshness.anchoring import refs_in_text
+from kbgit.features.freshness.claims import claims_of
+from kbgit.features.freshness.session_code import KnownCode
+from kbgit.features.freshness.states import open_code
 from kbgit.vault.lookup import find_page
 from kbgit.vault.outcome import Outcome
 from kbgit.vault.publish import write

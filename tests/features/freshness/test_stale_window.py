@@ -5,8 +5,9 @@ import shutil
 import pytest
 
 from kbgit.code import check
-from kbgit.ops import freshness, freshness_claims
-from kbgit.ops.stale import stale
+from kbgit.features.freshness import claims as freshness_claims
+from kbgit.features.freshness import states as freshness
+from kbgit.features.freshness.stale import stale
 from tests.support.anchored import CHANGED, CODE, ELSEWHERE, FILE, REF, anchor_page, seen_from
 from tests.support.vaults import commit_code, git
 

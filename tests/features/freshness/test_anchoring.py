@@ -1,6 +1,6 @@
 import pytest
 
-from kbgit.ops.anchoring import anchor_edits
+from kbgit.features.freshness.anchoring import anchor_edits
 from kbgit.wiki.writing import append_to_section
 from tests.support.anchored import CHANGED, CODE, FILE, PAGE, REF, anchor_page, commit_on, state
 from tests.support.vaults import commit_code, commit_files, git, page, write_files

@@ -2,7 +2,7 @@
 
 import pytest
 
-from kbgit.ops.refresh import chore
+from kbgit.features.freshness.refresh import chore
 from kbgit.store.proposals import list_proposals
 from tests.support.anchored import CHANGED, CODE, FILE, PAGE, REF, anchor_page, state
 from tests.support.scripted import script_model

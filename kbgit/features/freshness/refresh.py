@@ -10,11 +10,11 @@ from kbgit.code.anchors import Anchorer
 from kbgit.code.check import check
 from kbgit.code.findings import FRESH, OUTDATED
 from kbgit.code.trees import Tree, checked_out
+from kbgit.features.freshness.claims import claims_of, pages_with_refs
+from kbgit.features.freshness.refresh_cases import Case, Decision, decide, moved_refs
+from kbgit.features.freshness.states import open_code
+from kbgit.features.freshness.verify import named, wiki_pages
 from kbgit.llm.errors import NoAnswer, Paused, Unavailable
-from kbgit.ops.freshness import open_code
-from kbgit.ops.freshness_claims import claims_of, pages_with_refs
-from kbgit.ops.refresh_cases import Case, Decision, decide, moved_refs
-from kbgit.ops.verify import named, wiki_pages
 from kbgit.store.proposals import list_proposals
 from kbgit.vault.models import Model, model_for
 from kbgit.vault.outcome import Outcome

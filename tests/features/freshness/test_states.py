@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from kbgit.ops.stale import stale
+from kbgit.features.freshness.stale import stale
 from tests.support.anchored import (
     CHANGED,
     CHANGED_AGAIN,

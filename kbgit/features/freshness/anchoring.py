@@ -10,8 +10,8 @@ from kbgit.code.anchors import Anchorer
 from kbgit.code.repository import Repository
 from kbgit.code.symbols import parse
 from kbgit.code.trees import Tree, checked_out
-from kbgit.ops.freshness_claims import claims_of
-from kbgit.ops.session_code import KnownCode, Moment
+from kbgit.features.freshness.claims import claims_of
+from kbgit.features.freshness.session_code import KnownCode, Moment
 from kbgit.vault.workspace import PathLike, Workspace
 from kbgit.wiki.page import Page, is_page, parse_page
 from kbgit.wiki.refs import (

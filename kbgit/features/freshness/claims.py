@@ -10,8 +10,8 @@ from kbgit.base.files import read_cache, write_cache
 from kbgit.base.forked import fork
 from kbgit.base.verdicts import SETTLE_NS, stamp
 from kbgit.code.findings import Claim
+from kbgit.features.freshness.dates import written_times
 from kbgit.index.scan import scan
-from kbgit.ops.freshness_dates import written_times
 from kbgit.privacy.passages import public_part
 from kbgit.privacy.redact import redact
 from kbgit.vault.workspace import Workspace

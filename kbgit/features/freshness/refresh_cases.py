@@ -7,8 +7,8 @@ from kbgit.code.diffs import describe_change
 from kbgit.code.findings import FRESH, GONE, OUTDATED, Claim, Finding
 from kbgit.code.fingerprints import digest
 from kbgit.code.versions import code_of
-from kbgit.compile.refresh import CONFIRM, RETIRE, REWRITE, judge, rewritten
-from kbgit.ops.verify import is_text_as_anchored, renewed
+from kbgit.features.freshness.refresh_answer import CONFIRM, RETIRE, REWRITE, judge, rewritten
+from kbgit.features.freshness.verify import is_text_as_anchored, renewed
 from kbgit.privacy.redact import redact
 from kbgit.vault.models import Model
 from kbgit.vault.workspace import Workspace

@@ -2,8 +2,8 @@
 
 from kbgit.base.wrapper import one_line
 from kbgit.code.findings import GONE, OUTDATED, Finding
-from kbgit.ops.freshness import PageReport
-from kbgit.ops.stale import StaleReport
+from kbgit.features.freshness.stale import StaleReport
+from kbgit.features.freshness.states import PageReport
 from kbgit.privacy.screen import screened_mixture
 from kbgit.wiki.change import counted
 
