@@ -8,10 +8,10 @@ import hashlib
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, replace
 
-from kbgit.compile.drafts import Draft
-from kbgit.compile.merger import merge_drafts
-from kbgit.compile.vetting import summary_from, vet
-from kbgit.compile.workbench import Workbench
+from kbgit.features.compile.apply_drafts import merge_drafts
+from kbgit.features.compile.drafts import Draft
+from kbgit.features.compile.vetting import summary_from, vet
+from kbgit.features.compile.working_copy import Workbench
 from kbgit.wiki import relink
 from kbgit.wiki.clock import now
 from kbgit.wiki.evidence import Evidence

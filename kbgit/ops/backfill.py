@@ -13,13 +13,13 @@ from kbgit.base.files import remove, write_atomic
 from kbgit.base.git import git_text
 from kbgit.base.paths import find_checkout
 from kbgit.base.wake import wake_worker
-from kbgit.compile.extract import PROMPT_CHARS
+from kbgit.features.compile.extract import PROMPT_CHARS
+from kbgit.features.compile.run import Compiled, compile_sources
 from kbgit.llm.errors import Unavailable
 from kbgit.ops.capture import Captured, Run, is_worth_a_call
 from kbgit.ops.capture_batches import Batch, Session, batches, open_session
 from kbgit.ops.capture_note import is_captured
 from kbgit.ops.capture_pause import is_paused
-from kbgit.ops.compile import Compiled, compile_sources
 from kbgit.ops.positions import Positions, open_positions
 from kbgit.ops.read_ahead import Errors, ReadAhead
 from kbgit.sources.transcripts.agents import FORMATS, past_transcripts

@@ -8,8 +8,8 @@ from pathlib import Path
 from kbgit.base import inbox
 from kbgit.base.errors import KbError
 from kbgit.base.failures import clear_failure
-from kbgit.compile.extract import PROMPT_CHARS, extract_note
-from kbgit.compile.refusals import Refusal
+from kbgit.features.compile.extract import PROMPT_CHARS, extract_note
+from kbgit.features.compile.refusals import Refusal
 from kbgit.features.freshness.session_code import keep_uncommitted
 from kbgit.features.freshness.touched import assign_touched, keep_touched
 from kbgit.llm.backends import OFFLINE

@@ -10,8 +10,8 @@ from pathlib import Path
 from kbgit.base.attendance import unattended_periods
 from kbgit.base.errors import KbError
 from kbgit.base.paths import VAULT_FOLDER, Checkout
-from kbgit.compile.command_log import CommandLog
-from kbgit.compile.sentences import Passage
+from kbgit.features.compile.command_log import CommandLog
+from kbgit.features.compile.sentences import Passage
 from kbgit.ops.capture_pause import pauses
 from kbgit.ops.capture_projects import (
     Whereabouts,

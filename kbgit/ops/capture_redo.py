@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from kbgit.compile.extract import extract_note
-from kbgit.compile.refusals import Refusal
+from kbgit.features.compile.extract import extract_note
+from kbgit.features.compile.refusals import Refusal
 from kbgit.features.freshness.touched import copy_touched
 from kbgit.ops import dialogue
 from kbgit.ops.capture_note import divide, keep_note, masked_note, settle_drafts

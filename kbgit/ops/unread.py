@@ -10,8 +10,8 @@ from typing import TYPE_CHECKING
 
 from kbgit.base.files import modified, read_bytes, remove, short_name, write_atomic
 from kbgit.base.paths import Places
-from kbgit.compile.extract import PROMPT_CHARS
-from kbgit.compile.sentences import Passage
+from kbgit.features.compile.extract import PROMPT_CHARS
+from kbgit.features.compile.sentences import Passage
 from kbgit.ops.capture_batches import Batch, Session, batches
 from kbgit.ops.capture_projects import our_checkout
 from kbgit.ops.positions import Positions

@@ -6,6 +6,7 @@ from typing import Any
 
 from kbgit.base.paths import is_vault
 from kbgit.curate.disputes import Dispute
+from kbgit.features.compile.run import Compiled
 from kbgit.features.freshness import refresh, stale, verify
 from kbgit.features.freshness.refresh import Refreshed
 from kbgit.features.freshness.stale import StaleReport
@@ -46,7 +47,6 @@ from kbgit.ops.ask import Reply
 from kbgit.ops.blame import Blame
 from kbgit.ops.capture import Captured
 from kbgit.ops.commit import Committed
-from kbgit.ops.compile import Compiled
 from kbgit.ops.compile_all import compile_everything
 from kbgit.ops.context import Context
 from kbgit.ops.diff import Diff

@@ -10,6 +10,7 @@ from kbgit.base import inbox, paths, wake
 from kbgit.base.errors import KbError
 from kbgit.base.failures import clear_failure
 from kbgit.base.paths import Places
+from kbgit.features.compile.run import compile_sources
 from kbgit.features.freshness import refresh, touched
 from kbgit.features.freshness import states as freshness
 from kbgit.ops import dream, schedule, search_semantic, sync
@@ -17,7 +18,6 @@ from kbgit.ops.backfill import backfill_if_requested
 from kbgit.ops.capture import Run
 from kbgit.ops.capture_killed import queue_unreported
 from kbgit.ops.capture_pause import is_paused
-from kbgit.ops.compile import compile_sources
 from kbgit.ops.ingest import dropped
 from kbgit.ops.packs import exporting
 from kbgit.ops.positions import open_positions

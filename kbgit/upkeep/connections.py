@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Collection, Iterator
 
-from kbgit.compile.statements import RELATED, add_statement
+from kbgit.features.compile.statements import RELATED, add_statement
 from kbgit.upkeep.desk import Desk
 from kbgit.upkeep.steps import CONNECT, LINK, Step, pair_key
 from kbgit.upkeep.survey import Survey

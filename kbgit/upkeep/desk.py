@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from kbgit.compile.workbench import Workbench
+from kbgit.features.compile.working_copy import Workbench
 from kbgit.wiki.markdown import Link
 from kbgit.wiki.page import UNTRUSTED_FOLDERS
 from kbgit.wiki.relink import rewrite_links

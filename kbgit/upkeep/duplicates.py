@@ -4,8 +4,8 @@ import re
 from collections import Counter
 from collections.abc import Collection, Iterator
 
-from kbgit.compile.sameness import differ, essence
-from kbgit.compile.statements import RELATED
+from kbgit.features.compile.sameness import differ, essence
+from kbgit.features.compile.statements import RELATED
 from kbgit.upkeep.steps import MERGE, Step, pair_key
 from kbgit.upkeep.survey import Survey
 from kbgit.upkeep.wording import claims, clash, is_twin

@@ -6,9 +6,9 @@ from dataclasses import replace
 from typing import Any
 
 from kbgit.base.wrapper import one_line
-from kbgit.compile.grounding import is_borne_out, is_harmless, plain_line
-from kbgit.compile.sameness import differ, essence, said
-from kbgit.compile.vetting import LONGEST_TITLE, summary_from
+from kbgit.features.compile.grounding import is_borne_out, is_harmless, plain_line
+from kbgit.features.compile.sameness import differ, essence, said
+from kbgit.features.compile.vetting import LONGEST_TITLE, summary_from
 from kbgit.upkeep.merging import statement_id
 from kbgit.upkeep.outdated import can_supersede, superseding
 from kbgit.upkeep.overloaded import units

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
-from kbgit.compile.sameness import said
+from kbgit.features.compile.sameness import said
 from kbgit.upkeep.merging import OWN_KEYS
 from kbgit.upkeep.wording import claims, covers, without_links
 from kbgit.wiki.evidence import cited_ids

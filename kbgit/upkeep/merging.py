@@ -5,7 +5,12 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
-from kbgit.compile.statements import BULLET, extend_lists, remove_statements, replace_statement
+from kbgit.features.compile.statements import (
+    BULLET,
+    extend_lists,
+    remove_statements,
+    replace_statement,
+)
 from kbgit.upkeep.connections import add_link
 from kbgit.upkeep.desk import Desk
 from kbgit.upkeep.steps import Step, digest

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from contextlib import suppress
 from datetime import datetime
 
-from kbgit.compile.claims import main_claim
-from kbgit.compile.reversals import reverses
-from kbgit.compile.statements import extend_lists
+from kbgit.features.compile.claims import main_claim
+from kbgit.features.compile.reversals import reverses
+from kbgit.features.compile.statements import extend_lists
 from kbgit.upkeep.desk import Desk
 from kbgit.upkeep.steps import RETIRE, Step, page_key, pair_key
 from kbgit.upkeep.survey import Survey

@@ -8,9 +8,9 @@ from itertools import combinations
 from typing import Any
 
 from kbgit.base.tokens import count_tokens
-from kbgit.compile.claims import words
-from kbgit.compile.sameness import said
-from kbgit.compile.statements import RELATED
+from kbgit.features.compile.claims import words
+from kbgit.features.compile.sameness import said
+from kbgit.features.compile.statements import RELATED
 from kbgit.upkeep.desk import Desk
 from kbgit.upkeep.steps import SPLIT, Step, page_key
 from kbgit.upkeep.survey import Survey

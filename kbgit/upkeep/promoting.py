@@ -4,15 +4,15 @@ import json
 from collections.abc import Sequence
 from dataclasses import replace
 
-from kbgit.compile.claims import main_claim, words
-from kbgit.compile.drafts import Draft, Fact
-from kbgit.compile.grounding import ground
-from kbgit.compile.merger import merge_drafts
-from kbgit.compile.reversals import reverses
-from kbgit.compile.sameness import said, same_claim
-from kbgit.compile.screening import usable_part
-from kbgit.compile.statements import extend_lists
-from kbgit.compile.verbatim import draft_verbatim
+from kbgit.features.compile.apply_drafts import merge_drafts
+from kbgit.features.compile.claims import main_claim, words
+from kbgit.features.compile.drafts import Draft, Fact
+from kbgit.features.compile.grounding import ground
+from kbgit.features.compile.reversals import reverses
+from kbgit.features.compile.sameness import said, same_claim
+from kbgit.features.compile.screening import usable_part
+from kbgit.features.compile.statements import extend_lists
+from kbgit.features.compile.verbatim import draft_verbatim
 from kbgit.upkeep.outdated import written
 from kbgit.upkeep.recurring import Mention, Theme
 from kbgit.upkeep.wording import claims

@@ -11,7 +11,7 @@ from pathlib import Path
 from kbgit.base.files import read_bytes, remove, write_atomic
 from kbgit.base.paths import Places
 from kbgit.base.wrapper import one_line
-from kbgit.compile.refusals import Refusal
+from kbgit.features.compile.refusals import Refusal
 from kbgit.privacy.redact import redact
 from kbgit.wiki.page import page_name
 

@@ -8,8 +8,8 @@ from pathlib import Path
 import pytest
 
 from kbgit.base.failures import failures
-from kbgit.compile.pipeline import ITEMS_AT_ONCE
-from kbgit.ops.compile import compile_sources
+from kbgit.features.compile.pipeline import ITEMS_AT_ONCE
+from kbgit.features.compile.run import compile_sources
 from kbgit.wiki import ledger
 from tests.support.compiling import add_note, answer, current, draft, fact, update, wiki
 from tests.support.scripted import script_model

@@ -2,8 +2,8 @@
 
 import re
 
+from kbgit.features.compile.run import compile_sources
 from kbgit.ops.capture import capture
-from kbgit.ops.compile import compile_sources
 from tests.support import hooks
 from tests.support import invented_history as history
 from tests.support.team import traces

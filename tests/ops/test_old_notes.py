@@ -5,7 +5,7 @@ import subprocess
 
 import pytest
 
-from kbgit.compile.sentences import Passage
+from kbgit.features.compile.sentences import Passage
 from kbgit.ops import dialogue
 from kbgit.ops.pull import pull
 from kbgit.ops.push import push

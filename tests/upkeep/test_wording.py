@@ -2,7 +2,7 @@ import random
 
 import pytest
 
-from kbgit.compile.sameness import same_words
+from kbgit.features.compile.sameness import same_words
 from kbgit.upkeep.duplicates import disagreement
 from kbgit.upkeep.likeness import Likeness
 from kbgit.upkeep.losses import losses

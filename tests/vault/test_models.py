@@ -6,8 +6,8 @@ from pathlib import Path
 import pytest
 
 from kbgit.base.errors import KbError
+from kbgit.features.compile.run import compile_sources
 from kbgit.llm.errors import NoAnswer, OutOfCredit, Paused, Unavailable
-from kbgit.ops.compile import compile_sources
 from kbgit.vault.models import check_backend, estimate_cost, model_for
 from kbgit.vault.spend import spend
 from kbgit.wiki.model import TEXT, record

@@ -6,7 +6,7 @@ import typer
 from kbgit.base.errors import KbError, NeedsApproval
 from kbgit.cli.invocation import Invocation, price
 from kbgit.cli.options import DryRun
-from kbgit.ops.compile import Compiled
+from kbgit.features.compile.run import Compiled
 from kbgit.ops.compile_all import compile_everything
 from kbgit.wiki.change import counted
 

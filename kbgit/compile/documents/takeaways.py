@@ -6,9 +6,9 @@ from dataclasses import replace
 from typing import TypeVar
 
 from kbgit.compile.documents.stored import Shelf
-from kbgit.compile.drafts import Draft, Fact
-from kbgit.compile.extract import extract_note
-from kbgit.compile.sentences import Passage, read_lines, split_line
+from kbgit.features.compile.drafts import Draft, Fact
+from kbgit.features.compile.extract import extract_note
+from kbgit.features.compile.sentences import Passage, read_lines, split_line
 from kbgit.sources.documents.document import Document
 from kbgit.wiki.evidence import make_evidence
 from kbgit.wiki.model import Ask

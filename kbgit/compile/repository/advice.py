@@ -2,11 +2,11 @@
 
 from collections.abc import Iterable
 
-from kbgit.compile.drafts import Draft
 from kbgit.compile.repository.asking import Interview, Question
 from kbgit.compile.repository.graph import CLAIMS, Graph, titled
 from kbgit.compile.repository.outline import Outline
 from kbgit.compile.repository.workflows import guide_parts
+from kbgit.features.compile.drafts import Draft
 from kbgit.wiki.model import TEXT, list_of, one_of, record
 
 _REMARK_CHARS = 4000

@@ -2,11 +2,11 @@
 
 from collections import defaultdict
 
-from kbgit.compile.drafts import Draft, Fact
 from kbgit.compile.repository.asking import Interview, Question
 from kbgit.compile.repository.graph import FLAG, Graph, as_code
 from kbgit.compile.repository.outline import Entry
 from kbgit.compile.repository.pages import gist
+from kbgit.features.compile.drafts import Draft, Fact
 from kbgit.wiki.model import TEXT
 from kbgit.wiki.writing import inert
 

@@ -4,10 +4,10 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 
-from kbgit.compile.drafts import Draft, Fact
-from kbgit.compile.grounding import is_borne_out
 from kbgit.compile.repository.mapping import RepoMap
-from kbgit.compile.sentences import Quotable, verify
+from kbgit.features.compile.drafts import Draft, Fact
+from kbgit.features.compile.grounding import is_borne_out
+from kbgit.features.compile.sentences import Quotable, verify
 from kbgit.wiki.evidence import Evidence, make_evidence
 from kbgit.wiki.links import fold
 from kbgit.wiki.model import TEXT, Answer, list_of, record

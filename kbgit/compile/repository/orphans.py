@@ -2,11 +2,11 @@
 
 from collections.abc import Mapping
 
-from kbgit.compile.drafts import Draft
 from kbgit.compile.repository.asking import Interview, Question
 from kbgit.compile.repository.graph import CLAIMS, FLAG, Graph
 from kbgit.compile.repository.triage import DISCARD, KEEP, REVIEW
 from kbgit.compile.repository.workflows import source_of
+from kbgit.features.compile.drafts import Draft
 
 _SYMBOLS = 4
 _LAST_LOOK = 5

@@ -5,12 +5,12 @@ import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping
 
-from kbgit.compile.drafts import Draft
 from kbgit.compile.repository.graph import as_code
 from kbgit.compile.repository.mapping import RepoMap
 from kbgit.compile.repository.outline import Entry, opening
 from kbgit.compile.repository.triage import role
-from kbgit.compile.sentences import sentences, split_line
+from kbgit.features.compile.drafts import Draft
+from kbgit.features.compile.sentences import sentences, split_line
 from kbgit.sources.repository.manifests import Manifest
 from kbgit.wiki.change import counted
 from kbgit.wiki.writing import inert

@@ -5,13 +5,13 @@ from collections import deque
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 
-from kbgit.compile.drafts import Draft
 from kbgit.compile.repository.asking import Interview, Question
 from kbgit.compile.repository.graph import CLAIMS, Graph, titled
 from kbgit.compile.repository.mapping import RepoMap
 from kbgit.compile.repository.outline import Entry
 from kbgit.compile.repository.pages import guides
 from kbgit.compile.repository.triage import is_code, role
+from kbgit.features.compile.drafts import Draft
 from kbgit.privacy.redact import redact
 from kbgit.sources.documents.decoding import decode
 from kbgit.wiki.model import TEXT, list_of, record

@@ -9,8 +9,8 @@ from kbgit.compile.documents.stored import Shelf, hash_text, note_meta, render_r
 from kbgit.compile.documents.takeaways import spread, summary_drafts, take_note, takeaways
 from kbgit.compile.regenerate import Series
 from kbgit.compile.remembered import remembering
+from kbgit.features.compile.plan import Plan, plan_compile
 from kbgit.llm.errors import Unavailable
-from kbgit.ops.compile_plan import Plan, plan_compile
 from kbgit.ops.ingest.run import Result, Run, forgiven
 from kbgit.sources.documents.document import Document
 from kbgit.vault.index import open_index

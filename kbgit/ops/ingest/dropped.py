@@ -6,7 +6,7 @@ from pathlib import PurePosixPath
 from typing import TYPE_CHECKING
 
 from kbgit.base.failures import clear_failure
-from kbgit.ops import compile_attempts as attempts
+from kbgit.features.compile import attempts
 from kbgit.sources.documents.document import Blob, Document, Failure
 from kbgit.sources.documents.formats import SUFFIXES
 from kbgit.store import worktree

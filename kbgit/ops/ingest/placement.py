@@ -10,10 +10,10 @@ from kbgit.base.git import run_git
 from kbgit.code.anchors import Anchorer
 from kbgit.code.repository import Repository
 from kbgit.code.trees import checked_out
-from kbgit.compile.drafts import Draft
 from kbgit.compile.regenerate import Anchor
 from kbgit.compile.repository.graph import as_code
 from kbgit.compile.repository.mapping import RepoMap
+from kbgit.features.compile.drafts import Draft
 from kbgit.vault.workspace import Workspace
 from kbgit.wiki.page import parse_page
 from kbgit.wiki.refs import parse_anchor, parse_refs

@@ -1,0 +1,106 @@
+"""Works out the change that compiling one note makes. Nothing here writes."""
+
+import os
+from collections.abc import Container
+from dataclasses import dataclass, replace
+from datetime import UTC, datetime
+from functools import cache
+
+from kbgit.base.wrapper import one_line
+from kbgit.features.compile import bugs
+from kbgit.features.compile.context import Surroundings
+from kbgit.features.compile.pipeline import compile_note
+from kbgit.features.compile.refusals import Refusal, count_facts
+from kbgit.features.freshness.anchoring import anchor_edits
+from kbgit.features.freshness.session_code import Moment, moment_of
+from kbgit.features.freshness.touched import touched_files
+from kbgit.index.index import Index
+from kbgit.llm.backends import OFFLINE
+from kbgit.store.history import walk
+from kbgit.vault.index import open_index
+from kbgit.vault.local_notes import with_all_files
+from kbgit.vault.models import Model
+from kbgit.vault.workspace import Workspace
+from kbgit.wiki import ledger
+from kbgit.wiki.change import Change, counted
+from kbgit.wiki.snapshot import Snapshot
+
+# After any other operation, such as a hand edit or an import, a page may hold a person's text.
+_MACHINE_OPS = frozenset(
+    {"compile", "ingest", "refresh", "verify", "dream", "reorganize", "rollback", "mv", "rm"}
+)
+
+
+@dataclass(frozen=True)
+class Plan:
+    change: Change
+    refused: tuple[Refusal, ...]
+    held: Change | None  # what needs approval; its edits apply on top of `change`
+
+
+def plan_compile(
+    ws: Workspace,
+    snapshot: Snapshot,
+    path: str,
+    model: Model | None,
+    *,
+    unindexed: tuple[str, ...] = (),
+) -> Plan:
+    """`unindexed` are pages that only `snapshot` has, as in a dry run."""
+    made_by, spent = (model.name, model.cost) if model else (OFFLINE, 0.0)
+    informed = with_all_files(ws.places, snapshot, path)
+    touched, moment = touched_files(ws, path), moment_of(ws.places, informed.page(path))
+    with open_index(ws, changed=()) as index:
+        around = _surroundings(ws, index, unindexed, touched, moment)
+        result = compile_note(informed, path, model, made_by, around)
+    edits = anchor_edits(ws, snapshot, result.edits, touched, moment)
+    dropped = count_facts(result.refused)
+    change = Change(
+        op="compile",
+        reason=f"Compile: {one_line(snapshot.page(path).title, 60)}",
+        base=snapshot.commit,
+        edits={**edits, **ledger.consume(snapshot, path, made_by)},
+        sources=(path,),
+        model=made_by,
+        cost=model.cost - spent if model else 0.0,
+        trailers=(("Kb-Dropped", str(dropped)),) if dropped else (),
+    )
+    if not result.held:
+        return Plan(change, result.refused, None)
+    held_edits = anchor_edits(ws, snapshot.with_edits(edits), result.held, touched, moment)
+    held = replace(change, edits=held_edits, cost=0.0, approval=result.approval, trailers=())
+    return Plan(change, result.refused, held)
+
+
+def plan_expiry(ws: Workspace, snapshot: Snapshot) -> Change | None:
+    """Return the change that retires the open bugs that have expired, if any has."""
+    with open_index(ws, changed=()) as index:
+        edits = bugs.expired(snapshot, index.tagged(bugs.OPEN_BUG_TAG), datetime.now(UTC))
+    if not edits:
+        return None
+    reason = f"Retire {counted(len(edits), 'bug')} not mentioned for {bugs.LIFETIME.days} days"
+    return Change("compile", reason, snapshot.commit, edits)
+
+
+def _surroundings(
+    ws: Workspace,
+    index: Index,
+    unindexed: tuple[str, ...],
+    touched: Container[str],
+    moment: Moment | None,
+) -> Surroundings:
+    def related(text: str, limit: int) -> list[str]:
+        return [*(card["path"] for card in index.related(text, limit)), *unindexed[-20:]]
+
+    @cache
+    def hand_edited(path: str) -> bool:
+        revisions = walk(ws.store, "--no-merges", "--follow", "--", path)
+        return any(revision.op not in _MACHINE_OPS for revision in revisions)
+
+    def has_code(path: str) -> bool:
+        root = ws.code_root
+        if path in touched or (root and os.path.exists(root / path)):
+            return True
+        return bool(root and moment and "\0" not in path and moment.had(root, path))
+
+    return Surroundings(related, index.backlinks, hand_edited, has_code)
