@@ -22,10 +22,10 @@ from unittest.mock import patch
 from benchmarks.harness import Command, Sandbox, kb, print_table, sandbox
 from benchmarks.real.sessions import Call, sessions
 from kbgit.base.failures import failures
+from kbgit.features.capture.batches import open_session
+from kbgit.features.capture.positions import open_positions
+from kbgit.features.capture.remedies.remembering import learn_remedies
 from kbgit.hook.main import main as run_hook
-from kbgit.ops.capture_batches import open_session
-from kbgit.ops.positions import open_positions
-from kbgit.ops.remedies import learn_remedies
 from kbgit.vault.workspace import open_workspace
 
 Label = Mapping[str, Any]

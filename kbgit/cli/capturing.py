@@ -3,9 +3,9 @@
 from kbgit.base.errors import KbError
 from kbgit.cli.invocation import Invocation, price
 from kbgit.cli.progress import progress_bars
+from kbgit.features.capture.backfill import Backlog, backfill, compile_backfill, find_backlog
+from kbgit.features.capture.run import Captured
 from kbgit.features.compile.run import Compiled
-from kbgit.ops.backfill import Backlog, backfill, compile_backfill, find_backlog
-from kbgit.ops.capture import Captured
 from kbgit.wiki.change import counted
 
 

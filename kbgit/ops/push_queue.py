@@ -5,9 +5,9 @@ import time
 from kbgit.base import inbox
 from kbgit.base.errors import KbError
 from kbgit.base.wake import worker_is_running
+from kbgit.features.capture import schedule
+from kbgit.features.capture.run import capture
 from kbgit.features.compile.run import compile_sources
-from kbgit.ops import schedule
-from kbgit.ops.capture import capture
 from kbgit.store.authorship import in_background
 from kbgit.vault.workspace import Workspace
 

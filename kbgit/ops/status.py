@@ -8,13 +8,13 @@ from kbgit.base import inbox
 from kbgit.base.errors import KbError
 from kbgit.base.failures import failures
 from kbgit.base.wake import worker_is_running
-from kbgit.ops.capture_missing import missing_transcripts
-from kbgit.ops.capture_pause import is_paused
+from kbgit.features.capture.missing import missing_transcripts
+from kbgit.features.capture.pause import is_paused
+from kbgit.features.capture.sources import pending
 from kbgit.ops.commit import commit
 from kbgit.ops.disputes import list_disputes
 from kbgit.ops.forget_remote import removal_command
 from kbgit.ops.init import wired_agents
-from kbgit.ops.sources import pending
 from kbgit.ops.sync_remote import find_remote
 from kbgit.store.proposals import list_proposals
 from kbgit.store.rewrite import commits

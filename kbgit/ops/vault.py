@@ -6,6 +6,10 @@ from typing import Any
 
 from kbgit.base.paths import is_vault
 from kbgit.curate.disputes import Dispute
+from kbgit.features.capture import run as capture
+from kbgit.features.capture import sources
+from kbgit.features.capture.run import Captured
+from kbgit.features.capture.sources import SourceState
 from kbgit.features.compile.run import Compiled
 from kbgit.features.freshness import refresh, stale, verify
 from kbgit.features.freshness.refresh import Refreshed
@@ -14,7 +18,6 @@ from kbgit.lint.graph import Graph
 from kbgit.ops import (
     ask,
     blame,
-    capture,
     commit,
     context,
     diff,
@@ -37,7 +40,6 @@ from kbgit.ops import (
     rollback,
     search,
     show,
-    sources,
     status,
     submit,
     view,
@@ -45,7 +47,6 @@ from kbgit.ops import (
 )
 from kbgit.ops.ask import Reply
 from kbgit.ops.blame import Blame
-from kbgit.ops.capture import Captured
 from kbgit.ops.commit import Committed
 from kbgit.ops.compile_all import compile_everything
 from kbgit.ops.context import Context
@@ -71,7 +72,6 @@ from kbgit.ops.remember import Remembered
 from kbgit.ops.reorganize import Reorganized
 from kbgit.ops.search_results import Results
 from kbgit.ops.show import Shown
-from kbgit.ops.sources import SourceState
 from kbgit.ops.status import Status
 from kbgit.ops.submit import Submission
 from kbgit.ops.view import Site

@@ -10,19 +10,20 @@ from kbgit.base import inbox, paths, wake
 from kbgit.base.errors import KbError
 from kbgit.base.failures import clear_failure
 from kbgit.base.paths import Places
+from kbgit.features.capture import schedule
+from kbgit.features.capture.backfill import backfill_if_requested
+from kbgit.features.capture.killed import queue_unreported
+from kbgit.features.capture.pause import is_paused
+from kbgit.features.capture.positions import open_positions
+from kbgit.features.capture.run import Run
+from kbgit.features.capture.transcripts.records import ends_mid_record
 from kbgit.features.compile.run import compile_sources
 from kbgit.features.freshness import refresh, touched
 from kbgit.features.freshness import states as freshness
-from kbgit.ops import dream, schedule, search_semantic, sync
-from kbgit.ops.backfill import backfill_if_requested
-from kbgit.ops.capture import Run
-from kbgit.ops.capture_killed import queue_unreported
-from kbgit.ops.capture_pause import is_paused
+from kbgit.ops import dream, search_semantic, sync
 from kbgit.ops.ingest import dropped
 from kbgit.ops.packs import exporting
-from kbgit.ops.positions import open_positions
 from kbgit.ops.status import vault_fault
-from kbgit.sources.transcripts.records import ends_mid_record
 from kbgit.store.authorship import in_background
 from kbgit.vault import caches
 from kbgit.vault.failures import record_failure

@@ -2,8 +2,8 @@
 
 import re
 
+from kbgit.features.capture.run import capture
 from kbgit.features.compile.run import compile_sources
-from kbgit.ops.capture import capture
 from tests.support import hooks
 from tests.support import invented_history as history
 from tests.support.team import traces

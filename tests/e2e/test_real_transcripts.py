@@ -2,9 +2,9 @@
 
 import pytest
 
-from kbgit.ops.capture_batches import open_session, screened_turns
-from kbgit.sources.transcripts.agents import past_transcripts
-from kbgit.sources.transcripts.model import CommandRun
+from kbgit.features.capture.batches import open_session, screened_turns
+from kbgit.features.capture.transcripts.agents import past_transcripts
+from kbgit.features.capture.transcripts.model import CommandRun
 from kbgit.vault.workspace import open_workspace
 from tests.e2e.test_agents import DECISION, connect, server, session  # noqa: F401
 from tests.support.clients import Claude, Codex, Gemini

@@ -9,7 +9,7 @@ import pytest
 
 from kbgit.vault.settings import Settings
 from kbgit.vault.workspace import open_workspace
-from tests.ops.test_backfill import claude_session
+from tests.features.capture.test_backfill import claude_session
 from tests.support.backends import install_client, put_on_path
 from tests.support.model_server import ModelServer
 from tests.support.scripted import script_model

@@ -6,9 +6,9 @@ import pytest
 
 from kbgit.base import inbox
 from kbgit.base.errors import NeedsApproval
+from kbgit.features.capture.run import capture
 from kbgit.ops import forget as forget_module
 from kbgit.ops import forget_replay
-from kbgit.ops.capture import capture
 from kbgit.ops.forget import forget
 from kbgit.ops.pull import pull
 from kbgit.ops.push import push

@@ -5,8 +5,8 @@ import subprocess
 
 import pytest
 
+from kbgit.features.capture import dialogue
 from kbgit.features.compile.sentences import Passage
-from kbgit.ops import dialogue
 from kbgit.ops.pull import pull
 from kbgit.ops.push import push
 from kbgit.ops.sync import chore

@@ -7,8 +7,8 @@ from kbgit.base.errors import UsageError
 from kbgit.cli.capturing import backfill_question, learn_from, look_at_past_sessions, report_capture
 from kbgit.cli.invocation import Invocation
 from kbgit.cli.options import DryRun
-from kbgit.ops.capture import capture
-from kbgit.ops.capture_pause import set_paused
+from kbgit.features.capture.pause import set_paused
+from kbgit.features.capture.run import capture
 
 
 def command(

@@ -10,13 +10,13 @@ from kbgit.cli.capturing import backfill_question, learn_from, report_capture
 from kbgit.cli.invocation import Invocation
 from kbgit.cli.options import DryRun
 from kbgit.cli.progress import progress_bars
-from kbgit.ops.backend_choice import model_advice
-from kbgit.ops.backfill import (
+from kbgit.features.capture.backfill import (
     UNSEEN_SHARE_OF_CAPS,
     find_backlog,
     find_past_transcripts,
     request_backfill,
 )
+from kbgit.ops.backend_choice import model_advice
 from kbgit.ops.init import InitOptions, InitPlan, init, plan_init
 from kbgit.ops.team_remote import TeamRemote
 from kbgit.vault.models import check_backend

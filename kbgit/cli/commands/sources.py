@@ -7,7 +7,7 @@ import typer
 from kbgit.base.errors import UsageError
 from kbgit.cli.invocation import Invocation
 from kbgit.cli.options import DryRun
-from kbgit.ops import sources
+from kbgit.features.capture import sources
 from kbgit.vault.refusals import RefusedItem, list_refusals
 
 

@@ -5,12 +5,12 @@ from dataclasses import dataclass, field, replace
 
 from kbgit.base.errors import KbError
 from kbgit.base.failures import clear_failure, failures
+from kbgit.features.capture.redo import recapture, uncommitted_offline_notes
 from kbgit.features.compile import attempts
 from kbgit.features.compile.plan import Plan, plan_compile, plan_expiry
 from kbgit.features.compile.refusals import count_facts
 from kbgit.llm.backends import OFFLINE
 from kbgit.llm.errors import Paused, Unavailable
-from kbgit.ops.capture_redo import recapture, uncommitted_offline_notes
 from kbgit.vault.failures import record_failure
 from kbgit.vault.index import open_index
 from kbgit.vault.models import Model, model_for

@@ -2,8 +2,8 @@ import os
 
 import pytest
 
+from kbgit.features.capture.run import capture
 from kbgit.features.compile.run import compile_sources
-from kbgit.ops.capture import capture
 from kbgit.ops.submit import submit
 from kbgit.vault.workspace import open_workspace
 from tests.support.anchored import (
