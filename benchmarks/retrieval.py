@@ -12,7 +12,7 @@ from pathlib import Path
 
 from benchmarks.harness import print_table, sandbox
 from benchmarks.retrieval_data import Corpus, add_set_options, question_sets
-from kbgit.ops.search import search
+from kbgit.features.query.search import search
 from kbgit.store.create import create_vault
 from kbgit.vault.workspace import Workspace, open_workspace
 

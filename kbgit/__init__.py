@@ -7,7 +7,7 @@ The names below are the public API. Every other module is private, and may chang
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from kbgit.base.errors import KbError, NeedsApproval, NotFound, Rejected, UsageError
-    from kbgit.ops.search_results import Hit, Results
+    from kbgit.features.query.search_results import Hit, Results
     from kbgit.ops.vault import Vault
     from kbgit.vault.outcome import Outcome
     from kbgit.wiki.source import Source
@@ -26,9 +26,9 @@ __all__ = [
 ]
 
 _MODULES = {
-    "Hit": "ops.search_results",
+    "Hit": "features.query.search_results",
     "Outcome": "vault.outcome",
-    "Results": "ops.search_results",
+    "Results": "features.query.search_results",
     "Source": "wiki.source",
     "Vault": "ops.vault",
 }

@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from collections.abc import Sequence
     from typing import Any
 
-    from kbgit.ops.search_results import Results
+    from kbgit.features.query.search_results import Results
 
 _VALUED = ("--limit", "--type", "--tag", "--since", "--until", "--preset", "--vault-path", "-p")
 _FLAGS = ("--json", "--yes", "-y")
@@ -49,7 +49,7 @@ def _search(vault: str | None, options: dict[str, Any]) -> Results:
     gc.disable()  # Importing makes many objects and no garbage.
     ahead = _scan_ahead(vault)
     try:
-        from kbgit.ops.search import search
+        from kbgit.features.query.search import search
         from kbgit.vault.workspace import open_workspace
 
         gc.freeze()

@@ -20,7 +20,7 @@ def nearest(places: Places, prompt: str) -> dict[str, tuple[float, int]]:
 
     try:
         done = subprocess.run(
-            [sys.executable, "-P", "-m", "kbgit.ops.search_semantic"],
+            [sys.executable, "-P", "-m", "kbgit.features.query.search_semantic"],
             input=marshal.dumps((places.vault, prompt.encode("utf-8", "replace").decode())),
             capture_output=True,
             env={**os.environ, "HF_HUB_OFFLINE": "1"},  # The worker or a search fetches the model.

@@ -9,8 +9,8 @@ from pydantic import Field
 
 from kbgit.base.errors import NeedsApproval
 from kbgit.base.wrapper import one_line, wrap
-from kbgit.ops import search, show
-from kbgit.ops.map import map_vault
+from kbgit.features.query import search, show
+from kbgit.features.query.map import map_vault
 from kbgit.vault.outcome import Outcome
 from kbgit.vault.workspace import Workspace, open_workspace
 
@@ -66,7 +66,7 @@ class Tools:
         self, path: Annotated[str, Field(description="PATH or PATH#SYMBOL in the project")]
     ) -> str:
         """List what memory knows about a file, folder or symbol. Use it before you change one."""
-        from kbgit.ops.why import why
+        from kbgit.features.query.why import why
 
         return why(self._ws, path).to_context_string()
 

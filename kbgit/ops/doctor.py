@@ -11,10 +11,10 @@ from kbgit.base import paths
 from kbgit.base.errors import KbError
 from kbgit.base.failures import failures
 from kbgit.base.git import git_text
+from kbgit.features.query.context import session_context
 from kbgit.inject.brief import BUDGETS
 from kbgit.inject.inject_text import CLIENT_CAP, size
 from kbgit.llm.backends import CLIENT_BACKENDS
-from kbgit.ops.context import session_context
 from kbgit.ops.init import wired_agents
 from kbgit.ops.wiring.entries import hook_command
 from kbgit.ops.wiring.install import AGENTS, missing_entries, switched_off

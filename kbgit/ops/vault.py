@@ -14,12 +14,17 @@ from kbgit.features.compile.run import Compiled
 from kbgit.features.freshness import refresh, stale, verify
 from kbgit.features.freshness.refresh import Refreshed
 from kbgit.features.freshness.stale import StaleReport
+from kbgit.features.query import ask, context, search, show, why
+from kbgit.features.query.ask import Reply
+from kbgit.features.query.context import Context
+from kbgit.features.query.map import VaultMap, map_vault
+from kbgit.features.query.search_results import Results
+from kbgit.features.query.show import Shown
+from kbgit.features.query.why import Why
 from kbgit.lint.graph import Graph
 from kbgit.ops import (
-    ask,
     blame,
     commit,
-    context,
     diff,
     disputes,
     doctor,
@@ -38,18 +43,13 @@ from kbgit.ops import (
     reorganize,
     review,
     rollback,
-    search,
-    show,
     status,
     submit,
     view,
-    why,
 )
-from kbgit.ops.ask import Reply
 from kbgit.ops.blame import Blame
 from kbgit.ops.commit import Committed
 from kbgit.ops.compile_all import compile_everything
-from kbgit.ops.context import Context
 from kbgit.ops.diff import Diff
 from kbgit.ops.doctor import Check
 from kbgit.ops.dream import Dreamed
@@ -62,7 +62,6 @@ from kbgit.ops.ingest.run import Ingested
 from kbgit.ops.lint import Repair
 from kbgit.ops.lint_folder import LintReport
 from kbgit.ops.log import Log
-from kbgit.ops.map import VaultMap, map_vault
 from kbgit.ops.packs.building import Built, build
 from kbgit.ops.packs.installing import install
 from kbgit.ops.packs.reading import Pack, PackInfo, list_packs, show_pack
@@ -70,12 +69,9 @@ from kbgit.ops.pull import Pulled
 from kbgit.ops.push import Pushed
 from kbgit.ops.remember import Remembered
 from kbgit.ops.reorganize import Reorganized
-from kbgit.ops.search_results import Results
-from kbgit.ops.show import Shown
 from kbgit.ops.status import Status
 from kbgit.ops.submit import Submission
 from kbgit.ops.view import Site
-from kbgit.ops.why import Why
 from kbgit.vault.outcome import Outcome
 from kbgit.vault.workspace import PathLike, Workspace, open_workspace
 from kbgit.wiki.source import Source

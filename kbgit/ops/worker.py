@@ -20,7 +20,8 @@ from kbgit.features.capture.transcripts.records import ends_mid_record
 from kbgit.features.compile.run import compile_sources
 from kbgit.features.freshness import refresh, touched
 from kbgit.features.freshness import states as freshness
-from kbgit.ops import dream, search_semantic, sync
+from kbgit.features.query import search_semantic
+from kbgit.ops import dream, sync
 from kbgit.ops.ingest import dropped
 from kbgit.ops.packs import exporting
 from kbgit.ops.status import vault_fault

@@ -6,8 +6,8 @@ from pathlib import Path
 
 import pytest
 
+from kbgit.features.query.search import search
 from kbgit.index import reader, writer
-from kbgit.ops.search import search
 from kbgit.rank.store import index_file
 from kbgit.vault.index import open_index
 from tests.support.shelf import indexed, names, put

@@ -3,9 +3,9 @@ from types import SimpleNamespace
 
 import pytest
 
+from kbgit.features.query.search import search
 from kbgit.index import scan, scan_ahead
 from kbgit.index.scan_ahead import ScanAhead
-from kbgit.ops.search import search
 from tests.support.shelf import put
 from tests.support.vaults import write_files
 

@@ -5,7 +5,7 @@ import time
 
 import pytest
 
-from kbgit.ops.ask import ask
+from kbgit.features.query.ask import ask
 from tests.support import hooks
 from tests.support.scripted import script_model
 from tests.support.team import Team, sync, traces

@@ -3,8 +3,8 @@ from pathlib import Path
 
 import pytest
 
+from kbgit.features.query.search import search
 from kbgit.inject.brief_cache import is_outdated, load_brief
-from kbgit.ops.search import search
 from kbgit.vault import caches
 from kbgit.vault.caches import refresh_caches
 from tests.support.vaults import commit_files, git, page, write_files

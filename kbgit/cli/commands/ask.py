@@ -5,7 +5,7 @@ import typer
 
 from kbgit.cli.invocation import Invocation
 from kbgit.cli.options import DryRun
-from kbgit.ops.ask import ask
+from kbgit.features.query.ask import ask
 
 
 def command(

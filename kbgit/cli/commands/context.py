@@ -3,7 +3,7 @@ from typing import Annotated
 import typer
 
 from kbgit.cli.invocation import Invocation
-from kbgit.ops.context import LastInjection, last_injection, session_context
+from kbgit.features.query.context import LastInjection, last_injection, session_context
 
 _OCCASIONS = {
     "brief": "a session's start",

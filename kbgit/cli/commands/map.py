@@ -4,7 +4,7 @@ from typing import Annotated
 import typer
 
 from kbgit.cli.invocation import Invocation
-from kbgit.ops.map import map_vault
+from kbgit.features.query.map import map_vault
 
 
 def command(

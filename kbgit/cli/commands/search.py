@@ -4,7 +4,7 @@ import typer
 
 from kbgit.cli.invocation import Invocation
 from kbgit.cli.quick_search import print_results
-from kbgit.ops.search import search
+from kbgit.features.query.search import search
 
 _DATE = "a date, or an age such as 7d or 2w."
 

@@ -4,7 +4,7 @@ import typer
 
 from kbgit.cli.invocation import Invocation
 from kbgit.cli.options import page_argument
-from kbgit.ops.show import show
+from kbgit.features.query.show import show
 
 
 def command(

@@ -3,7 +3,7 @@ from typing import Annotated
 import typer
 
 from kbgit.cli.invocation import Invocation
-from kbgit.ops.why import why
+from kbgit.features.query.why import why
 
 
 def command(

@@ -7,10 +7,10 @@ from itertools import zip_longest
 from kbgit.base.errors import UsageError
 from kbgit.base.tokens import count_tokens
 from kbgit.base.wrapper import defuse, one_line, tier_of, wrap
+from kbgit.features.query.search import Preset, card_states, open_shelves
+from kbgit.features.query.search_results import labels
 from kbgit.index.filters import Filters
 from kbgit.inject.recall_vault import PERSONAL
-from kbgit.ops.search import Preset, card_states, open_shelves
-from kbgit.ops.search_results import labels
 from kbgit.rank.card import Card
 from kbgit.vault.workspace import Workspace
 from kbgit.wiki.change import counted

@@ -1,9 +1,9 @@
 import pytest
 
 from kbgit.base.errors import NeedsApproval, NotFound
+from kbgit.features.query.show import show
+from kbgit.features.query.trust import EXCERPT_SIZE
 from kbgit.inject import usage
-from kbgit.ops.show import show
-from kbgit.ops.trust import EXCERPT_SIZE
 from tests.support.shelf import names, personal_vault, put
 from tests.support.vaults import commit_files, page
 

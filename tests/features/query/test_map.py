@@ -1,7 +1,7 @@
 import pytest
 
 from kbgit.base.tokens import count_tokens
-from kbgit.ops.map import map_vault
+from kbgit.features.query.map import map_vault
 from tests.support.shelf import put
 from tests.support.vaults import commit_code
 

@@ -3,7 +3,7 @@
 import hashlib
 from collections.abc import Mapping
 
-from kbgit.compile.answer import Answered
+from kbgit.features.query.answer import Answered
 from kbgit.wiki import clock
 from kbgit.wiki.links import fold
 from kbgit.wiki.names import file_name

@@ -7,11 +7,11 @@ from dataclasses import dataclass, replace
 from kbgit.base.errors import KbError, NotFound, UsageError
 from kbgit.base.files import read_bytes
 from kbgit.base.wrapper import UNTRUSTED, one_line, tier_of, wrap
+from kbgit.features.query import trust
+from kbgit.features.query.search_results import labels
 from kbgit.index.index import Index
 from kbgit.inject import usage
 from kbgit.inject.recall_vault import PERSONAL, PROJECT
-from kbgit.ops import trust
-from kbgit.ops.search_results import labels
 from kbgit.privacy.snapshots import screened_page, screened_snapshot
 from kbgit.vault.index import open_index
 from kbgit.vault.local_notes import local_page, local_paths

@@ -5,10 +5,10 @@ from pathlib import Path
 
 import pytest
 
+from kbgit.features.query import search_semantic
+from kbgit.features.query.search import search
 from kbgit.index.extra import has_semantic_extra
 from kbgit.inject.recall import for_prompt
-from kbgit.ops import search_semantic
-from kbgit.ops.search import search
 from tests.support.scripted import script_model
 from tests.support.shelf import indexed, names, put
 

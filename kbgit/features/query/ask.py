@@ -6,14 +6,14 @@ from itertools import groupby
 from kbgit.base.errors import Rejected, UsageError
 from kbgit.base.verdicts import label
 from kbgit.base.wrapper import CURATED, wrap
-from kbgit.compile.answer import Answered, Reading, answer
-from kbgit.compile.answer_page import already_filed, qa_page
+from kbgit.features.query.answer import Answered, Reading, answer
+from kbgit.features.query.answer_page import already_filed, qa_page
+from kbgit.features.query.search import Preset, Shelves, open_shelves
+from kbgit.features.query.search_results import Hit, labels
 from kbgit.index.filters import Filters
 from kbgit.index.finder import Found
 from kbgit.inject import gate, usage
 from kbgit.inject.recall_vault import PERSONAL, excerpt
-from kbgit.ops.search import Preset, Shelves, open_shelves
-from kbgit.ops.search_results import Hit, labels
 from kbgit.privacy.screen import screened
 from kbgit.rank.ranking import Query, ends_of
 from kbgit.rank.store import storable

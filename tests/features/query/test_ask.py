@@ -1,6 +1,6 @@
 import pytest
 
-from kbgit.ops.ask import UNKNOWN, ask
+from kbgit.features.query.ask import UNKNOWN, ask
 from kbgit.ops.remember import remember
 from tests.support.scripted import script_model
 from tests.support.shelf import names, personal_vault, put

@@ -8,6 +8,8 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from kbgit.base.errors import KbError, UsageError
 from kbgit.base.wrapper import UNTRUSTED, one_line, tier_of
+from kbgit.features.query.search_results import Hit, Results
+from kbgit.features.query.trust import Confirm, require_approval
 from kbgit.index import finder
 from kbgit.index.extra import has_semantic_extra
 from kbgit.index.filters import Filters
@@ -15,8 +17,6 @@ from kbgit.index.finder import Found
 from kbgit.index.index import Index
 from kbgit.index.snippets import snippet
 from kbgit.inject.recall_vault import PERSONAL, PERSONAL_SHARE, PROJECT, has_rival
-from kbgit.ops.search_results import Hit, Results
-from kbgit.ops.trust import Confirm, require_approval
 from kbgit.rank import store
 from kbgit.rank.ranking import Query, ends_of
 from kbgit.vault.index import open_index, open_source_index
@@ -154,7 +154,7 @@ class Shelves:
         pool = max(_POOL, 2 * preset.limit)
         found = [f for index in self.indexes for f in finder.by_words(index, query, filters, pool)]
         if _needs_model(self.ws, preset):
-            from kbgit.ops import search_semantic
+            from kbgit.features.query import search_semantic
 
             note = self.skipped.append
             found = search_semantic.by_meaning(self.ws, self.indexes, text, found, filters, note)
