@@ -6,12 +6,12 @@ import shutil
 from dataclasses import dataclass, field
 
 from kbgit.base.git import git_text
+from kbgit.features.edit.commit import commit
+from kbgit.features.edit.moving import move, remove
+from kbgit.features.edit.remember import remember
 from kbgit.ops import review
-from kbgit.ops.commit import commit
-from kbgit.ops.moving import move, remove
 from kbgit.ops.pull import pull
 from kbgit.ops.push import push
-from kbgit.ops.remember import remember
 from kbgit.ops.rollback import rollback
 from kbgit.ops.status import status
 from kbgit.vault.workspace import Workspace, open_workspace

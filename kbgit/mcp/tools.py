@@ -110,7 +110,7 @@ class Tools:
 
         Leave out what the code or its history already shows, and what matters only today.
         """
-        from kbgit.ops.remember import remember
+        from kbgit.features.edit.remember import remember
 
         done = remember(
             self._ws,
@@ -140,7 +140,7 @@ class Tools:
         source: Annotated[str, Field(description="The note that the facts cite")] = "",
     ) -> str:
         """Add, correct or supersede pages in one change. Rewrites wait for a person's review."""
-        from kbgit.ops.submit import submit
+        from kbgit.features.edit.submit import submit
 
         done = submit(self._ws, {"reason": reason, "pages": pages, "source": source})
         dropped = f"\nFacts dropped for lack of evidence: {done.dropped}" if done.dropped else ""
@@ -150,7 +150,7 @@ class Tools:
         self, page: PageName, reason: Annotated[str, Field(description="What is wrong")]
     ) -> str:
         """Report that a page is wrong. It is labelled as disputed until a person has looked."""
-        from kbgit.ops.submit import flag
+        from kbgit.features.edit.submit import flag
 
         return _told(flag(self._ws, page, reason))
 

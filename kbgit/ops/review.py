@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 
 from kbgit.base.errors import NeedsApproval, UsageError
-from kbgit.ops.remember import run_by_agent
+from kbgit.features.edit.remember import run_by_agent
 from kbgit.ops.upkeep_proposals import selected, steps_of, with_steps
 from kbgit.privacy.snapshots import screened_comparison
 from kbgit.store import proposals

@@ -11,7 +11,7 @@ from kbgit.base.wake import worker_is_running
 from kbgit.features.capture.missing import missing_transcripts
 from kbgit.features.capture.pause import is_paused
 from kbgit.features.capture.sources import pending
-from kbgit.ops.commit import commit
+from kbgit.features.edit.commit import commit
 from kbgit.ops.disputes import list_disputes
 from kbgit.ops.forget_remote import removal_command
 from kbgit.ops.init import wired_agents

@@ -11,6 +11,10 @@ from kbgit.features.capture import sources
 from kbgit.features.capture.run import Captured
 from kbgit.features.capture.sources import SourceState
 from kbgit.features.compile.run import Compiled
+from kbgit.features.edit import commit, moving, remember, submit
+from kbgit.features.edit.commit import Committed
+from kbgit.features.edit.remember import Remembered
+from kbgit.features.edit.submit import Submission
 from kbgit.features.freshness import refresh, stale, verify
 from kbgit.features.freshness.refresh import Refreshed
 from kbgit.features.freshness.stale import StaleReport
@@ -24,7 +28,6 @@ from kbgit.features.query.why import Why
 from kbgit.lint.graph import Graph
 from kbgit.ops import (
     blame,
-    commit,
     diff,
     disputes,
     doctor,
@@ -36,19 +39,15 @@ from kbgit.ops import (
     init,
     lint,
     log,
-    moving,
     pull,
     push,
-    remember,
     reorganize,
     review,
     rollback,
     status,
-    submit,
     view,
 )
 from kbgit.ops.blame import Blame
-from kbgit.ops.commit import Committed
 from kbgit.ops.compile_all import compile_everything
 from kbgit.ops.diff import Diff
 from kbgit.ops.doctor import Check
@@ -67,10 +66,8 @@ from kbgit.ops.packs.installing import install
 from kbgit.ops.packs.reading import Pack, PackInfo, list_packs, show_pack
 from kbgit.ops.pull import Pulled
 from kbgit.ops.push import Pushed
-from kbgit.ops.remember import Remembered
 from kbgit.ops.reorganize import Reorganized
 from kbgit.ops.status import Status
-from kbgit.ops.submit import Submission
 from kbgit.ops.view import Site
 from kbgit.vault.outcome import Outcome
 from kbgit.vault.workspace import PathLike, Workspace, open_workspace

@@ -4,7 +4,7 @@ import typer
 
 from kbgit.cli.invocation import Invocation
 from kbgit.cli.options import DryRun
-from kbgit.ops.commit import commit
+from kbgit.features.edit.commit import commit
 
 
 def command(

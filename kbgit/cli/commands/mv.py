@@ -5,7 +5,7 @@ import typer
 from kbgit.base.errors import UsageError
 from kbgit.cli.invocation import Invocation
 from kbgit.cli.options import DryRun, PageName
-from kbgit.ops.moving import move, transfer
+from kbgit.features.edit.moving import move, transfer
 
 
 def command(

@@ -5,7 +5,7 @@ import typer
 
 from kbgit.cli.invocation import Invocation
 from kbgit.cli.options import DryRun
-from kbgit.ops.remember import remember
+from kbgit.features.edit.remember import remember
 from kbgit.wiki.frontmatter import decode
 
 

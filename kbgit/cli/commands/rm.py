@@ -1,6 +1,6 @@
 from kbgit.cli.invocation import Invocation
 from kbgit.cli.options import DryRun, PageNames
-from kbgit.ops.moving import remove
+from kbgit.features.edit.moving import remove
 
 
 def command(ctx: Invocation, pages: PageNames, dry_run: DryRun = False) -> int:

@@ -7,7 +7,7 @@ import typer
 from kbgit.base.errors import UsageError
 from kbgit.cli.invocation import Invocation
 from kbgit.cli.options import DryRun, complete_page
-from kbgit.ops.submit import flag, submit
+from kbgit.features.edit.submit import flag, submit
 from kbgit.wiki.change import counted
 from kbgit.wiki.frontmatter import decode
 

@@ -4,7 +4,7 @@ import pytest
 
 from kbgit.features.capture.run import capture
 from kbgit.features.compile.run import compile_sources
-from kbgit.ops.submit import submit
+from kbgit.features.edit.submit import submit
 from kbgit.vault.workspace import open_workspace
 from tests.support.anchored import (
     CHANGED,

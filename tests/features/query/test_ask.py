@@ -1,7 +1,7 @@
 import pytest
 
+from kbgit.features.edit.remember import remember
 from kbgit.features.query.ask import UNKNOWN, ask
-from kbgit.ops.remember import remember
 from tests.support.scripted import script_model
 from tests.support.shelf import names, personal_vault, put
 from tests.support.vaults import commit_code, commit_files, page

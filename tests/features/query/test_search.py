@@ -5,10 +5,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from kbgit.base.errors import UsageError
+from kbgit.features.edit.remember import remember
 from kbgit.features.query.map import map_vault
 from kbgit.features.query.search import search
 from kbgit.features.query.show import show
-from kbgit.ops.remember import remember
 from tests.support.shelf import names, personal_vault, put
 from tests.support.vaults import commit_code
 

@@ -1,6 +1,6 @@
 import pytest
 
-from kbgit.ops.submit import flag
+from kbgit.features.edit.submit import flag
 from tests.support.anchored import CHANGED, CODE, FILE, PAGE, REF, anchor_page
 from tests.support.vaults import commit_code, git, write_files
 

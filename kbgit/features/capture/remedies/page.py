@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from kbgit.base.command_errors import is_generic
 from kbgit.base.shell import simple_commands
-from kbgit.curate.memo import Memo
+from kbgit.features.edit.memo import Memo
 from kbgit.inject.remedies import PROJECT_ROOT, longest_literal
 
 if TYPE_CHECKING:

@@ -8,7 +8,7 @@ from typing import Any
 import jsonschema
 
 from kbgit.base.errors import UsageError
-from kbgit.compile.submission import SUBMISSION, plan_submission
+from kbgit.features.edit.submission import SUBMISSION, plan_submission
 from kbgit.features.freshness.anchoring import anchor_edits
 from kbgit.features.freshness.session_code import moment_of
 from kbgit.privacy.given import keepable

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from kbgit.base.errors import UsageError
-from kbgit.curate.memo import Memo, write_memo
+from kbgit.features.edit.memo import Memo, write_memo
 from kbgit.privacy.given import keepable, plain_text
 from kbgit.privacy.redact import MASK
 from kbgit.vault.outcome import Outcome
