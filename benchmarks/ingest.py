@@ -13,7 +13,7 @@ from pathlib import Path
 
 from benchmarks.harness import Command, Sandbox, kb, print_table, sandbox
 from kbgit.base.tokens import count_tokens
-from kbgit.compile.repository.triage import role
+from kbgit.features.ingest.repository.triage import role
 from tests.support import repository_model
 
 COPIES = (1, 2, 4, 8)

@@ -6,7 +6,7 @@ from dataclasses import replace
 from kbgit.base.errors import NotFound
 from kbgit.features.capture.run import capture
 from kbgit.features.compile.run import Compiled, Progress, compile_sources
-from kbgit.ops.ingest.dropped import take_dropped
+from kbgit.features.ingest.dropped import take_dropped
 from kbgit.vault.local_notes import local_paths
 from kbgit.vault.workspace import Workspace
 from kbgit.wiki.note import NOTE_FOLDERS

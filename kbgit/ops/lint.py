@@ -109,7 +109,7 @@ def _instruction_lengths(ws: Workspace) -> dict[str, int]:
 def _dropped(ws: Workspace, scope: Scope) -> list[str]:
     if not any(path.startswith("raw/") for path in scope.files):
         return []
-    from kbgit.ops.ingest.dropped import dropped
+    from kbgit.features.ingest.dropped import dropped
 
     return dropped(ws)
 

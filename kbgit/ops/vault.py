@@ -18,6 +18,9 @@ from kbgit.features.edit.submit import Submission
 from kbgit.features.freshness import refresh, stale, verify
 from kbgit.features.freshness.refresh import Refreshed
 from kbgit.features.freshness.stale import StaleReport
+from kbgit.features.ingest import pipeline
+from kbgit.features.ingest.pipeline import Extracted
+from kbgit.features.ingest.run import Ingested
 from kbgit.features.query import ask, context, search, show, why
 from kbgit.features.query.ask import Reply
 from kbgit.features.query.context import Context
@@ -55,9 +58,6 @@ from kbgit.ops.dream import Dreamed
 from kbgit.ops.dream_archive import Archived
 from kbgit.ops.forget import Forgotten
 from kbgit.ops.importing import ImportReport
-from kbgit.ops.ingest import pipeline
-from kbgit.ops.ingest.pipeline import Extracted
-from kbgit.ops.ingest.run import Ingested
 from kbgit.ops.lint import Repair
 from kbgit.ops.lint_folder import LintReport
 from kbgit.ops.log import Log

@@ -20,9 +20,9 @@ from kbgit.features.capture.transcripts.records import ends_mid_record
 from kbgit.features.compile.run import compile_sources
 from kbgit.features.freshness import refresh, touched
 from kbgit.features.freshness import states as freshness
+from kbgit.features.ingest import dropped
 from kbgit.features.query import search_semantic
 from kbgit.ops import dream, sync
-from kbgit.ops.ingest import dropped
 from kbgit.ops.packs import exporting
 from kbgit.ops.status import vault_fault
 from kbgit.store.authorship import in_background

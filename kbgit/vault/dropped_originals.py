@@ -31,8 +31,8 @@ def hidden_in_document(store: Store, path: str, data: bytes | None) -> Finding |
 
 
 def _hides_something(path: str, data: bytes) -> bool:
-    from kbgit.sources.documents.document import AllPrivate, Blob, Failure
-    from kbgit.sources.documents.reading import read_blob
+    from kbgit.features.ingest.readers.document import AllPrivate, Blob, Failure
+    from kbgit.features.ingest.readers.reading import read_blob
 
     return any(
         isinstance(item.error, AllPrivate) if isinstance(item, Failure) else item.was_screened

@@ -19,7 +19,7 @@ def system_prompt(ws: Workspace, task: str) -> str:
 
 
 def _read(path: Path) -> str:
-    from kbgit.sources.documents.decoding import decode
+    from kbgit.features.ingest.readers.decoding import decode
 
     hint = "correct the file, or delete it to use kb's own prompt"
     if path.stat().st_size > _MOST_BYTES:

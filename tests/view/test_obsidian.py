@@ -5,8 +5,8 @@ import re
 from pathlib import Path
 
 import kbgit.view
-from kbgit.sources.documents.document import Blob
-from kbgit.sources.documents.plain import read_markdown
+from kbgit.features.ingest.readers.document import Blob
+from kbgit.features.ingest.readers.plain import read_markdown
 from tests.support.vaults import git, write_files
 
 

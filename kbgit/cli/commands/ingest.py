@@ -8,9 +8,9 @@ import typer
 from kbgit.base.errors import KbError, NeedsApproval, UsageError
 from kbgit.cli.invocation import Declined, Invocation
 from kbgit.cli.options import DryRun
-from kbgit.ops.ingest.pipeline import extract, ingest
-from kbgit.ops.ingest.run import Ingested, Result
-from kbgit.sources.documents.document import MAX_FILE_BYTES
+from kbgit.features.ingest.pipeline import extract, ingest
+from kbgit.features.ingest.readers.document import MAX_FILE_BYTES
+from kbgit.features.ingest.run import Ingested, Result
 from kbgit.wiki.change import counted
 from kbgit.wiki.source import Source
 

@@ -103,7 +103,7 @@ def _files(ws: Workspace) -> list[SourceState]:
     """Those in `raw/` that have no note yet."""
     if not any((ws.vault / "raw").glob("[!.]*")):
         return []
-    from kbgit.ops.ingest.dropped import dropped
+    from kbgit.features.ingest.dropped import dropped
 
     return [SourceState(path, "file", "queued") for path in dropped(ws)]
 

@@ -1,1 +1,0 @@
-"""Turns sources into changes. Snapshot in, Change out."""

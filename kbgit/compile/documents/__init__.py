@@ -1,1 +1,0 @@
-"""Turns a document into its stored text, its note and its summary."""

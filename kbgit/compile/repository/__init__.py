@@ -1,1 +1,0 @@
-"""Builds the graph of workflows, principles and implementations from a repository."""

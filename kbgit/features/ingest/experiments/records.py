@@ -1,0 +1,132 @@
+"""Finds the rows of an experiment log, whether it is a table, JSON or free text."""
+
+import csv
+import io
+import json
+import re
+from collections.abc import Iterator
+from itertools import groupby
+
+from kbgit.features.ingest.readers.document import Unreadable
+
+Record = dict[str, str]
+
+_OPENING = re.compile(
+    r"^[\s#*=\[-]*(?:[\d:T.,Z -]{8,}\]?\s*(?:INFO\s*)?)?"
+    r"((?:experiment|exp|run|trial|attempt|iteration)[ #_-]*\d+|baseline)\b[\s*:.=\]–—-]*(.*)",
+    re.IGNORECASE,
+)
+_FIELD = re.compile(r"^[\s*-]*([A-Za-z][\w ]{0,24}?)\**\s*[:=]\**\s*(.+)")
+_TOTAL = re.compile(r"((grand|sub) ?)?(totals?|sum|mean|average|avg|median|std):?", re.IGNORECASE)
+_UNIT = re.compile(r"[(\[].*[)\]]|[^\d\s]{1,2}|sec|min|units?")
+_NUMBER = r"[-+]?(?:\d*\.?\d+(?:e[-+]?\d+)?|nan)"
+_PAIR = re.compile(rf"([A-Za-z][\w/@.]*)\s*[:=]\s*({_NUMBER} ?%?)(?![\w-]|\.\d)", re.IGNORECASE)
+
+
+def structured(text: str, suffix: str) -> list[Record] | None:
+    """The rows of a file that is all data; None for prose."""
+    stripped = text.strip()
+    if suffix in (".json", ".jsonl", ".ndjson") or re.match(r'(\[\s*)?\{\s*"', stripped):
+        return [dict(_flatten(row)) for row in _json_rows(stripped)]
+    if suffix in (".csv", ".tsv"):
+        return _delimited(stripped)
+    widths = {len(re.findall("[,;\t]", line)) for line in stripped.split("\n")[:20]}
+    return _delimited(stripped) if not suffix and len(widths) == 1 and widths != {0} else None
+
+
+def in_prose(text: str) -> list[Record]:
+    """Rows of markdown tables, or else blocks that open with a line like "Run 3: ..."."""
+    lines = text.split("\n")
+    records: list[Record] = []
+    for is_table, rows in groupby(lines, lambda line: line.lstrip().startswith("|")):
+        if is_table:
+            records += _table([r.strip().strip("|").split("|") for r in rows if r.strip("|-: ")])
+    return records or list(_blocks(lines))
+
+
+def _blocks(lines: list[str]) -> Iterator[Record]:
+    found: dict[str, Record] = {}
+    current: Record = {}
+    for line in lines:
+        if opening := _OPENING.match(line):
+            current = found.setdefault(opening[1].lower(), {"name": opening[1]})
+            line = opening[2]
+            if words := re.split(r"\s*(?:->|→|\|)", _PAIR.sub("", line))[0].strip(" ,;=*.-"):
+                current.setdefault("description", words)
+        elif (field := _FIELD.match(line)) and not _PAIR.match(line.lstrip(" *-")):
+            current[field[1]] = field[2].strip()
+        if re.search(r"\b(failed|crashed|diverged|timed out)\b|\w+Error\b", line, re.IGNORECASE):
+            current["error"] = line.strip(" -*")
+        current.update(_PAIR.findall(line))
+    yield from found.values()
+
+
+def _json_rows(text: str) -> list[dict[str, object]]:
+    try:
+        value = json.loads(text)
+    except ValueError as whole:
+        value = _json_lines(text, whole)
+    if isinstance(value, dict):
+        lists = [v for v in value.values() if isinstance(v, list) and v and isinstance(v[0], dict)]
+        value = max(lists, key=len) if lists else [value]
+    return [row for row in value if isinstance(row, dict)] if isinstance(value, list) else []
+
+
+def _json_lines(text: str, whole: ValueError) -> list[object]:
+    rows = []
+    lines = text.split("\n")
+    for number, line in enumerate(lines, 1):
+        try:
+            rows += [json.loads(line)] if line.strip() else []
+        except ValueError:
+            if number == len(lines) and rows and line.count("{") > line.count("}"):
+                break  # The run is still writing it.
+            reason = f"line {number} is not JSON" if rows else f"it is not valid JSON: {whole}"
+            raise Unreadable(reason, "correct it, then ingest the log again") from None
+    return rows
+
+
+def _flatten(value: object, prefix: str = "") -> Iterator[tuple[str, str]]:
+    if isinstance(value, dict):
+        for key, item in value.items():
+            yield from _flatten(item, f"{prefix}.{key}" if prefix else key)
+    elif value is not None:
+        yield prefix, value if isinstance(value, str) else json.dumps(value)
+
+
+def _delimited(text: str) -> list[Record]:
+    def rows(delimiter: str) -> list[list[str]]:
+        return list(csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True))
+
+    def regularity(delimiter: str) -> int:
+        widths = [len(row) for row in rows(delimiter) if len(row) > 1]
+        return max((widths.count(width) * width for width in set(widths)), default=0)
+
+    text = re.sub(r"\Asep=.\n|^#(?![,;\t]).*\n?", "", text, flags=re.MULTILINE)
+    try:
+        return _table(rows(max("\t;,|", key=regularity)))
+    except csv.Error as error:
+        raise Unreadable(
+            f"it is not a valid table: {error}", "look for an unclosed quote"
+        ) from None
+
+
+def _table(rows: list[list[str]]) -> list[Record]:
+    cells = [[cell.strip().strip("*`") for cell in row] for row in rows]
+    filled = [sum(map(bool, row)) for row in cells]
+    # A title above the table fills fewer cells than the header does.
+    start = next((at for at, count in enumerate(filled) if count >= max(max(filled) - 1, 2)), None)
+    if start is None:
+        return []
+    header = cells[start]
+    return [
+        {name: cell for name, cell in zip(header, row, strict=False) if name and cell}
+        for row, count in zip(cells[start + 1 :], filled[start + 1 :], strict=True)
+        if count > 1 and row != header and _is_run(row)
+    ]
+
+
+def _is_run(row: list[str]) -> bool:
+    """Spreadsheets also have rows of totals and of units."""
+    filled = list(filter(None, row))
+    return not _TOTAL.fullmatch(filled[0]) and not all(map(_UNIT.fullmatch, filled))

@@ -1,0 +1,124 @@
+"""Tells a row's name, scores, settings and notes apart, by the names of its columns."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from kbgit.features.ingest.experiments.records import Record
+from kbgit.features.ingest.readers.document import Unreadable
+
+_LOWER = re.compile(
+    r"\b(loss|error|err|r?mse|rmsle|mae|s?mape|logloss|perplexity|ppl|[wc]er|fid|bp[bc]|regret)\b"
+)
+_HIGHER = re.compile(
+    r"\b(score|accuracy|acc|f1|auc|auroc|precision|recall|bleu|rouge\w?|m?iou|map|mrr|ndcg|r2|dice"
+    r"|reward|throughput|qps|rps|speedup|pass|win|success rate)\b"
+)
+_COSTS = re.compile(r"\b(latency|p9\d|p50|runtime|duration|seconds|ms|memory|cost)\b")
+_SETTING = re.compile(r"\b(params?|config|hparams|hyperparameters|weight|max|min|threshold)\b")
+_NAMES = ("name", "run name", "experiment", "exp", "run", "trial", "id", "run id", "commit")
+_DESCRIPTIONS = ("description", "approach", "change", "idea", "tried", "method", "solution")
+_NOTES = ("notes", "note", "comment", "comments", "feedback", "observation", "lesson", "analysis")
+# When a run took place is nothing that was tried.
+_TIMES = ("date", "timestamp", "datetime", "created", "created at", "start time", "end time")
+_DISCARDED = re.compile(r"discard|revert|reject|abandon", re.IGNORECASE)
+_DIVERGED = re.compile(r"nan|[-+]?inf(inity)?", re.IGNORECASE)
+_FAILURE = re.compile(r"fail|crash|error|oom|time.?out|killed|diverg|abort", re.IGNORECASE)
+_NUMBER = re.compile(r"([-+]?(?:\d[\d.,]*|\.\d+)(?:e[-+]?\d+)?)\s*(%|[a-zµ]+)?\s*([±(].*)?", re.I)
+
+
+@dataclass(frozen=True)
+class Score:
+    value: float
+    text: str
+
+
+@dataclass(frozen=True)
+class Trial:
+    name: str
+    description: str
+    settings: Mapping[str, str]
+    scores: Mapping[str, Score]
+    failure: str
+    notes: str
+    is_discarded: bool  # by its author, whatever its score
+
+
+def words(column: str) -> str:
+    spaced = re.sub(r"(?<=[a-z]{2})(?=[A-Z])", " ", column)
+    return " ".join(re.findall(r"[^\W_]+", spaced.lower()))
+
+
+def direction(metric: str) -> int:
+    """1 if more is better, -1 if less is, 0 for a column that is not known as a score."""
+    name = words(metric)
+    if _SETTING.search(name):
+        return 0
+    if _LOWER.search(name):
+        return -1
+    return 1 if _HIGHER.search(name) else -1 if _COSTS.search(name) else 0
+
+
+def main_metric(trials: list[Trial]) -> str:
+    """Quality before cost, held-out data before training data, then the best filled."""
+
+    def rank(metric: str) -> tuple[object, ...]:
+        name = words(metric)
+        return (
+            not _COSTS.search(name),
+            "train" not in name,
+            sum(metric in trial.scores for trial in trials),
+            "loss" not in name,
+        )
+
+    return max((metric for trial in trials for metric in trial.scores), key=rank, default="")
+
+
+def read_trial(record: Record, fallback_name: str) -> Trial:
+    columns = {words(column): column for column in record}
+    rest = dict(record)
+
+    def take(*names: str) -> list[str]:
+        return [" ".join(rest.pop(columns[n]).split()) for n in names if columns.get(n) in rest]
+
+    name = next(filter(None, take(*_NAMES)), fallback_name)
+    take(*_TIMES)
+    scores = {
+        column: score
+        for column, cell in record.items()
+        if direction(column) and (score := _score(cell, f"{column} of {name}"))
+    }
+    rest = {column: cell for column, cell in rest.items() if column not in scores}
+    problems = [text for text in take("error", "exception") if text.lower() not in ("", "false")]
+    statuses = take("status", "state")
+    problems += filter(_FAILURE.search, statuses)
+    problems += [
+        f"{column} was {'NaN' if cell.lower() == 'nan' else 'infinite'}"
+        for column, cell in rest.items()
+        if direction(column) and _DIVERGED.fullmatch(cell)
+    ]
+    description, notes = "; ".join(take(*_DESCRIPTIONS)), " ".join(take(*_NOTES))
+    settings = {column: cell for column, cell in rest.items() if len(cell) <= 80}
+    name = f"run {name}" if name.isdecimal() else name
+    failure, is_discarded = next(iter(problems), ""), any(map(_DISCARDED.match, statuses))
+    return Trial(name, description, settings, scores, failure, notes, is_discarded)
+
+
+def _score(cell: str, where: str) -> Score | None:
+    if not (match := _NUMBER.fullmatch(cell.strip().replace("−", "-"))):
+        return None
+    digits = match[1].rstrip(".,")
+    if re.fullmatch(r"[-+]?[1-9]\d{0,2},\d{3}", digits):
+        raise Unreadable(
+            f"{where} is {digits}, in which the comma may mark decimals or thousands",
+            "write the number with a decimal point and no separator",
+        )
+    if digits.count(",") == 1 and digits.rfind(",") > digits.rfind("."):
+        digits = digits.replace(".", "").replace(",", ".")
+    try:
+        value = float(digits := digits.replace(",", ""))
+    except ValueError:
+        return None
+    unit = match[2] or ""
+    scale = {"%": 0.01, "ms": 1e-3, "us": 1e-6, "µs": 1e-6, "min": 60, "h": 3600}.get(unit, 1)
+    return Score(value * scale, digits + unit)

@@ -1,0 +1,61 @@
+"""Single messages and mbox exports, as one document for each thread."""
+
+import email
+import email.policy
+import re
+from email.message import EmailMessage
+
+from kbgit.features.ingest.readers.decoding import clean, decode
+from kbgit.features.ingest.readers.document import Blob, Document, Unreadable
+from kbgit.features.ingest.readers.html import convert
+
+# The mailbox module reads only from a path, and an export may come from an archive or stdin.
+_SEPARATOR = re.compile(rb"^From \S+ .*\d\d:\d\d.*\n", re.MULTILINE)
+_REPLY_PREFIX = re.compile(r"^(\s*(re|fwd?|aw|sv)\s*:\s*)+", re.IGNORECASE)
+_QUOTE = re.compile(r"(?:^On .*\n?.*wrote:\s*\n)?(?:^>.*\n?)+", re.MULTILINE)
+
+
+def read(blob: Blob) -> list[Document]:
+    wide = b"\0" in blob.data[:8] or blob.data.startswith(b"\xef\xbb\xbf")
+    data = re.sub(rb"\r*\n|\r", b"\n", decode(blob.data).encode() if wide else blob.data)
+    threads: dict[str, list[EmailMessage]] = {}
+    for raw in filter(bytes.strip, _SEPARATOR.split(data)):
+        unescaped = re.sub(rb"(?m)^>(>*From )", rb"\1", raw.lstrip())
+        message = email.message_from_bytes(unescaped, policy=email.policy.default)
+        if message["from"] or message["subject"]:
+            subject = _REPLY_PREFIX.sub("", clean(str(message["subject"] or ""))).strip()
+            threads.setdefault(subject or "(no subject)", []).append(message)
+    if not threads:
+        raise Unreadable("it holds no mail messages", "export them as .eml or .mbox")
+    is_mailbox = bool(_SEPARATOR.match(data))
+    return [
+        Document(
+            subject,
+            _thread(subject, messages),
+            f"{blob.origin}#{subject}" if is_mailbox else blob.origin,
+            "mail",
+        )
+        for subject, messages in threads.items()
+    ]
+
+
+def _thread(subject: str, messages: list[EmailMessage]) -> str:
+    parts = [f"# {subject}"]
+    for position, message in enumerate(messages):
+        text = _body(message)
+        if position:  # A reply quotes what the thread already has.
+            text = _QUOTE.sub("", text)
+        sender = ", ".join(clean(str(message[name])) for name in ("from", "date") if message[name])
+        parts += [f"## {sender or 'Message'}", text.split("\n-- \n")[0].strip()]
+        if names := [name for part in message.iter_attachments() if (name := part.get_filename())]:
+            parts.append(f"Attachments, not read: {', '.join(names)}")
+    return "\n\n".join(parts)
+
+
+def _body(message: EmailMessage) -> str:
+    part = message.get_body(("plain", "html"))
+    payload = part.get_payload(decode=True) if part else None
+    if part is None or not isinstance(payload, bytes):
+        return ""
+    text = decode(payload, part.get_content_charset() or "")
+    return convert(text)[1] if part.get_content_subtype() == "html" else text

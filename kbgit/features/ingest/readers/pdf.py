@@ -1,0 +1,120 @@
+"""The text layer of a PDF, in reading order, with paragraphs and headings restored."""
+
+import io
+import logging
+import re
+from collections import Counter
+from dataclasses import dataclass
+from itertools import product
+
+from pdfminer.high_level import extract_pages
+from pdfminer.layout import LAParams, LTChar, LTFigure, LTImage, LTPage, LTTextBox
+from pdfminer.pdfdocument import PDFEncryptionError
+
+from kbgit.features.ingest.readers.decoding import clean
+from kbgit.features.ingest.readers.document import Blob, Document, Unreadable
+from kbgit.features.ingest.readers.plain import title_of
+
+_LIGATURES = str.maketrans({"ﬀ": "ff", "ﬁ": "fi", "ﬂ": "fl", "ﬃ": "ffi", "ﬄ": "ffl"})
+_NEARBY = tuple(product((0, -1, 1), repeat=2))
+_NO_TITLE = re.compile(r"(1\.? |chapter 1\b).*|(table of )?contents|abstract|introduction", re.I)
+_UNMAPPED_GLYPH = re.compile(r"\(cid:\d+\)")
+
+
+@dataclass(frozen=True)
+class _Block:
+    text: str
+    size: float
+    in_margin: bool
+
+
+def read(blob: Blob) -> list[Document]:
+    logging.getLogger("pdfminer").setLevel(logging.CRITICAL)  # It logs each flaw that it survives.
+    pages: list[list[_Block]] = []
+    has_pictures = False
+    try:
+        for page in extract_pages(io.BytesIO(blob.data), laparams=LAParams(all_texts=True)):
+            pages.append(_blocks(page, page))
+            has_pictures |= any(isinstance(item, LTFigure | LTImage) for item in page)
+    except PDFEncryptionError:
+        raise Unreadable("the PDF is encrypted", "save a copy without a password") from None
+    blocks = _without_running_lines(pages)
+    letters = sum(c.isalpha() for block in blocks for c in block.text)
+    # A scan may still carry a stamp or a page number as text.
+    if not letters or (has_pictures and letters < 20 * len(pages)):
+        raise Unreadable(
+            "the PDF has no text layer: it is scanned or blank",
+            "run it through OCR, for example `ocrmypdf`, and ingest the result",
+        )
+    text = _markdown(blocks)
+    title = title_of(text, blob)
+    title = blob.stem if blob.stem and _NO_TITLE.fullmatch(title) else title
+    return [Document(title, text, blob.origin, "pdf")]
+
+
+def _blocks(container: LTPage | LTFigure, page: LTPage) -> list[_Block]:
+    blocks = []
+    for item in container:
+        if isinstance(item, LTFigure):
+            blocks += _blocks(item, page)
+        elif isinstance(item, LTTextBox) and (text := _unwrap(_text_of(item))):
+            sizes = sorted(c.size for line in item for c in line if isinstance(c, LTChar))
+            in_margin = item.y1 < 0.1 * page.height or item.y0 > 0.9 * page.height
+            blocks.append(_Block(text, round(sizes[len(sizes) // 2]), in_margin))
+    return blocks
+
+
+def _text_of(box: LTTextBox) -> str:
+    """A letter that is printed over itself, to look bold, is read once."""
+    seen: set[tuple[str, int, int]] = set()
+    letters = []
+    for item in (item for line in box for item in line):
+        if isinstance(item, LTChar):
+            letter, x, y = item.get_text(), round(item.x0), round(item.y0)
+            is_wide = item.width > 2.5  # Narrower letters stand that close to their neighbours.
+            if is_wide and any((letter, x + i, y + j) in seen for i, j in _NEARBY):
+                continue
+            seen.add((letter, x, y))
+        letters.append(item.get_text())
+    return "".join(letters)
+
+
+def _unwrap(text: str) -> str:
+    text = clean(_UNMAPPED_GLYPH.sub("", text)).translate(_LIGATURES)
+    text = re.sub(r"(?<=[a-z])[-\xad]\n(?=[a-z])", "", text)
+    return " ".join(text.split()).replace("• ", "\n- ").strip()
+
+
+def _without_running_lines(pages: list[list[_Block]]) -> list[_Block]:
+    """Drop page numbers, and the headers and footers that recur."""
+
+    def shape(block: _Block) -> str:
+        return re.sub(r"\d+", "", block.text).strip()
+
+    seen = Counter(shape(block) for page in pages for block in page if block.in_margin)
+    return [
+        block
+        for page in pages
+        for block in page
+        if not block.in_margin or (shape(block) and seen[shape(block)] < 3)
+    ]
+
+
+def _markdown(blocks: list[_Block]) -> str:
+    weights: Counter[float] = Counter()
+    for block in blocks:
+        weights[block.size] += len(block.text)
+    body_size = weights.most_common(1)[0][0]
+    paragraphs: list[str] = []
+    for block in blocks:
+        previous = paragraphs[-1] if paragraphs else "#"
+        is_heading = block.size >= 1.15 * body_size and len(block.text) < 150
+        if is_heading and block.size == blocks[0].size and len(paragraphs) == 1:
+            paragraphs[0] += f" {block.text}"  # The title's next line.
+        elif is_heading:
+            paragraphs.append(f"{'##' if paragraphs else '#'} {block.text}")
+        elif block.text[0].islower() and previous[0] != "#" and re.search(r"[a-z,]$", previous):
+            paragraphs[-1] += f" {block.text}"  # The sentence runs on in the next column or page.
+        else:
+            paragraphs.append(block.text)
+    return "\n\n".join(paragraphs)

@@ -1,0 +1,89 @@
+"""Asks the model about many items, and remembers each answer by what it was asked.
+
+That one memory is how a run resumes after a kill, and why a later run sends only what changed.
+"""
+
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+from kbgit.features.ingest.answer_cache import keep, recall
+from kbgit.wiki.model import TEXT, Answer, Ask, list_of, record
+
+_BATCH_CHARS = 24_000
+_BATCH_ITEMS = 20  # Keeps the answer, too, well inside the output limit.
+_ROUNDS = 3
+
+
+@dataclass(frozen=True)
+class Question:
+    text: str
+    key: str = ""  # What the answer depends on, if that is less than all of `text`.
+
+
+@dataclass
+class Interview:
+    """Without `ask` it gives only remembered answers, and so measures what a run would send."""
+
+    folder: str  # where answers are remembered; "" to use none
+    ask: Ask | None = None
+    progress: Callable[[str], None] = lambda message: None
+    unanswered: dict[str, int] = field(default_factory=dict)  # task: characters
+    skipped: int = 0
+
+    def each(
+        self,
+        task: str,
+        questions: Mapping[str, Question],
+        context: str = "",
+        **fields: Mapping[str, Any],
+    ) -> dict[str, Answer]:
+        """An answer with `fields` for each question. One that is skipped is asked again."""
+        keys = {name: question.key or question.text for name, question in questions.items()}
+        answers = {
+            n: answer
+            for n, key in keys.items()
+            if self.folder and (answer := recall(self.folder, task, key))
+        }
+        schema = record(answers=list_of(record(id=TEXT, **fields)))
+        for _ in range(_ROUNDS if self.ask else 0):
+            for batch in _batches({n: q.text for n, q in questions.items() if n not in answers}):
+                self.progress(f"{task}: {len(answers)} of {len(questions)} done")
+                for name, answer in self._ask(task, context, batch, schema):
+                    keep(self.folder, task, keys[name], answer)
+                    answers[name] = answer
+        if missing := [question for name, question in questions.items() if name not in answers]:
+            self.skipped += len(missing)
+            size = sum(len(question.text) for question in missing)
+            self.unanswered[task] = self.unanswered.get(task, 0) + size
+        return {name: answers[name] for name in questions if name in answers}
+
+    def _ask(
+        self, task: str, context: str, batch: dict[str, str], schema: Mapping[str, Any]
+    ) -> Iterator[tuple[str, Answer]]:
+        names = {str(number): name for number, name in enumerate(batch, 1)}
+
+        def check(reply: Answer) -> None:
+            if not any(answer["id"] in names for answer in reply["answers"]):
+                raise ValueError(f"give one answer for each of the ids {', '.join(names)}")
+
+        items = (
+            f'<item id="{number}">\n{batch[name].replace("</item", "< /item")}\n</item>'
+            for number, name in names.items()
+        )
+        assert self.ask
+        reply = self.ask(task, "\n\n".join(filter(None, [context, *items])), schema, check)
+        return ((names[a["id"]], a) for a in reply["answers"] if a["id"] in names)
+
+
+def _batches(texts: Mapping[str, str]) -> Iterator[dict[str, str]]:
+    batch: dict[str, str] = {}
+    size = 0
+    for name, text in texts.items():
+        if batch and (size + len(text) > _BATCH_CHARS or len(batch) == _BATCH_ITEMS):
+            yield batch
+            batch, size = {}, 0
+        batch[name] = text
+        size += len(text)
+    if batch:
+        yield batch

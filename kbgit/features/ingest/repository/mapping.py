@@ -1,0 +1,152 @@
+"""Phase 1: the map of files, symbols, imports and entry points. Its cost is linear."""
+
+import math
+import posixpath
+import re
+from collections import Counter, defaultdict
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from kbgit.features.ingest.repository.imports import Modules
+from kbgit.features.ingest.repository.manifests import Manifest, is_manifest, read_manifest
+from kbgit.features.ingest.repository.outline import Entry, Outline
+from kbgit.features.ingest.repository.tree import Tree
+from kbgit.features.ingest.repository.triage import is_test, role
+from kbgit.wiki.change import counted
+from kbgit.wiki.writing import inert
+
+# Files of one folder see each other without an import in these.
+_PACKAGE_SCOPED = ("go", "java", "csharp")
+
+
+@dataclass(frozen=True)
+class RepoMap:
+    tree: Tree
+    name: str
+    outlines: Mapping[str, Outline]
+    manifests: Mapping[str, Manifest]
+    imports: Mapping[str, list[str]]
+    users: Mapping[str, list[str]]  # the reverse of `imports`, without tests and examples
+    tests: Mapping[str, list[str]]
+    uses: Mapping[str, Counter[str]]  # path: how many of its users mention each name
+    entry_points: Mapping[str, str]  # path: how it is started
+    malformed: list[str]  # manifests that cannot be parsed
+
+    def main_entries(self, path: str, limit: int) -> list[Entry]:
+        """The file's definitions that matter most: the used, the large and the documented."""
+        entries = self.outlines[path].entries
+        holders = {entry.name for entry in entries if entry.kind != "module"}
+        sizes: Counter[str] = Counter()
+        for entry in entries:
+            sizes[entry.name.rpartition(".")[0]] += entry.end - entry.start
+
+        def weight(entry: Entry) -> float:
+            size = max(entry.end - entry.start, sizes[entry.name]) + 1
+            used = self.uses[path][entry.name.rpartition(".")[2]]
+            return math.sqrt(size * (1 + used)) * (1 + bool(entry.doc)) * (3 if entry.public else 1)
+
+        top = [
+            entry
+            for entry in entries
+            if entry.kind != "module"
+            and entry.name.rpartition(".")[0] not in holders
+            and not re.match(r"__|tests\.", entry.name)
+        ]
+        return sorted(top, key=weight, reverse=True)[:limit]
+
+    def describe(self, path: str, limit: int = 2500) -> str:
+        """The file's outline as a model sees it. An edit inside a body leaves it the same."""
+        outline = self.outlines[path]
+        if not outline.entries:
+            return f"File: {path}\n{self.tree.text(path)[: limit // 2]}"
+        shown = [entry for entry in outline.entries if entry.public] or outline.entries
+        shown = sorted(shown, key=lambda entry: entry.name.count("."))
+        rows = (f"{entry.name} | {entry.signature} | {entry.doc[:120]}" for entry in shown)
+        text = "\n".join([f"File: {path}", outline.doc, *rows, ""])
+        return text[:limit].rpartition("\n")[0]
+
+
+def build_map(tree: Tree, outlines: Mapping[str, Outline]) -> RepoMap:
+    declared = {
+        path: read_manifest(path, tree.text(path))
+        for path in sorted(filter(is_manifest, tree.files), key=lambda p: (p.count("/"), p))
+        # Judged by its folder: setup.py is a supporting file, and still a manifest.
+        if not role(posixpath.dirname(path) + "/")
+    }
+    manifests = {path: manifest for path, manifest in declared.items() if manifest}
+    malformed = [path for path in declared if path not in manifests]
+    languages = {path: o.language for path, o in outlines.items() if o.language}
+    modules = Modules(languages)
+    go_root = manifests["go.mod"].name if "go.mod" in manifests else ""
+    neighbours = _neighbours(outlines)
+    imports: dict[str, list[str]] = defaultdict(list)
+    users: dict[str, list[str]] = defaultdict(list)
+    tests: dict[str, list[str]] = defaultdict(list)
+    uses: dict[str, Counter[str]] = defaultdict(Counter)
+    defined = {
+        path: {entry.name.rpartition(".")[2] for entry in outlines[path].entries}
+        for path in languages
+    }
+    for path, language in languages.items():
+        mentions = set(outlines[path].mentions)
+        found = {t for i in outlines[path].imports for t in modules.resolve(path, *i, go_root)}
+        if language in _PACKAGE_SCOPED:
+            # An import there names a whole package, so keep the files whose names are used.
+            folders = {posixpath.dirname(target) for target in (*found, path)}
+            found = {t for f in folders for n in mentions for t in neighbours.get((f, n), ())}
+        imports[path] = sorted(t for t in found - {path} if not is_test(t))
+        for target in imports[path]:
+            if is_test(path):
+                tests[target].append(path)
+            elif not role(path):
+                users[target].append(path)
+                uses[target].update(mentions & defined[target])
+    name = next((m.name for p, m in manifests.items() if m.name and "/" not in p), tree.name)
+    name = re.sub(r"/v\d+$", "", name).rpartition("/")[2]
+    starts = _entry_points(outlines, manifests, modules)
+    return RepoMap(tree, name, outlines, manifests, imports, users, tests, uses, starts, malformed)
+
+
+def _neighbours(outlines: Mapping[str, Outline]) -> dict[tuple[str, str], list[str]]:
+    """The files that define each top-level name, by folder."""
+    found: dict[tuple[str, str], list[str]] = defaultdict(list)
+    for path, outline in outlines.items():
+        for entry in outline.entries if outline.language in _PACKAGE_SCOPED else ():
+            if entry.kind in ("class", "type") or ("." not in entry.name and entry.name != "init"):
+                found[posixpath.dirname(path), entry.name.rpartition(".")[2]].append(path)
+    return found
+
+
+def _entry_points(
+    outlines: Mapping[str, Outline], manifests: Mapping[str, Manifest], modules: Modules
+) -> dict[str, str]:
+    found = {
+        path: "can be run as a program"
+        for path, outline in outlines.items()
+        if (outline.runs or path.endswith("__main__.py")) and not role(path)
+    }
+    for path, manifest in manifests.items():
+        for command, target in reversed(manifest.commands.items()):
+            file = posixpath.normpath(posixpath.join(posixpath.dirname(path), str(target)))
+            if file not in outlines:
+                file = modules.named(str(target).partition(":")[0].replace(".", "/"))
+            if file and " " not in command:
+                found[file] = f"starts the command `{command}`"
+    return dict(sorted(found.items(), key=lambda item: "command" not in item[1]))
+
+
+def render_map(repo: RepoMap, purposes: Mapping[str, str], verdicts: Mapping[str, str]) -> str:
+    """Every file, with what became of it."""
+    rows = ["## Entry points", ""]
+    rows += [f"- `{path}` {how}" for path, how in repo.entry_points.items()] or ["None found."]
+    rows += ["", "## Files", ""]
+    for path, outline in repo.outlines.items():
+        purpose = inert(purposes.get(path) or outline.doc.partition("\n")[0])
+        size = counted(outline.lines, "line")
+        rows.append(f"- `{path}`, {size}, {verdicts[path]}. {purpose}".rstrip())
+        names = [entry.name for entry in outline.entries if "." not in entry.name]
+        for label, items in (("Defines", names), ("Imports", repo.imports.get(path))):
+            if items:
+                rows.append(f"  - {label} " + ", ".join(f"`{item}`" for item in items))
+    rows += [f"- `{path}`, not read: {why}." for path, why in repo.tree.unread.items()]
+    return "\n".join(rows)

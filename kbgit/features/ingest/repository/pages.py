@@ -1,0 +1,205 @@
+"""The pages that need no model: from signatures, docstrings, comments and manifests."""
+
+import posixpath
+import re
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Mapping
+
+from kbgit.features.compile.drafts import Draft
+from kbgit.features.compile.sentences import sentences, split_line
+from kbgit.features.ingest.repository.graph import as_code
+from kbgit.features.ingest.repository.manifests import Manifest
+from kbgit.features.ingest.repository.mapping import RepoMap
+from kbgit.features.ingest.repository.outline import Entry, opening
+from kbgit.features.ingest.repository.triage import role
+from kbgit.wiki.change import counted
+from kbgit.wiki.writing import inert
+
+Mention = Callable[[str], str]  # A file, as a link to its page if it has one.
+
+_DEFINITIONS = 15
+_ANCHORED = 10
+_CAVEATS = 8
+_SUMMARY_CHARS = 238
+_OVERVIEW_STARTS = 15
+_OVERVIEW_FOLDERS = 30
+_OVERVIEW_FILES = 60
+_PICTURE = re.compile(r"!\[[^\]]*\](?:\([^)]*\)|\[[^\]]*\])")
+_LINK = re.compile(r"\[([^\[\]]*)\](?:\([^)]*\)|\[[^\]]*\])")
+_USAGE = re.compile(r"\Ausage:.*\n\n", re.IGNORECASE)
+_SPELLINGS = {"cpp": "C++", "csharp": "C#", "javascript": "JavaScript", "typescript": "TypeScript"}
+
+
+def file_page(repo: RepoMap, path: str, purpose: str, mention: Mention) -> Draft:
+    outline = repo.outlines[path]
+    main = repo.main_entries(path, _DEFINITIONS)
+    summary = purpose or _summary(repo, path, main)
+    intro = [*filter(None, outline.doc.split("\n\n"))] or [summary]
+    if how := repo.entry_points.get(path):
+        intro.append(f"This file {how}.")
+    users = sorted(repo.users.get(path, ()), key=lambda p: -len(repo.users.get(p, ())))
+    stem = posixpath.splitext(posixpath.basename(path))[0].strip("_")
+    tests = sorted(repo.tests.get(path, ()), key=lambda p: stem not in posixpath.basename(p))
+    caveats = sorted(outline.caveats, key=lambda caveat: not caveat[1][:2].isupper())[:_CAVEATS]
+    body = _sections(
+        "\n\n".join(map(_paragraph, intro)),
+        {
+            "Main definitions": [_definition(repo, path, entry) for entry in main],
+            "Notes in the code": [
+                (f"In `{name}`: " if name else "") + _paragraph(text) for name, text in caveats
+            ],
+            "Place in the project": [
+                _listed("Used by", map(mention, users)),
+                _listed("Uses", map(mention, repo.imports.get(path, ()))),
+                _listed("Tested in", map(as_code, tests), 3),
+                _listed("Reads the environment variables", map(as_code, outline.variables)),
+            ],
+        },
+    )
+    refs = tuple(f"{path}#{entry.name}" for entry in main[:_ANCHORED]) or (path,)
+    return Draft(title=path, type="implementation", summary=summary, body=body, refs=refs)
+
+
+def environment_page(repo: RepoMap, path: str, manifest: Manifest) -> Draft | None:
+    sections = {
+        "Requires": list(map(as_code, manifest.requires)),
+        "Dependencies": list(map(as_code, manifest.dependencies)),
+        "For development": list(map(as_code, dict.fromkeys(manifest.development))),
+        "Commands": [f"{as_code(k)} runs {as_code(str(v))}" for k, v in manifest.commands.items()],
+    }
+    if not any(sections.values()):
+        return None
+    needs = [*manifest.requires, *manifest.dependencies]
+    summary = _listed("Needs", needs, 6) or _listed("Provides", manifest.commands, 6)
+    intro = f"The {manifest.kind} environment of {inert(repo.name)}, as `{path}` declares it."
+    title = f"{manifest.kind} environment ({path})"
+    body = _sections(intro, sections)
+    return Draft(title=title, type="environment", summary=summary or intro, body=body, refs=(path,))
+
+
+def variables_page(repo: RepoMap, files: Iterable[str], mention: Mention) -> Draft | None:
+    readers: dict[str, list[str]] = defaultdict(list)
+    for path in files:
+        for name in repo.outlines[path].variables:
+            readers[name].append(path)
+    if not readers:
+        return None
+    rows = [
+        _listed(f"`{name}` is read in", map(mention, readers[name])) for name in sorted(readers)
+    ]
+    intro = f"The variables that the code of {inert(repo.name)} reads by name, and where it does."
+    return Draft(
+        title=f"Environment variables of {repo.name}",
+        type="environment",
+        summary=_listed("The code reads", sorted(readers), 8),
+        body=_sections(intro, {"Variables": rows}),
+    )
+
+
+def overview_page(repo: RepoMap, summaries: Mapping[str, str], mention: Mention) -> Draft:
+    """`summaries` are those of the file pages."""
+    described = (m.description for p, m in repo.manifests.items() if "/" not in p)
+    about = next(filter(None, described), "") or _readme_opening(repo)
+    languages = sorted({repo.outlines[path].language for path in summaries} - {""})
+    spelled = (_SPELLINGS.get(name, name.title()) for name in languages)
+    intro = f"{inert(about)}\n\n" + _listed("Written in", spelled)
+    central = sorted(summaries, key=lambda path: -len(repo.users.get(path, ())))[:10]
+    starts = list(repo.entry_points.items())[:_OVERVIEW_STARTS]
+    sections = {
+        "Entry points": [f"{mention(path)} {how}." for path, how in starts],
+        "Most used files": [f"{mention(path)}: {inert(summaries[path])}" for path in central],
+        "Files": _folder_rows(repo, list(summaries), mention),
+    }
+    summary = about or f"The map of {repo.name}: its entry points and its files."
+    body = _sections(intro.strip(), sections)
+    return Draft(title=f"Overview of {repo.name}", type="overview", summary=summary, body=body)
+
+
+def _folder_rows(repo: RepoMap, paths: list[str], mention: Mention) -> list[str]:
+    """In a large project only a sample, since the map has every file and the page must be read."""
+    folders: dict[str, list[str]] = defaultdict(list)
+    # Files that nothing imports come first, because no other page links to them.
+    for path in sorted(paths, key=lambda path: bool(repo.users.get(path))):
+        folders[posixpath.dirname(path) or "."].append(path)
+    shown = sorted(sorted(folders, key=lambda name: -len(folders[name]))[:_OVERVIEW_FOLDERS])
+    share = len(paths) if len(paths) <= _OVERVIEW_FILES else _OVERVIEW_FILES // len(shown)
+    rows = [_listed(f"`{name}`:", map(mention, folders[name]), share) for name in shown]
+    left = len(folders) - len(shown)
+    return [*rows, f"And {counted(left, 'smaller folder')}." if left else ""]
+
+
+def guides(repo: RepoMap) -> list[str]:
+    """The READMEs and like files at the top of the repository, the main one first."""
+    names = ("readme", "usage", "guide", "quickstart", "install", "contributing")
+    found = (path for path in repo.outlines if "/" not in path and not repo.outlines[path].language)
+    return sorted(
+        (path for path in found if path.lower().startswith(names) and not role(path)),
+        key=lambda path: (not path.lower().startswith("readme"), len(path), path),
+    )
+
+
+def _readme_opening(repo: RepoMap) -> str:
+    text = "".join(repo.tree.text(path)[:6000] for path in guides(repo)[:1])
+    plain = _LINK.sub(r"\1", _PICTURE.sub("", text))
+    prose = (s for s in sentences(plain) if s[0].isalpha() and s.endswith(".") and len(s) > 25)
+    return opening(next(prose, ""))
+
+
+def _summary(repo: RepoMap, path: str, main: list[Entry]) -> str:
+    """What `kb why` shows: the file's own docstring, then its chief definitions while they fit."""
+    outline = repo.outlines[path]
+    doc = opening(_USAGE.sub("", outline.doc), _SUMMARY_CHARS - 2)
+    chief = [entry for entry in main if entry.kind != "variable"] or main
+    summary, untold = _sentence(doc) if doc else "", list(chief)
+    for entry in (entry for entry in chief[:4] if entry.doc and entry.doc != doc):
+        if len(longer := f"{summary} {gist(entry)}".strip()) <= _SUMMARY_CHARS:
+            summary = longer
+            untold.remove(entry)
+    label = "Defines" if untold == chief else "Also defines"
+    names = _listed(label, (f"`{entry.name}`" for entry in untold), 3, with_count=False)
+    if len(summary + names) < _SUMMARY_CHARS:
+        summary = f"{summary} {names}".strip()
+    imports = _listed("Brings together", map(as_code, repo.imports.get(path, ())), 3)
+    return summary or imports or f"A script of {outline.lines} lines."
+
+
+def gist(entry: Entry) -> str:
+    """The first sentence of its docstring, with its name."""
+    told = _sentence(opening(split_line(entry.doc)[0], 150))
+    return told if told.lstrip("`").startswith(f"{entry.name} ") else f"`{entry.name}`: {told}"
+
+
+def _sentence(text: str) -> str:
+    return text if text.endswith("…") else text.rstrip(".:") + "."
+
+
+def _definition(repo: RepoMap, path: str, entry: Entry) -> str:
+    members = [
+        as_code(member.name.rpartition(".")[2])
+        for member in repo.outlines[path].entries
+        if member.public and member.name.rpartition(".")[0] == entry.name
+    ]
+    signature = entry.signature.replace("( ", "(").replace(", )", ")").replace(" )", ")")
+    row = as_code(signature if len(signature) <= 160 else signature[:160] + " …")
+    about = " ".join(filter(None, [inert(entry.doc), _listed("Has", members, 12)]))
+    return f"{row}: {about}" if about else row
+
+
+def _listed(label: str, items: Iterable[str], most: int = 8, with_count: bool = True) -> str:
+    names = list(items)
+    more = f" and {len(names) - most} more" if with_count else " and others"
+    return f"{label} {', '.join(names[:most])}{more * (len(names) > most)}." if names else ""
+
+
+def _paragraph(text: str) -> str:
+    """Quoted text that cannot open a heading, a fence or a list."""
+    return inert(text).lstrip("#~>=-+* ").replace("```", "`")
+
+
+def _sections(intro: str, sections: Mapping[str, list[str]]) -> str:
+    lists = (
+        f"## {heading}\n\n" + "\n".join(f"- {row}" for row in rows if row)
+        for heading, rows in sections.items()
+        if any(rows)
+    )
+    return "\n\n".join(filter(None, [intro, *lists]))

@@ -1,0 +1,45 @@
+"""Sorts files into those that get a page, those that do not, and those that need judging."""
+
+import re
+
+from kbgit.features.ingest.repository.outline import Outline
+from kbgit.features.ingest.repository.tree import OTHER_CODE
+
+KEEP, DISCARD, REVIEW = "keep", "discard", "review"
+
+_ROLES = {
+    "vendored": re.compile(r"(^|/)(_?vendor(ed)?|third[_-]?party|node_modules|dist)/"),
+    "tooling": re.compile(r"(^|/)\.[^/]+/"),
+    "test": re.compile(
+        r"(^|/)(tests?|testing|specs?|__tests__|testdata|fixtures|e2e|fuzz|[\w.]+[.-][tT]ests?)/"
+        r"|(^|/)(test_[^/]*|conftest|[^/]*([._](test|spec)|[a-z]Tests?))\.\w+$"
+    ),
+    "example": re.compile(r"(^|/)(examples?|samples?|demos?|tutorials?)/"),
+    "support": re.compile(r"^(docs?|ci|bench\w*)/|(^|/)(benches/.*|setup\.py|[^/]*\.config\.\w+)$"),
+}
+
+
+def role(path: str) -> str:
+    """ "" for the product's own files."""
+    # In `src/main/java/com/example/`, the folders are a package's name.
+    place = re.sub(r"(?<=src/main/).*/", "", path)
+    return next((name for name, pattern in _ROLES.items() if pattern.search(place)), "")
+
+
+def is_test(path: str) -> bool:
+    return role(path) == "test"
+
+
+def is_code(path: str, outline: Outline) -> bool:
+    return bool(outline.language or outline.runs or OTHER_CODE.search(path))
+
+
+def triage(path: str, outline: Outline, is_used: bool) -> str:
+    if role(path) or outline.generated or not is_code(path, outline) or not outline.lines:
+        return DISCARD
+    defines = any(entry.kind != "variable" for entry in outline.entries)
+    if (is_used and outline.language and (defines or outline.lines >= 20)) or (
+        defines and outline.lines >= 100
+    ):
+        return KEEP
+    return REVIEW

@@ -1,0 +1,156 @@
+"""What one run of ingestion is allowed to do, and what it has done."""
+
+import os
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+from kbgit.base.errors import KbError
+from kbgit.features.ingest.documents.stored import RAW, Catalog, hash_text
+from kbgit.features.ingest.readers.document import Document, Failure, Unsupported
+from kbgit.features.ingest.readers.web import without_credentials
+from kbgit.features.ingest.regenerate import with_pages
+from kbgit.privacy.redact import redact
+from kbgit.vault.models import Model
+from kbgit.vault.outcome import Outcome
+from kbgit.vault.publish import begin, describe, publish
+from kbgit.vault.workspace import Workspace
+from kbgit.wiki import ledger
+from kbgit.wiki.change import Change
+from kbgit.wiki.snapshot import Edits, Snapshot
+from kbgit.wiki.source import Source
+
+Confirm = Callable[[str], bool]
+Progress = Callable[[str], None]
+
+
+@dataclass(frozen=True)
+class Result:
+    origin: str
+    status: str  # added, updated, unchanged, skipped, declined or failed
+    message: str = ""
+    hint: str = ""
+    title: str = ""
+    raw: str = ""
+    takeaways: tuple[str, ...] = ()
+    pages: tuple[str, ...] = ()
+    from_web: bool = False
+
+
+@dataclass(frozen=True)
+class Ingested:
+    results: tuple[Result, ...] = ()
+    outcomes: tuple[Outcome, ...] = ()
+    dropped: int = 0  # facts with no usable evidence
+    cost: float = 0.0
+    estimate: float = 0.0  # of a repository's model phases, made before they start
+
+    @property
+    def commit(self) -> str | None:
+        """The last commit made."""
+        return next((o.commit for o in reversed(self.outcomes) if o.commit), None)
+
+    @property
+    def pages(self) -> tuple[str, ...]:
+        return tuple(dict.fromkeys(page for outcome in self.outcomes for page in outcome.pages))
+
+    @property
+    def failed(self) -> tuple[Result, ...]:
+        return tuple(result for result in self.results if result.status == "failed")
+
+
+@dataclass
+class Run:
+    ws: Workspace
+    model: Model | None
+    dry_run: bool = False
+    confirm: Confirm = lambda question: True
+    progress: Progress = lambda message: None
+    detail: Progress = lambda message: None
+    results: list[Result] = field(default_factory=list)
+    outcomes: list[Outcome] = field(default_factory=list)
+    dropped: int = 0
+    estimate: float = 0.0
+    _billed: float = 0.0
+    _rehearsed: dict[str, bytes | None] = field(default_factory=dict)
+
+    @property
+    def made_by(self) -> str:
+        return self.model.name if self.model else "offline"
+
+    @property
+    def answers_folder(self) -> str:
+        return self.ws.places.in_cache("answers")
+
+    def snapshot(self) -> Snapshot:
+        """The vault now. In a dry run it includes what the earlier sources would have written."""
+        snapshot = begin(self.ws, self.dry_run)
+        return snapshot.with_edits(self._rehearsed) if self._rehearsed else snapshot
+
+    def catalog(self, snapshot: Snapshot) -> Catalog:
+        return Catalog(snapshot, (RAW + file.name for file in self.ws.vault.glob(f"{RAW}*.md")))
+
+    def publish(
+        self, base: Snapshot, reason: str, edits: Edits, source: str, approval: str = ""
+    ) -> Outcome:
+        spent = self.model.cost if self.model else 0.0
+        change = Change("ingest", reason, base.commit, edits, (source,), self.made_by)
+        change = replace(change, cost=spent - self._billed, approval=approval)
+        if self.dry_run:
+            outcome = describe(base, change, dry_run=True)
+            self._rehearsed |= edits
+        else:
+            outcome = publish(self.ws, change)
+        self._billed = spent
+        self.outcomes += [outcome] if outcome.paths else []
+        return outcome
+
+    def succeed(
+        self,
+        document: Document,
+        status: str,
+        raw: str,
+        outcome: Outcome,
+        takeaways: tuple[str, ...] = (),
+    ) -> None:
+        done = Result(document.origin, status, title=document.title, raw=raw, takeaways=takeaways)
+        self.results.append(replace(done, pages=outcome.pages, from_web=document.from_web))
+
+    def fail(self, origin: str, error: KbError) -> None:
+        self.results.append(Result(origin, "failed", error.message, error.hint))
+
+    def report(self, failure: Failure, asked_for: str) -> None:
+        """A picture among a folder's documents is passed over; one named by itself is a failure."""
+        is_stray = isinstance(failure.error, Unsupported) and failure.origin != asked_for
+        status = "skipped" if is_stray else "failed"
+        error = failure.error
+        self.results.append(Result(redact(failure.origin), status, error.message, error.hint))
+
+    def ingested(self) -> Ingested:
+        cost = self.model.cost if self.model else 0.0
+        return Ingested(
+            tuple(self.results), tuple(self.outcomes), self.dropped, cost, self.estimate
+        )
+
+
+def origin_of(ws: Workspace, source: Source) -> str:
+    """The source's name in the vault. It may be published, so it names no home folder."""
+    if source.content is not None:
+        return f"text:{redact(source.title) or hash_text(repr(source.content))[7:19]}"
+    if source.is_url:
+        return redact(without_credentials(source.location))
+    path = Path(os.path.expanduser(source.location)).resolve()
+    for root, prefix in ((ws.vault, ""), (ws.code_root, ""), (Path.home().resolve(), "~/")):
+        if root and path.is_relative_to(root):
+            return _printable(prefix + path.relative_to(root).as_posix())
+    return _printable(path.as_posix())
+
+
+def forgiven(snapshot: Snapshot, note: str, ids: list[str]) -> Edits:
+    """Ingesting a source again, after all of it was rolled back, is a request to have it back."""
+    was_undone = note in snapshot and not with_pages(snapshot, [note])
+    return ledger.restore_evidence(snapshot, ids) if was_undone else {}
+
+
+def _printable(name: str) -> str:
+    return redact(os.fsencode(name).decode(errors="replace"))

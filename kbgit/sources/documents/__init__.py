@@ -1,1 +1,0 @@
-"""Turns files, exports and web pages into markdown."""
