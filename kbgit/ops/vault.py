@@ -18,6 +18,8 @@ from kbgit.features.edit.submit import Submission
 from kbgit.features.freshness import refresh, stale, verify
 from kbgit.features.freshness.refresh import Refreshed
 from kbgit.features.freshness.stale import StaleReport
+from kbgit.features.importing import run as importing
+from kbgit.features.importing.run import ImportReport
 from kbgit.features.ingest import pipeline
 from kbgit.features.ingest.pipeline import Extracted
 from kbgit.features.ingest.run import Ingested
@@ -38,7 +40,6 @@ from kbgit.ops import (
     dream_archive,
     forget,
     graph,
-    importing,
     init,
     lint,
     log,
@@ -57,7 +58,6 @@ from kbgit.ops.doctor import Check
 from kbgit.ops.dream import Dreamed
 from kbgit.ops.dream_archive import Archived
 from kbgit.ops.forget import Forgotten
-from kbgit.ops.importing import ImportReport
 from kbgit.ops.lint import Repair
 from kbgit.ops.lint_folder import LintReport
 from kbgit.ops.log import Log

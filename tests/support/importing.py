@@ -1,8 +1,8 @@
 """Runs an import on files written for the test."""
 
+from kbgit.features.importing.run import import_path
 from kbgit.lint.run import lint
 from kbgit.lint.scope import Scope
-from kbgit.ops.importing import import_path
 from tests.support.vaults import write_files
 
 

@@ -5,8 +5,8 @@ import typer
 
 from kbgit.cli.invocation import Invocation
 from kbgit.cli.options import DryRun
-from kbgit.ops.importing import ImportReport, import_path
-from kbgit.sources.imports.formats import FORMATS
+from kbgit.features.importing.formats.formats import FORMATS
+from kbgit.features.importing.run import ImportReport, import_path
 from kbgit.wiki.change import counted
 
 

@@ -5,8 +5,8 @@ import re
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
-from kbgit.sources.imports.entry import Entry
-from kbgit.sources.imports.tree import Tree
+from kbgit.features.importing.formats.entry import Entry
+from kbgit.features.importing.formats.tree import Tree
 from kbgit.wiki.markdown import Section
 from kbgit.wiki.names import INSTRUCTION_NAMES
 

@@ -8,7 +8,7 @@ from collections.abc import Mapping
 from dataclasses import replace
 from functools import cached_property
 
-from kbgit.sources.imports.entry import Bundle
+from kbgit.features.importing.formats.entry import Bundle
 from kbgit.wiki.links import Resolver
 from kbgit.wiki.markdown import Link
 from kbgit.wiki.names import slug

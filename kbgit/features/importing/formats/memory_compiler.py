@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 
-from kbgit.sources.imports.entry import Entry, Role
-from kbgit.sources.imports.journal import cleaned_journals
-from kbgit.sources.imports.tree import Tree
+from kbgit.features.importing.formats.entry import Entry, Role
+from kbgit.features.importing.formats.journal import cleaned_journals
+from kbgit.features.importing.formats.tree import Tree
 
 _TYPES = {"concepts": "concept", "connections": "connection", "qa": "qa"}
 # A failed flush may be followed by more lines of its error.

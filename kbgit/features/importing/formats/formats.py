@@ -5,8 +5,7 @@ from pathlib import Path
 from typing import Protocol
 
 from kbgit.base.errors import KbError, UsageError
-from kbgit.privacy.exclusions import Exclusions
-from kbgit.sources.imports import (
+from kbgit.features.importing.formats import (
     basic_memory,
     beaudry_kb,
     claude_memory,
@@ -17,8 +16,9 @@ from kbgit.sources.imports import (
     obsidian,
     project,
 )
-from kbgit.sources.imports.entry import Bundle, Entry, is_markdown
-from kbgit.sources.imports.tree import Tree
+from kbgit.features.importing.formats.entry import Bundle, Entry, is_markdown
+from kbgit.features.importing.formats.tree import Tree
+from kbgit.privacy.exclusions import Exclusions
 
 
 class Format(Protocol):

@@ -5,13 +5,13 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
 from kbgit.base.errors import UsageError
-from kbgit.curate.importing import Plan, plan_import
 from kbgit.features.freshness.anchoring import anchor_edits
+from kbgit.features.importing.formats.entry import Bundle
+from kbgit.features.importing.formats.formats import read_bundle
+from kbgit.features.importing.plan import Plan, plan_import
 from kbgit.lint.finding import WARNING, Finding
 from kbgit.lint.run import run_rules
 from kbgit.lint.scope import Scope
-from kbgit.sources.imports.entry import Bundle
-from kbgit.sources.imports.formats import read_bundle
 from kbgit.vault.outcome import Outcome
 from kbgit.vault.publish import write
 from kbgit.vault.workspace import Workspace

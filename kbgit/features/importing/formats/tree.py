@@ -8,13 +8,13 @@ from functools import cached_property
 from pathlib import Path
 
 from kbgit.base.errors import KbError
+from kbgit.features.importing.formats.entry import Entry, Role, is_markdown
+from kbgit.features.importing.formats.personal import is_personal, without_personal_lines
 from kbgit.features.ingest.readers.decoding import decode
 from kbgit.privacy.exclusions import EXCLUDED, Exclusions
 from kbgit.privacy.ignored import IgnoredFiles
 from kbgit.privacy.passages import private_passages, public_part
 from kbgit.privacy.redact import redact
-from kbgit.sources.imports.entry import Entry, Role, is_markdown
-from kbgit.sources.imports.personal import is_personal, without_personal_lines
 from kbgit.wiki import frontmatter, limits
 
 _DEPENDENCIES = frozenset({"node_modules", "__pycache__", "site-packages", "venv"})

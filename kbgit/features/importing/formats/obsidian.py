@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from kbgit.sources.imports.entry import Entry
-from kbgit.sources.imports.tree import Tree
+from kbgit.features.importing.formats.entry import Entry
+from kbgit.features.importing.formats.tree import Tree
 
 # Other people's words are kept in these folders, and must not pass for the user's own.
 _SPEAKERS = {"clippings": "web", "raw": "document"}

@@ -8,8 +8,8 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 
-from kbgit.sources.imports.entry import Entry
-from kbgit.sources.imports.tree import Tree
+from kbgit.features.importing.formats.entry import Entry
+from kbgit.features.importing.formats.tree import Tree
 
 
 def detect(tree: Tree) -> bool:

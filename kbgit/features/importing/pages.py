@@ -2,7 +2,7 @@
 
 import re
 
-from kbgit.sources.imports.entry import Entry
+from kbgit.features.importing.formats.entry import Entry
 from kbgit.wiki.frontmatter import written_value
 from kbgit.wiki.page import DEFAULT_TYPE, Page, implied_title, page_name
 from kbgit.wiki.schema import Schema

@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from kbgit.sources.imports.entry import Entry, Role
-from kbgit.sources.imports.tree import Tree
+from kbgit.features.importing.formats.entry import Entry, Role
+from kbgit.features.importing.formats.tree import Tree
 from kbgit.wiki.writing import set_meta
 
 _ITS_OWN = ("index.md", "log.md", "KB.md", "kb.yaml")

@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import NamedTuple
 
-from kbgit.sources.imports.entry import Entry
+from kbgit.features.importing.formats.entry import Entry
 from kbgit.wiki.ledger import LEDGER
 from kbgit.wiki.snapshot import Snapshot, hash_blob
 

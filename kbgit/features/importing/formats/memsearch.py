@@ -3,9 +3,9 @@
 import re
 from collections.abc import Iterator
 
-from kbgit.sources.imports.entry import Entry, Role, is_markdown
-from kbgit.sources.imports.journal import cleaned_journals
-from kbgit.sources.imports.tree import Tree
+from kbgit.features.importing.formats.entry import Entry, Role, is_markdown
+from kbgit.features.importing.formats.journal import cleaned_journals
+from kbgit.features.importing.formats.tree import Tree
 
 _FOLDER = ".memsearch/memory"
 # These point at transcripts in their author's home folder.

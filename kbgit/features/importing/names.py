@@ -6,7 +6,7 @@ import re
 import unicodedata
 from collections.abc import Iterable, Iterator
 
-from kbgit.sources.imports.entry import Entry
+from kbgit.features.importing.formats.entry import Entry
 from kbgit.wiki.links import fold
 from kbgit.wiki.names import is_reserved
 

@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 
-from kbgit.sources.imports.entry import Entry
-from kbgit.sources.imports.personal import INDEX
-from kbgit.sources.imports.tree import Tree
+from kbgit.features.importing.formats.entry import Entry
+from kbgit.features.importing.formats.personal import INDEX
+from kbgit.features.importing.formats.tree import Tree
 
 _TYPES = {"user": "entity", "feedback": "learning", "project": "learning", "reference": "entity"}
 _INDEX_LINE = re.compile(r"^.*(?:\]\([^)]*\.md[^)]*\)|\[\[).*\n?", re.MULTILINE)

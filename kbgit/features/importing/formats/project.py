@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 
-from kbgit.sources.imports import decisions, instructions, memsearch
-from kbgit.sources.imports.entry import Entry, is_markdown
-from kbgit.sources.imports.tree import Tree
+from kbgit.features.importing.formats import decisions, instructions, memsearch
+from kbgit.features.importing.formats.entry import Entry, is_markdown
+from kbgit.features.importing.formats.tree import Tree
 
 _MARKS = (
     *(".kb", "pyproject.toml", "setup.py", "package.json", "go.mod", "Cargo.toml", "pom.xml"),

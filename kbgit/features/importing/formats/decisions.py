@@ -5,8 +5,8 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from textwrap import shorten
 
-from kbgit.sources.imports.entry import Entry
-from kbgit.sources.imports.tree import Tree
+from kbgit.features.importing.formats.entry import Entry
+from kbgit.features.importing.formats.tree import Tree
 from kbgit.wiki.links import Resolver
 from kbgit.wiki.page import Page, implied_title
 

@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
-from kbgit.sources.imports.entry import Entry
-from kbgit.sources.imports.tree import Tree
+from kbgit.features.importing.formats.entry import Entry
+from kbgit.features.importing.formats.tree import Tree
 
 _EMPTY_SECTION = re.compile(r"^(#{2,6}) .*\n\s*(?=^(?!\1#)#+ |\Z)", re.MULTILINE)
 _ANY_TEXT = re.compile(r"^[ \t]*[^#\s]", re.MULTILINE)

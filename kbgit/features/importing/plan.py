@@ -5,17 +5,17 @@ from dataclasses import dataclass
 
 from kbgit.base.files import read_bytes
 from kbgit.base.paths import bundled
-from kbgit.curate.import_links import Relinker
-from kbgit.curate.import_names import Names
-from kbgit.curate.import_pages import as_page
-from kbgit.curate.import_record import (
+from kbgit.features.importing.formats.entry import Bundle, Entry, Role
+from kbgit.features.importing.links import Relinker
+from kbgit.features.importing.names import Names
+from kbgit.features.importing.pages import as_page
+from kbgit.features.importing.record import (
     Written,
     earlier_imports,
     read_record,
     record_path,
     render_record,
 )
-from kbgit.sources.imports.entry import Bundle, Entry, Role
 from kbgit.wiki.links import Resolver
 from kbgit.wiki.page import is_page, parse_page
 from kbgit.wiki.snapshot import Edits, Snapshot, hash_blob

@@ -1,1 +1,0 @@
-"""Extracts text from transcripts, documents and repositories."""
