@@ -7,8 +7,8 @@ from functools import partial
 
 from kbgit.base.errors import UsageError
 from kbgit.code.findings import GONE
+from kbgit.features.check.lint_folder import without_collection
 from kbgit.features.freshness.states import check_pages
-from kbgit.ops.lint_folder import without_collection
 from kbgit.ops.upkeep_asking import MOST_ASKED, Asker, Progress
 from kbgit.ops.upkeep_proposals import UpkeepItem, numbered, planned, propose, waiting_steps
 from kbgit.packs.versions import latest_versions

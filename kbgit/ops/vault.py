@@ -10,6 +10,9 @@ from kbgit.features.capture import run as capture
 from kbgit.features.capture import sources
 from kbgit.features.capture.run import Captured
 from kbgit.features.capture.sources import SourceState
+from kbgit.features.check import graph, lint
+from kbgit.features.check.lint import Repair
+from kbgit.features.check.lint_folder import LintReport
 from kbgit.features.compile.run import Compiled
 from kbgit.features.edit import commit, moving, remember, submit
 from kbgit.features.edit.commit import Committed
@@ -39,9 +42,7 @@ from kbgit.ops import (
     dream,
     dream_archive,
     forget,
-    graph,
     init,
-    lint,
     log,
     pull,
     push,
@@ -58,8 +59,6 @@ from kbgit.ops.doctor import Check
 from kbgit.ops.dream import Dreamed
 from kbgit.ops.dream_archive import Archived
 from kbgit.ops.forget import Forgotten
-from kbgit.ops.lint import Repair
-from kbgit.ops.lint_folder import LintReport
 from kbgit.ops.log import Log
 from kbgit.ops.packs.building import Built, build
 from kbgit.ops.packs.installing import install

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from kbgit.base.errors import UsageError
-from kbgit.ops.lint_folder import without_collection
+from kbgit.features.check.lint_folder import without_collection
 from kbgit.ops.view_code import read_code
 from kbgit.ops.view_folder import check_folder, write_site
 from kbgit.ops.view_origins import origins

@@ -5,8 +5,8 @@ import typer
 
 from kbgit.cli.invocation import Invocation
 from kbgit.cli.output import print_json
+from kbgit.features.check.graph import folder_graph, vault_graph
 from kbgit.lint.graph import dot, graphml
-from kbgit.ops.graph import folder_graph, vault_graph
 
 
 def command(

@@ -7,10 +7,10 @@ import typer
 from kbgit.base.errors import KbError, UsageError
 from kbgit.cli.invocation import Invocation, price
 from kbgit.cli.options import DryRun
+from kbgit.features.check.lint_folder import LintReport, lint_folder
 from kbgit.lint import formats
 from kbgit.lint.finding import INFO
 from kbgit.lint.registry import RULES
-from kbgit.ops.lint_folder import LintReport, lint_folder
 
 
 def command(
@@ -54,7 +54,7 @@ def command(
     fields: dict[str, object] = {}
     before = ""
     if staged:
-        from kbgit.ops.lint_staged import lint_staged
+        from kbgit.features.check.lint_staged import lint_staged
 
         report = lint_staged(folder or ctx.vault_path or ".")
     elif folder and not (fix or deep):
@@ -62,7 +62,7 @@ def command(
         if not report.pages:
             ctx.note(f"warning: {folder} holds no markdown pages")
     else:
-        from kbgit.ops.lint import fix_vault, lint_vault
+        from kbgit.features.check.lint import fix_vault, lint_vault
 
         if fix:
             repair = fix_vault(ctx.workspace, dry_run)

@@ -2,9 +2,9 @@
 
 import os
 
+from kbgit.features.check.lint_folder import folder_scope, without_collection
 from kbgit.lint.graph import Graph, build_graph
 from kbgit.lint.scope import Scope
-from kbgit.ops.lint_folder import folder_scope, without_collection
 from kbgit.vault.workspace import Workspace
 
 

@@ -10,8 +10,8 @@ from pathlib import Path
 from kbgit.base import paths
 from kbgit.base.errors import UsageError
 from kbgit.base.git import git_text, run_git
+from kbgit.features.check.lint_folder import LintReport, lint_folder
 from kbgit.lint.gate import introduced_errors
-from kbgit.ops.lint_folder import LintReport, lint_folder
 from kbgit.vault.lint_gate import gate_errors
 from kbgit.wiki.snapshot import Snapshot
 from kbgit.wiki.version import SCHEMA_FILE, check_format

@@ -6,12 +6,12 @@ from dataclasses import dataclass, replace
 from kbgit.base.errors import KbError
 from kbgit.base.files import read_bytes
 from kbgit.base.git import git_text
+from kbgit.features.check.lint_folder import LintReport, without_collection
 from kbgit.lint import deep as reading
 from kbgit.lint.finding import Finding
 from kbgit.lint.rules.long_instructions import FILE_NAME
 from kbgit.lint.run import lint
 from kbgit.lint.scope import Facts, Scope
-from kbgit.ops.lint_folder import LintReport, without_collection
 from kbgit.vault.keeping import keep_what_is_seen
 from kbgit.vault.outcome import Outcome
 from kbgit.vault.workspace import Workspace
