@@ -9,9 +9,9 @@ from kbgit.base.git import git_text
 from kbgit.features.edit.commit import commit
 from kbgit.features.edit.moving import move, remove
 from kbgit.features.edit.remember import remember
+from kbgit.features.sync.pull import pull
+from kbgit.features.sync.push import push
 from kbgit.ops import review
-from kbgit.ops.pull import pull
-from kbgit.ops.push import push
 from kbgit.ops.rollback import rollback
 from kbgit.ops.status import status
 from kbgit.vault.workspace import Workspace, open_workspace

@@ -12,9 +12,9 @@ from kbgit.base.files import append_line, read_bytes, read_line, write_atomic
 from kbgit.base.git import git_text
 from kbgit.base.launcher import record_installation
 from kbgit.base.paths import Checkout, Places
+from kbgit.features.sync.remote import has_address, open_offer, record_remote
+from kbgit.features.sync.team_remote import FILE, TeamRemote, read_team_remote
 from kbgit.ops.backend_choice import BackendChoice, choose_backend
-from kbgit.ops.sync_remote import has_address, open_offer, record_remote
-from kbgit.ops.team_remote import FILE, TeamRemote, read_team_remote
 from kbgit.ops.wiring.entries import Agent
 from kbgit.ops.wiring.install import agent_named, missing_entries, wire
 from kbgit.privacy.redact import redact
@@ -178,7 +178,7 @@ def _share(
         _use_team_branch(ws)
         notices += filter(None, [record_remote(ws)])
     if is_chosen_now or (plan.is_new and _has_remote(ws)):
-        from kbgit.ops.sync import adopt
+        from kbgit.features.sync.automatic import adopt
 
         if pulled := adopt(ws):
             notices += ["Adopted the memory that the remote already holds.", *pulled.notices]

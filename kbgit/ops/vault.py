@@ -33,6 +33,11 @@ from kbgit.features.query.map import VaultMap, map_vault
 from kbgit.features.query.search_results import Results
 from kbgit.features.query.show import Shown
 from kbgit.features.query.why import Why
+from kbgit.features.sync import pull, push
+from kbgit.features.sync.forget import run as forget
+from kbgit.features.sync.forget.run import Forgotten
+from kbgit.features.sync.pull import Pulled
+from kbgit.features.sync.push import Pushed
 from kbgit.lint.graph import Graph
 from kbgit.ops import (
     blame,
@@ -41,11 +46,8 @@ from kbgit.ops import (
     doctor,
     dream,
     dream_archive,
-    forget,
     init,
     log,
-    pull,
-    push,
     reorganize,
     review,
     rollback,
@@ -58,13 +60,10 @@ from kbgit.ops.diff import Diff
 from kbgit.ops.doctor import Check
 from kbgit.ops.dream import Dreamed
 from kbgit.ops.dream_archive import Archived
-from kbgit.ops.forget import Forgotten
 from kbgit.ops.log import Log
 from kbgit.ops.packs.building import Built, build
 from kbgit.ops.packs.installing import install
 from kbgit.ops.packs.reading import Pack, PackInfo, list_packs, show_pack
-from kbgit.ops.pull import Pulled
-from kbgit.ops.push import Pushed
 from kbgit.ops.reorganize import Reorganized
 from kbgit.ops.status import Status
 from kbgit.ops.view import Site

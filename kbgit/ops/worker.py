@@ -22,7 +22,8 @@ from kbgit.features.freshness import refresh, touched
 from kbgit.features.freshness import states as freshness
 from kbgit.features.ingest import dropped
 from kbgit.features.query import search_semantic
-from kbgit.ops import dream, sync
+from kbgit.features.sync import automatic as sync
+from kbgit.ops import dream
 from kbgit.ops.packs import exporting
 from kbgit.ops.status import vault_fault
 from kbgit.store.authorship import in_background

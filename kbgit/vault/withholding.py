@@ -6,8 +6,8 @@ A file that could run code waits for a person. One that this disk cannot hold wa
 import sys
 from collections.abc import Collection, Iterable
 
-from kbgit.curate.incoming import needs_review, version
-from kbgit.ops.sync_remote import read_lines, write_lines
+from kbgit.features.sync.incoming import needs_review, version
+from kbgit.features.sync.remote import read_lines, write_lines
 from kbgit.store import proposals, worktree
 from kbgit.store.withheld import on_disk_instead, set_withheld, withheld
 from kbgit.vault.caches import refresh_caches

@@ -3,7 +3,7 @@
 import pytest
 
 from kbgit.base.failures import failures
-from kbgit.ops.sync import chore
+from kbgit.features.sync.automatic import chore
 from kbgit.vault.workspace import open_workspace
 from tests.support.git_server import PASSWORD, USER, git_server
 from tests.support.team import Team

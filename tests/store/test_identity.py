@@ -2,8 +2,8 @@
 
 import pytest
 
-from kbgit.ops.pull import pull
-from kbgit.ops.push import push
+from kbgit.features.sync.pull import pull
+from kbgit.features.sync.push import push
 from kbgit.vault.workspace import open_workspace
 from tests.support.team import Team, plain_commit
 from tests.support.vaults import commit_files, git, page

@@ -4,8 +4,8 @@ import zlib
 from pathlib import Path
 
 from kbgit.base.git import run_git
-from kbgit.ops.pull import pull
-from kbgit.ops.push import push
+from kbgit.features.sync.pull import pull
+from kbgit.features.sync.push import push
 from tests.support.vaults import git, make_project, make_workspace, write_files
 
 

@@ -6,8 +6,8 @@ import subprocess
 
 import pytest
 
-from kbgit.ops.pull import pull
-from kbgit.ops.push import push
+from kbgit.features.sync.pull import pull
+from kbgit.features.sync.push import push
 from kbgit.store.authorship import in_background
 from kbgit.store.proposals import list_proposals
 from kbgit.vault import withholding

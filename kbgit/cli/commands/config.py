@@ -58,7 +58,7 @@ def command(
 
         refresh_settings(ctx.workspace)
     if key in ("remote", "branch") and not everywhere:
-        from kbgit.ops.sync_remote import record_remote
+        from kbgit.features.sync.remote import record_remote
 
         if notice := record_remote(ctx.workspace):
             ctx.note(notice)

@@ -6,7 +6,7 @@ import typer
 from kbgit.base.errors import UsageError
 from kbgit.cli.invocation import Invocation
 from kbgit.cli.options import DryRun
-from kbgit.ops.forget import Forgotten, forget, forget_old_notes
+from kbgit.features.sync.forget.run import Forgotten, forget, forget_old_notes
 from kbgit.wiki.change import counted
 from kbgit.wiki.frontmatter import decode
 

@@ -1,8 +1,8 @@
 from kbgit.base.failures import clear_failure, failures
 from kbgit.cli.invocation import Invocation
 from kbgit.cli.options import DryRun
-from kbgit.ops.pull import ADOPTED, NO_BRANCH, REPLAYED, UP_TO_DATE, Pulled, pull
-from kbgit.ops.sync import SYNC, UNSEEN
+from kbgit.features.sync.automatic import SYNC, UNSEEN
+from kbgit.features.sync.pull import ADOPTED, NO_BRANCH, REPLAYED, UP_TO_DATE, Pulled, pull
 
 
 def command(ctx: Invocation, dry_run: DryRun = False) -> None:

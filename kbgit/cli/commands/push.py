@@ -6,9 +6,9 @@ from kbgit.base.failures import clear_failure
 from kbgit.cli.commands.pull import describe
 from kbgit.cli.invocation import Invocation
 from kbgit.cli.options import DryRun
-from kbgit.ops.push import Pushed, push
-from kbgit.ops.sync import SYNC
-from kbgit.ops.sync_remote import record_remote
+from kbgit.features.sync.automatic import SYNC
+from kbgit.features.sync.push import Pushed, push
+from kbgit.features.sync.remote import record_remote
 from kbgit.wiki.change import counted
 
 

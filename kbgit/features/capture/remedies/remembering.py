@@ -10,7 +10,6 @@ from kbgit.base.errors import KbError
 from kbgit.base.failures import clear_failure
 from kbgit.base.files import write_atomic
 from kbgit.base.paths import Places
-from kbgit.curate.forgetting import Forgetting, digest
 from kbgit.features.capture.batches import Session, screened_turns
 from kbgit.features.capture.positions import Positions
 from kbgit.features.capture.remedies.page import remedy_memo
@@ -18,6 +17,7 @@ from kbgit.features.capture.remedies.pairs import Pair, find_pairs
 from kbgit.features.capture.transcripts.model import Turn
 from kbgit.features.capture.turn_screen import masked
 from kbgit.features.edit.memo import write_memo
+from kbgit.features.sync.forget.rules import Forgetting, digest
 from kbgit.inject.remedies import FILE, PROJECT_ROOT, is_same_error, load_remedies, longest_literal
 from kbgit.inject.triggers import load_triggers
 from kbgit.vault.failures import record_failure

@@ -7,12 +7,12 @@ import pytest
 from kbgit.base import inbox
 from kbgit.base.errors import NeedsApproval
 from kbgit.features.capture.run import capture
-from kbgit.ops import forget as forget_module
-from kbgit.ops import forget_replay
-from kbgit.ops.forget import forget
-from kbgit.ops.pull import pull
-from kbgit.ops.push import push
-from kbgit.ops.sync import chore
+from kbgit.features.sync.automatic import chore
+from kbgit.features.sync.forget import replay as forget_replay
+from kbgit.features.sync.forget import run as forget_module
+from kbgit.features.sync.forget.run import forget
+from kbgit.features.sync.pull import pull
+from kbgit.features.sync.push import push
 from kbgit.store.proposals import list_proposals
 from kbgit.vault.publish import write
 from kbgit.wiki import ledger

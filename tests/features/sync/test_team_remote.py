@@ -5,7 +5,7 @@ from unittest.mock import PropertyMock, patch
 import pytest
 
 from kbgit.cli.invocation import Invocation
-from kbgit.ops.team_remote import FILE, TeamRemote, public_address, read_team_remote
+from kbgit.features.sync.team_remote import FILE, TeamRemote, public_address, read_team_remote
 from tests.support.team import Team
 from tests.support.vaults import commit_code, git, write_files
 

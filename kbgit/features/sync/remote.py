@@ -8,7 +8,7 @@ from pathlib import Path
 from kbgit.base.errors import KbError, NeedsApproval, UsageError
 from kbgit.base.files import read_bytes, write_atomic
 from kbgit.base.paths import Checkout, find_checkout
-from kbgit.ops.team_remote import FILE, TeamRemote, public_address, read_team_remote
+from kbgit.features.sync.team_remote import FILE, TeamRemote, public_address, read_team_remote
 from kbgit.store.locking import exclusive
 from kbgit.store.remote import (
     NAME,

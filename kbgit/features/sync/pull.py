@@ -3,12 +3,12 @@
 from dataclasses import dataclass, field, replace
 
 from kbgit.base.errors import KbError
-from kbgit.curate.incoming import changed_rules
+from kbgit.features.sync.forget.erase import finish_erasing
+from kbgit.features.sync.forget.replay import catch_up, needs_replay
+from kbgit.features.sync.incoming import changed_rules
+from kbgit.features.sync.pull_screen import screen, without_markers
+from kbgit.features.sync.remote import require_remote, syncing
 from kbgit.lint.gate import introduced_errors
-from kbgit.ops.forget_erase import finish_erasing
-from kbgit.ops.forget_replay import catch_up, needs_replay
-from kbgit.ops.pull_screen import screen, without_markers
-from kbgit.ops.sync_remote import require_remote, syncing
 from kbgit.store import proposals
 from kbgit.store.message import format_message, parse_message, trailer_value
 from kbgit.store.remote import Remote, fetch, force_command

@@ -1,8 +1,8 @@
 import pytest
 
 from kbgit.base.failures import failures
-from kbgit.ops.push import push
-from kbgit.ops.sync import chore
+from kbgit.features.sync.automatic import chore
+from kbgit.features.sync.push import push
 from kbgit.vault.workspace import open_workspace
 from tests.support.team import Team
 from tests.support.vaults import commit_code, commit_files, git, make_workspace, page

@@ -7,10 +7,10 @@ from dataclasses import replace
 from kbgit.base.errors import KbError
 from kbgit.base.failures import clear_failure
 from kbgit.base.files import write_atomic
-from kbgit.ops.forget_erase import finish_erasing
-from kbgit.ops.pull import Pulled, take_in
-from kbgit.ops.push import push
-from kbgit.ops.sync_remote import find_remote, is_private, require_remote, syncing
+from kbgit.features.sync.forget.erase import finish_erasing
+from kbgit.features.sync.pull import Pulled, take_in
+from kbgit.features.sync.push import push
+from kbgit.features.sync.remote import find_remote, is_private, require_remote, syncing
 from kbgit.store.remote import RemoteError, branches, fetch, remote_urls
 from kbgit.vault.failures import record_failure
 from kbgit.vault.workspace import Workspace

@@ -4,9 +4,9 @@ from contextlib import suppress
 from dataclasses import replace
 
 from kbgit.base.errors import KbError
-from kbgit.curate.forgetting import digest, read_records
-from kbgit.ops.forget_erase import LEASE
-from kbgit.ops.sync_remote import read_lines
+from kbgit.features.sync.forget.erase import LEASE
+from kbgit.features.sync.forget.rules import digest, read_records
+from kbgit.features.sync.remote import read_lines
 from kbgit.store.remote import Remote, branches, force_command
 from kbgit.store.rewrite import commits
 from kbgit.vault.workspace import Workspace

@@ -4,8 +4,8 @@ from collections.abc import Collection, Iterator, Mapping
 from contextlib import contextmanager
 from itertools import permutations
 
-from kbgit.curate.forget_targets import tidy
-from kbgit.curate.forgetting import (
+from kbgit.features.sync.forget.erase import check_can_rewrite, finish_erasing, move_refs
+from kbgit.features.sync.forget.rules import (
     Forgetting,
     digest,
     make_record,
@@ -13,9 +13,9 @@ from kbgit.curate.forgetting import (
     read_records,
     versions_of_one_commit,
 )
-from kbgit.curate.old_notes import Trimming
-from kbgit.ops.forget_erase import check_can_rewrite, finish_erasing, move_refs
-from kbgit.ops.old_notes import find_old_notes, keep_what_is_cut
+from kbgit.features.sync.forget.targets import tidy
+from kbgit.features.sync.old_notes import find_old_notes, keep_what_is_cut
+from kbgit.features.sync.old_notes_plan import Trimming
 from kbgit.store.history import walk
 from kbgit.store.message import format_message
 from kbgit.store.repository import Store

@@ -4,11 +4,17 @@ from collections.abc import Collection, Iterable, Mapping
 from dataclasses import replace
 
 from kbgit.base.git import git_text
-from kbgit.curate.forgetting import Forgetting, make_record
-from kbgit.curate.old_notes import OldNote, Trimming, cut_down, is_old_note, plan_trimming
 from kbgit.features.capture import dialogue
 from kbgit.features.freshness.touched import copy_touched, remove_touched
-from kbgit.ops.forget_erase import check_can_rewrite, finish_erasing, move_refs
+from kbgit.features.sync.forget.erase import check_can_rewrite, finish_erasing, move_refs
+from kbgit.features.sync.forget.rules import Forgetting, make_record
+from kbgit.features.sync.old_notes_plan import (
+    OldNote,
+    Trimming,
+    cut_down,
+    is_old_note,
+    plan_trimming,
+)
 from kbgit.store import worktree
 from kbgit.store.authorship import in_background
 from kbgit.store.history import walk

@@ -6,31 +6,31 @@ from dataclasses import dataclass, replace
 from itertools import chain
 
 from kbgit.base.errors import NeedsApproval, NotFound, UsageError
-from kbgit.curate.forget_targets import (
-    forget_files,
-    forget_texts,
-    private_lines,
-    tidy,
-    with_dependants,
-)
-from kbgit.curate.forgetting import MASK, SHORTEST, Forgetting, digest, make_record
-from kbgit.curate.old_notes import Trimming
-from kbgit.ops.forget_erase import (
+from kbgit.features.sync.forget.erase import (
     LEASE,
     check_can_rewrite,
     finish_erasing,
     local_copies,
     move_refs,
 )
-from kbgit.ops.old_notes import (
+from kbgit.features.sync.forget.rules import MASK, SHORTEST, Forgetting, digest, make_record
+from kbgit.features.sync.forget.targets import (
+    forget_files,
+    forget_texts,
+    private_lines,
+    tidy,
+    with_dependants,
+)
+from kbgit.features.sync.old_notes import (
     apply_trimming,
     find_old_notes,
     notes_committed_by_me,
     rewrite_old_notes,
     trim_unpushed,
 )
-from kbgit.ops.pull import pull
-from kbgit.ops.sync_remote import find_remote, read_lines
+from kbgit.features.sync.old_notes_plan import Trimming
+from kbgit.features.sync.pull import pull
+from kbgit.features.sync.remote import find_remote, read_lines
 from kbgit.privacy.redact import find_secrets
 from kbgit.store import worktree
 from kbgit.store.create import FOLDERS, template_files

@@ -7,9 +7,9 @@ import pytest
 
 from kbgit.features.capture import dialogue
 from kbgit.features.compile.sentences import Passage
-from kbgit.ops.pull import pull
-from kbgit.ops.push import push
-from kbgit.ops.sync import chore
+from kbgit.features.sync.automatic import chore
+from kbgit.features.sync.pull import pull
+from kbgit.features.sync.push import push
 from kbgit.vault.local_notes import local_paths
 from kbgit.vault.publish import write
 from kbgit.wiki import ledger

@@ -5,12 +5,12 @@ from dataclasses import dataclass, field, replace
 
 from kbgit.base import inbox
 from kbgit.base.errors import KbError, NeedsApproval, Rejected
-from kbgit.curate.forget_targets import private_lines
-from kbgit.ops.old_notes import trim_unpushed
-from kbgit.ops.pull import NO_BRANCH, UP_TO_DATE, Pulled, is_ancestor, take_in
-from kbgit.ops.push_preview import Texts, new_text, preview_rows
-from kbgit.ops.push_queue import finish_queue
-from kbgit.ops.sync_remote import is_private, mark_private, require_remote, syncing
+from kbgit.features.sync.forget.targets import private_lines
+from kbgit.features.sync.old_notes import trim_unpushed
+from kbgit.features.sync.pull import NO_BRANCH, UP_TO_DATE, Pulled, is_ancestor, take_in
+from kbgit.features.sync.push_preview import Texts, new_text, preview_rows
+from kbgit.features.sync.push_queue import finish_queue
+from kbgit.features.sync.remote import is_private, mark_private, require_remote, syncing
 from kbgit.privacy.redact import find_secrets, redact
 from kbgit.store import remote as transport
 from kbgit.store.proposals import find_proposal

@@ -3,7 +3,7 @@
 import os
 from dataclasses import dataclass
 
-from kbgit.curate.incoming import as_dispute, unsafe_path
+from kbgit.features.sync.incoming import as_dispute, unsafe_path
 from kbgit.lint.finding import ERROR
 from kbgit.lint.run import run_rules
 from kbgit.lint.scope import Scope

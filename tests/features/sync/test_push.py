@@ -2,8 +2,8 @@ import pytest
 
 from kbgit.base import inbox
 from kbgit.base.errors import KbError
-from kbgit.ops import push as push_module
-from kbgit.ops.push import push
+from kbgit.features.sync import push as push_module
+from kbgit.features.sync.push import push
 from kbgit.store.proposals import list_proposals
 from kbgit.vault.publish import write
 from kbgit.vault.workspace import open_workspace
