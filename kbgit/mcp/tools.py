@@ -87,7 +87,7 @@ class Tools:
         full: Annotated[bool, Field(description="Up to 5,000 tokens instead of 500")] = False,
     ) -> str:
         """Get a ready-made selection of memory for a kind of task."""
-        from kbgit.ops.packs.reading import show_pack
+        from kbgit.features.packs.reading import show_pack
 
         if name.partition("@")[0] == "digest":
             raise NeedsApproval("the digest holds other projects' memory")

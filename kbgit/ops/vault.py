@@ -26,6 +26,9 @@ from kbgit.features.importing.run import ImportReport
 from kbgit.features.ingest import pipeline
 from kbgit.features.ingest.pipeline import Extracted
 from kbgit.features.ingest.run import Ingested
+from kbgit.features.packs.building import Built, build
+from kbgit.features.packs.installing import install
+from kbgit.features.packs.reading import Pack, PackInfo, list_packs, show_pack
 from kbgit.features.query import ask, context, search, show, why
 from kbgit.features.query.ask import Reply
 from kbgit.features.query.context import Context
@@ -61,9 +64,6 @@ from kbgit.ops.doctor import Check
 from kbgit.ops.dream import Dreamed
 from kbgit.ops.dream_archive import Archived
 from kbgit.ops.log import Log
-from kbgit.ops.packs.building import Built, build
-from kbgit.ops.packs.installing import install
-from kbgit.ops.packs.reading import Pack, PackInfo, list_packs, show_pack
 from kbgit.ops.reorganize import Reorganized
 from kbgit.ops.status import Status
 from kbgit.ops.view import Site

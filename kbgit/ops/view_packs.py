@@ -4,8 +4,14 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import Any
 
-from kbgit.packs.entries import entry_of
-from kbgit.packs.versions import PACKS, VERSION_FILE, Version, latest_versions, read_version
+from kbgit.features.packs.entries import entry_of
+from kbgit.features.packs.versions import (
+    PACKS,
+    VERSION_FILE,
+    Version,
+    latest_versions,
+    read_version,
+)
 from kbgit.view.shelf import Shelf
 from kbgit.view.timeline import Timeline
 

@@ -21,10 +21,10 @@ from kbgit.features.compile.run import compile_sources
 from kbgit.features.freshness import refresh, touched
 from kbgit.features.freshness import states as freshness
 from kbgit.features.ingest import dropped
+from kbgit.features.packs import exporting
 from kbgit.features.query import search_semantic
 from kbgit.features.sync import automatic as sync
 from kbgit.ops import dream
-from kbgit.ops.packs import exporting
 from kbgit.ops.status import vault_fault
 from kbgit.store.authorship import in_background
 from kbgit.vault import caches

@@ -141,7 +141,7 @@ def back_up(ws: Workspace) -> None:
 
 def update_pack_blocks(ws: Workspace) -> None:
     if os.path.exists(ws.places.in_state(KEPT_BLOCKS)):
-        from kbgit.ops.packs.exporting import update_blocks
+        from kbgit.features.packs.exporting import update_blocks
 
         with _noting_failure(ws, "pack-blocks"):
             update_blocks(ws)
@@ -180,7 +180,7 @@ def _publish(
         return outcome
     if not change.approval:
         if change.op == "compile":
-            from kbgit.ops.packs.building import project_pack_edits
+            from kbgit.features.packs.building import project_pack_edits
 
             pack = project_pack_edits(ws, head, change.edits)
             change = replace(change, edits={**change.edits, **pack})

@@ -7,7 +7,7 @@ from kbgit.base.errors import UsageError
 from kbgit.cli.diffs import render_diffs
 from kbgit.cli.invocation import Invocation
 from kbgit.cli.options import DryRun
-from kbgit.ops.packs import building, exporting, installing, reading
+from kbgit.features.packs import building, exporting, installing, reading
 from kbgit.wiki.change import counted
 
 Verb = Literal["list", "build", "show", "diff", "export", "install", "update", "remove"]

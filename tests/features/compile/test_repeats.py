@@ -1,8 +1,8 @@
 import pytest
 
 from kbgit.features.compile.run import compile_sources
-from kbgit.packs.entries import select
-from kbgit.packs.scope import Scope
+from kbgit.features.packs.entries import select
+from kbgit.features.packs.scope import Scope
 from kbgit.wiki.evidence import make_evidence, times_repeated
 from kbgit.wiki.merge import merge_file
 from kbgit.wiki.page import parse_page

@@ -8,11 +8,11 @@ from pathlib import Path
 
 from kbgit.base import paths
 from kbgit.base.errors import KbError, NotFound
-from kbgit.packs.composing import compose, window_start
-from kbgit.packs.digest import week
-from kbgit.packs.entries import MOST_ENTRIES, Entry, arrange, has_tag, rank
-from kbgit.packs.scope import KINDS, SECTIONS, Scope
-from kbgit.packs.versions import Version, latest_versions
+from kbgit.features.packs.composing import compose, window_start
+from kbgit.features.packs.digest import week
+from kbgit.features.packs.entries import MOST_ENTRIES, Entry, arrange, has_tag, rank
+from kbgit.features.packs.scope import KINDS, SECTIONS, Scope
+from kbgit.features.packs.versions import Version, latest_versions
 from kbgit.rank.card import Card
 from kbgit.vault.index import open_index
 from kbgit.vault.local_notes import whole_notes

@@ -10,10 +10,16 @@ from pathlib import Path
 
 from kbgit.base.errors import KbError, NotFound, UsageError
 from kbgit.base.git import git_text, run_git
-from kbgit.packs.composing import compose
-from kbgit.packs.portable import MANIFEST, PAGES, installed_files, read_manifest
-from kbgit.packs.scope import KINDS, Scope
-from kbgit.packs.versions import PACKS, Version, latest_versions, next_version, version_edits
+from kbgit.features.packs.composing import compose
+from kbgit.features.packs.portable import MANIFEST, PAGES, installed_files, read_manifest
+from kbgit.features.packs.scope import KINDS, Scope
+from kbgit.features.packs.versions import (
+    PACKS,
+    Version,
+    latest_versions,
+    next_version,
+    version_edits,
+)
 from kbgit.privacy.redact import redact
 from kbgit.store.repository import Store
 from kbgit.vault.outcome import Outcome

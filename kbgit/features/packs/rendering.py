@@ -5,7 +5,7 @@ from string import digits
 
 from kbgit.base.tokens import clip, count_tokens
 from kbgit.base.wrapper import defuse, one_line
-from kbgit.packs.entries import Entry
+from kbgit.features.packs.entries import Entry
 from kbgit.wiki.change import counted
 from kbgit.wiki.stems import stems
 

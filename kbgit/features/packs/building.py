@@ -4,9 +4,9 @@ from dataclasses import dataclass, replace
 
 from kbgit.base.errors import KbError, UsageError
 from kbgit.base.files import write_atomic
-from kbgit.ops.packs import shelf
-from kbgit.packs.scope import KINDS, Scope
-from kbgit.packs.versions import Version, latest_versions, next_version, version_edits
+from kbgit.features.packs import locating as shelf
+from kbgit.features.packs.scope import KINDS, Scope
+from kbgit.features.packs.versions import Version, latest_versions, next_version, version_edits
 from kbgit.vault.outcome import Outcome
 from kbgit.vault.publish import write
 from kbgit.vault.workspace import Workspace

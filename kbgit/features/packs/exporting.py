@@ -7,13 +7,13 @@ from pathlib import Path
 
 from kbgit.base.errors import KbError, NotFound, UsageError
 from kbgit.base.files import read_bytes, write_atomic
-from kbgit.ops.packs import shelf
-from kbgit.ops.packs.building import build
-from kbgit.ops.packs.reading import doubts_about, pack_entries, pages_now, show_pack
-from kbgit.packs.entries import MOST_ENTRIES
-from kbgit.packs.markers import with_block
-from kbgit.packs.portable import MANIFEST, PAGES, export_files
-from kbgit.packs.versions import latest_versions
+from kbgit.features.packs import locating as shelf
+from kbgit.features.packs.building import build
+from kbgit.features.packs.entries import MOST_ENTRIES
+from kbgit.features.packs.markers import with_block
+from kbgit.features.packs.portable import MANIFEST, PAGES, export_files
+from kbgit.features.packs.reading import doubts_about, pack_entries, pages_now, show_pack
+from kbgit.features.packs.versions import latest_versions
 from kbgit.privacy.snapshots import screened_snapshot
 from kbgit.store.change_hooks import watch_plain_git
 from kbgit.vault.publish import KEPT_BLOCKS

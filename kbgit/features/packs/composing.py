@@ -5,9 +5,9 @@ from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 
 from kbgit.base.errors import NotFound, UsageError
-from kbgit.packs.entries import Entry, arrange, select
-from kbgit.packs.scope import DAYS, Scope
-from kbgit.packs.versions import PACKS
+from kbgit.features.packs.entries import Entry, arrange, select
+from kbgit.features.packs.scope import DAYS, Scope
+from kbgit.features.packs.versions import PACKS
 from kbgit.wiki.snapshot import Snapshot
 
 # The paths worth reading for a scope, so that a large vault is not parsed whole.

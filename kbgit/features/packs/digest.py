@@ -3,8 +3,8 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
-from kbgit.packs.entries import Entry, select
-from kbgit.packs.scope import Scope
+from kbgit.features.packs.entries import Entry, select
+from kbgit.features.packs.scope import Scope
 from kbgit.wiki.bug_reports import fixes
 from kbgit.wiki.note import Note, NoteItem
 from kbgit.wiki.snapshot import Snapshot

@@ -6,8 +6,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from itertools import chain, zip_longest
 
+from kbgit.features.packs.scope import SECTIONS, Scope
 from kbgit.inject.recall_links import is_only_links
-from kbgit.packs.scope import SECTIONS, Scope
 from kbgit.wiki.evidence import strip_citations, times_repeated
 from kbgit.wiki.markdown import Link
 from kbgit.wiki.page import Page

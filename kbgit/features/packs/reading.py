@@ -8,11 +8,11 @@ from kbgit.base.tokens import count_tokens
 from kbgit.base.verdicts import label
 from kbgit.base.wrapper import PACK, UNTRUSTED, one_line, wrap
 from kbgit.features.freshness.states import page_states
-from kbgit.ops.packs import shelf
-from kbgit.packs.entries import Entry, entry_of
-from kbgit.packs.rendering import render_block, render_full
-from kbgit.packs.scope import KINDS, Scope, task_types
-from kbgit.packs.versions import Version, latest_versions, next_version, read_version
+from kbgit.features.packs import locating as shelf
+from kbgit.features.packs.entries import Entry, entry_of
+from kbgit.features.packs.rendering import render_block, render_full
+from kbgit.features.packs.scope import KINDS, Scope, task_types
+from kbgit.features.packs.versions import Version, latest_versions, next_version, read_version
 from kbgit.privacy.screen import screened_mixture
 from kbgit.privacy.snapshots import screened_comparison
 from kbgit.store.history import walk

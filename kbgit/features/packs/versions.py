@@ -10,8 +10,8 @@ import re
 from collections.abc import Iterable, Mapping
 from dataclasses import asdict, dataclass, field
 
-from kbgit.packs.entries import MOST_ENTRIES, Entry
-from kbgit.packs.scope import SECTIONS, Scope
+from kbgit.features.packs.entries import MOST_ENTRIES, Entry
+from kbgit.features.packs.scope import SECTIONS, Scope
 from kbgit.wiki.change import ADDED, CHANGED, REMOVED, PageChange, summarize
 from kbgit.wiki.snapshot import Snapshot
 

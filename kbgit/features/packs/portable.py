@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Mapping
 
 from kbgit.base.errors import KbError
-from kbgit.packs.versions import NUMBER, PACKS
+from kbgit.features.packs.versions import NUMBER, PACKS
 from kbgit.wiki import frontmatter, relink
 from kbgit.wiki.evidence import strip_citations
 from kbgit.wiki.links import Resolver

@@ -1,1 +1,0 @@
-"""Versioned selections of pages for one reader."""
