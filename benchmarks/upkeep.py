@@ -23,7 +23,7 @@ from kbgit.wiki.writing import new_page
 
 _OLD, _NEW = "2023-01-10", "2024-05-20"
 _FIND = (
-    "from kbgit.ops.reorganize import candidates\n"
+    "from kbgit.features.upkeep.reorganize import candidates\n"
     "from kbgit.vault.workspace import open_workspace\n"
     "ws = open_workspace()\n"
     "print(len(candidates(ws, ws.head())[1]))"

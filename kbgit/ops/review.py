@@ -6,13 +6,13 @@ from datetime import UTC, datetime
 
 from kbgit.base.errors import NeedsApproval, UsageError
 from kbgit.features.edit.remember import run_by_agent
-from kbgit.ops.upkeep_proposals import selected, steps_of, with_steps
+from kbgit.features.upkeep.applying import apply_steps
+from kbgit.features.upkeep.proposals import selected, steps_of, with_steps
+from kbgit.features.upkeep.steps import still_holds
 from kbgit.privacy.snapshots import screened_comparison
 from kbgit.store import proposals
 from kbgit.store.proposals import Proposal
 from kbgit.store.transaction import locked
-from kbgit.upkeep.applying import apply_steps
-from kbgit.upkeep.steps import still_holds
 from kbgit.vault.outcome import Outcome
 from kbgit.vault.publish import back_up, begin, rebased, write
 from kbgit.vault.withholding import release_accepted

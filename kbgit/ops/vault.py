@@ -41,30 +41,17 @@ from kbgit.features.sync.forget import run as forget
 from kbgit.features.sync.forget.run import Forgotten
 from kbgit.features.sync.pull import Pulled
 from kbgit.features.sync.push import Pushed
+from kbgit.features.upkeep import dream, dream_archive, reorganize
+from kbgit.features.upkeep.dream import Dreamed
+from kbgit.features.upkeep.dream_archive import Archived
+from kbgit.features.upkeep.reorganize import Reorganized
 from kbgit.lint.graph import Graph
-from kbgit.ops import (
-    blame,
-    diff,
-    disputes,
-    doctor,
-    dream,
-    dream_archive,
-    init,
-    log,
-    reorganize,
-    review,
-    rollback,
-    status,
-    view,
-)
+from kbgit.ops import blame, diff, disputes, doctor, init, log, review, rollback, status, view
 from kbgit.ops.blame import Blame
 from kbgit.ops.compile_all import compile_everything
 from kbgit.ops.diff import Diff
 from kbgit.ops.doctor import Check
-from kbgit.ops.dream import Dreamed
-from kbgit.ops.dream_archive import Archived
 from kbgit.ops.log import Log
-from kbgit.ops.reorganize import Reorganized
 from kbgit.ops.status import Status
 from kbgit.ops.view import Site
 from kbgit.vault.outcome import Outcome

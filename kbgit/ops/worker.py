@@ -24,7 +24,7 @@ from kbgit.features.ingest import dropped
 from kbgit.features.packs import exporting
 from kbgit.features.query import search_semantic
 from kbgit.features.sync import automatic as sync
-from kbgit.ops import dream
+from kbgit.features.upkeep import dream
 from kbgit.ops.status import vault_fault
 from kbgit.store.authorship import in_background
 from kbgit.vault import caches

@@ -6,8 +6,8 @@ from kbgit.base.errors import KbError, NeedsApproval, UsageError
 from kbgit.base.wrapper import one_line
 from kbgit.cli.invocation import Invocation
 from kbgit.cli.options import DryRun, complete_page
-from kbgit.ops.dream import KNOWN, Dreamed, dream
-from kbgit.ops.dream_archive import archived_pages, restore
+from kbgit.features.upkeep.dream import KNOWN, Dreamed, dream
+from kbgit.features.upkeep.dream_archive import archived_pages, restore
 from kbgit.wiki.change import counted
 from kbgit.wiki.page import page_name
 

@@ -5,10 +5,10 @@ import typer
 from kbgit.base.errors import KbError
 from kbgit.cli.invocation import Invocation
 from kbgit.cli.options import DryRun
-from kbgit.ops.reorganize import Reorganized, reorganize
-from kbgit.ops.upkeep_asking import MOST_ASKED
-from kbgit.ops.upkeep_proposals import describe_losses
-from kbgit.upkeep.candidates import describe_health
+from kbgit.features.upkeep.asking import MOST_ASKED
+from kbgit.features.upkeep.candidates import describe_health
+from kbgit.features.upkeep.proposals import describe_losses
+from kbgit.features.upkeep.reorganize import Reorganized, reorganize
 
 _MOST_SHOWN = 10
 

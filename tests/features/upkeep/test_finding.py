@@ -1,7 +1,7 @@
 import pytest
 
-from kbgit.upkeep.candidates import find_candidates
-from kbgit.upkeep.survey import Survey
+from kbgit.features.upkeep.candidates import find_candidates
+from kbgit.features.upkeep.survey import Survey
 from kbgit.wiki.snapshot import memory_snapshot
 from tests.support.vaults import page
 

@@ -4,9 +4,9 @@ import re
 from collections import Counter
 from collections.abc import Collection, Iterator
 
-from kbgit.upkeep.desk import Desk
-from kbgit.upkeep.steps import TAG, Step, page_key
-from kbgit.upkeep.survey import Survey
+from kbgit.features.upkeep.step_editor import Desk
+from kbgit.features.upkeep.steps import TAG, Step, page_key
+from kbgit.features.upkeep.survey import Survey
 from kbgit.wiki.change import counted
 from kbgit.wiki.links import fold
 from kbgit.wiki.writing import set_meta

@@ -9,11 +9,11 @@ from kbgit.base.wrapper import one_line
 from kbgit.features.compile.grounding import is_borne_out, is_harmless, plain_line
 from kbgit.features.compile.sameness import differ, essence, said
 from kbgit.features.compile.vetting import LONGEST_TITLE, summary_from
-from kbgit.upkeep.merging import statement_id
-from kbgit.upkeep.outdated import can_supersede, superseding
-from kbgit.upkeep.overloaded import units
-from kbgit.upkeep.steps import MERGE, Step
-from kbgit.upkeep.wording import claims, clash, covers, without_links
+from kbgit.features.upkeep.combining import statement_id
+from kbgit.features.upkeep.outdated import can_supersede, superseding
+from kbgit.features.upkeep.overloaded import units
+from kbgit.features.upkeep.steps import MERGE, Step
+from kbgit.features.upkeep.wording import claims, clash, covers, without_links
 from kbgit.wiki.evidence import cited_ids
 from kbgit.wiki.markdown import Statement
 from kbgit.wiki.model import TEXT, Answer, Ask, BadAnswer, list_of, one_of, record

@@ -11,10 +11,10 @@ from kbgit.features.compile.statements import (
     remove_statements,
     replace_statement,
 )
-from kbgit.upkeep.connections import add_link
-from kbgit.upkeep.desk import Desk
-from kbgit.upkeep.steps import Step, digest
-from kbgit.upkeep.wording import claims, is_twin, without_links
+from kbgit.features.upkeep.connections import add_link
+from kbgit.features.upkeep.step_editor import Desk
+from kbgit.features.upkeep.steps import Step, digest
+from kbgit.features.upkeep.wording import claims, is_twin, without_links
 from kbgit.wiki.evidence import citations
 from kbgit.wiki.links import find_section
 from kbgit.wiki.markdown import BLOCK_ID, Link, Statement

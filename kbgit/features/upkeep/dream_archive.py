@@ -8,12 +8,12 @@ from kbgit.base.errors import UsageError
 from kbgit.code.findings import FRESH
 from kbgit.features.freshness.states import page_states
 from kbgit.features.freshness.verify import named, wiki_pages
+from kbgit.features.upkeep.archiving import ARCHIVED, DAY, find_idle, last_dated, restored
+from kbgit.features.upkeep.dream_record import is_recorded_since
+from kbgit.features.upkeep.proposals import UpkeepItem, numbered, planned, propose
+from kbgit.features.upkeep.wording import substance
 from kbgit.inject import usage
-from kbgit.ops.dream_record import is_recorded_since
-from kbgit.ops.upkeep_proposals import UpkeepItem, numbered, planned, propose
 from kbgit.store.history import walk
-from kbgit.upkeep.archiving import ARCHIVED, DAY, find_idle, last_dated, restored
-from kbgit.upkeep.wording import substance
 from kbgit.vault.outcome import Outcome
 from kbgit.vault.publish import begin, write
 from kbgit.vault.workspace import Workspace

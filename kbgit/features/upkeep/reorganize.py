@@ -10,12 +10,12 @@ from kbgit.code.findings import GONE
 from kbgit.features.check.lint_folder import without_collection
 from kbgit.features.freshness.states import check_pages
 from kbgit.features.packs.versions import latest_versions
-from kbgit.ops.upkeep_asking import MOST_ASKED, Asker, Progress
-from kbgit.ops.upkeep_proposals import UpkeepItem, numbered, planned, propose, waiting_steps
-from kbgit.upkeep.candidates import Health, describe_health, find_candidates, health
-from kbgit.upkeep.judging import judge, sparing_persons
-from kbgit.upkeep.steps import CONNECT, KINDS, LINK, MERGE, RETIRE, SPLIT, Step, stamped
-from kbgit.upkeep.survey import Survey
+from kbgit.features.upkeep.asking import MOST_ASKED, Asker, Progress
+from kbgit.features.upkeep.candidates import Health, describe_health, find_candidates, health
+from kbgit.features.upkeep.judging import judge, sparing_persons
+from kbgit.features.upkeep.proposals import UpkeepItem, numbered, planned, propose, waiting_steps
+from kbgit.features.upkeep.steps import CONNECT, KINDS, LINK, MERGE, RETIRE, SPLIT, Step, stamped
+from kbgit.features.upkeep.survey import Survey
 from kbgit.vault.models import model_for
 from kbgit.vault.outcome import Outcome
 from kbgit.vault.publish import begin

@@ -4,13 +4,13 @@ from collections import Counter
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
-from kbgit.upkeep.connections import find_links
-from kbgit.upkeep.duplicates import find_duplicates
-from kbgit.upkeep.outdated import find_outdated
-from kbgit.upkeep.overloaded import find_overloaded
-from kbgit.upkeep.steps import LINK, MERGE, RETIRE, SPLIT, TAG, Step
-from kbgit.upkeep.survey import Survey
-from kbgit.upkeep.tags import find_tag_variants
+from kbgit.features.upkeep.connections import find_links
+from kbgit.features.upkeep.duplicates import find_duplicates
+from kbgit.features.upkeep.outdated import find_outdated
+from kbgit.features.upkeep.overloaded import find_overloaded
+from kbgit.features.upkeep.steps import LINK, MERGE, RETIRE, SPLIT, TAG, Step
+from kbgit.features.upkeep.survey import Survey
+from kbgit.features.upkeep.tags import find_tag_variants
 
 
 @dataclass(frozen=True)

@@ -13,9 +13,9 @@ from kbgit.features.compile.sameness import said, same_claim
 from kbgit.features.compile.screening import usable_part
 from kbgit.features.compile.statements import extend_lists
 from kbgit.features.compile.verbatim import draft_verbatim
-from kbgit.upkeep.outdated import written
-from kbgit.upkeep.recurring import Mention, Theme
-from kbgit.upkeep.wording import claims
+from kbgit.features.upkeep.outdated import written
+from kbgit.features.upkeep.recurring import Mention, Theme
+from kbgit.features.upkeep.wording import claims
 from kbgit.wiki import ledger
 from kbgit.wiki.model import TEXT, Answer, Ask, BadAnswer, list_of, one_of, record
 from kbgit.wiki.page import Page

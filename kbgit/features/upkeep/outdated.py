@@ -8,9 +8,9 @@ from datetime import datetime
 from kbgit.features.compile.claims import main_claim
 from kbgit.features.compile.reversals import reverses
 from kbgit.features.compile.statements import extend_lists
-from kbgit.upkeep.desk import Desk
-from kbgit.upkeep.steps import RETIRE, Step, page_key, pair_key
-from kbgit.upkeep.survey import Survey
+from kbgit.features.upkeep.step_editor import Desk
+from kbgit.features.upkeep.steps import RETIRE, Step, page_key, pair_key
+from kbgit.features.upkeep.survey import Survey
 from kbgit.wiki import clock
 from kbgit.wiki.page import Page
 from kbgit.wiki.writing import set_meta

@@ -11,10 +11,10 @@ from kbgit.base.tokens import count_tokens
 from kbgit.features.compile.claims import words
 from kbgit.features.compile.sameness import said
 from kbgit.features.compile.statements import RELATED
-from kbgit.upkeep.desk import Desk
-from kbgit.upkeep.steps import SPLIT, Step, page_key
-from kbgit.upkeep.survey import Survey
-from kbgit.upkeep.wording import claims
+from kbgit.features.upkeep.step_editor import Desk
+from kbgit.features.upkeep.steps import SPLIT, Step, page_key
+from kbgit.features.upkeep.survey import Survey
+from kbgit.features.upkeep.wording import claims
 from kbgit.wiki.evidence import citations
 from kbgit.wiki.links import find_section
 from kbgit.wiki.markdown import Link

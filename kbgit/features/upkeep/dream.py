@@ -11,15 +11,21 @@ from kbgit.base.files import read_line, write_atomic
 from kbgit.features.freshness.anchoring import anchor_edits
 from kbgit.features.freshness.session_code import moment_of
 from kbgit.features.freshness.verify import named
+from kbgit.features.upkeep import promoting
+from kbgit.features.upkeep.archiving import DAY
+from kbgit.features.upkeep.asking import MOST_ASKED, Asker, Progress
+from kbgit.features.upkeep.dream_archive import propose_archiving
+from kbgit.features.upkeep.proposals import UpkeepItem
+from kbgit.features.upkeep.recurring import (
+    LASTING_SCORE,
+    Mention,
+    Theme,
+    find_themes,
+    read_mentions,
+)
+from kbgit.features.upkeep.steps import digest
 from kbgit.llm.backends import OFFLINE
 from kbgit.llm.errors import Paused
-from kbgit.ops.dream_archive import propose_archiving
-from kbgit.ops.upkeep_asking import MOST_ASKED, Asker, Progress
-from kbgit.ops.upkeep_proposals import UpkeepItem
-from kbgit.upkeep import promoting
-from kbgit.upkeep.archiving import DAY
-from kbgit.upkeep.recurring import LASTING_SCORE, Mention, Theme, find_themes, read_mentions
-from kbgit.upkeep.steps import digest
 from kbgit.vault.index import open_index
 from kbgit.vault.models import model_for
 from kbgit.vault.outcome import Outcome

@@ -4,12 +4,12 @@ import random
 
 import pytest
 
+from kbgit.features.upkeep.applying import apply_steps
+from kbgit.features.upkeep.candidates import find_candidates
+from kbgit.features.upkeep.losses import losses
+from kbgit.features.upkeep.survey import Survey
 from kbgit.lint.run import lint
 from kbgit.lint.scope import Scope
-from kbgit.upkeep.applying import apply_steps
-from kbgit.upkeep.candidates import find_candidates
-from kbgit.upkeep.losses import losses
-from kbgit.upkeep.survey import Survey
 from kbgit.wiki.snapshot import memory_snapshot
 
 NAMES = ("a", "b", "c d", "缓存", "e")

@@ -3,9 +3,9 @@ import time
 
 import pytest
 
+from kbgit.features.upkeep.archiving import DAY
+from kbgit.features.upkeep.dream import chore
 from kbgit.inject import usage
-from kbgit.ops.dream import chore
-from kbgit.upkeep.archiving import DAY
 from kbgit.wiki.evidence import cited_ids
 from tests.support.scripted import script_model
 from tests.support.transcripts import append, user

@@ -5,9 +5,9 @@ from collections import Counter
 from collections.abc import Collection, Iterator
 
 from kbgit.features.compile.statements import RELATED, add_statement
-from kbgit.upkeep.desk import Desk
-from kbgit.upkeep.steps import CONNECT, LINK, Step, pair_key
-from kbgit.upkeep.survey import Survey
+from kbgit.features.upkeep.step_editor import Desk
+from kbgit.features.upkeep.steps import CONNECT, LINK, Step, pair_key
+from kbgit.features.upkeep.survey import Survey
 from kbgit.wiki.links import fold
 from kbgit.wiki.page import Page
 

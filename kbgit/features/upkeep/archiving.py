@@ -2,9 +2,9 @@
 
 from collections.abc import Iterable, Iterator, Mapping
 
-from kbgit.upkeep.desk import Desk
-from kbgit.upkeep.steps import ARCHIVE, Step, page_key
-from kbgit.upkeep.survey import is_editable
+from kbgit.features.upkeep.step_editor import Desk
+from kbgit.features.upkeep.steps import ARCHIVE, Step, page_key
+from kbgit.features.upkeep.survey import is_editable
 from kbgit.wiki import clock
 from kbgit.wiki.page import Page
 from kbgit.wiki.writing import set_meta

@@ -5,12 +5,12 @@ from collections.abc import Collection, Iterable, Sequence
 from dataclasses import asdict, dataclass, replace
 
 from kbgit.features.freshness.anchoring import anchor_edits
+from kbgit.features.upkeep.applying import Applied, apply_steps
+from kbgit.features.upkeep.losses import Loss
+from kbgit.features.upkeep.steps import Step, stamped, still_holds
 from kbgit.store import proposals
 from kbgit.store.message import trailer_values
 from kbgit.store.transaction import locked
-from kbgit.upkeep.applying import Applied, apply_steps
-from kbgit.upkeep.losses import Loss
-from kbgit.upkeep.steps import Step, stamped, still_holds
 from kbgit.vault.outcome import Outcome
 from kbgit.vault.publish import back_up, write
 from kbgit.vault.workspace import Workspace

@@ -6,8 +6,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
 from itertools import chain
 
+from kbgit.features.upkeep.likeness import Likeness
 from kbgit.rank.terms import Analyzer
-from kbgit.upkeep.likeness import Likeness
 from kbgit.wiki.page import Page
 from kbgit.wiki.snapshot import Snapshot
 

@@ -3,16 +3,16 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 
-from kbgit.upkeep import steps as kinds
-from kbgit.upkeep.archiving import archive
-from kbgit.upkeep.connections import link
-from kbgit.upkeep.desk import Desk
-from kbgit.upkeep.losses import Loss, losses
-from kbgit.upkeep.merging import merge
-from kbgit.upkeep.outdated import retire
-from kbgit.upkeep.overloaded import split
-from kbgit.upkeep.steps import Step
-from kbgit.upkeep.tags import retag
+from kbgit.features.upkeep import steps as kinds
+from kbgit.features.upkeep.archiving import archive
+from kbgit.features.upkeep.combining import merge
+from kbgit.features.upkeep.connections import link
+from kbgit.features.upkeep.losses import Loss, losses
+from kbgit.features.upkeep.outdated import retire
+from kbgit.features.upkeep.overloaded import split
+from kbgit.features.upkeep.step_editor import Desk
+from kbgit.features.upkeep.steps import Step
+from kbgit.features.upkeep.tags import retag
 from kbgit.wiki.page import parse_page
 from kbgit.wiki.snapshot import Edits, Snapshot
 

@@ -1,1 +1,0 @@
-"""Decides what to merge, split, retire, link, promote and archive."""
