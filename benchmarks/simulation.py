@@ -21,8 +21,8 @@ from benchmarks.harness import print_table, sandbox
 from benchmarks.simulation_clone import FACT, Clone, Record
 from kbgit.base.git import git_text
 from kbgit.features.check.lint import lint_vault
-from kbgit.ops.diff import diff
-from kbgit.ops.disputes import list_disputes
+from kbgit.features.history.diff import diff
+from kbgit.features.history.disputes import list_disputes
 from kbgit.ops.init import InitOptions, init
 from kbgit.vault.workspace import open_workspace
 

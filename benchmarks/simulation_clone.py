@@ -9,10 +9,10 @@ from kbgit.base.git import git_text
 from kbgit.features.edit.commit import commit
 from kbgit.features.edit.moving import move, remove
 from kbgit.features.edit.remember import remember
+from kbgit.features.history import review
+from kbgit.features.history.rollback import rollback
 from kbgit.features.sync.pull import pull
 from kbgit.features.sync.push import push
-from kbgit.ops import review
-from kbgit.ops.rollback import rollback
 from kbgit.ops.status import status
 from kbgit.vault.workspace import Workspace, open_workspace
 from kbgit.wiki.page import page_name

@@ -72,7 +72,7 @@ class Tools:
 
     def history(self, page: str = "", limit: Annotated[int, Field(ge=1, le=100)] = 10) -> str:
         """List the latest changes to one page, or to all of memory."""
-        from kbgit.ops.log import log
+        from kbgit.features.history.log import log
 
         lines = (
             one_line(f"{c.id[:7]} {c.date[:10]} {c.op} {c.summary} {' '.join(c.pages)}", 300)

@@ -5,7 +5,6 @@ from pathlib import Path
 from typing import Any
 
 from kbgit.base.paths import is_vault
-from kbgit.curate.disputes import Dispute
 from kbgit.features.capture import run as capture
 from kbgit.features.capture import sources
 from kbgit.features.capture.run import Captured
@@ -21,6 +20,11 @@ from kbgit.features.edit.submit import Submission
 from kbgit.features.freshness import refresh, stale, verify
 from kbgit.features.freshness.refresh import Refreshed
 from kbgit.features.freshness.stale import StaleReport
+from kbgit.features.history import blame, diff, disputes, log, review, rollback
+from kbgit.features.history.blame import Blame
+from kbgit.features.history.diff import Diff
+from kbgit.features.history.dispute_edits import Dispute
+from kbgit.features.history.log import Log
 from kbgit.features.importing import run as importing
 from kbgit.features.importing.run import ImportReport
 from kbgit.features.ingest import pipeline
@@ -46,12 +50,9 @@ from kbgit.features.upkeep.dream import Dreamed
 from kbgit.features.upkeep.dream_archive import Archived
 from kbgit.features.upkeep.reorganize import Reorganized
 from kbgit.lint.graph import Graph
-from kbgit.ops import blame, diff, disputes, doctor, init, log, review, rollback, status, view
-from kbgit.ops.blame import Blame
+from kbgit.ops import doctor, init, status, view
 from kbgit.ops.compile_all import compile_everything
-from kbgit.ops.diff import Diff
 from kbgit.ops.doctor import Check
-from kbgit.ops.log import Log
 from kbgit.ops.status import Status
 from kbgit.ops.view import Site
 from kbgit.vault.outcome import Outcome

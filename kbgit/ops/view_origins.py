@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from kbgit.ops.blame import quotes_for, statement_identity
+from kbgit.features.history.blame import quotes_for, statement_identity
 from kbgit.view.timeline import Node, Timeline
 from kbgit.wiki.evidence import citations
 from kbgit.wiki.page import is_page

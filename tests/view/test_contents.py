@@ -6,7 +6,7 @@ import time
 import pytest
 
 from kbgit.features.freshness.verify import verify
-from kbgit.ops.blame import blame
+from kbgit.features.history.blame import blame
 from kbgit.view import changes, staleness
 from tests.support.anchored import CHANGED, CODE, FILE, REF, anchor_page, commit_on
 from tests.support.sites import Built, commit_unchecked, furnish

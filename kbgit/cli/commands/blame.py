@@ -3,7 +3,7 @@ from textwrap import indent
 
 from kbgit.cli.invocation import Invocation
 from kbgit.cli.options import PageName
-from kbgit.ops.blame import Attribution, blame
+from kbgit.features.history.blame import Attribution, blame
 
 
 def command(ctx: Invocation, page: PageName) -> None:

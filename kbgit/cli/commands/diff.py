@@ -5,8 +5,8 @@ import typer
 from kbgit.cli.diffs import render_diffs
 from kbgit.cli.invocation import Invocation
 from kbgit.cli.options import complete_page
+from kbgit.features.history.diff import diff
 from kbgit.features.packs.versions import VERSION_FILE
-from kbgit.ops.diff import diff
 from kbgit.wiki.change import counted
 
 

@@ -5,7 +5,7 @@ import typer
 
 from kbgit.cli.invocation import Invocation, price
 from kbgit.cli.options import OptionalPageName
-from kbgit.ops.log import LogEntry, log
+from kbgit.features.history.log import LogEntry, log
 
 _SCREEN, _PROGRAM = 30, 500
 

@@ -7,10 +7,10 @@ from kbgit.base.errors import UsageError
 from kbgit.cli.diffs import render_diffs
 from kbgit.cli.invocation import Invocation
 from kbgit.cli.options import DryRun
-from kbgit.curate.disputes import Dispute
-from kbgit.ops import review
-from kbgit.ops.disputes import list_disputes, settle
-from kbgit.ops.review import Pending, ProposedItem
+from kbgit.features.history import review
+from kbgit.features.history.dispute_edits import Dispute
+from kbgit.features.history.disputes import list_disputes, settle
+from kbgit.features.history.review import Pending, ProposedItem
 from kbgit.vault.lookup import find_page
 
 _VERBS = ("accept", "reject")

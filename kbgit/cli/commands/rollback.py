@@ -4,7 +4,7 @@ import typer
 
 from kbgit.cli.invocation import Invocation
 from kbgit.cli.options import DryRun
-from kbgit.ops.rollback import rollback
+from kbgit.features.history.rollback import rollback
 
 
 def command(

@@ -2,9 +2,9 @@ import pytest
 
 from kbgit.base.errors import KbError
 from kbgit.base.git import run_git
+from kbgit.features.history.disputes import list_disputes
 from kbgit.features.sync.pull import pull
 from kbgit.features.sync.push import push
-from kbgit.ops.disputes import list_disputes
 from kbgit.store.proposals import list_proposals
 from tests.support.team import Team, plain_commit, sync
 from tests.support.vaults import commit_files, git, make_workspace, page, write_files

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from kbgit.base.errors import UsageError
-from kbgit.ops.log import page_in_history
+from kbgit.features.history.log import page_in_history
 from kbgit.privacy.snapshots import screened_comparison
 from kbgit.store.history import walk
 from kbgit.vault.hand_edits import find_hand_edits

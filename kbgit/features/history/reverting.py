@@ -1,6 +1,6 @@
 """Works out the edits that cancel a change, or that restore an earlier wiki."""
 
-from kbgit.curate.disputes import GONE, find_disputes, settlement
+from kbgit.features.history.dispute_edits import GONE, find_disputes, settlement
 from kbgit.features.sync.forget import rules as forgetting
 from kbgit.vault.three_way import merge_snapshots
 from kbgit.wiki import ledger

@@ -3,9 +3,9 @@
 from dataclasses import replace
 
 from kbgit.base.errors import NotFound, UsageError
-from kbgit.curate.reverting import restore, revert
+from kbgit.features.history.own_changes import latest_own_change
+from kbgit.features.history.reverting import restore, revert
 from kbgit.lint.registry import RULES
-from kbgit.ops.own_changes import latest_own_change
 from kbgit.store.history import Revision, walk
 from kbgit.store.message import ITEM_KEY, trailer_values
 from kbgit.vault.outcome import Outcome

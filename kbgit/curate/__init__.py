@@ -1,1 +1,0 @@
-"""Decides upkeep and reversals. Snapshot in, Change out."""
