@@ -40,6 +40,8 @@ from kbgit.features.query.map import VaultMap, map_vault
 from kbgit.features.query.search_results import Results
 from kbgit.features.query.show import Shown
 from kbgit.features.query.why import Why
+from kbgit.features.site import run as view
+from kbgit.features.site.run import Site
 from kbgit.features.sync import pull, push
 from kbgit.features.sync.forget import run as forget
 from kbgit.features.sync.forget.run import Forgotten
@@ -50,11 +52,10 @@ from kbgit.features.upkeep.dream import Dreamed
 from kbgit.features.upkeep.dream_archive import Archived
 from kbgit.features.upkeep.reorganize import Reorganized
 from kbgit.lint.graph import Graph
-from kbgit.ops import doctor, init, status, view
+from kbgit.ops import doctor, init, status
 from kbgit.ops.compile_all import compile_everything
 from kbgit.ops.doctor import Check
 from kbgit.ops.status import Status
-from kbgit.ops.view import Site
 from kbgit.vault.outcome import Outcome
 from kbgit.vault.workspace import PathLike, Workspace, open_workspace
 from kbgit.wiki.source import Source

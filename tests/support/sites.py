@@ -2,7 +2,7 @@
 
 import json
 
-from kbgit.ops.view import view
+from kbgit.features.site.run import view
 from kbgit.vault.publish import write
 from kbgit.wiki.change import Change
 from kbgit.wiki.evidence import cite, make_evidence

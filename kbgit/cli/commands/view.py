@@ -29,7 +29,7 @@ def command(
     Example:
       kb view --out public --no-open
     """
-    from kbgit.ops.view import view
+    from kbgit.features.site.run import view
 
     names_personal = bool(ctx.vault_path) and ctx.workspace.is_personal
     site = view(ctx.workspace, out, sources=sources, personal=personal or names_personal)

@@ -4,11 +4,11 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from typing import Any
 
+from kbgit.features.site.pack_pages import Shelf
+from kbgit.features.site.screen import Screen
+from kbgit.features.site.timeline import Step, Timeline
 from kbgit.store.history import FileChange
 from kbgit.store.proposals import Proposal, list_proposals
-from kbgit.view.screen import Screen
-from kbgit.view.shelf import Shelf
-from kbgit.view.timeline import Step, Timeline
 from kbgit.wiki.change import ADDED, CHANGED, REMOVED, PageChange, counted, summarize
 from kbgit.wiki.compare import compare
 from kbgit.wiki.evidence import strip_citations

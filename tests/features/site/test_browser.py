@@ -11,8 +11,8 @@ import pytest
 from playwright.sync_api import expect
 
 from benchmarks.site import chromium
-from kbgit.ops.view import view
-from kbgit.view import changes
+from kbgit.features.site import changes
+from kbgit.features.site.run import view
 from tests.support.anchored import CHANGED, CODE, FILE, REF, anchor_page, commit_on
 from tests.support.sites import commit_unchecked, furnish
 from tests.support.vaults import commit_files, page

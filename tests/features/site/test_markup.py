@@ -1,6 +1,6 @@
 import pytest
 
-from kbgit.view.markup import render
+from kbgit.features.site.markup import render
 
 
 def locate(target):

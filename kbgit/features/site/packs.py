@@ -12,8 +12,8 @@ from kbgit.features.packs.versions import (
     latest_versions,
     read_version,
 )
-from kbgit.view.shelf import Shelf
-from kbgit.view.timeline import Timeline
+from kbgit.features.site.pack_pages import Shelf
+from kbgit.features.site.timeline import Timeline
 
 _LONGEST = 300
 

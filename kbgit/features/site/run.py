@@ -7,20 +7,20 @@ from pathlib import Path
 
 from kbgit.base.errors import UsageError
 from kbgit.features.check.lint_folder import without_collection
-from kbgit.ops.view_code import read_code
-from kbgit.ops.view_folder import check_folder, write_site
-from kbgit.ops.view_origins import origins
-from kbgit.ops.view_packs import packs
+from kbgit.features.site import changes, graph
+from kbgit.features.site.articles import article
+from kbgit.features.site.bundle import INDEX, bundle
+from kbgit.features.site.code import read_code
+from kbgit.features.site.folder import check_folder, write_site
+from kbgit.features.site.origins import origins
+from kbgit.features.site.pack_pages import Shelf
+from kbgit.features.site.packs import packs
+from kbgit.features.site.staleness import UNANCHORED
+from kbgit.features.site.timeline import Timeline
+from kbgit.features.site.words import word_index
 from kbgit.store.locking import exclusive
 from kbgit.vault.publish import begin
 from kbgit.vault.workspace import PathLike, Workspace
-from kbgit.view import changes, graph
-from kbgit.view.articles import article
-from kbgit.view.bundle import INDEX, bundle
-from kbgit.view.shelf import Shelf
-from kbgit.view.staleness import UNANCHORED
-from kbgit.view.timeline import Timeline
-from kbgit.view.words import word_index
 from kbgit.wiki.clock import now
 from kbgit.wiki.page import is_page
 

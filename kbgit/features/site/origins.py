@@ -3,7 +3,7 @@
 from typing import Any
 
 from kbgit.features.history.blame import quotes_for, statement_identity
-from kbgit.view.timeline import Node, Timeline
+from kbgit.features.site.timeline import Node, Timeline
 from kbgit.wiki.evidence import citations
 from kbgit.wiki.page import is_page
 

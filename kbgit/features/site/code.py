@@ -6,11 +6,11 @@ from typing import Any
 
 from kbgit.code.findings import OUTDATED
 from kbgit.features.freshness.states import check_pages, open_code
+from kbgit.features.site.excerpts import described, excerpts
+from kbgit.features.site.pack_pages import Shelf
+from kbgit.features.site.staleness import UNCHECKED, Past, Sample, Span, States, unchecked_states
+from kbgit.features.site.timeline import Node, Timeline
 from kbgit.vault.workspace import Workspace
-from kbgit.view.excerpts import described, excerpts
-from kbgit.view.shelf import Shelf
-from kbgit.view.staleness import UNCHECKED, Past, Sample, Span, States, unchecked_states
-from kbgit.view.timeline import Node, Timeline
 from kbgit.wiki.page import is_page
 from kbgit.wiki.refs import parse_refs
 

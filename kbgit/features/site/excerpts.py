@@ -9,8 +9,8 @@ from kbgit.code.repository import Repository
 from kbgit.code.symbols import plain_text
 from kbgit.code.trees import Tree
 from kbgit.code.versions import Versions
+from kbgit.features.site.screen import Screen
 from kbgit.privacy.passages import public_code
-from kbgit.view.screen import Screen
 from kbgit.wiki.refs import Ref
 
 _LINES = 30

@@ -3,9 +3,9 @@
 from collections.abc import Mapping
 from datetime import datetime
 
+from kbgit.features.site.screen import Screen, local_origins
 from kbgit.store.history import FileChange, Revision, walk
 from kbgit.store.repository import Store
-from kbgit.view.screen import Screen, local_origins
 from kbgit.wiki.page import Page
 from kbgit.wiki.snapshot import Snapshot
 

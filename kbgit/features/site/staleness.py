@@ -11,8 +11,8 @@ from kbgit.code.findings import OUTDATED, Claim
 from kbgit.code.repository import Repository
 from kbgit.code.trees import Tree
 from kbgit.code.versions import Versions
-from kbgit.view.shelf import Shelf
-from kbgit.view.timeline import Node, Timeline
+from kbgit.features.site.pack_pages import Shelf
+from kbgit.features.site.timeline import Node, Timeline
 from kbgit.wiki.page import Page, is_page
 from kbgit.wiki.refs import anchors_by_ref, parse_refs
 

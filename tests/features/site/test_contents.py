@@ -7,7 +7,7 @@ import pytest
 
 from kbgit.features.freshness.verify import verify
 from kbgit.features.history.blame import blame
-from kbgit.view import changes, staleness
+from kbgit.features.site import changes, staleness
 from tests.support.anchored import CHANGED, CODE, FILE, REF, anchor_page, commit_on
 from tests.support.sites import Built, commit_unchecked, furnish
 from tests.support.vaults import commit_files, git, page, write_files

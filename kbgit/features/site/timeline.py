@@ -7,8 +7,8 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from math import inf
 
+from kbgit.features.site.pack_pages import Shelf
 from kbgit.store.history import FileChange, Revision
-from kbgit.view.shelf import Shelf
 from kbgit.wiki.page import Page
 
 

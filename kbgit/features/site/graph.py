@@ -4,8 +4,8 @@ import posixpath
 from collections.abc import Iterable, Iterator
 from math import inf
 
-from kbgit.view.staleness import States
-from kbgit.view.timeline import Node, Timeline
+from kbgit.features.site.staleness import States
+from kbgit.features.site.timeline import Node, Timeline
 from kbgit.wiki.page import Page, is_page
 from kbgit.wiki.refs import parse_refs
 

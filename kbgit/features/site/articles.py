@@ -6,9 +6,9 @@ import re
 from collections.abc import Sequence
 from typing import Any
 
-from kbgit.view.markup import render
-from kbgit.view.screen import Screen
-from kbgit.view.timeline import Node, Timeline
+from kbgit.features.site.markup import render
+from kbgit.features.site.screen import Screen
+from kbgit.features.site.timeline import Node, Timeline
 
 # By content, never by name.
 _IMAGES = re.compile(

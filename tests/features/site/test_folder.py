@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 import yaml
 
-from kbgit.ops.view_folder import MANIFEST
+from kbgit.features.site.folder import MANIFEST
 from tests.support.sites import furnish
 from tests.support.vaults import commit_files, git, page, write_files
 
@@ -79,7 +79,7 @@ def test_the_manuals_workflow_writes_a_site(ws, project, tmp_path):
     furnish(ws)
     git(project, "fetch", "-q", str(ws.vault), "kb/memory:kb/memory")
     git(tmp_path, "clone", "-q", str(project), "runner")
-    manual = (Path(__file__).parents[2] / "docs/view.md").read_text(encoding="utf-8")
+    manual = (Path(__file__).parents[3] / "docs/view.md").read_text(encoding="utf-8")
     steps = yaml.safe_load(manual.split("```yaml")[1].split("```")[0])["jobs"]["site"]["steps"]
     script = next(step["run"] for step in steps if "kb view" in step.get("run", ""))
     env = {**os.environ, "RUNNER_TEMP": str(tmp_path)}

@@ -1,1 +1,0 @@
-"""Builds the static site."""
