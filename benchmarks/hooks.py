@@ -15,7 +15,7 @@ from pathlib import Path
 from benchmarks.harness import Command, Sandbox, kb, print_table, print_timings, sandbox
 from benchmarks.seeded import page_name, prompt_for
 from kbgit.base.code_files import blob_id
-from kbgit.ops.wiring.entries import hook_command
+from kbgit.features.setup.wiring.entries import hook_command
 
 _TYPES = ("tenet", "anti-pattern", "decision")
 _CODE_FILES = 1000

@@ -23,7 +23,7 @@ from kbgit.base.git import git_text
 from kbgit.features.check.lint import lint_vault
 from kbgit.features.history.diff import diff
 from kbgit.features.history.disputes import list_disputes
-from kbgit.ops.init import InitOptions, init
+from kbgit.features.setup.init import InitOptions, init
 from kbgit.vault.workspace import open_workspace
 
 _WEIGHTS = {

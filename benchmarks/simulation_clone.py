@@ -11,9 +11,9 @@ from kbgit.features.edit.moving import move, remove
 from kbgit.features.edit.remember import remember
 from kbgit.features.history import review
 from kbgit.features.history.rollback import rollback
+from kbgit.features.setup.status import status
 from kbgit.features.sync.pull import pull
 from kbgit.features.sync.push import push
-from kbgit.ops.status import status
 from kbgit.vault.workspace import Workspace, open_workspace
 from kbgit.wiki.page import page_name
 

@@ -40,6 +40,9 @@ from kbgit.features.query.map import VaultMap, map_vault
 from kbgit.features.query.search_results import Results
 from kbgit.features.query.show import Shown
 from kbgit.features.query.why import Why
+from kbgit.features.setup import doctor, init, status
+from kbgit.features.setup.doctor import Check
+from kbgit.features.setup.status import Status
 from kbgit.features.site import run as view
 from kbgit.features.site.run import Site
 from kbgit.features.sync import pull, push
@@ -52,10 +55,7 @@ from kbgit.features.upkeep.dream import Dreamed
 from kbgit.features.upkeep.dream_archive import Archived
 from kbgit.features.upkeep.reorganize import Reorganized
 from kbgit.lint.graph import Graph
-from kbgit.ops import doctor, init, status
 from kbgit.ops.compile_all import compile_everything
-from kbgit.ops.doctor import Check
-from kbgit.ops.status import Status
 from kbgit.vault.outcome import Outcome
 from kbgit.vault.workspace import PathLike, Workspace, open_workspace
 from kbgit.wiki.source import Source

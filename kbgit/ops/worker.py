@@ -23,9 +23,9 @@ from kbgit.features.freshness import states as freshness
 from kbgit.features.ingest import dropped
 from kbgit.features.packs import exporting
 from kbgit.features.query import search_semantic
+from kbgit.features.setup.status import vault_fault
 from kbgit.features.sync import automatic as sync
 from kbgit.features.upkeep import dream
-from kbgit.ops.status import vault_fault
 from kbgit.store.authorship import in_background
 from kbgit.vault import caches
 from kbgit.vault.failures import record_failure

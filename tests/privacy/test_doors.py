@@ -13,8 +13,8 @@ from mcp import Client
 
 import kbgit
 from kbgit.cli.registry import COMMANDS, HIDDEN
+from kbgit.features.setup.wiring.install import AGENTS
 from kbgit.mcp.server import build_server
-from kbgit.ops.wiring.install import AGENTS
 from tests.support import hooks, transcripts
 from tests.support.scripted import script_model
 from tests.support.secrets import made_up_secrets

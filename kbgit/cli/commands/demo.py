@@ -9,7 +9,7 @@ import typer
 from kbgit.base.errors import UsageError
 from kbgit.cli.invocation import Invocation
 from kbgit.cli.output import print_text
-from kbgit.ops.demo.tour import tour
+from kbgit.features.setup.demo.tour import tour
 
 
 def command(

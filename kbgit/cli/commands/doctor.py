@@ -1,5 +1,5 @@
 from kbgit.cli.invocation import Invocation
-from kbgit.ops.doctor import ERROR, OK, WARNING, doctor
+from kbgit.features.setup.doctor import ERROR, OK, WARNING, doctor
 
 _COLOURS = {OK: "green", WARNING: "yellow", ERROR: "red"}
 

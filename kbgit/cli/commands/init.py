@@ -16,9 +16,9 @@ from kbgit.features.capture.backfill import (
     find_past_transcripts,
     request_backfill,
 )
+from kbgit.features.setup.backend_choice import model_advice
+from kbgit.features.setup.init import InitOptions, InitPlan, init, plan_init
 from kbgit.features.sync.team_remote import TeamRemote
-from kbgit.ops.backend_choice import model_advice
-from kbgit.ops.init import InitOptions, InitPlan, init, plan_init
 from kbgit.vault.models import check_backend
 from kbgit.vault.workspace import Workspace, open_workspace
 from kbgit.wiki.change import counted

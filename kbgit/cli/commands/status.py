@@ -1,8 +1,8 @@
 from collections.abc import Iterator, Sequence
 
 from kbgit.cli.invocation import Invocation
-from kbgit.ops.backend_choice import model_advice_once
-from kbgit.ops.status import Status, status
+from kbgit.features.setup.backend_choice import model_advice_once
+from kbgit.features.setup.status import Status, status
 from kbgit.wiki.change import counted
 
 _SHOWN = 5

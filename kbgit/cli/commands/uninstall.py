@@ -6,7 +6,7 @@ from kbgit.base.errors import KbError
 from kbgit.base.paths import personal_vault
 from kbgit.cli.invocation import Invocation
 from kbgit.cli.options import DryRun
-from kbgit.ops.uninstall import uninstall
+from kbgit.features.setup.uninstall import uninstall
 from kbgit.vault.workspace import NoVault, Workspace, open_workspace
 
 

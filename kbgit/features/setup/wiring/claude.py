@@ -4,7 +4,7 @@ import os
 from pathlib import Path
 
 from kbgit.base.launcher import claude_folder
-from kbgit.ops.wiring.entries import Agent, Entries, hook_group, mcp_server
+from kbgit.features.setup.wiring.entries import Agent, Entries, hook_group, mcp_server
 
 # Event -> matcher. Context from a tool hook arrives after the tool's result, so reading a file
 # is the last moment to tell the agent anything before it edits.

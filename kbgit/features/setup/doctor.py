@@ -12,12 +12,12 @@ from kbgit.base.errors import KbError
 from kbgit.base.failures import failures
 from kbgit.base.git import git_text
 from kbgit.features.query.context import session_context
+from kbgit.features.setup.init import wired_agents
+from kbgit.features.setup.wiring.entries import hook_command
+from kbgit.features.setup.wiring.install import AGENTS, missing_entries, switched_off
 from kbgit.inject.brief import BUDGETS
 from kbgit.inject.inject_text import CLIENT_CAP, size
 from kbgit.llm.backends import CLIENT_BACKENDS
-from kbgit.ops.init import wired_agents
-from kbgit.ops.wiring.entries import hook_command
-from kbgit.ops.wiring.install import AGENTS, missing_entries, switched_off
 from kbgit.privacy.redact import redact
 from kbgit.store.backup import open_backup
 from kbgit.store.git_hook import has_current_hook, has_foreign_hook

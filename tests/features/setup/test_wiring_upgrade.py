@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from kbgit.ops.wiring import claude, gemini
+from kbgit.features.setup.wiring import claude, gemini
 
 
 @pytest.mark.parametrize(

@@ -8,8 +8,8 @@ from kbgit.base import paths
 from kbgit.base.errors import KbError
 from kbgit.base.files import remove, write_atomic
 from kbgit.base.paths import Places
-from kbgit.ops.init import wired_agents
-from kbgit.ops.wiring.install import AGENTS, agent_named, present_entries, unwire
+from kbgit.features.setup.init import wired_agents
+from kbgit.features.setup.wiring.install import AGENTS, agent_named, present_entries, unwire
 from kbgit.vault.workspace import Workspace, enabled_vaults
 
 

@@ -1,6 +1,12 @@
 """Gemini CLI."""
 
-from kbgit.ops.wiring.entries import Agent, Entries, hook_group, mcp_server, settings_folder
+from kbgit.features.setup.wiring.entries import (
+    Agent,
+    Entries,
+    hook_group,
+    mcp_server,
+    settings_folder,
+)
 
 _EVENTS = {
     "SessionStart": "",

@@ -1,7 +1,13 @@
 """Codex."""
 
-from kbgit.ops.wiring.claude import EVENTS
-from kbgit.ops.wiring.entries import Agent, Entries, hook_group, mcp_server, settings_folder
+from kbgit.features.setup.wiring.claude import EVENTS
+from kbgit.features.setup.wiring.entries import (
+    Agent,
+    Entries,
+    hook_group,
+    mcp_server,
+    settings_folder,
+)
 
 # Codex starts MCP servers with a short list of variables, and these locate kb's state.
 _PASSED_ON = ["XDG_CONFIG_HOME", "XDG_DATA_HOME", "XDG_CACHE_HOME"]

@@ -9,12 +9,17 @@ import pytest
 import yaml
 
 from kbgit.base.errors import KbError, UsageError
-from kbgit.ops.ci import LINT_WORKFLOW, STALE_WORKFLOW, check_install_url, write_workflows
+from kbgit.features.setup.ci import (
+    LINT_WORKFLOW,
+    STALE_WORKFLOW,
+    check_install_url,
+    write_workflows,
+)
 from tests.support.anchored import CHANGED, CODE, FILE, PAGE, REF, anchor_page
 from tests.support.vaults import commit_code, git, page, write_files
 
 URL = "git+https://example.com/tools/kb"
-ROOT = Path(__file__).resolve().parents[2]
+ROOT = Path(__file__).resolve().parents[3]
 
 
 @pytest.fixture

@@ -13,9 +13,9 @@ from kbgit.features.capture.pause import is_paused
 from kbgit.features.capture.sources import pending
 from kbgit.features.edit.commit import commit
 from kbgit.features.history.disputes import list_disputes
+from kbgit.features.setup.init import wired_agents
 from kbgit.features.sync.forget.remote import removal_command
 from kbgit.features.sync.remote import find_remote
-from kbgit.ops.init import wired_agents
 from kbgit.store.proposals import list_proposals
 from kbgit.store.rewrite import commits
 from kbgit.vault.spend import Spend, spend

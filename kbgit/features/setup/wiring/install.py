@@ -12,11 +12,17 @@ from pathlib import Path
 from kbgit.base.errors import KbError, UsageError
 from kbgit.base.files import read_bytes, remove, write_atomic
 from kbgit.base.paths import data_home
-from kbgit.ops.wiring.claude import CLAUDE
-from kbgit.ops.wiring.codex import CODEX
-from kbgit.ops.wiring.documents import add_entries, has_entries, parse, remove_entries, serialize
-from kbgit.ops.wiring.entries import Agent, Entries
-from kbgit.ops.wiring.gemini import GEMINI
+from kbgit.features.setup.wiring.claude import CLAUDE
+from kbgit.features.setup.wiring.codex import CODEX
+from kbgit.features.setup.wiring.documents import (
+    add_entries,
+    has_entries,
+    parse,
+    remove_entries,
+    serialize,
+)
+from kbgit.features.setup.wiring.entries import Agent, Entries
+from kbgit.features.setup.wiring.gemini import GEMINI
 from kbgit.store.locking import exclusive
 
 AGENTS = {agent.name: agent for agent in (CLAUDE, CODEX, GEMINI)}

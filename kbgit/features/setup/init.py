@@ -12,11 +12,11 @@ from kbgit.base.files import append_line, read_bytes, read_line, write_atomic
 from kbgit.base.git import git_text
 from kbgit.base.launcher import record_installation
 from kbgit.base.paths import Checkout, Places
+from kbgit.features.setup.backend_choice import BackendChoice, choose_backend
+from kbgit.features.setup.wiring.entries import Agent
+from kbgit.features.setup.wiring.install import agent_named, missing_entries, wire
 from kbgit.features.sync.remote import has_address, open_offer, record_remote
 from kbgit.features.sync.team_remote import FILE, TeamRemote, read_team_remote
-from kbgit.ops.backend_choice import BackendChoice, choose_backend
-from kbgit.ops.wiring.entries import Agent
-from kbgit.ops.wiring.install import agent_named, missing_entries, wire
 from kbgit.privacy.redact import redact
 from kbgit.store import create, transaction
 from kbgit.store.git_hook import has_current_hook, has_foreign_hook
@@ -198,7 +198,7 @@ def _use_team_branch(ws: Workspace) -> None:
 def _write_workflows(ws: Workspace, plan: InitPlan) -> list[str]:
     notices: list[str] = []
     if plan.options.ci:
-        from kbgit.ops.ci import URL_VARIABLE, write_workflows
+        from kbgit.features.setup.ci import URL_VARIABLE, write_workflows
 
         written = write_workflows(ws, plan.options.ci_url)
         notices.append(f"Commit {written.code_workflow}, and run `kb push`.")
@@ -226,7 +226,7 @@ def _check(options: InitOptions) -> None:
     if options.personal and (options.ci or options.vault):
         raise UsageError("--global is always ~/kb, and has no project", "drop --ci and -p")
     if options.ci_url:
-        from kbgit.ops.ci import check_install_url
+        from kbgit.features.setup.ci import check_install_url
 
         check_install_url(options.ci_url)
 

@@ -9,7 +9,7 @@ from typing import Any
 import tomlkit
 
 from kbgit.base.errors import KbError
-from kbgit.ops.wiring.entries import Entries, is_our_hook, is_our_server
+from kbgit.features.setup.wiring.entries import Entries, is_our_hook, is_our_server
 
 Document = MutableMapping[str, Any]
 SERVER_NAME = "kb"
