@@ -6,9 +6,9 @@ The names below are the public API. Every other module is private, and may chang
 # Hooks import this package on every turn, so even `typing` is too slow to import here.
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from kbgit.api import Vault
     from kbgit.base.errors import KbError, NeedsApproval, NotFound, Rejected, UsageError
     from kbgit.features.query.search_results import Hit, Results
-    from kbgit.ops.vault import Vault
     from kbgit.vault.outcome import Outcome
     from kbgit.wiki.source import Source
 
@@ -30,7 +30,7 @@ _MODULES = {
     "Outcome": "vault.outcome",
     "Results": "features.query.search_results",
     "Source": "wiki.source",
-    "Vault": "ops.vault",
+    "Vault": "api",
 }
 
 

@@ -12,8 +12,8 @@ from mcp.types import ToolAnnotations
 
 from kbgit.base.errors import NeedsApproval
 from kbgit.base.wrapper import defuse
+from kbgit.explaining import explained
 from kbgit.mcp.tools import READERS, WRITERS, Tools
-from kbgit.ops.explaining import explained
 from kbgit.privacy.screen import screened_mixture
 
 _INSTRUCTIONS = (

@@ -2,7 +2,7 @@ import os
 from pathlib import Path
 
 from kbgit.cli.invocation import Invocation
-from kbgit.ops.worker import run_worker
+from kbgit.worker import run_worker
 
 
 def command(ctx: Invocation) -> None:

@@ -9,7 +9,7 @@ import kbgit
 from kbgit import NeedsApproval, NotFound, Source, Vault
 from tests.support.vaults import commit_code, git, write_files
 
-DOCS = Path(__file__).parents[2] / "docs"
+DOCS = Path(__file__).parents[1] / "docs"
 
 
 def test_every_public_name_loads_and_importing_kb_loads_nothing():

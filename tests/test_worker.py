@@ -7,10 +7,10 @@ import time
 
 import pytest
 
+from kbgit import worker
 from kbgit.base import wake
 from kbgit.base.failures import failures
 from kbgit.base.inbox import dequeue, enqueue, mark_open, queued
-from kbgit.ops import worker
 from kbgit.store.transaction import write_journal
 from kbgit.vault.local_notes import local_paths
 from tests.support.model_server import ModelServer

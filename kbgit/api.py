@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from kbgit.base.paths import is_vault
+from kbgit.compile_all import compile_everything
 from kbgit.features.capture import run as capture
 from kbgit.features.capture import sources
 from kbgit.features.capture.run import Captured
@@ -55,7 +56,6 @@ from kbgit.features.upkeep.dream import Dreamed
 from kbgit.features.upkeep.dream_archive import Archived
 from kbgit.features.upkeep.reorganize import Reorganized
 from kbgit.lint.graph import Graph
-from kbgit.ops.compile_all import compile_everything
 from kbgit.vault.outcome import Outcome
 from kbgit.vault.workspace import PathLike, Workspace, open_workspace
 from kbgit.wiki.source import Source

@@ -1,1 +1,0 @@
-"""Use cases: each combines the layers below for one command."""
