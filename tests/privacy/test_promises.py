@@ -16,32 +16,32 @@ TESTS = Path(__file__).parents[1]
 # Words of the page, and the tests of what they promise, as FILE::the start of a test's name.
 PROMISES = {
     "sends no telemetry": "privacy/test_promises::offline_kb_opens_no_connection",
-    "By default your agent's own client": "ops/test_backend_choice::the_real_client_is_chosen",
+    "By default your agent's own client": "features/setup/test_backend_choice::the_real_client_is_chosen",
     "with shell commands and the lines": "privacy/test_promises::a_model_gets_commands",
-    "The worker keeps to the daily caps": "ops/test_worker::a_cap_leaves_the_work",
-    "first shows the new text and asks": "ops/test_push::shows_what_becomes_visible"
-    " ops/test_push::the_preview_shows_the_new_text",
-    "automatic sync, if you turn it on": "ops/test_sync::automatic_sync_is_opt_in",
-    "while a forgetting waits": "ops/test_forget::pull_and_status_say_when",
-    "A request for the URL": "ops/ingest/test_documents::a_url_is_fetched_only_with_approval",
-    "excerpts of the code behind them": "view/test_privacy::only_committed_source_files",
-    "A model hub": "ops/test_search_semantic::a_hub_that_never_answers",
+    "The worker keeps to the daily caps": "test_worker::a_cap_leaves_the_work",
+    "first shows the new text and asks": "features/sync/test_push::shows_what_becomes_visible"
+    " features/sync/test_push::the_preview_shows_the_new_text",
+    "automatic sync, if you turn it on": "features/sync/test_sync::automatic_sync_is_opt_in",
+    "while a forgetting waits": "features/sync/test_forget::pull_and_status_say_when",
+    "A request for the URL": "features/ingest/test_documents::a_url_is_fetched_only_with_approval",
+    "excerpts of the code behind them": "features/site/test_privacy::only_committed_source_files",
+    "A model hub": "features/query/test_search_semantic::a_hub_that_never_answers",
     "fetches every branch": "privacy/test_promises::a_push_sends_one_branch",
-    "holds its items and the quotes": "ops/test_local_notes::only_the_decision_and_its_quote"
+    "holds its items and the quotes": "features/capture/test_local_notes::only_the_decision_and_its_quote"
     " e2e/test_leak_check::only_cited_quotes",
-    "taught nothing makes no commit": "ops/test_local_notes::a_session_that_taught_nothing",
+    "taught nothing makes no commit": "features/capture/test_local_notes::a_session_that_taught_nothing",
     "the question behind a filed answer": "privacy/test_promises::a_question_is_not_committed",
-    "the personal vault, your settings": "ops/test_push::personal_pages_never_go"
+    "the personal vault, your settings": "features/sync/test_push::personal_pages_never_go"
     " privacy/test_promises::a_push_sends_one_branch",
     "holds no prompt text": "privacy/test_promises::a_prompt_leaves_no_trace",
-    "A proposal leaves only with": "ops/test_push::a_proposal_becomes_a_branch"
+    "A proposal leaves only with": "features/sync/test_push::a_proposal_becomes_a_branch"
     " privacy/test_promises::a_push_sends_one_branch",
     "A commit by kb": "privacy/test_doors::commands",
     "even if you name one": "privacy/test_sources::an_excluded_file_is_refused",
     "Plain `git commit` in the vault": "privacy/test_sources::plain_git_cannot_commit"
     " privacy/test_typed_files::a_passage_that_plain_git_committed"
-    " ops/test_push::a_secret_in_any_outgoing_commit",
-    "nor their diffs": "ops/test_refresh::secrets_and_excluded_code",
+    " features/sync/test_push::a_secret_in_any_outgoing_commit",
+    "nor their diffs": "features/freshness/test_refresh::secrets_and_excluded_code",
     "Hooks and MCP tools": "privacy/test_doors::hook_events privacy/test_doors::mcp_tools",
     "What a command prints": "privacy/test_doors::commands_print_only",
     "The site and exported packs": "privacy/test_doors::commands",
@@ -61,16 +61,16 @@ PROMISES = {
     "follows its pages": "privacy/test_derived::an_exported_block_follows",
     "A document's summary goes": "privacy/test_derived::a_documents_summary",
     "generated summary goes": "privacy/test_derived::a_generated_summary",
-    "erases the text from history": "ops/test_forget::text_goes_from_history",
+    "erases the text from history": "features/sync/test_forget::text_goes_from_history",
     "erases the answers": "privacy/test_derived::forgetting_a_removed_page",
-    "Injected as a claim": "ops/test_remember::an_agents_words_are_a_claim",
-    "Not injected until you accept": "ops/ingest/test_documents::pages_from_the_web",
-    "Read only with approval": "ops/test_show::a_source_needs_approval",
+    "Injected as a claim": "features/edit/test_remember::an_agents_words_are_a_claim",
+    "Not injected until you accept": "features/ingest/test_documents::pages_from_the_web",
+    "Read only with approval": "features/query/test_show::a_source_needs_approval",
     "stopped by a hook": "hook/test_asking::the_person_is_asked"
     " e2e/test_agents::with_the_plugin_alone",
-    "Cannot run a command": "ops/test_pull::pulled_settings_choose_nothing"
-    " ops/test_pull::files_that_could_run ops/test_pull::a_tree_with_a_hostile_path",
-    "points out changed rules": "ops/test_pull::changed_rules_and_prompts",
+    "Cannot run a command": "features/sync/test_pull::pulled_settings_choose_nothing"
+    " features/sync/test_pull::files_that_could_run features/sync/test_pull::a_tree_with_a_hostile_path",
+    "points out changed rules": "features/sync/test_pull::changed_rules_and_prompts",
 }
 DECISION = "We decided to store invoice totals as integer cents."
 

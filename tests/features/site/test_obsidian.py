@@ -4,7 +4,7 @@ import json
 import re
 from pathlib import Path
 
-import kbgit.view
+import kbgit.features.site
 from kbgit.features.ingest.readers.document import Blob
 from kbgit.features.ingest.readers.plain import read_markdown
 from tests.support.vaults import git, write_files
@@ -16,7 +16,7 @@ def setting(ws, path):
 
 def test_every_type_has_the_sites_colour(ws):
     groups = setting(ws, ".obsidian/graph.json")["colorGroups"]
-    palette = (Path(kbgit.view.__file__).parent / "static/palette.js").read_text()
+    palette = (Path(kbgit.features.site.__file__).parent / "static/palette.js").read_text()
     colours = dict(re.findall(r'\["([\w-]+)", "#(\w{6})"\]', palette))
     for name in ws.head().schema.types:
         # Obsidian matches a part of the value, and takes the first group that matches.
