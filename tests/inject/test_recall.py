@@ -214,7 +214,7 @@ def test_the_generic_words_are_stems_of_this_stemmer():
 def test_the_hook_path_imports_nothing_slow(places):
     code = (
         "import sys; before = set(sys.modules)\n"
-        "from kbgit.local import paths, recall\n"
+        "from kbgit.base import paths\nfrom kbgit.inject import recall\n"
         f"assert recall.for_prompt(paths.Places({places.vault!r}, {places.id!r}), {PROMPT!r})\n"
         "print(*set(sys.modules) - before)"
     )

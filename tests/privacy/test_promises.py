@@ -16,7 +16,8 @@ TESTS = Path(__file__).parents[1]
 # Words of the page, and the tests of what they promise, as FILE::the start of a test's name.
 PROMISES = {
     "sends no telemetry": "privacy/test_promises::offline_kb_opens_no_connection",
-    "By default your agent's own client": "features/setup/test_backend_choice::the_real_client_is_chosen",
+    "By default your agent's own client": ""
+    "features/setup/test_backend_choice::the_real_client_is_chosen",
     "with shell commands and the lines": "privacy/test_promises::a_model_gets_commands",
     "The worker keeps to the daily caps": "test_worker::a_cap_leaves_the_work",
     "first shows the new text and asks": "features/sync/test_push::shows_what_becomes_visible"
@@ -27,9 +28,11 @@ PROMISES = {
     "excerpts of the code behind them": "features/site/test_privacy::only_committed_source_files",
     "A model hub": "features/query/test_search_semantic::a_hub_that_never_answers",
     "fetches every branch": "privacy/test_promises::a_push_sends_one_branch",
-    "holds its items and the quotes": "features/capture/test_local_notes::only_the_decision_and_its_quote"
+    "holds its items and the quotes": ""
+    "features/capture/test_local_notes::only_the_decision_and_its_quote"
     " e2e/test_leak_check::only_cited_quotes",
-    "taught nothing makes no commit": "features/capture/test_local_notes::a_session_that_taught_nothing",
+    "taught nothing makes no commit": ""
+    "features/capture/test_local_notes::a_session_that_taught_nothing",
     "the question behind a filed answer": "privacy/test_promises::a_question_is_not_committed",
     "the personal vault, your settings": "features/sync/test_push::personal_pages_never_go"
     " privacy/test_promises::a_push_sends_one_branch",
@@ -69,7 +72,8 @@ PROMISES = {
     "stopped by a hook": "hook/test_asking::the_person_is_asked"
     " e2e/test_agents::with_the_plugin_alone",
     "Cannot run a command": "features/sync/test_pull::pulled_settings_choose_nothing"
-    " features/sync/test_pull::files_that_could_run features/sync/test_pull::a_tree_with_a_hostile_path",
+    " features/sync/test_pull::files_that_could_run"
+    " features/sync/test_pull::a_tree_with_a_hostile_path",
     "points out changed rules": "features/sync/test_pull::changed_rules_and_prompts",
 }
 DECISION = "We decided to store invoice totals as integer cents."

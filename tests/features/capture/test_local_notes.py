@@ -77,14 +77,14 @@ def test_a_models_title_context_and_action_items_stay_here(ws, kb, file, monkeyp
 
 
 @pytest.mark.parametrize(
-    "step", ["capture_note.save_local_note", "capture_note.refresh_caches", "dialogue.keep_draft"]
+    "step", ["note.save_local_note", "note.refresh_caches", "dialogue.keep_draft"]
 )
 def test_an_interrupted_local_note_is_kept_once(ws, file, monkeypatch, step):
     def interrupt(*args):
         raise KeyboardInterrupt
 
     with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
-        patch.setattr(f"kbgit.ops.{step}", interrupt)
+        patch.setattr(f"kbgit.features.capture.{step}", interrupt)
         capture(ws, [append(file, user(LETTER))])
     capture(ws, [append(file, user("and now proofread the whole thing please"))])
     pages = [local_page(ws.places, path).body for path in local_paths(ws.places)]

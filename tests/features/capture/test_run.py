@@ -120,7 +120,7 @@ def test_a_damaged_event_is_reported(ws, kb):
 
 
 @pytest.mark.parametrize(
-    "step", ["capture_note.write", "positions.Positions.mark_seen", "dialogue.keep_draft"]
+    "step", ["note.write", "positions.Positions.mark_seen", "dialogue.keep_draft"]
 )
 def test_an_interrupted_capture_is_finished_once(ws, file, monkeypatch, step):
     def interrupt(*args):
@@ -128,7 +128,7 @@ def test_an_interrupted_capture_is_finished_once(ws, file, monkeypatch, step):
 
     capture(ws)
     with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
-        patch.setattr(f"kbgit.ops.{step}", interrupt)
+        patch.setattr(f"kbgit.features.capture.{step}", interrupt)
         capture(ws, [append(file, user(DECISION))])
     capture(ws, [append(file, user(RULE))])
     assert sorted(items(ws)) == [RULE, DECISION]
