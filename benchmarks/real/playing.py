@@ -46,8 +46,7 @@ class Player:
         return self.box.run(Command(kb(*arguments), b"", self.project, self.env, (0, 1)))
 
     def start(self, input_price: str, output_price: str) -> None:
-        self.box.git(self.box.root, "clone", "--shared", "-q", str(self.clone), "project")
-        self.box.git(self.project, "remote", "remove", "origin")
+        check_out(self.box, self.clone, self.project)
         self.kb("init", "--yes")
         # Weeks of work are replayed in one day, so the daily caps must not bind.
         for key in ("daily_calls", "daily_cost", "model_timeout"):
@@ -114,6 +113,21 @@ class Player:
                         yield [hook["command"], *hook["args"]]
                     else:
                         yield ["sh", "-c", hook["command"]]
+
+
+def check_out(box: Sandbox, clone: Path, project: Path) -> None:
+    """Make a checkout with no remote, leaving out any large file that the clone lacks."""
+    box.git(box.root, "clone", "--shared", "--no-checkout", "-q", str(clone), str(project))
+    box.git(project, "remote", "remove", "origin")
+    objects = box.git(project, "rev-list", "--objects", "--missing=print", "HEAD").splitlines()
+    missing = {line[1:] for line in objects if line.startswith("?")}
+    changes = box.git(project, "log", "--raw", "--no-abbrev", "--no-renames", "-m", "--format=")
+    rows = [line.split("\t") for line in changes.splitlines() if line]
+    absent = {path for details, path in rows if details.split()[3] in missing}
+    if absent:
+        patterns = [f"!/{path}" for path in sorted(absent)]
+        box.git(project, "sparse-checkout", "set", "--no-cone", "/*", *patterns)
+    box.git(project, "checkout", "-q", "-f", "HEAD")
 
 
 def events_of(session: Session) -> list[Event]:
