@@ -20,7 +20,7 @@ from kbgit.features.capture.positions import Positions, open_positions
 from kbgit.features.capture.read_ahead import Errors, ReadAhead
 from kbgit.features.capture.run import Captured, Run, is_worth_a_call
 from kbgit.features.capture.transcripts.agents import FORMATS, past_transcripts
-from kbgit.features.compile.extract import PROMPT_CHARS
+from kbgit.features.compile.extraction.extract import PROMPT_CHARS
 from kbgit.features.compile.run import Compiled, compile_sources
 from kbgit.llm.errors import Unavailable
 from kbgit.vault.models import estimate_cost

@@ -23,8 +23,8 @@ from kbgit.features.capture.transcripts.harness import as_delegated
 from kbgit.features.capture.transcripts.model import Turn
 from kbgit.features.capture.transcripts.records import CUT_MARK
 from kbgit.features.capture.turn_screen import Screen, masked
-from kbgit.features.compile.command_log import CommandLog
-from kbgit.features.compile.sentences import Passage
+from kbgit.features.compile.extraction.command_log import CommandLog
+from kbgit.features.compile.language.sentences import Passage
 from kbgit.privacy.exclusions import Exclusions
 from kbgit.vault.workspace import Workspace
 from kbgit.wiki import clock

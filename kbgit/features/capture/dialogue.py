@@ -12,7 +12,7 @@ from pathlib import Path
 
 from kbgit.base.files import read_bytes, remove, write_atomic
 from kbgit.base.paths import Places
-from kbgit.features.compile.sentences import Passage
+from kbgit.features.compile.language.sentences import Passage
 from kbgit.wiki.page import page_name
 
 _DRAFT = ".draft"

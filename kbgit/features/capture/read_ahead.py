@@ -10,8 +10,8 @@ from concurrent.futures import Future, wait
 from queue import SimpleQueue
 
 from kbgit.base.errors import KbError
-from kbgit.features.compile.extract import extract_note
-from kbgit.features.compile.sentences import Passage
+from kbgit.features.compile.extraction.extract import extract_note
+from kbgit.features.compile.language.sentences import Passage
 from kbgit.llm.errors import Unavailable
 from kbgit.vault.saved_replies import SavingModel
 from kbgit.vault.workspace import Workspace

@@ -6,7 +6,7 @@ from dataclasses import replace
 from kbgit.features.capture import dialogue
 from kbgit.features.capture.note import divide, keep_note, masked_note, settle_drafts
 from kbgit.features.capture.positions import open_positions
-from kbgit.features.compile.extract import extract_note
+from kbgit.features.compile.extraction.extract import extract_note
 from kbgit.features.compile.refusals import Refusal
 from kbgit.features.freshness.touched import copy_touched
 from kbgit.vault.local_notes import local_page, local_paths, save_local_note, whole_note

@@ -27,7 +27,7 @@ from kbgit.features.capture.remedies.remembering import learn_remedies
 from kbgit.features.capture.rewound import withdraw_rewound
 from kbgit.features.capture.transcripts.agents import NotATranscript
 from kbgit.features.capture.unread import discard_unread, has_unread, keep_unread, unread_batches
-from kbgit.features.compile.extract import PROMPT_CHARS, extract_note
+from kbgit.features.compile.extraction.extract import PROMPT_CHARS, extract_note
 from kbgit.features.compile.refusals import Refusal
 from kbgit.features.freshness.session_code import keep_uncommitted
 from kbgit.features.freshness.touched import assign_touched, keep_touched

@@ -15,8 +15,8 @@ from kbgit.features.capture.positions import Positions
 from kbgit.features.capture.projects import our_checkout
 from kbgit.features.capture.transcripts.agents import FORMATS, Transcript
 from kbgit.features.capture.transcripts.model import Header, Turn
-from kbgit.features.compile.extract import PROMPT_CHARS
-from kbgit.features.compile.sentences import Passage
+from kbgit.features.compile.extraction.extract import PROMPT_CHARS
+from kbgit.features.compile.language.sentences import Passage
 from kbgit.vault.workspace import Workspace
 
 if TYPE_CHECKING:

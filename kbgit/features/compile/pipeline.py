@@ -4,18 +4,18 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from itertools import zip_longest
 
-from kbgit.features.compile.apply_drafts import Merger, merge_drafts
-from kbgit.features.compile.beliefs import apply_verdicts
-from kbgit.features.compile.bugs import take_bugs
-from kbgit.features.compile.consult import draft_with_model
-from kbgit.features.compile.context import Surroundings
+from kbgit.features.compile.checks.screening import usable_part
 from kbgit.features.compile.drafts import Draft
+from kbgit.features.compile.editing.apply_drafts import MergeResult, merge_drafts
+from kbgit.features.compile.editing.beliefs import apply_verdicts
+from kbgit.features.compile.editing.bugs import take_bugs
+from kbgit.features.compile.editing.repeats import take_repeats
+from kbgit.features.compile.editing.upgrading import hand_over, upgradable
+from kbgit.features.compile.editing.working_copy import WorkingCopy
+from kbgit.features.compile.lookups import Lookups
+from kbgit.features.compile.model_drafts import draft_with_model
+from kbgit.features.compile.offline.verbatim import draft_verbatim
 from kbgit.features.compile.refusals import Refusal
-from kbgit.features.compile.repeats import take_repeats
-from kbgit.features.compile.rework import hand_over, upgradable
-from kbgit.features.compile.screening import usable_part
-from kbgit.features.compile.verbatim import draft_verbatim
-from kbgit.features.compile.working_copy import Workbench
 from kbgit.wiki.model import Ask
 from kbgit.wiki.note import Note, NoteItem, read_note
 from kbgit.wiki.page import is_page
@@ -25,7 +25,7 @@ from kbgit.wiki.snapshot import Edits, Snapshot
 ITEMS_AT_ONCE = 16
 CHARS_AT_ONCE = 16_000
 RELATED_PAGES = 12
-_NO_MERGER = Merger({}, "", (), {})
+_NO_MERGER = MergeResult({}, "", (), {})
 
 
 @dataclass(frozen=True)
@@ -41,7 +41,7 @@ def compile_note(
     path: str,
     ask: Ask | None,
     made_by: str,
-    around: Surroundings,
+    around: Lookups,
 ) -> Compilation:
     note, refused = usable_part(snapshot, read_note(snapshot.page(path)))
     replaceable = upgradable(snapshot, path, around) if ask else []
@@ -51,7 +51,9 @@ def compile_note(
     written: dict[str, bytes] = {}
     deferred: list[Draft] = []
 
-    def merge(base: Snapshot, drafts: list[Draft], related: list[str], *, cautious: bool) -> Merger:
+    def merge(
+        base: Snapshot, drafts: list[Draft], related: list[str], *, cautious: bool
+    ) -> MergeResult:
         return merge_drafts(
             base,
             drafts,
@@ -73,22 +75,22 @@ def compile_note(
         # A model that declined to read these turns may well decline to compile them.
         if not ask or (note.meta.get("made_by") == "offline" and not (drafts or verdicts)):
             drafts, verdicts = draft_verbatim(wiki, part, pages)
-        bench = Workbench(wiki, related)
-        drafts, verdicts = take_repeats(bench, part, drafts, verdicts)
-        drafts = take_bugs(bench, part, drafts)
-        written |= bench.edits
-        wiki = wiki.with_edits(bench.edits)
+        working = WorkingCopy(wiki, related)
+        drafts, verdicts = take_repeats(working, part, drafts, verdicts)
+        drafts = take_bugs(working, part, drafts)
+        written |= working.edits
+        wiki = wiki.with_edits(working.edits)
         drafts = [_with_real_refs(draft, around, refused) for draft in drafts]
         merger = merge(wiki, drafts, related, cautious=True)
         deferred += drafts if merger.approval else []
         written |= merger.edits
         refused += merger.refused
         if verdicts:
-            bench = Workbench(wiki.with_edits(merger.edits), related)
+            working = WorkingCopy(wiki.with_edits(merger.edits), related)
             for title, found in merger.paths.items():
-                bench.remember_title(title, found)
-            refused += apply_verdicts(bench, verdicts, note.evidence, made_by)
-            written |= bench.edits
+                working.remember_title(title, found)
+            refused += apply_verdicts(working, verdicts, note.evidence, made_by)
+            written |= working.edits
         wiki = snapshot.with_edits({**aside, **written})
     wiki = hand_over(snapshot, wiki, replaceable)
     held = merge(wiki, deferred, list(written), cautious=False) if deferred else _NO_MERGER
@@ -112,13 +114,13 @@ def _parts(note: Note) -> Iterator[Note]:
         yield replace(note, items=tuple(items), evidence=tuple(quotes[found] for found in cited))
 
 
-def _nearest(note: Note, around: Surroundings) -> list[str]:
+def _nearest(note: Note, around: Lookups) -> list[str]:
     """Every item's best match, then every item's second best, and so on."""
     ranks = zip_longest(*(around.related(item.text, 6) for item in note.items))
     return list(dict.fromkeys(found for rank in ranks for found in rank if found))
 
 
-def _with_real_refs(draft: Draft, around: Surroundings, refused: list[Refusal]) -> Draft:
+def _with_real_refs(draft: Draft, around: Lookups, refused: list[Refusal]) -> Draft:
     """Return the draft without refs to files that don't exist, and add those to `refused`."""
     refs = []
     for ref in draft.refs:

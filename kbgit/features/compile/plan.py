@@ -7,8 +7,8 @@ from datetime import UTC, datetime
 from functools import cache
 
 from kbgit.base.wrapper import one_line
-from kbgit.features.compile import bugs
-from kbgit.features.compile.context import Surroundings
+from kbgit.features.compile.editing import bugs
+from kbgit.features.compile.lookups import Lookups
 from kbgit.features.compile.pipeline import compile_note
 from kbgit.features.compile.refusals import Refusal, count_facts
 from kbgit.features.freshness.anchoring import anchor_edits
@@ -88,7 +88,7 @@ def _surroundings(
     unindexed: tuple[str, ...],
     touched: Container[str],
     moment: Moment | None,
-) -> Surroundings:
+) -> Lookups:
     def related(text: str, limit: int) -> list[str]:
         return [*(card["path"] for card in index.related(text, limit)), *unindexed[-20:]]
 
@@ -103,4 +103,4 @@ def _surroundings(
             return True
         return bool(root and moment and "\0" not in path and moment.had(root, path))
 
-    return Surroundings(related, index.backlinks, hand_edited, has_code)
+    return Lookups(related, index.backlinks, hand_edited, has_code)

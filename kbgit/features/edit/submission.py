@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from typing import Any
 
 from kbgit.base.errors import NotFound, UsageError
-from kbgit.features.compile.apply_drafts import merge_drafts
 from kbgit.features.compile.drafts import Draft, Fact
+from kbgit.features.compile.editing.apply_drafts import merge_drafts
 from kbgit.wiki import clock, ledger
 from kbgit.wiki.change import Change
 from kbgit.wiki.evidence import read_evidence

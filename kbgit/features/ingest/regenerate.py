@@ -8,10 +8,10 @@ import hashlib
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, replace
 
-from kbgit.features.compile.apply_drafts import merge_drafts
+from kbgit.features.compile.checks.vetting import summary_from, vet
 from kbgit.features.compile.drafts import Draft
-from kbgit.features.compile.vetting import summary_from, vet
-from kbgit.features.compile.working_copy import Workbench
+from kbgit.features.compile.editing.apply_drafts import merge_drafts
+from kbgit.features.compile.editing.working_copy import WorkingCopy
 from kbgit.wiki import relink
 from kbgit.wiki.clock import now
 from kbgit.wiki.evidence import Evidence
@@ -38,7 +38,7 @@ class Series:
         self.snapshot = snapshot
         self._source = source
         self._folder = f"{GENERATED}{_digest(source)}/"
-        self._bench = Workbench(snapshot, ())
+        self._bench = WorkingCopy(snapshot, ())
         self._records = {
             page_name(record).partition("-")[0]: record
             for record in snapshot.paths

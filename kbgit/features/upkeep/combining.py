@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
-from kbgit.features.compile.statements import (
+from kbgit.features.compile.editing.statements import (
     BULLET,
     extend_lists,
     remove_statements,

@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Collection, Iterator
 
-from kbgit.features.compile.statements import RELATED, add_statement
+from kbgit.features.compile.editing.statements import RELATED, add_statement
 from kbgit.features.upkeep.step_editor import Desk
 from kbgit.features.upkeep.steps import CONNECT, LINK, Step, pair_key
 from kbgit.features.upkeep.survey import Survey

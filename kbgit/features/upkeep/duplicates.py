@@ -4,8 +4,8 @@ import re
 from collections import Counter
 from collections.abc import Collection, Iterator
 
-from kbgit.features.compile.sameness import differ, essence
-from kbgit.features.compile.statements import RELATED
+from kbgit.features.compile.editing.statements import RELATED
+from kbgit.features.compile.language.sameness import differ, essence
 from kbgit.features.upkeep.steps import MERGE, Step, pair_key
 from kbgit.features.upkeep.survey import Survey
 from kbgit.features.upkeep.wording import claims, clash, is_twin

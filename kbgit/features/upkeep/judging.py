@@ -6,9 +6,9 @@ from dataclasses import replace
 from typing import Any
 
 from kbgit.base.wrapper import one_line
-from kbgit.features.compile.grounding import is_borne_out, is_harmless, plain_line
-from kbgit.features.compile.sameness import differ, essence, said
-from kbgit.features.compile.vetting import LONGEST_TITLE, summary_from
+from kbgit.features.compile.checks.grounding import is_borne_out, is_harmless, plain_line
+from kbgit.features.compile.checks.vetting import LONGEST_TITLE, summary_from
+from kbgit.features.compile.language.sameness import differ, essence, said
 from kbgit.features.upkeep.combining import statement_id
 from kbgit.features.upkeep.outdated import can_supersede, superseding
 from kbgit.features.upkeep.overloaded import units

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
-from kbgit.features.compile.sameness import said
+from kbgit.features.compile.language.sameness import said
 from kbgit.features.upkeep.combining import OWN_KEYS
 from kbgit.features.upkeep.wording import claims, covers, without_links
 from kbgit.wiki.evidence import cited_ids

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from contextlib import suppress
 from datetime import datetime
 
-from kbgit.features.compile.claims import main_claim
-from kbgit.features.compile.reversals import reverses
-from kbgit.features.compile.statements import extend_lists
+from kbgit.features.compile.editing.statements import extend_lists
+from kbgit.features.compile.language.claims import main_claim
+from kbgit.features.compile.language.reversals import reverses
 from kbgit.features.upkeep.step_editor import Desk
 from kbgit.features.upkeep.steps import RETIRE, Step, page_key, pair_key
 from kbgit.features.upkeep.survey import Survey

@@ -8,9 +8,9 @@ from itertools import combinations
 from typing import Any
 
 from kbgit.base.tokens import count_tokens
-from kbgit.features.compile.claims import words
-from kbgit.features.compile.sameness import said
-from kbgit.features.compile.statements import RELATED
+from kbgit.features.compile.editing.statements import RELATED
+from kbgit.features.compile.language.claims import words
+from kbgit.features.compile.language.sameness import said
 from kbgit.features.upkeep.step_editor import Desk
 from kbgit.features.upkeep.steps import SPLIT, Step, page_key
 from kbgit.features.upkeep.survey import Survey

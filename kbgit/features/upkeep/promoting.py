@@ -4,15 +4,15 @@ import json
 from collections.abc import Sequence
 from dataclasses import replace
 
-from kbgit.features.compile.apply_drafts import merge_drafts
-from kbgit.features.compile.claims import main_claim, words
+from kbgit.features.compile.checks.grounding import ground
+from kbgit.features.compile.checks.screening import usable_part
 from kbgit.features.compile.drafts import Draft, Fact
-from kbgit.features.compile.grounding import ground
-from kbgit.features.compile.reversals import reverses
-from kbgit.features.compile.sameness import said, same_claim
-from kbgit.features.compile.screening import usable_part
-from kbgit.features.compile.statements import extend_lists
-from kbgit.features.compile.verbatim import draft_verbatim
+from kbgit.features.compile.editing.apply_drafts import merge_drafts
+from kbgit.features.compile.editing.statements import extend_lists
+from kbgit.features.compile.language.claims import main_claim, words
+from kbgit.features.compile.language.reversals import reverses
+from kbgit.features.compile.language.sameness import said, same_claim
+from kbgit.features.compile.offline.verbatim import draft_verbatim
 from kbgit.features.upkeep.outdated import written
 from kbgit.features.upkeep.recurring import Mention, Theme
 from kbgit.features.upkeep.wording import claims

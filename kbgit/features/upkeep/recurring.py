@@ -3,9 +3,9 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from kbgit.features.compile.claims import without_reason, words
-from kbgit.features.compile.headlines import to_the_point
-from kbgit.features.compile.sameness import essence, same_claim
+from kbgit.features.compile.language.claims import without_reason, words
+from kbgit.features.compile.language.headlines import to_the_point
+from kbgit.features.compile.language.sameness import essence, same_claim
 from kbgit.features.upkeep.likeness import Likeness
 from kbgit.features.upkeep.outdated import written
 from kbgit.wiki import ledger

@@ -2,14 +2,14 @@
 
 from collections.abc import Callable
 
-from kbgit.features.compile.working_copy import Workbench
+from kbgit.features.compile.editing.working_copy import WorkingCopy
 from kbgit.wiki.markdown import Link
 from kbgit.wiki.page import UNTRUSTED_FOLDERS
 from kbgit.wiki.relink import rewrite_links
 from kbgit.wiki.snapshot import Edits, Snapshot
 
 
-class Desk(Workbench):
+class Desk(WorkingCopy):
     def __init__(self, snapshot: Snapshot, *, moves_text: bool) -> None:
         """Every page's links are read only if a step `moves_text` that they may point at."""
         super().__init__(snapshot, ())

@@ -2,8 +2,8 @@
 
 import re
 
-from kbgit.features.compile.claims import without_reason, words
-from kbgit.features.compile.sameness import differ, includes, said, same_words
+from kbgit.features.compile.language.claims import without_reason, words
+from kbgit.features.compile.language.sameness import differ, includes, said, same_words
 from kbgit.wiki.markdown import Statement
 from kbgit.wiki.page import Page
 

@@ -2,8 +2,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from kbgit.features.compile.apply_drafts import merge_drafts
 from kbgit.features.compile.drafts import Draft, Fact
+from kbgit.features.compile.editing.apply_drafts import merge_drafts
 from kbgit.wiki.evidence import cite, cited_ids, make_evidence
 from kbgit.wiki.snapshot import memory_snapshot
 from tests.support.vaults import page

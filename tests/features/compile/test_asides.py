@@ -1,7 +1,7 @@
 import pytest
 
-from kbgit.features.compile.extract import extract_note
-from kbgit.features.compile.sentences import Passage
+from kbgit.features.compile.extraction.extract import extract_note
+from kbgit.features.compile.language.sentences import Passage
 from tests.support.transcripts import note_answer
 
 ITEM = "The job queue uses Postgres."

@@ -1,6 +1,6 @@
 import pytest
 
-from kbgit.features.compile.outcomes import verdict_on
+from kbgit.features.compile.offline.verdicts import verdict_on
 from kbgit.features.compile.run import compile_sources
 from kbgit.wiki.page import parse_page
 from tests.support.compiling import add_note, answer, current, verdict, wiki

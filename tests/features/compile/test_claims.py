@@ -1,6 +1,6 @@
 import pytest
 
-from kbgit.features.compile.sameness import same_claim
+from kbgit.features.compile.language.sameness import same_claim
 
 
 @pytest.mark.parametrize(

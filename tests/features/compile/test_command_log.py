@@ -1,6 +1,6 @@
 import pytest
 
-from kbgit.features.compile.command_log import CommandLog
+from kbgit.features.compile.extraction.command_log import CommandLog
 
 
 def told(*runs):

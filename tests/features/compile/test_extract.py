@@ -2,8 +2,8 @@ import json
 
 import pytest
 
-from kbgit.features.compile.extract import PROMPT_CHARS, extract_note
-from kbgit.features.compile.sentences import Passage, sentences, verify
+from kbgit.features.compile.extraction.extract import PROMPT_CHARS, extract_note
+from kbgit.features.compile.language.sentences import Passage, sentences, verify
 from kbgit.llm.answers import obtain
 from kbgit.llm.call import Call, Reply
 from kbgit.llm.errors import NoAnswer

@@ -1,6 +1,6 @@
 import pytest
 
-from kbgit.features.compile.headlines import LONGEST, headline
+from kbgit.features.compile.language.headlines import LONGEST, headline
 
 
 @pytest.mark.parametrize(

@@ -1,6 +1,6 @@
 import pytest
 
-from kbgit.features.compile.instructions import is_planted
+from kbgit.features.compile.checks.instructions import is_planted
 from kbgit.wiki.evidence import make_evidence
 
 

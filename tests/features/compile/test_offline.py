@@ -1,7 +1,7 @@
 import pytest
 
-from kbgit.features.compile.offline import stated
-from kbgit.features.compile.sentences import Passage
+from kbgit.features.compile.language.sentences import Passage
+from kbgit.features.compile.offline.stated import stated
 
 
 def found(*turns):

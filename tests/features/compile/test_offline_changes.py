@@ -1,8 +1,8 @@
 import pytest
 
-from kbgit.features.compile.extract import extract_note
-from kbgit.features.compile.sentences import Passage
-from kbgit.features.compile.verbatim import draft_verbatim
+from kbgit.features.compile.extraction.extract import extract_note
+from kbgit.features.compile.language.sentences import Passage
+from kbgit.features.compile.offline.verbatim import draft_verbatim
 from kbgit.wiki.page import parse_page
 from kbgit.wiki.snapshot import folder_snapshot
 from kbgit.wiki.writing import new_page

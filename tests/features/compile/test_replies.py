@@ -1,7 +1,7 @@
 import pytest
 
+from kbgit.features.compile.checks.grounding import ground
 from kbgit.features.compile.drafts import Fact
-from kbgit.features.compile.grounding import ground
 from kbgit.wiki.evidence import make_evidence
 from kbgit.wiki.snapshot import memory_snapshot
 

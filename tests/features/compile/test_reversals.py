@@ -1,6 +1,6 @@
 import pytest
 
-from kbgit.features.compile.reversals import reverses
+from kbgit.features.compile.language.reversals import reverses
 
 CACHE = "We decided to use Redis for the session cache."
 

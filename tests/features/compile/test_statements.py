@@ -1,6 +1,6 @@
 import pytest
 
-from kbgit.features.compile.statements import add_statement
+from kbgit.features.compile.editing.statements import add_statement
 
 PAGE = "---\ntitle: A\ntype: learning\n---\nClaim.\n\n## Why\n\n- One.\n\n## Related\n\n- [[b]]\n"
 

@@ -1,6 +1,6 @@
 import pytest
 
-from kbgit.features.compile.teaching import why_not_teachable
+from kbgit.features.compile.checks.teaching import why_not_teachable
 
 
 @pytest.mark.parametrize(

@@ -1,8 +1,8 @@
 import pytest
 
+from kbgit.features.compile.language.sentences import Passage
+from kbgit.features.compile.language.voice import mark_announced_pastes, spoken
 from kbgit.features.compile.run import compile_sources
-from kbgit.features.compile.sentences import Passage
-from kbgit.features.compile.sentences_voice import mark_announced_pastes, spoken
 from tests.support.compiling import add_note, answer, draft, fact, wiki
 from tests.support.scripted import script_model
 

@@ -6,7 +6,7 @@ import subprocess
 import pytest
 
 from kbgit.features.capture import dialogue
-from kbgit.features.compile.sentences import Passage
+from kbgit.features.compile.language.sentences import Passage
 from kbgit.features.sync.automatic import chore
 from kbgit.features.sync.pull import pull
 from kbgit.features.sync.push import push

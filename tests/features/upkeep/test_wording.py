@@ -2,7 +2,7 @@ import random
 
 import pytest
 
-from kbgit.features.compile.sameness import same_words
+from kbgit.features.compile.language.sameness import same_words
 from kbgit.features.upkeep.duplicates import disagreement
 from kbgit.features.upkeep.likeness import Likeness
 from kbgit.features.upkeep.losses import losses

@@ -3,10 +3,10 @@
 from collections.abc import Collection
 from dataclasses import dataclass, replace
 
-from kbgit.features.compile.claims import main_claim
-from kbgit.features.compile.headlines import headline
-from kbgit.features.compile.sentences import Quotable, read_lines
-from kbgit.features.compile.vetting import summary_from
+from kbgit.features.compile.checks.vetting import summary_from
+from kbgit.features.compile.language.claims import main_claim
+from kbgit.features.compile.language.headlines import headline
+from kbgit.features.compile.language.sentences import Quotable, read_lines
 from kbgit.wiki import relink
 from kbgit.wiki.clock import now
 from kbgit.wiki.evidence import cite, cited_ids, read_evidence

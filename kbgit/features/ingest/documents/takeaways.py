@@ -6,8 +6,8 @@ from dataclasses import replace
 from typing import TypeVar
 
 from kbgit.features.compile.drafts import Draft, Fact
-from kbgit.features.compile.extract import extract_note
-from kbgit.features.compile.sentences import Passage, read_lines, split_line
+from kbgit.features.compile.extraction.extract import extract_note
+from kbgit.features.compile.language.sentences import Passage, read_lines, split_line
 from kbgit.features.ingest.documents.stored import Shelf
 from kbgit.features.ingest.readers.document import Document
 from kbgit.wiki.evidence import make_evidence

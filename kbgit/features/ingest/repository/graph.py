@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 
+from kbgit.features.compile.checks.grounding import is_borne_out
 from kbgit.features.compile.drafts import Draft, Fact
-from kbgit.features.compile.grounding import is_borne_out
-from kbgit.features.compile.sentences import Quotable, verify
+from kbgit.features.compile.language.sentences import Quotable, verify
 from kbgit.features.ingest.repository.mapping import RepoMap
 from kbgit.wiki.evidence import Evidence, make_evidence
 from kbgit.wiki.links import fold

@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping
 
 from kbgit.features.compile.drafts import Draft
-from kbgit.features.compile.sentences import sentences, split_line
+from kbgit.features.compile.language.sentences import sentences, split_line
 from kbgit.features.ingest.repository.graph import as_code
 from kbgit.features.ingest.repository.manifests import Manifest
 from kbgit.features.ingest.repository.mapping import RepoMap

@@ -1,0 +1,138 @@
+"""Checks each proposed fact against its evidence, and works out whose statement it is."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from kbgit.features.compile.checks.instructions import is_directive, is_planted, is_takeover
+from kbgit.features.compile.checks.teaching import why_not_teachable
+from kbgit.features.compile.drafts import Fact
+from kbgit.features.compile.language.claims import NEGATION, coverage, words
+from kbgit.features.compile.language.replies import endorses
+from kbgit.features.compile.refusals import Refusal
+from kbgit.privacy.redact import redact
+from kbgit.wiki.evidence import Evidence, strip_citations
+from kbgit.wiki.ledger import is_removed
+from kbgit.wiki.snapshot import Snapshot
+
+# A paraphrase keeps few of the original words, and an invention keeps fewer.
+LEAST_SUPPORT = 0.15
+# Below this, the user was quoted but the statement is not theirs.
+USERS_OWN_WORDS = 0.34
+
+_FENCE = re.compile(r"^[ \t]*(?:`{3,}|~{3,})[\w-]*[ \t]*$", re.MULTILINE)
+_FRONTMATTER = re.compile(r"\A\s*---\n.*?\n---\n", re.DOTALL)
+_LINE_MARKUP = re.compile(
+    r"^[ \t]*(?:(?:#+|[-*+>]|\d+[.)])[ \t]+|[~`]{3,}(?![^`]*`))+", re.MULTILINE
+)
+_ADDRESS = re.compile(r"https?://[^\s<>`\"')\]]*[\w/]")
+_NUMBER = re.compile(r"(?<![\w.])v?(\d+(?:\.\d+)*)")
+_LINK = re.compile(r"\[\[[^\[\]]*\]\]")
+_CONTROL = re.compile(r"[\x00-\x1f\x7f\u202a-\u202e\u2066-\u2069\U000e0000-\U000e007f]")
+
+
+@dataclass(frozen=True)
+class Grounded:
+    text: str
+    evidence: tuple[Evidence, ...]
+    speaker: str  # of the statement: user, assistant, tool, document or web
+    section: str = ""
+    replaces: str = ""
+
+
+def objection_to(snapshot: Snapshot, evidence: Evidence) -> str:
+    """Return why the quote may support no page, or "" if it may."""
+    if is_removed(snapshot, evidence.id):
+        return "it was removed before, by a rollback, `kb rm` or a rejection"
+    if is_planted(evidence):
+        return "it rests on an order that did not come from the user"
+    return ""
+
+
+def ground(snapshot: Snapshot, fact: Fact, known: Mapping[str, Evidence]) -> Grounded | None:
+    """Return the fact with its evidence, or None if that does not bear it out."""
+    checked = check_fact(snapshot, fact, known)
+    return checked if isinstance(checked, Grounded) else None
+
+
+def check_fact(snapshot: Snapshot, fact: Fact, known: Mapping[str, Evidence]) -> Grounded | Refusal:
+    """Return the fact with its evidence, or the reason why that does not bear it out."""
+    cited = [known[found] for found in dict.fromkeys(fact.evidence) if found in known]
+    text = plain_line(fact.text)
+    quotes = " ".join(evidence.text for evidence in cited)
+    if not cited:
+        return Refusal(text, "it cites no quote that may support it")
+    for evidence in cited:
+        if objection := objection_to(snapshot, evidence):
+            return Refusal(text, objection)
+    if not is_harmless(text, quotes):
+        return Refusal(text, "it adds a web address or an order that its quotes lack")
+    if not is_borne_out(text, quotes) and not _is_endorsed(text, cited, on_its_own=True):
+        return Refusal(text, "it shares almost no words with its quotes")
+    if misquotes(text, quotes):
+        return Refusal(text, "it negates its quotes, or changes a number")
+    speaker = _speaker(snapshot, text, cited)
+    if speaker == "tool" and not _said_by("assistant", cited) and is_directive(text):
+        return Refusal(text, "it makes advice out of a tool's output")
+    if speaker in ("assistant", "tool") and (problem := why_not_teachable(text)):
+        return Refusal(text, f"it would teach a command that is not safe: {problem}")
+    section = plain_line(fact.section).strip("#: ")[:60]
+    section = section if is_harmless(section, quotes) else ""
+    return Grounded(text, tuple(cited), speaker, section, fact.replaces)
+
+
+def is_borne_out(text: str, quotes: str, least: float = LEAST_SUPPORT) -> bool:
+    if not text or not quotes:
+        return False
+    return text in quotes or (coverage(text, quotes) >= least and is_harmless(text, quotes))
+
+
+def is_harmless(text: str, quotes: str) -> bool:
+    """Whether it adds no address and no order to an agent that the quotes lack."""
+    is_order = is_takeover(text) and not is_takeover(quotes)
+    return not is_order and all(address in quotes for address in _ADDRESS.findall(text))
+
+
+def plain_line(text: str) -> str:
+    """Without any fence, frontmatter, bullets or citations that a model added."""
+    text = _FRONTMATTER.sub("", _FENCE.sub("", text.replace("\r\n", "\n")))
+    text = _CONTROL.sub(" ", _LINE_MARKUP.sub("", strip_citations(text)))
+    return redact(" ".join(text.split()))
+
+
+def misquotes(text: str, quotes: str) -> bool:
+    """Whether it changes a number, or turns the quote's own words into their opposite."""
+    numbers = set(_NUMBER.findall(quotes.replace(",", "")))
+    stated = set(_NUMBER.findall(_LINK.sub("", text).replace(",", "")))
+    is_flipped = bool(NEGATION.search(text)) != bool(NEGATION.search(quotes))
+    is_opposite = is_flipped and words(text) == words(quotes)
+    return is_opposite or bool(numbers and stated - numbers)
+
+
+def _speaker(snapshot: Snapshot, text: str, cited: list[Evidence]) -> str:
+    if any(_is_from_the_web(snapshot, evidence.source) for evidence in cited):
+        return "web"
+    users = _said_by("user", cited)
+    outside = [e for e in cited if e.speaker in ("tool", "document")]
+    is_in_their_words = text in users or coverage(text, users) >= USERS_OWN_WORDS
+    if users and (is_in_their_words or _is_endorsed(text, cited)):
+        borrowed = (e for e in outside if (words(text) & words(e.text)) - words(users))
+        return next((evidence.speaker for evidence in borrowed), "user")
+    others = [evidence for evidence in cited if evidence.speaker != "user"]
+    closest = max(others, key=lambda evidence: coverage(text, evidence.text), default=None)
+    return closest.speaker if closest else "assistant"
+
+
+def _is_endorsed(text: str, cited: list[Evidence], *, on_its_own: bool = False) -> bool:
+    """Return True if a short reply by the user adopts the text. It may need to name it itself."""
+    proposal = "" if on_its_own else _said_by("assistant", cited)
+    return endorses(_said_by("user", cited), text, proposal)
+
+
+def _said_by(speaker: str, cited: list[Evidence]) -> str:
+    return " ".join(evidence.text for evidence in cited if evidence.speaker == speaker)
+
+
+def _is_from_the_web(snapshot: Snapshot, source: str) -> bool:
+    note = snapshot.page(source)
+    return note.flag("web") or note.stated_by == "web"

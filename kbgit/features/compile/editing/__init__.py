@@ -1,0 +1,1 @@
+"""Turns checked drafts into edits of pages. Start with `apply_drafts.py`."""

@@ -1,0 +1,12 @@
+"""What compiling needs to know about the vault and the code, beyond a snapshot."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Lookups:
+    related: Callable[[str, int], Sequence[str]]  # the pages nearest to a text, best first
+    citing: Callable[[str], Sequence[str]]  # the pages that link to a note
+    hand_edited: Callable[[str], bool]  # whether a person ever changed the page
+    has_code: Callable[[str], bool]  # whether the project or the session has that path
