@@ -5,11 +5,8 @@ from pathlib import Path
 from typing import Any
 
 from kbgit.base.paths import is_vault
-from kbgit.compile_all import compile_everything
 from kbgit.features.capture import run as capture
-from kbgit.features.capture import sources
 from kbgit.features.capture.run import Captured
-from kbgit.features.capture.sources import SourceState
 from kbgit.features.check import graph, lint
 from kbgit.features.check.lint import Repair
 from kbgit.features.check.lint_folder import LintReport
@@ -24,7 +21,6 @@ from kbgit.features.freshness.stale import StaleReport
 from kbgit.features.history import blame, diff, disputes, log, review, rollback
 from kbgit.features.history.blame import Blame
 from kbgit.features.history.diff import Diff
-from kbgit.features.history.dispute_edits import Dispute
 from kbgit.features.history.log import Log
 from kbgit.features.importing import run as importing
 from kbgit.features.importing.run import ImportReport
@@ -46,6 +42,9 @@ from kbgit.features.setup.doctor import Check
 from kbgit.features.setup.status import Status
 from kbgit.features.site import run as view
 from kbgit.features.site.run import Site
+from kbgit.features.sources import listing as sources
+from kbgit.features.sources.compiling import compile_everything
+from kbgit.features.sources.listing import SourceState
 from kbgit.features.sync import pull, push
 from kbgit.features.sync.forget import run as forget
 from kbgit.features.sync.forget.run import Forgotten
@@ -56,6 +55,7 @@ from kbgit.features.upkeep.dream import Dreamed
 from kbgit.features.upkeep.dream_archive import Archived
 from kbgit.features.upkeep.reorganize import Reorganized
 from kbgit.lint.graph import Graph
+from kbgit.vault.dispute_edits import Dispute
 from kbgit.vault.outcome import Outcome
 from kbgit.vault.workspace import PathLike, Workspace, open_workspace
 from kbgit.wiki.source import Source

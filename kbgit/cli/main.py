@@ -12,7 +12,7 @@ from kbgit.cli.app import build_app, load_command
 from kbgit.cli.invocation import Declined
 from kbgit.cli.output import print_json, print_text
 from kbgit.cli.registry import COMMANDS
-from kbgit.explaining import explained
+from kbgit.vault.error_handler import explained
 
 _INTERRUPTED = 130
 

@@ -12,9 +12,9 @@ from mcp.types import ToolAnnotations
 
 from kbgit.base.errors import NeedsApproval
 from kbgit.base.wrapper import defuse
-from kbgit.explaining import explained
 from kbgit.mcp.tools import READERS, WRITERS, Tools
 from kbgit.privacy.screen import screened_mixture
+from kbgit.vault.error_handler import explained
 
 _INSTRUCTIONS = (
     "kb is this project's memory across sessions. Search it before you decide or debug, and cite "

@@ -4,11 +4,11 @@ import os
 from collections.abc import Mapping
 from dataclasses import dataclass
 
+from kbgit.features.ingest.dropped_originals import hidden_in_document
 from kbgit.lint.finding import Finding
 from kbgit.store import worktree
 from kbgit.store.repository import Store
 from kbgit.store.withheld import withheld
-from kbgit.vault.dropped_originals import hidden_in_document
 from kbgit.vault.filed_answers import deleted_along
 from kbgit.vault.lint_gate import gate_errors
 from kbgit.wiki import limits

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 
-from kbgit.features.sync.forget.rules import RECORDS as FORGOTTEN
+from kbgit.privacy.forgetting import RECORDS as FORGOTTEN
 from kbgit.vault.renames import namesakes, renames, twins
 from kbgit.wiki import ledger
 from kbgit.wiki.merge import merge_file

@@ -6,3 +6,5 @@ FILE_BYTES = 48 * 1024 * 1024
 YAML_BYTES = 256 * 1024
 YAML_DEPTH = 32
 YAML_NODES = 50_000
+# A title that a model writes is cut to this many characters.
+LONGEST_TITLE = 120

@@ -6,11 +6,11 @@ import subprocess
 
 import pytest
 
+from kbgit.features.sync import withholding
 from kbgit.features.sync.pull import pull
 from kbgit.features.sync.push import push
 from kbgit.store.authorship import in_background
 from kbgit.store.proposals import list_proposals
-from kbgit.vault import withholding
 from kbgit.vault.workspace import open_workspace
 from kbgit.wiki import limits
 from tests.support.team import Team, plain_commit, sync, traces

@@ -6,8 +6,8 @@ import typer
 from kbgit.base.errors import KbError, NeedsApproval
 from kbgit.cli.invocation import Invocation, price
 from kbgit.cli.options import DryRun
-from kbgit.compile_all import compile_everything
 from kbgit.features.compile.run import Compiled
+from kbgit.features.sources.compiling import compile_everything
 from kbgit.wiki.change import counted
 
 

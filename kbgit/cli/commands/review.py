@@ -8,9 +8,9 @@ from kbgit.cli.diffs import render_diffs
 from kbgit.cli.invocation import Invocation
 from kbgit.cli.options import DryRun
 from kbgit.features.history import review
-from kbgit.features.history.dispute_edits import Dispute
 from kbgit.features.history.disputes import list_disputes, settle
 from kbgit.features.history.review import Pending, ProposedItem
+from kbgit.vault.dispute_edits import Dispute
 from kbgit.vault.lookup import find_page
 
 _VERBS = ("accept", "reject")

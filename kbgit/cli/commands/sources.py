@@ -7,8 +7,8 @@ import typer
 from kbgit.base.errors import UsageError
 from kbgit.cli.invocation import Invocation
 from kbgit.cli.options import DryRun
-from kbgit.features.capture import sources
-from kbgit.vault.refusals import RefusedItem, list_refusals
+from kbgit.features.compile.refusal_log import RefusedItem, list_refusals
+from kbgit.features.sources import listing as sources
 
 
 def command(

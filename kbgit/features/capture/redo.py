@@ -7,13 +7,13 @@ from kbgit.features.capture import dialogue
 from kbgit.features.capture.note import divide, keep_note, masked_note, settle_drafts
 from kbgit.features.capture.positions import open_positions
 from kbgit.features.compile.extraction.extract import extract_note
+from kbgit.features.compile.refusal_log import record_refusals
 from kbgit.features.compile.refusals import Refusal
 from kbgit.features.freshness.touched import copy_touched
 from kbgit.vault.local_notes import local_page, local_paths, save_local_note, whole_note
 from kbgit.vault.models import Model, model_for
 from kbgit.vault.outcome import Outcome
 from kbgit.vault.publish import begin, write
-from kbgit.vault.refusals import record_refusals
 from kbgit.vault.workspace import Workspace
 from kbgit.wiki.change import Change
 from kbgit.wiki.note import Note, read_note

@@ -28,6 +28,7 @@ from kbgit.features.capture.rewound import withdraw_rewound
 from kbgit.features.capture.transcripts.agents import NotATranscript
 from kbgit.features.capture.unread import discard_unread, has_unread, keep_unread, unread_batches
 from kbgit.features.compile.extraction.extract import PROMPT_CHARS, extract_note
+from kbgit.features.compile.refusal_log import record_refusals
 from kbgit.features.compile.refusals import Refusal
 from kbgit.features.freshness.session_code import keep_uncommitted
 from kbgit.features.freshness.touched import assign_touched, keep_touched
@@ -35,7 +36,6 @@ from kbgit.llm.backends import OFFLINE
 from kbgit.llm.errors import NoAnswer, Paused, Unavailable
 from kbgit.vault.failures import record_failure
 from kbgit.vault.outcome import Outcome
-from kbgit.vault.refusals import record_refusals
 from kbgit.vault.saved_replies import ReplayingModel
 from kbgit.vault.workspace import Workspace
 

@@ -8,6 +8,7 @@ from kbgit.base.failures import clear_failure, failures
 from kbgit.features.capture.redo import recapture, uncommitted_offline_notes
 from kbgit.features.compile import attempts
 from kbgit.features.compile.plan import Plan, plan_compile, plan_expiry
+from kbgit.features.compile.refusal_log import record_refusals
 from kbgit.features.compile.refusals import count_facts
 from kbgit.llm.backends import OFFLINE
 from kbgit.llm.errors import Paused, Unavailable
@@ -17,7 +18,6 @@ from kbgit.vault.models import Model, model_for
 from kbgit.vault.outcome import Outcome
 from kbgit.vault.progress import OnStep, ignore_steps
 from kbgit.vault.publish import begin, describe, publish
-from kbgit.vault.refusals import record_refusals
 from kbgit.vault.workspace import Workspace
 from kbgit.wiki import ledger
 from kbgit.wiki.note import NOTE_FOLDERS

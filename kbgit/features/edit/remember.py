@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from kbgit.base.errors import UsageError
-from kbgit.features.edit.memo import Memo, write_memo
 from kbgit.privacy.given import keepable, plain_text
 from kbgit.privacy.redact import MASK
 from kbgit.vault.outcome import Outcome
@@ -13,6 +12,7 @@ from kbgit.vault.publish import write
 from kbgit.vault.workspace import Workspace
 from kbgit.wiki import limits
 from kbgit.wiki.change import Change
+from kbgit.wiki.memo import Memo, write_memo
 from kbgit.wiki.page import parse_page
 from kbgit.wiki.refs import named_refs
 from kbgit.wiki.snapshot import Edits, Snapshot

@@ -6,6 +6,7 @@ from datetime import UTC, datetime
 
 from kbgit.base.errors import NeedsApproval, UsageError
 from kbgit.features.edit.remember import run_by_agent
+from kbgit.features.sync.withholding import release_accepted
 from kbgit.features.upkeep.applying import apply_steps
 from kbgit.features.upkeep.proposals import selected, steps_of, with_steps
 from kbgit.features.upkeep.steps import still_holds
@@ -15,7 +16,6 @@ from kbgit.store.proposals import Proposal
 from kbgit.store.transaction import locked
 from kbgit.vault.outcome import Outcome
 from kbgit.vault.publish import back_up, begin, rebased, write
-from kbgit.vault.withholding import release_accepted
 from kbgit.vault.workspace import Workspace
 from kbgit.wiki import clock, ledger
 from kbgit.wiki.change import Change, Item, page_changes, summarize

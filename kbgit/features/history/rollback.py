@@ -4,13 +4,13 @@ from dataclasses import replace
 
 from kbgit.base.errors import NotFound, UsageError
 from kbgit.features.history.own_changes import latest_own_change
-from kbgit.features.history.reverting import restore, revert
 from kbgit.lint.registry import RULES
 from kbgit.store.history import Revision, walk
 from kbgit.store.message import ITEM_KEY, trailer_values
 from kbgit.vault.outcome import Outcome
 from kbgit.vault.past import existing_vault_at
 from kbgit.vault.publish import write
+from kbgit.vault.reverting import restore, revert
 from kbgit.vault.workspace import Workspace
 from kbgit.wiki import ledger
 from kbgit.wiki.change import Change

@@ -10,10 +10,10 @@ from kbgit.base.failures import failures
 from kbgit.base.wake import worker_is_running
 from kbgit.features.capture.missing import missing_transcripts
 from kbgit.features.capture.pause import is_paused
-from kbgit.features.capture.sources import pending
 from kbgit.features.edit.commit import commit
 from kbgit.features.history.disputes import list_disputes
 from kbgit.features.setup.init import wired_agents
+from kbgit.features.sources.listing import pending
 from kbgit.features.sync.forget.remote import removal_command
 from kbgit.features.sync.remote import find_remote
 from kbgit.store.proposals import list_proposals

@@ -7,7 +7,6 @@ from kbgit.base.git import git_text
 from kbgit.features.capture import dialogue
 from kbgit.features.freshness.touched import copy_touched, remove_touched
 from kbgit.features.sync.forget.erase import check_can_rewrite, finish_erasing, move_refs
-from kbgit.features.sync.forget.rules import Forgetting, make_record
 from kbgit.features.sync.old_notes_plan import (
     OldNote,
     Trimming,
@@ -15,6 +14,7 @@ from kbgit.features.sync.old_notes_plan import (
     is_old_note,
     plan_trimming,
 )
+from kbgit.privacy.forgetting import Forgetting, make_record
 from kbgit.store import worktree
 from kbgit.store.authorship import in_background
 from kbgit.store.history import walk

@@ -3,9 +3,9 @@
 from dataclasses import dataclass, field, replace
 
 from kbgit.base.errors import KbError
+from kbgit.features.sync import withholding
 from kbgit.features.sync.forget.erase import finish_erasing
 from kbgit.features.sync.forget.replay import catch_up, needs_replay
-from kbgit.features.sync.incoming import changed_rules
 from kbgit.features.sync.pull_screen import screen, without_markers
 from kbgit.features.sync.remote import require_remote, syncing
 from kbgit.lint.gate import introduced_errors
@@ -14,7 +14,7 @@ from kbgit.store.message import format_message, parse_message, trailer_value
 from kbgit.store.remote import Remote, fetch, force_command
 from kbgit.store.repository import Store
 from kbgit.store.transaction import locked
-from kbgit.vault import withholding
+from kbgit.vault.incoming import changed_rules
 from kbgit.vault.publish import advance, back_up, writing
 from kbgit.vault.three_way import merge_snapshots
 from kbgit.vault.workspace import Workspace

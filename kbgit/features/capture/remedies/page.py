@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING
 
 from kbgit.base.command_errors import is_generic
 from kbgit.base.shell import simple_commands
-from kbgit.features.edit.memo import Memo
 from kbgit.inject.remedies import PROJECT_ROOT, longest_literal
+from kbgit.wiki.memo import Memo
 
 if TYPE_CHECKING:
     from kbgit.inject.remedies import Remedy

@@ -16,15 +16,15 @@ from kbgit.features.capture.remedies.page import remedy_memo
 from kbgit.features.capture.remedies.pairs import Pair, find_pairs
 from kbgit.features.capture.transcripts.model import Turn
 from kbgit.features.capture.turn_screen import masked
-from kbgit.features.edit.memo import write_memo
-from kbgit.features.sync.forget.rules import Forgetting, digest
 from kbgit.inject.remedies import FILE, PROJECT_ROOT, is_same_error, load_remedies, longest_literal
 from kbgit.inject.triggers import load_triggers
+from kbgit.privacy.forgetting import Forgetting, digest
 from kbgit.vault.failures import record_failure
 from kbgit.vault.publish import write
 from kbgit.vault.workspace import Workspace
 from kbgit.wiki import clock
 from kbgit.wiki.change import Change
+from kbgit.wiki.memo import write_memo
 from kbgit.wiki.snapshot import Snapshot
 
 if TYPE_CHECKING:

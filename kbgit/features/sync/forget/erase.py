@@ -10,9 +10,9 @@ from kbgit.base.files import read_bytes, remove, write_atomic
 from kbgit.base.paths import cache_home, data_home
 from kbgit.features.capture.remedies.remembering import without_forgotten
 from kbgit.features.freshness.touched import copies_of
-from kbgit.features.sync.forget.rules import Forgetting, digest
 from kbgit.features.sync.remote import write_lines
 from kbgit.inject import remedies
+from kbgit.privacy.forgetting import Forgetting, digest
 from kbgit.store import transaction, worktree
 from kbgit.store.backup import rebuild_backup
 from kbgit.store.locking import paths_under

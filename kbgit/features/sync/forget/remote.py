@@ -5,8 +5,8 @@ from dataclasses import replace
 
 from kbgit.base.errors import KbError
 from kbgit.features.sync.forget.erase import LEASE
-from kbgit.features.sync.forget.rules import digest, read_records
 from kbgit.features.sync.remote import read_lines
+from kbgit.privacy.forgetting import digest, read_records
 from kbgit.store.remote import Remote, branches, force_command
 from kbgit.store.rewrite import commits
 from kbgit.vault.workspace import Workspace

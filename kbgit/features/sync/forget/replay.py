@@ -5,7 +5,10 @@ from contextlib import contextmanager
 from itertools import permutations
 
 from kbgit.features.sync.forget.erase import check_can_rewrite, finish_erasing, move_refs
-from kbgit.features.sync.forget.rules import (
+from kbgit.features.sync.forget.targets import tidy
+from kbgit.features.sync.old_notes import find_old_notes, keep_what_is_cut
+from kbgit.features.sync.old_notes_plan import Trimming
+from kbgit.privacy.forgetting import (
     Forgetting,
     digest,
     make_record,
@@ -13,9 +16,6 @@ from kbgit.features.sync.forget.rules import (
     read_records,
     versions_of_one_commit,
 )
-from kbgit.features.sync.forget.targets import tidy
-from kbgit.features.sync.old_notes import find_old_notes, keep_what_is_cut
-from kbgit.features.sync.old_notes_plan import Trimming
 from kbgit.store.history import walk
 from kbgit.store.message import format_message
 from kbgit.store.repository import Store

@@ -13,7 +13,6 @@ from kbgit.features.sync.forget.erase import (
     local_copies,
     move_refs,
 )
-from kbgit.features.sync.forget.rules import MASK, SHORTEST, Forgetting, digest, make_record
 from kbgit.features.sync.forget.targets import (
     forget_files,
     forget_texts,
@@ -31,6 +30,7 @@ from kbgit.features.sync.old_notes import (
 from kbgit.features.sync.old_notes_plan import Trimming
 from kbgit.features.sync.pull import pull
 from kbgit.features.sync.remote import find_remote, read_lines
+from kbgit.privacy.forgetting import MASK, SHORTEST, Forgetting, digest, make_record
 from kbgit.privacy.redact import find_secrets
 from kbgit.store import worktree
 from kbgit.store.create import FOLDERS, template_files

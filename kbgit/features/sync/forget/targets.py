@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import replace
 
 from kbgit.features.sync.forget.clipped import clipped_lines, words_in_name
-from kbgit.features.sync.forget.rules import MASK, SHORTEST, Forgetting, digest
+from kbgit.privacy.forgetting import MASK, SHORTEST, Forgetting, digest
 from kbgit.privacy.passages import private_passages
 from kbgit.wiki import ledger
 from kbgit.wiki.evidence import citations, cited_ids, read_evidence

@@ -5,7 +5,7 @@ import json
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
-from kbgit.features.sync.incoming import needs_review, unsafe_path
+from kbgit.vault.incoming import needs_review, unsafe_path
 from kbgit.wiki import ledger
 from kbgit.wiki.evidence import cited_ids
 from kbgit.wiki.merge_disputes import MARKERS, RECORDS, REMOVED, STATEMENT, read_property_entry

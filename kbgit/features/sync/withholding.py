@@ -6,11 +6,11 @@ A file that could run code waits for a person. One that this disk cannot hold wa
 import sys
 from collections.abc import Collection, Iterable
 
-from kbgit.features.sync.incoming import needs_review, version
 from kbgit.features.sync.remote import read_lines, write_lines
 from kbgit.store import proposals, worktree
 from kbgit.store.withheld import on_disk_instead, set_withheld, withheld
 from kbgit.vault.caches import refresh_caches
+from kbgit.vault.incoming import needs_review, version
 from kbgit.vault.publish import back_up
 from kbgit.vault.workspace import Workspace
 from kbgit.wiki import limits

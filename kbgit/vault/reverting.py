@@ -1,7 +1,7 @@
 """Works out the edits that cancel a change, or that restore an earlier wiki."""
 
-from kbgit.features.history.dispute_edits import GONE, find_disputes, settlement
-from kbgit.features.sync.forget import rules as forgetting
+from kbgit.privacy import forgetting
+from kbgit.vault.dispute_edits import GONE, find_disputes, settlement
 from kbgit.vault.three_way import merge_snapshots
 from kbgit.wiki import ledger
 from kbgit.wiki.merge_disputes import RECORDS, read_property_entry
