@@ -5,13 +5,13 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
-from kbgit.privacy.redact_labels import labelled_passwords, labels_in
-from kbgit.privacy.redact_names import named_secrets
-from kbgit.privacy.redact_phrases import passphrases
-from kbgit.privacy.redact_random import random_strings
-from kbgit.privacy.redact_shapes import LOOSE_SHAPES, TOKEN_SHAPES
-from kbgit.privacy.redact_syntax import secrets_by_syntax
-from kbgit.privacy.redact_tables import secrets_in_tables
+from kbgit.privacy.detectors.labels import labelled_passwords, labels_in
+from kbgit.privacy.detectors.names import named_secrets
+from kbgit.privacy.detectors.phrases import passphrases
+from kbgit.privacy.detectors.randomness import random_strings
+from kbgit.privacy.detectors.shapes import LOOSE_SHAPES, TOKEN_SHAPES
+from kbgit.privacy.detectors.syntax import secrets_by_syntax
+from kbgit.privacy.detectors.tables import secrets_in_tables
 
 MASK = "[REDACTED]"
 

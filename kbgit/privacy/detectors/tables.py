@@ -6,8 +6,8 @@ A table is markdown, CSV, tab-separated, drawn with lines, or aligned with space
 import re
 from collections.abc import Iterator
 
-from kbgit.privacy.redact_names import looks_like_a_password
-from kbgit.privacy.redact_phrases import is_plain_password
+from kbgit.privacy.detectors.names import looks_like_a_password
+from kbgit.privacy.detectors.phrases import is_plain_password
 
 _QUALIFIERS = re.compile(r"(?:[^\W_]{1,30}[ _-]){0,2}")
 # A cell for each kind of table, from the most distinct separator to the least.

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from kbgit.privacy.redact_names import looks_like_a_password, stands_for_a_secret
+from kbgit.privacy.detectors.names import looks_like_a_password, stands_for_a_secret
 
 # Words that mean "password" and nothing else.
 _PASSWORD_WORDS = (

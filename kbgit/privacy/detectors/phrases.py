@@ -7,7 +7,7 @@ not. Only the words tell them apart, so a phrase that reads as talk about a pass
 import re
 from collections.abc import Iterator
 
-from kbgit.privacy.redact_names import stands_for_a_secret
+from kbgit.privacy.detectors.names import stands_for_a_secret
 
 _NAMES = ("password", "passphrase", "pass phrase", "passwd", "_pass=", "_pwd=")
 _SEED_NAMES = ("mnemonic", "seed", "recovery")

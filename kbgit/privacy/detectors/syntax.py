@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from kbgit.privacy.redact_names import stands_for_a_secret
+from kbgit.privacy.detectors.names import stands_for_a_secret
 
 _VALUE = r"""(?P<value>"[^"\n]{1,200}"|'[^'\n]{1,200}'|[^\s"'`]++)"""
 _COMMAND = r"(?:[^\n|;&]|(?<=\\)\n){0,200}?"
