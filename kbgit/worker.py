@@ -18,8 +18,8 @@ from kbgit.features.capture.positions import open_positions
 from kbgit.features.capture.run import Run
 from kbgit.features.capture.transcripts.records import ends_mid_record
 from kbgit.features.compile.run import compile_sources
-from kbgit.features.freshness import refresh, touched
 from kbgit.features.freshness import states as freshness
+from kbgit.features.freshness import touched, unattended
 from kbgit.features.ingest import dropped
 from kbgit.features.packs import exporting
 from kbgit.features.query import search_semantic
@@ -35,14 +35,14 @@ from kbgit.vault.workspace import Workspace, open_workspace
 # Run after capture and compile, in this order, for each worktree that woke the worker.
 CHORES: dict[str, Callable[[Workspace], object]] = {
     "ingest": dropped.chore,
-    "freshness": freshness.chore,
-    "refresh": refresh.chore,
+    "freshness": freshness.recheck_all_pages,
+    "refresh": unattended.refresh_unattended,
     "dream": dream.chore,
     "sync": sync.chore,
     "hand-edits": keep_what_is_seen,
     "caches": caches.chore,
     "pack-blocks": exporting.update_blocks,
-    "touched": touched.chore,
+    "touched": touched.drop_old_copies,
     "embeddings": search_semantic.chore,
 }
 _POLL_SECONDS = 0.2

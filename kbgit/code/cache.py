@@ -9,8 +9,8 @@ from kbgit.base.files import read_cache, write_cache
 from kbgit.base.verdicts import stamp
 from kbgit.code.check import examine
 from kbgit.code.findings import GONE, UNMERGED, Claim, Finding
-from kbgit.code.fingerprints import digest
 from kbgit.code.history import Commit, Log, Window
+from kbgit.code.syntax.fingerprints import digest
 from kbgit.code.trees import Tree
 from kbgit.code.versions import Prints, Versions
 from kbgit.wiki.refs import ANCHOR_VERSION

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from kbgit.code.findings import Claim, Finding
-from kbgit.code.symbols import parse, plain_text
+from kbgit.code.syntax.symbols import parse, plain_text
 from kbgit.code.trees import Tree
 from kbgit.privacy.passages import public_code
 from kbgit.wiki.refs import Ref

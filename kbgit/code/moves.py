@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import cache, partial
 
-from kbgit.code.languages import family, language_of
+from kbgit.code.syntax.languages import family, language_of
 from kbgit.code.trees import Tree
 from kbgit.code.versions import Versions, code_of
 from kbgit.wiki.refs import Anchor, Ref, dotted

@@ -5,10 +5,10 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
 from kbgit.base.code_files import unix_lines
-from kbgit.code.fingerprints import digest, fingerprint
-from kbgit.code.languages import language_of
-from kbgit.code.reparse import reparse
-from kbgit.code.symbols import Definition, Source, parse
+from kbgit.code.syntax.fingerprints import digest, fingerprint
+from kbgit.code.syntax.languages import language_of
+from kbgit.code.syntax.reparse import reparse
+from kbgit.code.syntax.symbols import Definition, Source, parse
 from kbgit.code.trees import Tree
 from kbgit.wiki.refs import ABSENT, Anchor, Ref, dotted
 

@@ -3,7 +3,7 @@
 import pytest
 
 from kbgit.base import verdicts, wake
-from kbgit.features.freshness.states import chore
+from kbgit.features.freshness.states import recheck_all_pages
 from tests.support.anchored import CHANGED, CODE, ELSEWHERE, FILE, REF, anchor_page, hook_state
 from tests.support.vaults import commit_code, git, write_files
 
@@ -22,7 +22,7 @@ def test_edit_commit_and_checkout(project, ws, woken, ref):
     assert (hook_state(ws), woken) == ("fresh", [])
     write_files(project, {FILE: CHANGED})
     assert (hook_state(ws), woken) == ("changed", [str(project)])
-    chore(ws)
+    recheck_all_pages(ws)
     assert hook_state(ws) == "stale"
     commit_code(project, {})
     assert hook_state(ws) == "stale"
@@ -44,7 +44,7 @@ def test_a_fresh_verdict_ends_with_the_next_edit(project, ws):
     commit_code(project, {FILE: CODE})
     anchor_page(ws, REF)
     write_files(project, {FILE: ELSEWHERE})
-    chore(ws)
+    recheck_all_pages(ws)
     assert hook_state(ws) == "fresh"
     write_files(project, {FILE: ELSEWHERE.replace("once", "ONCE")})
     assert hook_state(ws) == "changed"
@@ -54,7 +54,7 @@ def test_moved_code_is_watched_where_it_is_now(project, ws):
     commit_code(project, {FILE: CODE})
     anchor_page(ws, REF)
     git(project, "mv", "src", "lib")
-    chore(ws)
+    recheck_all_pages(ws)
     assert hook_state(ws) == "fresh"
     write_files(project, {"lib/tokens.py": CHANGED})
     assert hook_state(ws) == "changed"

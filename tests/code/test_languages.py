@@ -4,8 +4,8 @@ from itertools import permutations
 
 import pytest
 
-from kbgit.code.reparse import reparse
-from kbgit.code.symbols import parse, symbols
+from kbgit.code.syntax.reparse import reparse
+from kbgit.code.syntax.symbols import parse, symbols
 from kbgit.code.versions import Versions
 from kbgit.wiki.refs import Ref
 

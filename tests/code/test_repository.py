@@ -8,7 +8,7 @@ import pytest
 from kbgit.code.repository import Repository
 from kbgit.code.trees import checked_out
 from kbgit.features.freshness.stale import stale
-from kbgit.features.freshness.states import chore
+from kbgit.features.freshness.states import recheck_all_pages
 from tests.support.anchored import (
     CHANGED,
     CODE,
@@ -136,5 +136,5 @@ def test_links_and_ignored_files_are_not_read(project, ws, tmp_path):
         tree = checked_out(repository)
         assert b"private" not in [tree.read(path) for path in paths]
     assert [text.split()[0] for text in anchor_page(ws, *paths).anchors] == ["link.py"]
-    chore(ws)
+    recheck_all_pages(ws)
     assert hook_state(ws) == "gone"

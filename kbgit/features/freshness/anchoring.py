@@ -8,7 +8,7 @@ from functools import lru_cache
 from kbgit.base.errors import NotFound, UsageError
 from kbgit.code.anchors import Anchorer
 from kbgit.code.repository import Repository
-from kbgit.code.symbols import parse
+from kbgit.code.syntax.symbols import parse
 from kbgit.code.trees import Tree, checked_out
 from kbgit.features.freshness.claims import claims_of
 from kbgit.features.freshness.session_code import KnownCode, Moment

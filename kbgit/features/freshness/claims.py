@@ -1,7 +1,7 @@
 """Turns pages into claims about code, without parsing a page that has not changed."""
 
 import time
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from contextlib import closing, suppress
 from typing import Any
 
@@ -87,6 +87,11 @@ def claims_of(ws: Workspace, pages: Collection[Page]) -> dict[str, list[Claim]]:
         when = min(max(saved.get(path, earliest), earliest), latest)
         claims[path] = [Claim(ref, tuple(anchors[path].get(ref, ())), when) for ref in refs[path]]
     return claims
+
+
+def all_claims(claims_by_page: Mapping[str, list[Claim]]) -> set[Claim]:
+    """Return the distinct claims in what `claims_of` gave."""
+    return {claim for claims in claims_by_page.values() for claim in claims}
 
 
 def _stated_time(page: Page) -> tuple[float, float]:

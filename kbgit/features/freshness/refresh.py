@@ -1,20 +1,17 @@
 """Has the model confirm, rewrite or retire stale pages. Only a confirmation needs no approval."""
 
 from collections.abc import Callable, Sequence
-from contextlib import suppress
 from dataclasses import dataclass
 
 from kbgit.base.errors import KbError
-from kbgit.base.files import read_cache, write_cache
 from kbgit.code.anchors import Anchorer
 from kbgit.code.check import check
-from kbgit.code.findings import FRESH, OUTDATED
-from kbgit.code.trees import Tree, checked_out
-from kbgit.features.freshness.claims import claims_of, pages_with_refs
-from kbgit.features.freshness.refresh_cases import Case, Decision, decide, moved_refs
+from kbgit.code.trees import checked_out
+from kbgit.features.freshness.claims import all_claims, claims_of, pages_with_refs
+from kbgit.features.freshness.refresh_cases import Case, Decision, decide
 from kbgit.features.freshness.states import open_code
-from kbgit.features.freshness.verify import named, wiki_pages
-from kbgit.llm.errors import NoAnswer, Paused, Unavailable
+from kbgit.features.freshness.verify import names_or_count, wiki_pages
+from kbgit.llm.errors import NoAnswer, Unavailable
 from kbgit.store.proposals import list_proposals
 from kbgit.vault.models import Model, model_for
 from kbgit.vault.outcome import Outcome
@@ -29,6 +26,17 @@ _PAGES_PER_CHORE = 20
 
 
 @dataclass(frozen=True)
+class Answers:
+    """What came of asking the model about some pages."""
+
+    decisions: list[Decision]
+    # The error message for each page that got no decision, by path.
+    failures: dict[str, str]
+    # The error that stopped the asking before the last page.
+    interruption: Unavailable | None = None
+
+
+@dataclass(frozen=True)
 class PageResult:
     path: str
     result: str  # confirm, rewrite, retire, skipped or failed
@@ -37,6 +45,8 @@ class PageResult:
 
 @dataclass(frozen=True)
 class Refreshed:
+    """The result for each page, and the commit and the proposal that were made."""
+
     pages: tuple[PageResult, ...]
     outcomes: tuple[Outcome, ...] = ()
 
@@ -64,12 +74,7 @@ def refresh(
     base = begin(ws, dry_run)
     with open_code(ws) as repository:
         anchorer = Anchorer(checked_out(repository))
-        cases = [case for case in _cases(ws, base, anchorer, only) if case.is_outdated]
-        reasons = _reasons_to_skip(ws, base, cases, asked_for=bool(only))
-        outdated = {case.page.path for case in cases}
-        reasons |= {path: "it is not stale" for path in only if path not in outdated}
-        cases = [case for case in cases if case.page.path not in reasons]
-        skipped = tuple(PageResult(path, "skipped", why) for path, why in reasons.items())
+        cases, skipped = _choose_cases(ws, base, anchorer, only)
         if not cases:
             return Refreshed(skipped)
         model = model_for(ws)
@@ -78,74 +83,62 @@ def refresh(
                 "refreshing a page takes a model, and the back end is `offline`",
                 "choose one with `kb config backend NAME`, or read the page and `kb verify` it",
             )
-        decisions, failed, stop = _ask(ws, base, anchorer, model, cases, progress)
-    if stop and not decisions:
-        raise stop
-    results = [PageResult(d.case.page.path, d.verdict, d.reason) for d in decisions]
-    results += (PageResult(path, "failed", message) for path, message in failed.items())
-    return Refreshed((*results, *skipped), _publish(ws, base, model, decisions, dry_run))
+        answers = ask_about(ws, base, anchorer, model, cases, progress)
+    if answers.interruption and not answers.decisions:
+        raise answers.interruption
+    decided = [
+        PageResult(decision.case.page.path, decision.verdict, decision.reason)
+        for decision in answers.decisions
+    ]
+    failed = [PageResult(path, "failed", message) for path, message in answers.failures.items()]
+    outcomes = publish_decisions(ws, base, model, answers.decisions, dry_run)
+    return Refreshed((*decided, *failed, *skipped), outcomes)
 
 
-def chore(ws: Workspace) -> None:
-    """Refresh against the default branch, so that work in progress costs nothing."""
-    if ws.checkout is None or ws.settings.text("compile.when") == "manual":
-        return
-    if not pages_with_refs(ws):
-        return
-    with open_code(ws) as repository:
-        state_file, tip = ws.places.in_cache("refreshed"), repository.default_branch
-        stored = read_cache(state_file)
-        done, unanswered = stored if isinstance(stored, tuple) else ("", [])
-        model = model_for(ws, unattended=True)
-        moment = f"{tip} {ws.store.head()} {model and model.name}"
-        if not tip or done == moment:
-            return
-        base = begin(ws)
-        anchorer = Anchorer(Tree(repository, tip))
-        cases = _cases(ws, base, anchorer, ())
-        moves = {c.page.path: moved_refs(base, anchorer, c) for c in cases if c.has_only_moved}
-        if moves:
-            reason = f"Follow moved code in {named(list(moves))}"
-            publish(ws, Change("refresh", reason, base.commit, moves))
-        cases = [case for case in cases if case.is_outdated] if model else []
-        # A page that got no usable answer waits until it, or its code, changes again.
-        unanswered = [case.key for case in cases if case.key in unanswered]
-        skipped = _reasons_to_skip(ws, base, cases, asked_for=False)
-        cases = [c for c in cases if c.page.path not in skipped and c.key not in unanswered]
-        stop = None
-        if model and cases:
-            batch = cases[:_PAGES_PER_CHORE]
-            decisions, failed, stop = _ask(ws, base, anchorer, model, batch, None)
-            _publish(ws, base, model, decisions, dry_run=False)
-            unanswered += [c.key for c in batch if c.page.path in failed and not stop]
-    with suppress(OSError):
-        is_finished = not stop and len(cases) <= _PAGES_PER_CHORE
-        write_cache(state_file, (moment if is_finished else "", unanswered))
-    if stop and not isinstance(stop, Paused):
-        raise stop
+def _choose_cases(
+    ws: Workspace, base: Snapshot, anchorer: Anchorer, only: Sequence[str]
+) -> tuple[list[Case], tuple[PageResult, ...]]:
+    """Return the cases to ask the model about, and a result for each page that is skipped."""
+    outdated = [case for case in find_cases(ws, base, anchorer, only) if case.is_outdated]
+    reasons = reasons_to_skip(ws, base, outdated, asked_for=bool(only))
+    outdated_paths = {case.page.path for case in outdated}
+    for path in only:
+        if path not in outdated_paths:
+            reasons[path] = "it is not stale"
+    chosen = [case for case in outdated if case.page.path not in reasons]
+    return chosen, tuple(PageResult(path, "skipped", why) for path, why in reasons.items())
 
 
-def _cases(ws: Workspace, base: Snapshot, anchorer: Anchorer, only: Sequence[str]) -> list[Case]:
+def find_cases(
+    ws: Workspace, base: Snapshot, anchorer: Anchorer, only: Sequence[str] = ()
+) -> list[Case]:
+    """Check the pages at the paths in `only`, or all current ones, against the anchorer's tree."""
     paths = only or [page.path for page in pages_with_refs(ws) if page.is_current]
     pages = [base.page(path) for path in paths if path in base]
     claims = claims_of(ws, pages)
-    asked = {claim for group in claims.values() for claim in group}
-    findings = check(anchorer.tree, anchorer.versions, asked)
+    findings = check(anchorer.tree, anchorer.versions, all_claims(claims))
     cases = []
     for page in pages:
-        found = tuple((claim, findings[claim]) for claim in claims[page.path])
+        checked = tuple((claim, findings[claim]) for claim in claims[page.path])
+        case = Case.of(page, checked, anchorer)
         # What is unmerged here is not this tree's to judge.
-        if only or all(finding.state in (FRESH, *OUTDATED) for _, finding in found):
-            cases.append(Case.of(page, found, anchorer))
+        if only or not case.is_unmerged:
+            cases.append(case)
     return cases
 
 
-def _reasons_to_skip(
+def reasons_to_skip(
     ws: Workspace, base: Snapshot, cases: list[Case], *, asked_for: bool
 ) -> dict[str, str]:
+    """Return, by path, why the model should not be asked about some of these pages.
+
+    `asked_for` says that a person named the pages.
+    """
+    if not cases:
+        return {}
     waiting = {
         item.key: proposal.id
-        for proposal in (list_proposals(ws.store) if cases else ())
+        for proposal in list_proposals(ws.store)
         for item in proposal.change.items
     }
     reasons = {}
@@ -159,50 +152,61 @@ def _reasons_to_skip(
     return reasons
 
 
-def _ask(
+def ask_about(
     ws: Workspace,
     base: Snapshot,
     anchorer: Anchorer,
     model: Model,
     cases: list[Case],
-    progress: Callable[[str], None] | None,
-) -> tuple[list[Decision], dict[str, str], Unavailable | None]:
-    """The answers, each failed page's message, and the error that ended the batch early."""
-    decisions, failed = [], {}
-    for number, case in enumerate(cases):
+    progress: Callable[[str], None] | None = None,
+) -> Answers:
+    """Ask the model about each case in turn. If it becomes unavailable, the rest fail."""
+    decisions, failures = [], {}
+    for index, case in enumerate(cases):
         if progress:
-            progress(f"Refreshing {case.page.path} ({number + 1} of {len(cases)})")
+            progress(f"Refreshing {case.page.path} ({index + 1} of {len(cases)})")
         try:
             decisions.append(decide(ws, base, anchorer, model, case))
         except NoAnswer as error:
-            failed[case.page.path] = error.message
+            failures[case.page.path] = error.message
         except Unavailable as error:
-            return decisions, failed | {c.page.path: error.message for c in cases[number:]}, error
-    return decisions, failed, None
+            for unasked in cases[index:]:
+                failures[unasked.page.path] = error.message
+            return Answers(decisions, failures, error)
+    return Answers(decisions, failures)
 
 
-def _publish(
+def publish_decisions(
     ws: Workspace, base: Snapshot, model: Model, decisions: list[Decision], dry_run: bool
 ) -> tuple[Outcome, ...]:
+    """Make one commit of the decisions that need no approval, and one proposal of the others."""
+    confirmed = [decision for decision in decisions if not decision.approval]
+    proposed = [decision for decision in decisions if decision.approval]
     outcomes = []
-    for verb, is_sure in (("Confirm", True), ("Refresh", False)):
-        group = {d.case.page.path: d for d in decisions if is_sure != bool(d.approval)}
-        if not group:
-            continue
-        approval = "; ".join(dict.fromkeys(d.approval for d in group.values()))
-        items = tuple(
-            Item(f"{d.verdict.capitalize()} {d.case.page.name}: {d.reason}", (path,), d.case.key)
-            for path, d in group.items()
-        )
-        change = Change(
-            "refresh",
-            "\n".join([f"{verb} {named(list(group))}", "", *(item.reason for item in items)]),
-            base.commit,
-            {path: decision.data for path, decision in group.items()},
-            model=model.name,
-            cost=sum(decision.cost for decision in group.values()),
-            approval=approval,
-            items=items if approval else (),
-        )
-        outcomes.append(publish(ws, change, dry_run))
+    for verb, group in (("Confirm", confirmed), ("Refresh", proposed)):
+        if group:
+            outcomes.append(publish(ws, _as_change(verb, base, model, group), dry_run))
     return tuple(outcomes)
+
+
+def _as_change(verb: str, base: Snapshot, model: Model, decisions: list[Decision]) -> Change:
+    edits = {decision.case.page.path: decision.data for decision in decisions}
+    items = tuple(_as_item(decision) for decision in decisions)
+    approval = "; ".join(dict.fromkeys(decision.approval for decision in decisions))
+    subject = f"{verb} {names_or_count(list(edits))}"
+    return Change(
+        "refresh",
+        "\n".join([subject, "", *(item.reason for item in items)]),
+        base.commit,
+        edits,
+        model=model.name,
+        cost=sum(decision.cost for decision in decisions),
+        approval=approval,
+        items=items if approval else (),
+    )
+
+
+def _as_item(decision: Decision) -> Item:
+    page = decision.case.page
+    reason = f"{decision.verdict.capitalize()} {page.name}: {decision.reason}"
+    return Item(reason, (page.path,), decision.case.key)

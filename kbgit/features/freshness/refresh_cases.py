@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 from kbgit.code.anchors import Anchorer
 from kbgit.code.diffs import describe_change
-from kbgit.code.findings import FRESH, GONE, OUTDATED, Claim, Finding
-from kbgit.code.fingerprints import digest
+from kbgit.code.findings import FRESH, GONE, OUTDATED, UNMERGED, Claim, Finding
+from kbgit.code.syntax.fingerprints import digest
 from kbgit.code.versions import code_of
 from kbgit.features.freshness.refresh_answer import CONFIRM, RETIRE, REWRITE, judge, rewritten
 from kbgit.features.freshness.verify import is_text_as_anchored, renewed
@@ -41,6 +41,10 @@ class Case:
     @property
     def is_outdated(self) -> bool:
         return any(finding.state in OUTDATED for finding in self.findings)
+
+    @property
+    def is_unmerged(self) -> bool:
+        return any(finding.state == UNMERGED for finding in self.findings)
 
     @property
     def has_only_moved(self) -> bool:

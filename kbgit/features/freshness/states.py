@@ -86,7 +86,7 @@ def check_pages(
     return reports(pages, claims, same | examined)
 
 
-def chore(ws: Workspace) -> None:
+def recheck_all_pages(ws: Workspace) -> None:
     """Recheck every page, so that hooks can say more than "changed"."""
     check_pages(ws, pages_with_refs(ws, (WIKI, "packs/")), complete=True)
 

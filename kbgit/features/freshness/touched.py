@@ -86,7 +86,7 @@ def copies_of(places: Places, note_names: Collection[str]) -> list[Path]:
     return [Path(_content_file(places, digest)) for digest in sorted(theirs - others)]
 
 
-def chore(ws: Workspace) -> None:
+def drop_old_copies(ws: Workspace) -> None:
     """Drop old copies. A note that is compiled later still is anchored to the checkout."""
     for file in Path(ws.places.in_state("touched")).glob("*/*"):
         if time.time() - file.stat().st_mtime > _DAYS_KEPT * 86400:

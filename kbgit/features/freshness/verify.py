@@ -39,7 +39,7 @@ def verify(
             )
             for path in paths
         }
-        return Change("verify", f"Verify {named(paths)}", snapshot.commit, edits)
+        return Change("verify", f"Verify {names_or_count(paths)}", snapshot.commit, edits)
 
     return write(ws, plan, dry_run)
 
@@ -52,7 +52,7 @@ def wiki_pages(ws: Workspace, names: Iterable[str]) -> list[str]:
     return paths
 
 
-def named(paths: Sequence[str]) -> str:
+def names_or_count(paths: Sequence[str]) -> str:
     return ", ".join(map(page_name, paths)) if len(paths) <= 3 else counted(len(paths), "page")
 
 

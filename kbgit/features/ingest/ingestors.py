@@ -8,7 +8,7 @@ from difflib import get_close_matches
 from pathlib import Path
 
 from kbgit.base.errors import UsageError
-from kbgit.code.languages import language_of
+from kbgit.code.syntax.languages import language_of
 from kbgit.features.ingest.experiments.report import read_experiments
 from kbgit.features.ingest.readers.archive import folder_members
 from kbgit.features.ingest.readers.document import Document, Failure, Unreadable

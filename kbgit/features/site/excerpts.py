@@ -4,9 +4,9 @@ from collections.abc import Callable, Iterable
 from typing import Any
 
 from kbgit.code.findings import Finding
-from kbgit.code.languages import language_of
 from kbgit.code.repository import Repository
-from kbgit.code.symbols import plain_text
+from kbgit.code.syntax.languages import language_of
+from kbgit.code.syntax.symbols import plain_text
 from kbgit.code.trees import Tree
 from kbgit.code.versions import Versions
 from kbgit.features.site.screen import Screen

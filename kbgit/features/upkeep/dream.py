@@ -10,7 +10,7 @@ from kbgit.base.errors import KbError
 from kbgit.base.files import read_line, write_atomic
 from kbgit.features.freshness.anchoring import anchor_edits
 from kbgit.features.freshness.session_code import moment_of
-from kbgit.features.freshness.verify import named
+from kbgit.features.freshness.verify import names_or_count
 from kbgit.features.upkeep import promoting
 from kbgit.features.upkeep.archiving import DAY
 from kbgit.features.upkeep.asking import MOST_ASKED, Asker, Progress
@@ -150,7 +150,9 @@ class _Promotion:
         reasons = (f"- {found.page} recurs in {found.sessions} sessions" for found in promoted)
         change = Change(
             "dream",
-            "\n".join([f"Promote {named([found.page for found in promoted])}", "", *reasons]),
+            "\n".join(
+                [f"Promote {names_or_count([found.page for found in promoted])}", "", *reasons]
+            ),
             self._base.commit,
             self._edits,
             sources=tuple(dict.fromkeys(self._sources)),

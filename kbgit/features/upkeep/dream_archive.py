@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from kbgit.base.errors import UsageError
 from kbgit.code.findings import FRESH
 from kbgit.features.freshness.states import page_states
-from kbgit.features.freshness.verify import named, wiki_pages
+from kbgit.features.freshness.verify import names_or_count, wiki_pages
 from kbgit.features.upkeep.archiving import ARCHIVED, DAY, find_idle, last_dated, restored
 from kbgit.features.upkeep.dream_record import is_recorded_since
 from kbgit.features.upkeep.proposals import UpkeepItem, numbered, planned, propose
@@ -71,7 +71,7 @@ def restore(ws: Workspace, names: Sequence[str], *, dry_run: bool = False) -> Ou
                     "`kb dream --archived` lists the pages that are",
                 )
         edits = {path: restored(head.page(path), head.read(path) or b"") for path in paths}
-        return Change("dream", f"Restore {named(list(paths))}", head.commit, edits)
+        return Change("dream", f"Restore {names_or_count(list(paths))}", head.commit, edits)
 
     return write(ws, plan, dry_run)
 

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from kbgit.base.inbox import dequeue, enqueue, open_sessions, queued
 from kbgit.features.capture.redo import recapture
 from kbgit.features.capture.run import capture
-from kbgit.features.freshness.touched import chore, touched_files
+from kbgit.features.freshness.touched import drop_old_copies, touched_files
 from kbgit.vault.local_notes import local_paths, whole_note
 from kbgit.vault.workspace import open_workspace
 from kbgit.wiki.clock import now
@@ -220,11 +220,11 @@ def test_the_note_and_the_edited_files_outlive_their_worktree(ws, project, file,
 def test_copies_of_edited_files_are_not_kept_for_ever(ws, file):
     append(file, user(DECISION), tool_call("Edit", file_path="app.py"))
     (note,) = capture(ws, [file]).notes
-    chore(ws)
+    drop_old_copies(ws)
     assert touched_files(ws, note)
     for copy in Path(ws.places.in_state("touched")).glob("*/*"):
         os.utime(copy, (0, 0))
-    chore(ws)
+    drop_old_copies(ws)
     assert not touched_files(ws, note)
 
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from kbgit.features.freshness.refresh import chore
+from kbgit.features.freshness.unattended import refresh_unattended
 from kbgit.store.proposals import list_proposals
 from tests.support.anchored import CHANGED, CODE, FILE, PAGE, REF, anchor_page, state
 from tests.support.scripted import script_model
@@ -55,7 +55,7 @@ def test_a_rejected_retirement_is_not_proposed_again(ws, kb, model, changed):
     model.add(answer("retire"))
     kb("refresh")
     kb("review", "reject", "--yes")
-    chore(ws)
+    refresh_unattended(ws)
     assert (kb("refresh").code, len(model.requests)) == (0, 1)
     kb("refresh", "tokens")
     kb("review", "accept", "--yes")
@@ -108,11 +108,11 @@ def test_the_worker_looks_only_at_the_default_branch(project, ws, model):
     model.add(answer("confirm"))
     git(project, "switch", "-qc", "work")
     commit_code(project, {FILE: CHANGED})
-    chore(ws)
+    refresh_unattended(ws)
     assert model.requests == []
     git(project, "branch", "-f", "main")
     write_files(project, {FILE: ""})
-    chore(ws)
+    refresh_unattended(ws)
     git(project, "checkout", "--", ".")
     assert (len(model.requests), state(ws)) == (1, "fresh")
 
@@ -122,26 +122,26 @@ def test_the_worker_keeps_to_the_daily_cap(ws, model, project):
     commit_code(project, {FILE: CHANGED})
     model.add(answer("confirm"))
     ws.settings.set("daily_calls", "1")
-    chore(ws)
+    refresh_unattended(ws)
     assert (len(model.requests), state(ws, "wiki/file.md"), state(ws)) == (1, "fresh", "stale")
     ws.settings.set("daily_calls", "2")
-    chore(ws)
+    refresh_unattended(ws)
     assert state(ws) == "fresh"
 
 
 def test_the_worker_does_not_repeat_a_question_that_failed(project, ws, model, changed):
     model.add("Which page?")
-    chore(ws)
+    refresh_unattended(ws)
     asked = len(model.requests)
     commit_code(project, {"app.py": "x = 2\n"})
-    chore(ws)
+    refresh_unattended(ws)
     assert len(model.requests) == asked > 0
 
 
 def test_the_worker_follows_moves_with_no_model(project, ws):
     git(project, "mv", "src", "lib")
     commit_code(project, {})
-    chore(ws)
+    refresh_unattended(ws)
     assert ws.head().page(PAGE).refs == (REF.replace("src", "lib"),)
     git(project, "checkout", "-q", "HEAD~")
     assert state(ws) == "fresh"

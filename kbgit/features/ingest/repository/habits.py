@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from kbgit.code.symbols import Definition, Source, text_of
+from kbgit.code.syntax.symbols import Definition, Source, text_of
 from kbgit.privacy.redact import redact
 
 Habit = tuple[str, str, str, str]  # (kind, subject, symbol, example)

@@ -8,8 +8,8 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING
 
-from kbgit.code.languages import family
-from kbgit.code.symbols import text_of
+from kbgit.code.syntax.languages import family
+from kbgit.code.syntax.symbols import text_of
 
 if TYPE_CHECKING:
     from tree_sitter import Node

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
-from kbgit.code import symbols as syntax
+from kbgit.code.syntax import symbols as syntax
 from kbgit.features.ingest.readers.decoding import decode
 from kbgit.features.ingest.repository.habits import habits
 from kbgit.features.ingest.repository.imports import imported

@@ -3,8 +3,8 @@
 from bisect import bisect_left
 from collections.abc import Callable
 
-from kbgit.code.languages import parser_for
-from kbgit.code.symbols import Source, is_source, plain_text
+from kbgit.code.syntax.languages import parser_for
+from kbgit.code.syntax.symbols import Source, is_source, plain_text
 
 
 def reparse(source: Source, data: bytes) -> Source | None:

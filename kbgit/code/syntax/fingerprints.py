@@ -13,9 +13,9 @@ from functools import cache, lru_cache
 from typing import TYPE_CHECKING
 
 from kbgit.base.code_files import ID_LENGTH
-from kbgit.code.languages import Language
-from kbgit.code.literals import string_parts
-from kbgit.code.symbols import docstring_of
+from kbgit.code.syntax.languages import Language
+from kbgit.code.syntax.literals import string_parts
+from kbgit.code.syntax.symbols import docstring_of
 
 if TYPE_CHECKING:
     from tree_sitter import Node

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from kbgit.base.code_files import unix_lines
-from kbgit.code.languages import Language, language_of, parser_for
+from kbgit.code.syntax.languages import Language, language_of, parser_for
 from kbgit.wiki.refs import dotted
 
 if TYPE_CHECKING:
