@@ -79,13 +79,24 @@ class Sandbox:
 
     root: Path
     is_shared: bool = False
+    programs: Path = _BIN  # The folder with the `kb` and `python` of the installation to run.
+
+    def kb(self, *args: str | Path) -> list[str | Path]:
+        """The arguments that run this sandbox's installation of kb."""
+        return [self.programs / "kb", *args]
+
+    def beside(self, other_kb: Path) -> "Sandbox":
+        """A sandbox for another installation, which builds its own vault and caches."""
+        root = Path(tempfile.mkdtemp(prefix="other-", dir=self.root))
+        (root / "home").mkdir()
+        return Sandbox(root, programs=other_kb.absolute().parent)
 
     @property
     def env(self) -> dict[str, str]:
         git_folder = os.path.dirname(shutil.which("git") or "/usr/bin/git")
         return {
             "HOME": str(self.root / "home"),
-            "PATH": os.pathsep.join([str(_BIN), git_folder, os.defpath]),
+            "PATH": os.pathsep.join([str(self.programs), git_folder, os.defpath]),
             "LANG": "C.UTF-8",
             "KB_NO_WORKER": "1",
             "KB_EMBEDDER": "off",
@@ -137,7 +148,7 @@ class Sandbox:
         project.mkdir()
         self.git(project, "init", "--initial-branch=main")
         self.git(project, "commit", "--allow-empty", "-m", "Start")
-        init = kb("init", "--backend", "offline", "--agent", "none", "--yes")
+        init = self.kb("init", "--backend", "offline", "--agent", "none", "--yes")
         self.run(Command(init, cwd=project))
         write_pages(project / ".kb" / "wiki", pages)
         self.commit_vault(project)
@@ -147,7 +158,11 @@ class Sandbox:
         """Commit whatever is in the vault's folder with plain git, and rebuild the caches."""
         self.git(project / ".kb", "add", "--all")
         self.git(project / ".kb", "commit", "--quiet", "--no-verify", "--allow-empty", "-m", "Seed")
-        self.run(Command([sys.executable, "-c", _REFRESH_CACHES], cwd=project))
+        if self.programs == _BIN:
+            self.run(Command([sys.executable, "-c", _REFRESH_CACHES], cwd=project))
+        else:  # Another version has other modules, so only its commands can be relied on.
+            self.run(Command(self.kb("context"), cwd=project))
+            self.run(Command(self.kb("search", "page"), cwd=project))
 
     def time(self, commands: Mapping[str, Command], runs: int = 9) -> dict[str, Timing]:
         """Time the commands in turns, each one next to a run of `python -c pass`."""
@@ -202,6 +217,35 @@ class Sandbox:
         if command.check:
             command.check(output)
         return spent
+
+
+def print_side_by_side(
+    box: Sandbox,
+    commands: Mapping[str, Command],
+    other_box: Sandbox,
+    other_commands: Mapping[str, Command],
+    runs: int,
+) -> None:
+    """Run each command in turns with the other installation's, and print the ratios.
+
+    Each figure is the median of the ratios within one turn, so changes in load cancel out.
+    """
+    rows = []
+    for label, command in commands.items():
+        pair = [(box, command), (other_box, other_commands[label])]
+        turns = []
+        for _ in range(runs):
+            (wall, cpu), (other_wall, other_cpu) = [_prepare_and_clock(*each) for each in pair]
+            bare_cpu = box._clock(Command([sys.executable, "-c", "pass"]))[1]
+            turns.append((cpu * 1000, cpu / other_cpu, wall / other_wall, cpu / bare_cpu))
+        rows.append([label, *map(statistics.median, zip(*turns, strict=True))])
+    print_table(["Command", "CPU ms", "x other, CPU", "x other, wall", f"x {BASELINE}, CPU"], rows)
+
+
+def _prepare_and_clock(box: Sandbox, command: Command) -> tuple[float, float]:
+    if command.before:
+        command.before()
+    return box._clock(command)
 
 
 def _progress(label: str, seconds: float, megabytes: float) -> None:

@@ -1,23 +1,31 @@
 """Time and memory of each hook, as an agent's settings run it and as `kb hook`.
 
-python -m benchmarks.hooks [PAGES]
+python -m benchmarks.hooks [PAGES] [--against OTHER_VENV/bin/kb] [--runs N]
 
 The seeded pages are all concepts, which a brief only lists. So three in ten then become rules,
 anti-patterns and decisions, anchored to code, and the session moves to a branch with a commit.
 """
 
+import argparse
 import json
-import sys
 import time
 from dataclasses import replace
 from pathlib import Path
 
-from benchmarks.harness import Command, Sandbox, kb, print_table, print_timings, sandbox
+from benchmarks.harness import (
+    Command,
+    Sandbox,
+    kb,
+    print_side_by_side,
+    print_table,
+    print_timings,
+    sandbox,
+)
 from benchmarks.seeded import page_name, prompt_for
 from kbgit.base.code_files import blob_id
-from kbgit.features.setup.wiring.entries import hook_command
 
 _TYPES = ("tenet", "anti-pattern", "decision")
+_INJECTING = ("start", "prompt", "file", "failed command")
 _CODE_FILES = 1000
 _OUTPUT = "tests/test_queue.py ........................ [ 40%]\n" * 40
 _ERROR = "error: the queue broker is not reachable"
@@ -40,10 +48,12 @@ def _anchor(box: Sandbox, project: Path, pages: int) -> None:
         meta = f"type: {_TYPES[number % 10]}\nrefs: [{path}]\nanchors: [{anchor}]"
         page = project / ".kb" / "wiki" / f"{page_name(number)}.md"
         page.write_text(page.read_text().replace("type: concept", meta))
+    broker = f"---\ntitle: Start the broker first\ntype: pattern\nerrors: ['{_ERROR}']\n---\n"
+    (project / ".kb" / "wiki" / "start-the-broker.md").write_text(broker + "Run `make broker`.\n")
     box.commit_vault(project)
-    box.run(Command(kb("remember", "Start the broker first.", "--error", _ERROR), cwd=project))
     box.git(project, "switch", "-qc", "work")
     (project / "src/part1/new.py").write_text("x = 1\n")
+    (project / "notes.txt").write_text("No page is about this file.\n")
     box.git(project, "add", "--all")
     box.git(project, "commit", "-qm", "Work")
 
@@ -52,6 +62,17 @@ def _shell_event(command: str, **result: object) -> dict[str, object]:
     name = "PostToolUseFailure" if "error" in result else "PostToolUse"
     call = {"tool_name": "Bash", "tool_input": {"command": command}}
     return {"hook_event_name": name, **call, **result}
+
+
+def _before_tool(tool: str, **arguments: str) -> dict[str, object]:
+    return {"hook_event_name": "PreToolUse", "tool_name": tool, "tool_input": arguments}
+
+
+def _installed_hook(box: Sandbox, project: Path) -> str:
+    """The shell command that this installation's `kb init` puts in Claude Code's settings."""
+    box.run(Command(box.kb("init", "--agent", "claude", "--yes"), cwd=project))
+    settings = json.loads((box.root / "home" / ".claude" / "settings.json").read_text())
+    return settings["hooks"]["SessionStart"][0]["hooks"][0]["command"]
 
 
 def _commands(
@@ -63,6 +84,9 @@ def _commands(
         "prompt": {"hook_event_name": "UserPromptSubmit", "prompt": prompt_for(pages // 2 + 5)},
         "generic prompt": {"hook_event_name": "UserPromptSubmit", "prompt": "run the tests"},
         "file": {"hook_event_name": "PostToolUse", "tool_input": {"file_path": _code_file(7)[0]}},
+        "before Read": _before_tool("Read", file_path="notes.txt"),
+        "before Grep": _before_tool("Grep", pattern="LIMIT", path="src"),
+        "before Bash": _before_tool("Bash", command="make test"),
         "command": _shell_event("make test", tool_response={"stdout": _OUTPUT}),
         "piped command": _shell_event("make test 2>&1 | tail", tool_response={"stdout": _OUTPUT}),
         "failed command": _shell_event("make test", error=f"Exit code 2\n{_OUTPUT}{_ERROR}"),
@@ -73,20 +97,20 @@ def _commands(
         for file in box.root.glob("home/.cache/kb/vaults/*/contexts/*"):
             file.unlink()
 
+    installed = ["sh", "-c", _installed_hook(box, project)]
     commands = {}
     for name, event in events.items():
         if only and name not in only:
             continue
         stdin = json.dumps({**common, **event}).encode()
-        installed = ["sh", "-c", hook_command("claude")]
         command = Command(installed, stdin, project, before=forget_what_was_shown)
         forget_what_was_shown()
-        if ("kb-memory" in box.run(command)) != (
-            name in ("start", "prompt", "file", "failed command")
-        ):
+        has_injected = "kb-memory" in box.run(command)
+        is_optional = name == "failed command" and box.kb() != kb()  # Older versions lack it.
+        if has_injected != (name in _INJECTING) and not is_optional:
             raise SystemExit(f"the {name} hook did not do its work, so its time would mean nothing")
         commands[name] = command
-        commands[f"{name}, as `kb hook`"] = replace(command, argv=kb("hook", "claude"))
+        commands[f"{name}, as `kb hook`"] = replace(command, argv=box.kb("hook", "claude"))
     return commands
 
 
@@ -109,6 +133,20 @@ def _waking_the_worker(box: Sandbox, project: Path, start: Command) -> dict[str,
 
     waking = replace(start, env={"KB_NO_WORKER": ""}, before=wait_for_the_worker)
     return {"start": waking, "capture": replace(waking, stdin=json.dumps(end).encode())}
+
+
+def compare(pages: int, other_kb: Path, runs: int) -> None:
+    """Time the installed hooks against those of another installation, which may lack the newer."""
+    with sandbox() as box:
+        other = box.beside(other_kb)
+        commands = []
+        for each in (box, other):
+            project = each.project(pages)
+            _anchor(each, project, pages)
+            commands.append(_commands(each, project, pages))
+        ours, theirs = commands
+        installed = {name: command for name, command in ours.items() if "`kb hook`" not in name}
+        print_side_by_side(box, installed, other, theirs, runs)
 
 
 def main(pages: int) -> None:
@@ -135,4 +173,12 @@ def main(pages: int) -> None:
 
 
 if __name__ == "__main__":
-    main(int(sys.argv[1]) if len(sys.argv) > 1 else 10_000)
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("pages", type=int, nargs="?", default=10_000)
+    parser.add_argument("--against", type=Path, help="the `kb` of another installation")
+    parser.add_argument("--runs", type=int, default=41, help="of each hook, with --against")
+    args = parser.parse_args()
+    if args.against:
+        compare(args.pages, args.against, args.runs)
+    else:
+        main(args.pages)

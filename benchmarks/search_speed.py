@@ -1,6 +1,7 @@
 """Times the first index, `kb search`, and a search after one edit.
 
 python -m benchmarks.search_speed [--pages N] [--qmd PROGRAM] [--basic-memory PROGRAM]
+python -m benchmarks.search_speed [--pages N] --against OTHER_VENV/bin/kb
 
 Each peer indexes the same folder, and is timed in turns with kb. qmd needs Node 22 on PATH.
 """
@@ -14,7 +15,7 @@ import sys
 from collections.abc import Callable
 from pathlib import Path
 
-from benchmarks.harness import Command, Sandbox, kb, print_table, sandbox
+from benchmarks.harness import Command, Sandbox, print_side_by_side, print_table, sandbox
 from benchmarks.seeded import page_name, prompt_for
 
 _ANSWER = 3
@@ -37,8 +38,10 @@ def remover(*folders: Path) -> Callable[[], object]:
 
 
 def kb_commands(box: Sandbox, project: Path) -> dict[str, Command]:
-    box.run(Command(kb("config", "search.embedder", "off"), cwd=project))  # As qmd's BM25 search.
-    search = kb("search", _QUERY)
+    box.run(
+        Command(box.kb("config", "search.embedder", "off"), cwd=project)
+    )  # As qmd's BM25 search.
+    search = box.kb("search", _QUERY)
     indexes = (box.root / "home" / ".cache" / "kb" / "vaults").glob("*/search")
     return {
         FIRST: Command(search, cwd=project, before=remover(*indexes)),
@@ -97,10 +100,16 @@ def main() -> None:
     parser.add_argument("--qmd", type=Path)
     parser.add_argument("--basic-memory", type=Path)
     parser.add_argument("--runs", type=int, default=9)
+    parser.add_argument("--against", type=Path, help="the `kb` of another installation")
     args = parser.parse_args()
     with sandbox() as box:
         project = box.project(args.pages)
         tools = {"kb": kb_commands(box, project)}
+        if args.against:
+            other = box.beside(args.against)
+            theirs = kb_commands(other, other.project(args.pages))
+            print_side_by_side(box, tools["kb"], other, theirs, args.runs)
+            return
         if args.qmd:
             tools["qmd"] = qmd_commands(box, project, args.qmd.absolute())
         if args.basic_memory:

@@ -1,4 +1,8 @@
-"""Works something out on another core, in a copy of this process that needs no start-up."""
+"""Runs work on another core, in a forked copy of this process, which needs no start-up.
+
+The work may only read, and its results must be values that `marshal` can carry. Wherever a fork
+is refused or a child fails, the caller does the work itself.
+"""
 
 from __future__ import annotations
 
@@ -9,41 +13,49 @@ import sys
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable
+    from collections.abc import Callable, Iterable
     from typing import Any
+
+_LENGTH_BYTES = 8
+# Room for many results, so that a child can work on while its parent is busy.
+_PIPE_BYTES = 1 << 19
 
 
 class Forked:
-    """`work` may only read, and must return what marshal can carry."""
+    """A child process that sends back each value that `work` yields. It must be closed."""
 
-    def __init__(self, work: Callable[[], object]) -> None:
+    def __init__(self, work: Callable[[], Iterable[object]]) -> None:
         self._result = None
         receiving, sending = os.pipe()
         self._pipe = os.fdopen(receiving, "rb")
         try:
             self._child = os.fork()
-            if not self._child:
+            if self._child == 0:
                 self._pipe.close()
-                _send(work, sending)
+                _send_and_exit(work, sending)
         except OSError:
             self._pipe.close()
             raise
         finally:
             os.close(sending)
-        _part_from(self._child)
+
+    def next_result(self) -> Any:
+        """Wait for the next value and return it, or None if the child has ended or failed."""
+        length = int.from_bytes(self._pipe.read(_LENGTH_BYTES))
+        try:
+            return marshal.loads(self._pipe.read(length))
+        except (EOFError, ValueError):
+            return None
 
     def result(self) -> Any:
-        """Wait for the answer. None if the child failed, and the caller must do the work."""
+        """Return the only value, on this call and any later one, or None if the child failed."""
         if not self._pipe.closed:
             with self._pipe:
-                data = self._pipe.read()
-            try:
-                self._result = marshal.loads(data)
-            except (EOFError, ValueError):
-                return None
+                self._result = self.next_result()
         return self._result
 
     def close(self) -> None:
+        """Stop listening, and wait for the child to end. Close the youngest child first."""
         self._pipe.close()
         try:
             os.waitpid(self._child, 0)
@@ -52,7 +64,15 @@ class Forked:
 
 
 def fork(work: Callable[[], object]) -> Forked | None:
-    """None where a fork is impossible, of no use, or unsafe, as it is beside threads."""
+    """Start a child that computes one result. Return None if there can be no child."""
+    return fork_stream(lambda: [work()])
+
+
+def fork_stream(work: Callable[[], Iterable[object]]) -> Forked | None:
+    """Start a child that yields results.
+
+    Return None where a fork is impossible, of no use, or unsafe, as it is beside threads.
+    """
     if not hasattr(os, "fork") or usable_cores() < 2 or _has_threads():
         return None
     try:
@@ -62,8 +82,10 @@ def fork(work: Callable[[], object]) -> Forked | None:
 
 
 def usable_cores() -> int:
-    """In a container or under `taskset`, fewer than the machine has."""
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    """Return how many cores this process may use, which in a container can be few."""
+    if hasattr(os, "sched_getaffinity"):
+        return len(os.sched_getaffinity(0))
+    return os.cpu_count() or 1
 
 
 def _has_threads() -> bool:
@@ -73,21 +95,25 @@ def _has_threads() -> bool:
         return "threading" in sys.modules and sys.modules["threading"].active_count() > 1
 
 
-def _part_from(child: int) -> None:
-    """Linux can leave a child on its parent's core for longer than the work takes."""
-    if hasattr(os, "sched_setaffinity"):
-        cores = sorted(os.sched_getaffinity(0))
-        for process, allowed in ((child, cores[1::2]), (0, cores[::2]), (0, cores), (child, cores)):
-            try:
-                os.sched_setaffinity(process, allowed)
-            except OSError:  # The child has finished already.
-                continue
-
-
-def _send(work: Callable[[], Any], descriptor: int) -> None:
+def _send_and_exit(work: Callable[[], Iterable[Any]], descriptor: int) -> None:
     try:
-        gc.disable()  # The parent's garbage, such as a database connection, is not ours to close.
+        gc.freeze()  # The parent's garbage, such as a database connection, is not ours to close.
+        gc.set_threshold(50_000)
+        _widen_pipe(descriptor)
         with open(descriptor, "wb") as pipe:
-            pipe.write(marshal.dumps(work(), 2))
+            for value in work():
+                data = marshal.dumps(value, 2)
+                pipe.write(len(data).to_bytes(_LENGTH_BYTES))
+                pipe.write(data)
     finally:
         os._exit(0)
+
+
+def _widen_pipe(descriptor: int) -> None:
+    if sys.platform == "linux":
+        import fcntl
+
+        try:
+            fcntl.fcntl(descriptor, fcntl.F_SETPIPE_SZ, _PIPE_BYTES)
+        except OSError:
+            pass  # The usual size works too.

@@ -5,23 +5,22 @@ import os
 
 import numpy as np
 
-from kbgit.index.model_files import load_tokenizer, model_file, running
+from kbgit.index.model_files import ONNX_FILES, load_tokenizer, model_file, running
 from kbgit.index.onnx_model import OnnxModel, Vectors
 
-_LONGEST = 256
-_FILES = ("onnx/model_quantized.onnx", "onnx/model.onnx", "model.onnx")
+_MOST_TOKENS = 256
 
 
 class Embedder:
     def __init__(self, model: str) -> None:
-        self._tokenizer = load_tokenizer(model, _LONGEST)
-        file = model_file(model, *_FILES)
+        self._tokenizer = load_tokenizer(model, _MOST_TOKENS)
+        file = model_file(model, *ONNX_FILES)
         status = os.stat(file)
         self.identity = f"{os.path.realpath(file)} {status.st_size} {status.st_mtime_ns}"
         self._model = OnnxModel(file)
 
     def embed(self, text: str) -> Vectors:
-        """A vector of length 1."""
+        """Return the embedding of `text`, as a vector of length 1."""
         output = self._model(self._tokenizer.encode(text))
         vector = output.sum(axis=0) if output.ndim == 2 else output
         return np.asarray(vector / max(float(np.linalg.norm(vector)), 1e-9), dtype=np.float32)

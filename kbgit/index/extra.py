@@ -6,4 +6,4 @@ INSTALL_HINT = "they need the `semantic` extra, kbgit[semantic]"
 
 
 def has_semantic_extra() -> bool:
-    return all(map(find_spec, ("onnxruntime", "tokenizers", "huggingface_hub", "safetensors")))
+    return all(map(find_spec, ("onnxruntime", "tokenizers", "huggingface_hub")))

@@ -12,11 +12,16 @@ from kbgit.base.errors import KbError
 from kbgit.base.files import write_atomic
 from kbgit.base.paths import cache_home
 
-_ANSWER_SECONDS, _DOWNLOAD_SECONDS, _RETRY_SECONDS = 5, 120, 600
+# Where a model may keep its ONNX export, the smallest first.
+ONNX_FILES = ("onnx/model_quantized.onnx", "onnx/model.onnx", "model.onnx")
+
+_ANSWER_SECONDS = 5
+_DOWNLOAD_SECONDS = 120
+_RETRY_SECONDS = 600
 
 
 def model_file(model: str, *choices: str) -> str:
-    """The first of `choices` that the model has."""
+    """Return the path of the first of `choices` that the model has."""
     folder = os.path.expanduser(model)
     # A hub name can look like a relative path, and a project must not be able to supply a model.
     if os.path.isabs(folder):
@@ -28,7 +33,10 @@ def model_file(model: str, *choices: str) -> str:
 
 
 def _from_hub(model: str, choices: tuple[str, ...]) -> str:
-    """After a failure the hub is left alone for a while, or every search would wait for it."""
+    """Return the file from the hub's cache, or download it.
+
+    After a failure the hub is left alone for a while, or every search would wait for it.
+    """
     from huggingface_hub import constants, hf_hub_download, try_to_load_from_cache
 
     logging.getLogger("huggingface_hub").setLevel(logging.ERROR)
@@ -55,7 +63,7 @@ def _first_on_hub(model: str, choices: tuple[str, ...]) -> str:
 
 
 def _within(seconds: float, call: Callable[[], object]) -> str:
-    """The result, or "" if it fails or is late. The hub's client may retry or wait without end."""
+    """Return the result of `call`, or "" if it fails or is late. The hub's client may hang."""
     results = []
 
     def run() -> None:
@@ -79,7 +87,7 @@ def load_tokenizer(model: str, longest: int) -> Any:
 
 @contextmanager
 def running(model: str) -> Iterator[None]:
-    """The runtimes raise types of their own for a damaged or unsuitable model."""
+    """Turn whatever the runtimes raise for a damaged or unsuitable model into a KbError."""
     try:
         yield
     except KbError:

@@ -1,18 +1,12 @@
-"""Reads files into index entries; for many files, in a child process on each core.
+"""Reads files into index entries. Many files are shared out among a child on each core."""
 
-The children are plain programs. Forking is unsafe beside threads, and `multiprocessing` would
-run the main module of whichever script uses kb as a library.
-"""
-
-import gc
 import hashlib
-import marshal
-import sys
 import time
 from collections.abc import Iterator
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack
+from functools import partial
 
-from kbgit.base.forked import usable_cores
+from kbgit.base.forked import fork_stream, usable_cores
 from kbgit.index.entries import Entry, make_entries
 from kbgit.index.scan import file_status, stamp
 from kbgit.privacy.passages import public_part
@@ -29,44 +23,38 @@ Reading = tuple[str, int, str, Entry | None]
 _FILES_PER_CHILD = 500
 _MOST_CHILDREN = 4
 _BATCH = 32
-_PIPE = 1 << 19  # Room for a few batches, so that no child waits for the other.
 _SECOND = 1_000_000_000
-_UNSETTLED = 0
+_READ_AGAIN = 0  # A stamp that no file has.
 
 
 def read_files(vault: str, jobs: list[Job], analyzer: Analyzer) -> Iterator[Reading]:
-    """A reading for each job, in order."""
+    """Yield a reading for each job, in order."""
     children = min(len(jobs) // _FILES_PER_CHILD, usable_cores(), _MOST_CHILDREN)
     done = 0
     if children > 1:
-        with suppress(OSError, EOFError, ValueError):  # What a child leaves undone is read here.
-            for reading in _from_children(vault, jobs, children):
-                yield reading
-                done += 1
-    yield from _read_all(vault, jobs[done:], analyzer)
+        for reading in _from_children(vault, jobs, analyzer, children):
+            yield reading
+            done += 1
+    yield from _read_all(vault, jobs[done:], analyzer)  # Whatever the children left undone.
 
 
-def _from_children(vault: str, jobs: list[Job], count: int) -> Iterator[Reading]:
-    from subprocess import DEVNULL, PIPE, Popen
-
-    # With -P, no module in the working folder can stand in for one of ours.
-    argv = [sys.executable, "-P", "-m", __name__]
+def _from_children(
+    vault: str, jobs: list[Job], analyzer: Analyzer, count: int
+) -> Iterator[Reading]:
+    """Yield the readings of `count` children in turn, until one of them fails."""
     with ExitStack() as stack:
-        children = [
-            stack.enter_context(
-                Popen(argv, stdin=PIPE, stdout=PIPE, stderr=DEVNULL, pipesize=_PIPE)
-            )
-            for _ in range(count)
-        ]
-        for number, child in enumerate(children):
-            stack.callback(child.kill)
-            assert child.stdin
-            with child.stdin as pipe:
-                pipe.write(marshal.dumps((vault, jobs[number::count])))
+        children = []
+        for number in range(count):
+            child = fork_stream(partial(_read_all, vault, jobs[number::count], analyzer))
+            if child is None:
+                return
+            stack.callback(child.close)
+            children.append(child)
         for number in range(len(jobs)):
-            output = children[number % count].stdout
-            assert output
-            yield marshal.loads(output.read(int.from_bytes(output.read(4))))
+            reading = children[number % count].next_result()
+            if reading is None:
+                return
+            yield reading
 
 
 def _read_all(vault: str, jobs: list[Job], analyzer: Analyzer) -> Iterator[Reading]:
@@ -82,7 +70,7 @@ def _read(vault: str, path: str, known_digest: str) -> tuple[str, int, str, Page
         return path, 0, "", None
     # A second save within one tick of the file system's clock would leave the stamp as it is.
     tick = _SECOND // 50 if status.st_mtime_ns % _SECOND else 2 * _SECOND
-    file_stamp = stamp(status) if abs(time.time_ns() - status.st_mtime_ns) > tick else _UNSETTLED
+    file_stamp = stamp(status) if abs(time.time_ns() - status.st_mtime_ns) > tick else _READ_AGAIN
     try:
         with open(f"{vault}/{path}", "rb", buffering=0) as file:
             data = public_part(file.read()) if status.st_size <= FILE_BYTES else b""
@@ -94,17 +82,3 @@ def _read(vault: str, path: str, known_digest: str) -> tuple[str, int, str, Page
     if digest == known_digest:
         return path, file_stamp, digest, None
     return path, file_stamp, digest, screened_page(path, data)
-
-
-def _serve() -> None:
-    gc.set_threshold(50_000)
-    vault, jobs = marshal.loads(sys.stdin.buffer.read())
-    analyzer = Analyzer()
-    with open(sys.stdout.fileno(), "wb", buffering=1 << 15, closefd=False) as output:
-        for reading in _read_all(vault, jobs, analyzer):
-            data = marshal.dumps(reading)
-            output.write(len(data).to_bytes(4) + data)
-
-
-if __name__ == "__main__":
-    _serve()

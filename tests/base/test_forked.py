@@ -6,15 +6,16 @@ import pytest
 
 SCRIPT = """
 import os, threading
-from kbgit.base.forked import fork
+from kbgit.base.forked import fork, fork_stream
 
-cores = os.sched_getaffinity(0)
 child, failing = fork(lambda: (os.getpid(), "x" * 500_000)), fork(lambda: 1 / 0)
 pid, text = child.result()
 assert pid != os.getpid() and len(text) == 500_000 and failing.result() is None
 child.close(), failing.close()
 fork(lambda: "x" * 500_000).close()  # An answer that nobody reads blocks nothing.
-assert os.sched_getaffinity(0) == cores
+stream = fork_stream(lambda: (6 // n for n in (3, 2, 0)))
+assert [stream.next_result() for _ in range(3)] == [2, 3, None]
+stream.close()
 threading.Thread(target=threading.Event().wait, daemon=True).start()
 assert fork(list) is None
 """

@@ -1,3 +1,4 @@
+import itertools
 import os
 import random
 import subprocess
@@ -6,6 +7,7 @@ from pathlib import Path
 
 import pytest
 
+from kbgit.base.forked import Forked
 from kbgit.features.query.search import search
 from kbgit.index import reader, writer
 from kbgit.rank.store import index_file
@@ -73,8 +75,14 @@ def test_an_edit_that_keeps_the_size_and_time_is_noticed(ws):
     assert not search(ws, "apple")
 
 
-@pytest.mark.parametrize("program", [sys.executable, "/no/such/python", "false"])
-def test_child_processes_give_the_same_index_and_may_fail(ws, monkeypatch, program):
+@pytest.mark.skipif(not hasattr(os, "fork"), reason="needs fork")
+@pytest.mark.filterwarnings("ignore:.*multi-threaded")
+@pytest.mark.parametrize(
+    "start_child",
+    [Forked, lambda work: None, lambda work: Forked(lambda: itertools.islice(work(), 2))],
+    ids=["works", "refused", "ends early"],
+)
+def test_child_processes_give_the_same_index_and_may_fail(ws, monkeypatch, start_child):
     for number in range(9):
         put(ws, f"p{number}", f"Page {number}", f"The word{number} links to [[p0]].")
     with open_index(ws) as index:
@@ -82,7 +90,7 @@ def test_child_processes_give_the_same_index_and_may_fail(ws, monkeypatch, progr
     monkeypatch.setattr(reader, "_FILES_PER_CHILD", 2)
     monkeypatch.setattr(writer, "_RECOUNT_FROM", 2)
     monkeypatch.setattr(reader, "usable_cores", lambda: 2)
-    monkeypatch.setattr(sys, "executable", program)
+    monkeypatch.setattr(reader, "fork_stream", start_child)
     assert rebuilt(ws) == alone
 
 
