@@ -6,7 +6,7 @@ A page on which the sides disagree is marked as disputed, and git is told of the
 import sys
 from pathlib import Path
 
-from kbgit.wiki.merge import merge_file
+from kbgit.wiki.merge.files import merge_file
 
 
 def main(base: str, ours: str, theirs: str, path: str) -> int:

@@ -8,8 +8,8 @@ from dataclasses import dataclass, replace
 from kbgit.vault.incoming import needs_review, unsafe_path
 from kbgit.wiki import ledger
 from kbgit.wiki.evidence import cited_ids
-from kbgit.wiki.merge_disputes import MARKERS, RECORDS, REMOVED, STATEMENT, read_property_entry
-from kbgit.wiki.merge_pieces import Piece, join_pieces, split_pieces
+from kbgit.wiki.merge.disputes import MARKERS, RECORDS, REMOVED, STATEMENT, read_property_entry
+from kbgit.wiki.merge.pieces import Piece, join_pieces, split_pieces
 from kbgit.wiki.page import Page
 from kbgit.wiki.relink import delete
 from kbgit.wiki.snapshot import Snapshot

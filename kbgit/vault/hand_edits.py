@@ -115,7 +115,7 @@ def _without_secrets(data: bytes) -> bytes:
 
 def _merged(store: Store, head: Snapshot, path: str, base: str, data: bytes | None) -> bytes | None:
     """The editor never saw kb's later commit to this file, so committing it would undo that."""
-    from kbgit.wiki.merge import merge_file
+    from kbgit.wiki.merge.files import merge_file
     from kbgit.wiki.page import parse_page
 
     if data is not None and path.endswith(".md") and parse_page(path, data).problem:

@@ -5,8 +5,8 @@ import sys
 from collections.abc import Iterable
 
 from kbgit.wiki.ledger import LEDGER
-from kbgit.wiki.merge import merge_file
-from kbgit.wiki.merge_disputes import MARKERS, with_disputes
+from kbgit.wiki.merge.disputes import MARKERS, with_disputes
+from kbgit.wiki.merge.files import merge_file
 from kbgit.wiki.names import INSTRUCTION_NAMES, is_safe_path
 from kbgit.wiki.page import Page, is_page
 from kbgit.wiki.snapshot import Snapshot, is_generated

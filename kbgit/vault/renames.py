@@ -6,7 +6,7 @@ from itertools import product
 
 from kbgit.wiki.evidence import cited_ids, strip_citations
 from kbgit.wiki.links import fold
-from kbgit.wiki.merge_align import likeness, words
+from kbgit.wiki.merge.align import likeness, words
 from kbgit.wiki.note import NOTE_FOLDERS
 from kbgit.wiki.page import is_page
 from kbgit.wiki.snapshot import Snapshot

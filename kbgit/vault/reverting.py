@@ -4,8 +4,8 @@ from kbgit.privacy import forgetting
 from kbgit.vault.dispute_edits import GONE, find_disputes, settlement
 from kbgit.vault.three_way import merge_snapshots
 from kbgit.wiki import ledger
-from kbgit.wiki.merge_disputes import RECORDS, read_property_entry
-from kbgit.wiki.merge_pieces import join_pieces, split_pieces
+from kbgit.wiki.merge.disputes import RECORDS, read_property_entry
+from kbgit.wiki.merge.pieces import join_pieces, split_pieces
 from kbgit.wiki.note import NOTE_FOLDERS
 from kbgit.wiki.page import UNTRUSTED_FOLDERS, WIKI, is_page
 from kbgit.wiki.relink import repair_links

@@ -5,8 +5,8 @@ from collections.abc import Iterable, Mapping
 from kbgit.privacy.forgetting import RECORDS as FORGOTTEN
 from kbgit.vault.renames import namesakes, renames, twins
 from kbgit.wiki import ledger
-from kbgit.wiki.merge import merge_file
-from kbgit.wiki.merge_disputes import file_record
+from kbgit.wiki.merge.disputes import file_record
+from kbgit.wiki.merge.files import merge_file
 from kbgit.wiki.page import UNTRUSTED_FOLDERS, is_page, parse_page
 from kbgit.wiki.relink import repair_links
 from kbgit.wiki.snapshot import Snapshot

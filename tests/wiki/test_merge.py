@@ -1,6 +1,6 @@
 import pytest
 
-from kbgit.wiki.merge import Merged, merge_file
+from kbgit.wiki.merge.files import Merged, merge_file
 from kbgit.wiki.page import parse_page
 
 PATH = "wiki/cache.md"

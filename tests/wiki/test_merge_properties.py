@@ -5,8 +5,8 @@ import re
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from kbgit.wiki.merge import Merged, merge_file
-from kbgit.wiki.merge_pieces import join_pieces, split_pieces
+from kbgit.wiki.merge.files import Merged, merge_file
+from kbgit.wiki.merge.pieces import join_pieces, split_pieces
 from kbgit.wiki.page import parse_page
 
 PATH = "wiki/p.md"

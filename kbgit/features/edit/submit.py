@@ -18,7 +18,7 @@ from kbgit.vault.outcome import Outcome
 from kbgit.vault.publish import write
 from kbgit.vault.workspace import Workspace
 from kbgit.wiki.change import Change
-from kbgit.wiki.merge_disputes import with_disputes
+from kbgit.wiki.merge.disputes import with_disputes
 from kbgit.wiki.page import is_page
 from kbgit.wiki.snapshot import Snapshot
 

@@ -16,7 +16,7 @@ from kbgit.wiki import relink
 from kbgit.wiki.clock import now
 from kbgit.wiki.evidence import Evidence
 from kbgit.wiki.ledger import GENERATED
-from kbgit.wiki.merge import merge_file
+from kbgit.wiki.merge.files import merge_file
 from kbgit.wiki.page import WIKI, page_name, parse_page
 from kbgit.wiki.snapshot import Edits, Snapshot
 from kbgit.wiki.writing import new_page, set_meta

@@ -4,7 +4,7 @@ from kbgit.features.compile.run import compile_sources
 from kbgit.features.packs.entries import select
 from kbgit.features.packs.scope import Scope
 from kbgit.wiki.evidence import make_evidence, times_repeated
-from kbgit.wiki.merge import merge_file
+from kbgit.wiki.merge.files import merge_file
 from kbgit.wiki.page import parse_page
 from tests.support.compiling import add_note, answer, fact, update, verdict, wiki
 from tests.support.scripted import script_model

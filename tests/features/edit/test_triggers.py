@@ -3,7 +3,7 @@ import json
 import pytest
 
 from kbgit import Vault
-from kbgit.wiki.merge_meta import merge_yaml
+from kbgit.wiki.merge.properties import merge_yaml
 from tests.support.vaults import write_files
 
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from kbgit.wiki import frontmatter
-from kbgit.wiki.merge_align import choose, merge_order, merge_sets
+from kbgit.wiki.merge.align import choose, merge_order, merge_sets
 from kbgit.wiki.triggers import TRIGGERS
 from kbgit.wiki.writing import set_meta
 

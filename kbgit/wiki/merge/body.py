@@ -10,8 +10,8 @@ from collections.abc import Collection, Iterable
 from dataclasses import dataclass, replace
 
 from kbgit.wiki.evidence import cited_ids
-from kbgit.wiki.merge_align import align, choose, merge_order, merge_runs, merge_sets
-from kbgit.wiki.merge_pieces import Piece, join_pieces, kind_of, split_pieces
+from kbgit.wiki.merge.align import align, choose, merge_order, merge_runs, merge_sets
+from kbgit.wiki.merge.pieces import Piece, join_pieces, kind_of, split_pieces
 
 # A position in the base, or for a new piece its section, its text and its count of earlier copies.
 Identity = int | tuple["Identity", str, int]

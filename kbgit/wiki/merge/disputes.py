@@ -9,7 +9,7 @@ import json
 from collections.abc import Iterable
 
 from kbgit.wiki.ledger import LEDGER
-from kbgit.wiki.merge_pieces import Piece
+from kbgit.wiki.merge.pieces import Piece
 from kbgit.wiki.page import parse_page
 from kbgit.wiki.writing import set_meta
 

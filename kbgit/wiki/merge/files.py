@@ -6,17 +6,17 @@ from typing import Any
 from kbgit.base.errors import KbError
 from kbgit.wiki import frontmatter, limits
 from kbgit.wiki.ledger import LEDGER, SKIPPED
-from kbgit.wiki.merge_align import choose, merge_runs
-from kbgit.wiki.merge_body import Clash, merge_bodies
-from kbgit.wiki.merge_disputes import (
+from kbgit.wiki.merge.align import choose, merge_runs
+from kbgit.wiki.merge.body import Clash, merge_bodies
+from kbgit.wiki.merge.disputes import (
     REMOVED,
     STATEMENT,
     property_entry,
     statement_entry,
     with_disputes,
 )
-from kbgit.wiki.merge_meta import DERIVED, LATEST_WINS, merge_yaml
-from kbgit.wiki.merge_pieces import split_pieces
+from kbgit.wiki.merge.pieces import split_pieces
+from kbgit.wiki.merge.properties import DERIVED, LATEST_WINS, merge_yaml
 from kbgit.wiki.page import Page, is_page, parse_page
 from kbgit.wiki.writing import encode_like, set_meta
 
