@@ -9,6 +9,7 @@ from pathlib import Path
 from kbgit.base import inbox, paths, wake
 from kbgit.base.errors import KbError
 from kbgit.base.failures import clear_failure
+from kbgit.base.log import log_debug, write_log
 from kbgit.base.paths import Places
 from kbgit.features.capture import schedule
 from kbgit.features.capture.backfill import backfill_if_requested
@@ -28,6 +29,7 @@ from kbgit.features.sync import automatic as sync
 from kbgit.features.upkeep import dream
 from kbgit.store.authorship import in_background
 from kbgit.vault import caches
+from kbgit.vault.error_handler import screened_traceback
 from kbgit.vault.failures import record_failure
 from kbgit.vault.keeping import keep_what_is_seen
 from kbgit.vault.workspace import Workspace, open_workspace
@@ -167,10 +169,12 @@ def _places(vault_path: str | None, cwd: Path) -> Places:
 @contextmanager
 def _reporting(places: Places, task: str) -> Iterator[None]:
     """One task's failure, even by a bug, must not keep the others from running."""
+    log_debug("worker", f"starting {task} for {places.vault}")
     try:
         yield
     except Exception as error:
         if not _is_gone(places):
+            write_log(f"worker, {task}", screened_traceback(error))
             expected = isinstance(error, KbError | OSError)
             message = str(error) if expected else f"unexpected {type(error).__name__}: {error}"
             record_failure(places, task, message)

@@ -1,4 +1,4 @@
-"""What a command gets: its workspace, the common options, and the ways to speak."""
+"""What a command is given: its workspace, the common options, and ways to print and ask."""
 
 import dataclasses
 import json
@@ -10,7 +10,7 @@ from collections.abc import Mapping, Sequence
 from functools import cached_property
 from typing import Any
 
-from kbgit.base.errors import NeedsApproval
+from kbgit.base.errors import KbError, NeedsApproval
 from kbgit.base.wrapper import TAG
 from kbgit.cli.output import painted, print_json, print_text
 from kbgit.vault.outcome import Outcome
@@ -27,6 +27,8 @@ class Declined(NeedsApproval):
 
 
 class Invocation:
+    """One run of a command. Every command takes it as its first argument, `ctx`."""
+
     def __init__(
         self,
         vault_path: str | None = None,
@@ -45,6 +47,7 @@ class Invocation:
 
     @property
     def interactive(self) -> bool:
+        """Whether a person is at the terminal to answer questions."""
         return (
             not self.json and sys.stdin is not None and sys.stdin.isatty() and sys.stderr.isatty()
         )
@@ -78,15 +81,22 @@ class Invocation:
         return True
 
     def readable(self, wrapped: str) -> str:
-        """Vault text in the wrapper that agents need, or without it for a person at a terminal."""
-        return _WRAPPER_LINE.sub("", wrapped) if sys.stdout.isatty() else wrapped
+        """Return vault text in the wrapper that agents need, or without it on a terminal."""
+        if sys.stdout.isatty():
+            return _WRAPPER_LINE.sub("", wrapped)
+        return wrapped
 
     def note(self, text: str) -> None:
-        """Progress or a hint."""
+        """Print progress or a hint to stderr."""
         print_text(text, sys.stderr)
 
+    def note_on_terminal(self, text: str) -> None:
+        """Print a line of progress for a person. A script gets nothing."""
+        if self.interactive:
+            self.note(text)
+
     def emit(self, data: object, text: str) -> None:
-        """The command's one result: `data` under --json, else `text`."""
+        """Print the command's one result: `data` under --json, and otherwise `text`."""
         if self.json:
             if self._dry_run is not None:
                 fields = _plain(data)
@@ -100,26 +110,37 @@ class Invocation:
         """Emit a write's result, after `text` and with JSON `fields`. Returns the exit code."""
         lines = "\n".join(filter(None, (text, self.describe(outcome))))
         self.emit({**dataclasses.asdict(outcome), **fields}, lines)
-        return NeedsApproval.exit_code if outcome.proposal else 0
+        return exit_code(failed=False, outcomes=[outcome])
 
     def describe(self, outcome: Outcome, vault: os.PathLike[str] | None = None) -> str:
-        """`vault` is where the commit went, if not to this invocation's own."""
+        """Return a write and how to undo it. `vault` is where it went, if not to this vault."""
         return self.describe_all([outcome], vault=vault)
 
     def describe_all(
         self, outcomes: Sequence[Outcome], total: str = "", vault: os.PathLike[str] | None = None
     ) -> str:
-        """Each write, then the `total`, and then once how to undo them."""
+        """Return a line for each write, then `total`, and then how to undo the last write."""
         lines = [*map(_described, outcomes), total]
         commits = [outcome.commit[:7] for outcome in outcomes if outcome.commit]
         where = vault or self.vault_path
-        option = f" -p {shlex.quote(os.fspath(where))}" if where else ""
+        option = ""
+        if where:
+            option = f" -p {shlex.quote(os.fspath(where))}"
         if commits:
             which = "Undo" if len(commits) == 1 else "Undo the last"
             lines.append(f"{which} with `kb rollback {commits[-1]}{option}`")
         elif any(outcome.dry_run and outcome.paths for outcome in outcomes):
             lines.append("Dry run: nothing was written")
         return "\n".join(filter(None, lines))
+
+
+def exit_code(*, failed: bool, outcomes: Sequence[Outcome] = ()) -> int:
+    """Return 3 if something failed, 4 if a change waits for review, and otherwise 0."""
+    if failed:
+        return KbError.exit_code
+    if any(outcome.proposal for outcome in outcomes):
+        return NeedsApproval.exit_code
+    return 0
 
 
 def _described(outcome: Outcome) -> str:
@@ -136,10 +157,13 @@ def _described(outcome: Outcome) -> str:
         return f"{what} ({outcome.commit[:7]}{cost})"
     if outcome.dry_run and outcome.paths:
         return "\n  ".join([what, *outcome.paths])
-    return what if outcome.paths else "Nothing to change"
+    if outcome.paths:
+        return what
+    return "Nothing to change"
 
 
 def _plain(value: Any) -> object:
+    """Return a value that JSON can hold for one that it cannot."""
     if dataclasses.is_dataclass(value):
         names = (field.name for field in dataclasses.fields(value))
         return {name: getattr(value, name) for name in names if not name.startswith("_")}
@@ -153,5 +177,5 @@ def _plain(value: Any) -> object:
 
 
 def price(cost: float, template: str = " ({})") -> str:
-    """`cost` in `template`, or nothing if it rounds to no cent."""
+    """Return `cost` formatted with `template`, or "" if it is under half a cent."""
     return template.format(f"${cost:.2f}") if cost >= 0.005 else ""

@@ -53,7 +53,12 @@ def main(argv: list[str]) -> int:
                 if changes:
                     changes.close()
             clear_failure(places, _task(event))
+        if os.environ.get("KB_DEBUG"):  # Checked here to save every other hook the import.
+            _log_event(event, places)
     except Exception as error:  # Whatever is wrong with kb, the user's session goes on.
+        from kbgit.base.log import log_without_message
+
+        log_without_message("hook", error)
         if places:
             record_failure(places, _task(event), f"{type(error).__name__}: {error}")
     return 0
@@ -124,6 +129,13 @@ def _ask_git_early(event: Event, places: Places, checkout: Checkout | None) -> "
     from kbgit.inject.brief_changes import Changes
 
     return Changes(checkout)
+
+
+def _log_event(event: Event, places: Places | None) -> None:
+    from kbgit.base.log import log_debug
+
+    vault = places.vault if places else "no vault"
+    log_debug("hook", f"{event.agent} sent {event.name[:40]}, for {vault}")
 
 
 def _task(event: Event) -> str:

@@ -32,7 +32,7 @@ def test_a_bug_is_logged_and_shows_no_traceback(ws, monkeypatch, capsys, home):
     monkeypatch.setattr("kbgit.cli.commands.log.log", lambda *args, **options: 1 / 0)
     assert main(["log"]) == 3
     assert "Traceback" not in capsys.readouterr().err
-    assert "ZeroDivisionError" in (home / ".cache/kb/last-error.log").read_text()
+    assert "ZeroDivisionError" in (home / ".cache/kb/kb.log").read_text()
 
 
 def test_page_text_cannot_drive_the_terminal(ws, kb):

@@ -7,6 +7,8 @@ from contextlib import suppress
 
 import pytest
 
+from tests.support.compiling import add_note
+
 pty = pytest.importorskip("pty")
 
 
@@ -60,3 +62,10 @@ def test_the_wrapper_is_for_agents_only(kb, args):
 def test_colour_gives_way_to_no_color():
     assert "\x1b[" in on_terminal("log", NO_COLOR="")[1]
     assert "\x1b[" not in on_terminal("log", NO_COLOR="1")[1]
+
+
+def test_compile_draws_a_bar_only_on_a_terminal(ws, kb):
+    add_note(ws, 1, ("rule", "Never push to main."))
+    assert kb("compile", "--dry-run").err == ""
+    code, shown = on_terminal("compile", TERM="xterm")
+    assert code == 0 and "Writing pages" in shown and "━" in shown

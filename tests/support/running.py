@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from unittest.mock import patch
 
-from kbgit.base.paths import cache_home
+from kbgit.base.log import log_path
 from kbgit.cli.main import main
 
 
@@ -52,6 +52,6 @@ def run_process(*args, stdin="", cwd=None, env=None):
 
 def _checked(run):
     """A bug must fail its test with the traceback that users are spared."""
-    log = Path(cache_home(), "last-error.log")
+    log = Path(log_path())
     assert "error: unexpected " not in run.err, log.read_text() if log.exists() else run.err
     return run

@@ -3,9 +3,9 @@ from typing import Annotated
 
 import typer
 
-from kbgit.base.errors import KbError, NeedsApproval
-from kbgit.cli.invocation import Invocation, price
+from kbgit.cli.invocation import Invocation, exit_code, price
 from kbgit.cli.options import DryRun
+from kbgit.cli.progress import progress_bars
 from kbgit.features.compile.run import Compiled
 from kbgit.features.sources.compiling import compile_everything
 from kbgit.wiki.change import counted
@@ -30,34 +30,46 @@ def command(
     Example:
       kb compile --redo
     """
-    progress = ctx.note if ctx.interactive else None
-    done = compile_everything(
-        ctx.workspace, notes or (), redo=redo, dry_run=dry_run, progress=progress
-    )
+    with progress_bars(ctx) as on_step:
+        done = compile_everything(
+            ctx.workspace,
+            notes or (),
+            redo=redo,
+            dry_run=dry_run,
+            progress=ctx.note_on_terminal,
+            on_step=on_step,
+        )
     for source, why in done.failed:
         ctx.note(f"error: {source} stays pending: {why}")
     if done.paused:
         ctx.note(f"error: {done.paused}\nhint: the rest stays pending; run `kb compile` later")
     data = {**asdict(done), "commit": done.commit, "pages": done.pages}
     data["failed"] = [{"source": source, "message": why} for source, why in done.failed]
-    if error := done.failed[0][1] if done.failed else done.paused:
-        data["error"] = error
+    if done.failed:
+        _, data["error"] = done.failed[0]
+    elif done.paused:
+        data["error"] = done.paused
     ctx.emit(data, _describe(ctx, done))
-    if error:
-        return KbError.exit_code
-    return NeedsApproval.exit_code if any(o.proposal for o in done.outcomes) else 0
+    return exit_code(failed="error" in data, outcomes=done.outcomes)
 
 
 def _describe(ctx: Invocation, done: Compiled) -> str:
     if not done.outcomes:
-        return "" if done.failed or done.paused else "Nothing to compile"
+        if done.failed or done.paused:
+            return ""  # The errors have been printed.
+        return "Nothing to compile"
     writes = [outcome for outcome in done.outcomes if outcome.paths]
     totals = []
     if len(writes) != 1 or len(done.sources) > 1:
-        pages = counted(len(done.pages), "page") if done.pages else "no new pages"
-        cost = price(done.cost)
-        verb = "Would compile" if done.outcomes[0].dry_run else "Compiled"
-        totals.append(f"{verb} {counted(len(done.sources), 'source')}: {pages}{cost}")
+        totals.append(_total(done))
     if done.dropped:
         totals.append(f"Dropped {counted(done.dropped, 'fact')}; `kb sources --refused` says why")
     return ctx.describe_all(writes, "\n".join(totals))
+
+
+def _total(done: Compiled) -> str:
+    verb = "Compiled"
+    if done.outcomes[0].dry_run:
+        verb = "Would compile"
+    pages = counted(len(done.pages), "page") if done.pages else "no new pages"
+    return f"{verb} {counted(len(done.sources), 'source')}: {pages}{price(done.cost)}"

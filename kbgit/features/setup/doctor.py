@@ -11,9 +11,10 @@ from kbgit.base import paths
 from kbgit.base.errors import KbError
 from kbgit.base.failures import failures
 from kbgit.base.git import git_text
+from kbgit.base.log import log_path, write_log
 from kbgit.features.query.context import session_context
 from kbgit.features.setup.init import wired_agents
-from kbgit.features.setup.wiring.entries import hook_command
+from kbgit.features.setup.wiring.entries import Agent, hook_command
 from kbgit.features.setup.wiring.install import AGENTS, missing_entries, switched_off
 from kbgit.inject.brief import BUDGETS
 from kbgit.inject.inject_text import CLIENT_CAP, size
@@ -22,6 +23,7 @@ from kbgit.privacy.redact import redact
 from kbgit.store.backup import open_backup
 from kbgit.store.git_hook import has_current_hook, has_foreign_hook
 from kbgit.store.repository import BRANCH
+from kbgit.vault.error_handler import screened_traceback
 from kbgit.vault.models import check_backend, client_login
 from kbgit.vault.settings import SETTINGS
 from kbgit.vault.spend import spend
@@ -38,11 +40,12 @@ class Check:
     hint: str = ""
 
 
-Verdicts = Iterator[tuple[str, str, str]]  # level, message, hint
+Verdict = tuple[str, str, str]  # level, message, hint
+Verdicts = Iterator[Verdict]
 
 
 def doctor(ws: Workspace) -> list[Check]:
-    """Every check, even after one has failed. It makes no model call."""
+    """Run every check, even after one has failed, and return the results. No model is called."""
     checks: dict[str, Callable[[Workspace], Verdicts]] = {
         "vault": _vault,
         "backup": _backup,
@@ -51,6 +54,7 @@ def doctor(ws: Workspace) -> list[Check]:
         "back end": _backend,
         "injection": _injection,
         "background": _background,
+        "log": _log,
     }
     found = []
     for name, check in checks.items():
@@ -60,6 +64,7 @@ def doctor(ws: Workspace) -> list[Check]:
         except KbError as error:
             found.append(Check(name, ERROR, error.message, error.hint))
         except Exception as error:  # Damage takes every form, and is what this is run for.
+            write_log(f"doctor, {name}", screened_traceback(error))
             found.append(Check(name, ERROR, f"{type(error).__name__}: {error}"))
     return found
 
@@ -88,9 +93,11 @@ def _vault(ws: Workspace) -> Verdicts:
 def _backup(ws: Workspace) -> Verdicts:
     backup = open_backup(ws.places)
     if backup and backup.ref(BRANCH) == ws.store.head():
-        yield OK, "level with the vault", ""
+        yield OK, "up to date with the vault", ""
+    elif backup:
+        yield WARNING, "behind the vault", "run `kb init`"
     else:
-        yield WARNING, "behind the vault" if backup else "there is none", "run `kb init`"
+        yield WARNING, "there is none", "run `kb init`"
 
 
 def _settings(ws: Workspace) -> Verdicts:
@@ -106,22 +113,26 @@ def _wiring(ws: Workspace) -> Verdicts:
     if not agents:
         yield WARNING, "no agent is wired", "run `kb init`, unless you use the Claude Code plugin"
     for agent in agents:
-        if missing := missing_entries(agent):
-            files = " and ".join(str(entries.path) for entries in missing)
-            message = f"{agent.title}: kb's entries are missing or out of date in {files}"
-            yield ERROR, message, f"run `kb init --agent {agent.name}`"
-        elif where := switched_off(agent):
-            yield ERROR, f"{agent.title}: hooks are switched off by {where}", "remove that setting"
-        elif problem := _try_hook(agent.name):
-            yield ERROR, f"{agent.title}: the hook does not run: {problem}", "reinstall kb"
-        else:
-            yield OK, f"{agent.title} has the hooks and the MCP server", agent.trust_step
+        yield _agent_wiring(agent)
     if agents and not shutil.which("kb"):
         yield WARNING, "`kb` is not on PATH, so agents can use only its MCP tools", "add it"
 
 
+def _agent_wiring(agent: Agent) -> Verdict:
+    """Return the first thing that keeps this agent from using kb, or that all is well."""
+    if missing := missing_entries(agent):
+        files = " and ".join(str(entries.path) for entries in missing)
+        message = f"{agent.title}: kb's entries are missing or out of date in {files}"
+        return ERROR, message, f"run `kb init --agent {agent.name}`"
+    if where := switched_off(agent):
+        return ERROR, f"{agent.title}: hooks are switched off by {where}", "remove that setting"
+    if problem := _try_hook(agent.name):
+        return ERROR, f"{agent.title}: the hook does not run: {problem}", "reinstall kb"
+    return OK, f"{agent.title} has the hooks and the MCP server", agent.trust_step
+
+
 def _try_hook(agent: str) -> str:
-    """Run the installed command, with an event that has no effect."""
+    """Run the installed hook on an event that has no effect. Return its error, or ""."""
     done = subprocess.run(
         [shutil.which("sh") or "/bin/sh", "-c", hook_command(agent)],
         input=json.dumps({"hook_event_name": "Notification", "cwd": os.sep}),
@@ -129,7 +140,10 @@ def _try_hook(agent: str) -> str:
         text=True,
         timeout=60,
     )
-    return (done.stderr.strip().splitlines() or ["it failed"])[-1] if done.returncode else ""
+    if not done.returncode:
+        return ""
+    last_line = done.stderr.strip().rpartition("\n")[2]
+    return last_line or "it failed"
 
 
 def _backend(ws: Workspace) -> Verdicts:
@@ -143,8 +157,10 @@ def _backend(ws: Workspace) -> Verdicts:
         yield WARNING, f"{name}: the worker is paused, as {paused}", ""
     elif login and login.warning:
         yield WARNING, f"{name}: {login.warning}", ""
+    elif login:
+        yield OK, f"{name}, on {redact(login.payer)}", ""
     else:
-        yield OK, f"{name}, on {redact(login.payer)}" if login else name, ""
+        yield OK, name, ""
 
 
 def _injection(ws: Workspace) -> Verdicts:
@@ -165,3 +181,10 @@ def _background(ws: Workspace) -> Verdicts:
         yield WARNING, f"{task} failed at {when}: {message}", ""
     if not failed:
         yield OK, "no failures", ""
+
+
+def _log(ws: Workspace) -> Verdicts:
+    if os.path.exists(log_path()):
+        yield OK, f"tracebacks are in {log_path()}", ""
+    else:
+        yield OK, f"empty; failures go to {log_path()}, and with KB_DEBUG=1 every step", ""

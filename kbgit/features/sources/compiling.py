@@ -8,6 +8,7 @@ from kbgit.features.capture.run import capture
 from kbgit.features.compile.run import Compiled, Progress, compile_sources
 from kbgit.features.ingest.dropped import take_dropped
 from kbgit.vault.local_notes import local_paths
+from kbgit.vault.progress import OnStep, ignore_steps
 from kbgit.vault.workspace import Workspace
 from kbgit.wiki.note import NOTE_FOLDERS
 from kbgit.wiki.page import page_name
@@ -20,11 +21,12 @@ def compile_everything(
     redo: bool = False,
     dry_run: bool = False,
     progress: Progress | None = None,
+    on_step: OnStep = ignore_steps,
 ) -> Compiled:
     """Queued transcripts and files dropped into `raw/` included, unless `names` picks notes."""
     only = [_find_note(ws, name) for name in names] or None
     taken = Compiled() if only or dry_run else _take_in(ws, redo, progress)
-    done = compile_sources(ws, only, redo=redo, dry_run=dry_run, progress=progress)
+    done = compile_sources(ws, only, redo=redo, dry_run=dry_run, on_step=on_step)
     return replace(
         done,
         outcomes=taken.outcomes + done.outcomes,

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from kbgit.base.errors import KbError
 from kbgit.base.files import read_bytes, remove, write_atomic
+from kbgit.base.log import clear_log
 from kbgit.base.paths import cache_home, data_home
 from kbgit.features.capture.remedies.remembering import without_forgotten
 from kbgit.features.freshness.touched import copies_of
@@ -77,7 +78,7 @@ def finish_erasing(ws: Workspace) -> None:
         # Deleted terms survive a vacuum of the search index, so it is built anew.
         shutil.rmtree(ws.places.cache, ignore_errors=True)
         remove_generated(ws.vault)
-        remove(os.path.join(cache_home(), "last-error.log"))
+        clear_log()
         remove(marker)
         refresh_caches(ws, None)
         update_pack_blocks(ws)
