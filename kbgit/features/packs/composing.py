@@ -15,6 +15,7 @@ Shortlist = Callable[[Scope], Iterable[str]]
 
 
 def window_start(kind: str) -> str:
+    """Return the first day that a pack of this kind covers, or "" if it has no time limit."""
     if kind not in DAYS:
         return ""
     return (datetime.now(UTC) - timedelta(days=DAYS[kind])).strftime("%Y-%m-%d")
@@ -23,6 +24,8 @@ def window_start(kind: str) -> str:
 def compose(
     snapshot: Snapshot, name: str, scopes: Mapping[str, Scope], shortlist: Shortlist
 ) -> list[Entry]:
+    """Return the entries of the pack `name`, arranged in its sections."""
+
     def gather(pack: str, within: tuple[str, ...]) -> Iterator[Entry]:
         if pack in within:
             circle = " -> ".join((*within, pack))
@@ -43,10 +46,12 @@ def compose(
 
 
 def _inherited(scope: Scope, scopes: Mapping[str, Scope]) -> Scope:
+    """Return the scope with the tags and activity that it leaves out taken from its parent."""
     parent = scopes.get(scope.extends)
-    if parent is None:
-        is_bare = scope.kind == "domain" and not (scope.tags or scope.includes)
-        return replace(scope, tags=("domain",)) if is_bare else scope
-    return replace(
-        scope, tags=scope.tags or parent.tags, activity=scope.activity or parent.activity
-    )
+    if parent is not None:
+        return replace(
+            scope, tags=scope.tags or parent.tags, activity=scope.activity or parent.activity
+        )
+    if scope.kind == "domain" and not (scope.tags or scope.includes):
+        return replace(scope, tags=("domain",))
+    return scope

@@ -20,6 +20,7 @@ def week(project: str, snapshot: Snapshot, notes: Iterable[Note], since: str) ->
 
 
 def _left_open(notes: Iterable[Note]) -> list[Entry]:
+    """Return the notes' action items, and the bugs that no later note fixed."""
     found: list[Entry] = []
     for note in notes:
         for number, item in enumerate(note.items):

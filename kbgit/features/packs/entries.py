@@ -4,7 +4,7 @@ import hashlib
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
-from itertools import chain, zip_longest
+from itertools import zip_longest
 
 from kbgit.features.packs.scope import SECTIONS, Scope
 from kbgit.inject.recall_links import is_only_links
@@ -39,18 +39,13 @@ class Entry:
 
 
 def entry_of(page: Page) -> Entry:
-    texts: list[str] = []
-    heading = ""
-    for statement in page.statements:
-        text = strip_citations(statement.text)
-        if is_only_links(text):
-            continue
-        # Without its heading, a rejected idea or a false belief would read as advice.
-        if texts and statement.heading != heading:
-            texts.append(f"**{statement.heading}**")
-        heading = statement.heading
-        texts.append(_unlinked(text))
-    summary = page.summary or (page.title if page.type == "false-belief" else "".join(texts[:1]))
+    """Return the page as a pack shows it: without citations or link markup."""
+    texts = _plain_statements(page)
+    summary = page.summary
+    if not summary and page.type == "false-belief":
+        summary = page.title  # Its first statement is the belief that is false.
+    elif not summary and texts:
+        summary = texts[0]
     return Entry(
         path=page.path,
         title=page.title,
@@ -62,21 +57,42 @@ def entry_of(page: Page) -> Entry:
     )
 
 
-def _unlinked(text: str) -> str:
-    def label(link: Link) -> str | None:
-        return link.text or link.raw.lstrip("!")[2:-2] if link.raw.endswith("]]") else None
+def _plain_statements(page: Page) -> list[str]:
+    texts: list[str] = []
+    heading = ""
+    for statement in page.statements:
+        text = strip_citations(statement.text)
+        if is_only_links(text):
+            continue
+        # Without its heading, a rejected idea or a false belief would read as advice.
+        if texts and statement.heading != heading:
+            texts.append(f"**{statement.heading}**")
+        heading = statement.heading
+        texts.append(_unlinked(text))
+    return texts
 
-    return rewrite_links(text.encode("utf-8", "replace"), label).decode() if "[[" in text else text
+
+def _unlinked(text: str) -> str:
+    """Return the text with each wikilink replaced by its label. Markdown links stay."""
+
+    def label(link: Link) -> str | None:
+        if not link.raw.endswith("]]"):
+            return None
+        return link.text or link.raw.lstrip("!")[2:-2]
+
+    if "[[" not in text:
+        return text
+    return rewrite_links(text.encode("utf-8", "replace"), label).decode()
 
 
 def has_tag(tags: Iterable[str], wanted: Iterable[str]) -> bool:
-    """`domain` and `auth` each match `domain/auth`."""
+    """Return True if any wanted tag is among `tags`. `domain` and `auth` match `domain/auth`."""
     paths = [f"/{tag.lower()}/" for tag in tags]
     return any(f"/{name.lower().strip('/')}/" in path for name in wanted for path in paths)
 
 
 def select(pages: Iterable[Page], scope: Scope, since: str = "") -> list[Entry]:
-    """The pages in scope, best first."""
+    """Return an entry for each page that is in scope, best first."""
     chosen = [page for page in pages if _belongs(page, scope, since)]
     chosen.sort(key=lambda page: page.path)
     chosen.sort(key=_rank_of, reverse=True)
@@ -95,31 +111,53 @@ def _rank_of(page: Page) -> Rank:
 
 
 def arrange(entries: Iterable[Entry], kind: str) -> list[Entry]:
-    """Each entry once and in its section. Sections take turns, so a cut shortens them all."""
+    """Return each entry once, with its section set, and pinned entries first.
+
+    Sections take turns, so that cutting the list short shortens them all.
+    """
     sections: dict[str, list[Entry]] = {heading: [] for heading in SECTIONS[kind]}
     seen: set[str] = set()
     for entry in entries:
-        keys = {entry.path, " ".join((entry.text or entry.title).lower().split())}
-        if seen.isdisjoint(keys):
-            seen |= keys
-            homes = chain(SECTIONS[kind].items(), SECTIONS["installed"].items())
-            heading = next((name for name, types in homes if entry.type in types), "More")
-            sections.setdefault(heading, []).append(replace(entry, section=heading))
-    in_turns = filter(None, chain.from_iterable(zip_longest(*sections.values())))
-    return sorted(in_turns, key=lambda entry: not entry.pinned)
+        wording = " ".join((entry.text or entry.title).lower().split())
+        if entry.path in seen or wording in seen:
+            continue
+        seen.update((entry.path, wording))
+        heading = _section_for(entry.type, kind)
+        sections.setdefault(heading, []).append(replace(entry, section=heading))
+    return sorted(in_turns(sections.values()), key=lambda entry: not entry.pinned)
+
+
+def in_turns(groups: Iterable[list[Entry]]) -> list[Entry]:
+    """Return the first entry of each group, then the second of each, and so on."""
+    return [entry for row in zip_longest(*groups) for entry in row if entry is not None]
+
+
+def _section_for(page_type: str, kind: str) -> str:
+    # An included pack may bring a type that this kind of pack has no section for.
+    for sections in (SECTIONS[kind], SECTIONS["installed"]):
+        for heading, types in sections.items():
+            if page_type in types:
+                return heading
+    return "More"
 
 
 def _belongs(page: Page, scope: Scope, since: str) -> bool:
     is_unaccepted_web = page.stated_by == "web" and not page.is_trusted
     if page.problem or not page.is_current or is_unaccepted_web:
         return False
-    if not any(page.type in types for types in SECTIONS[scope.kind].values()):
-        return False
     if page.updated and page.updated < since and not page.pinned:
         return False
+    has_section = any(page.type in types for types in SECTIONS[scope.kind].values())
+    return has_section and _is_on_subject(page, scope)
+
+
+def _is_on_subject(page: Page, scope: Scope) -> bool:
+    """Return True if the page has one of the scope's tags and names its activity, where given."""
     if scope.tags and not has_tag(page.tags, scope.tags):
         return False
-    if scope.kind == "playbook" and not (scope.activity or scope.tags):
+    if scope.activity:
+        about = " ".join((page.title, page.summary, *page.tags, *page.aliases, page.body))
+        return set(stems(scope.activity)) <= set(stems(about))
+    if scope.kind == "playbook" and not scope.tags:
         return page.type in SECTIONS["playbook"]["Processes"]
-    about = " ".join((page.title, page.summary, *page.tags, *page.aliases, page.body))
-    return not scope.activity or set(stems(scope.activity)) <= set(stems(about))
+    return True

@@ -4,15 +4,16 @@ import json
 import os
 from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 from kbgit.base.errors import KbError, NotFound, UsageError
 from kbgit.base.files import read_bytes, write_atomic
-from kbgit.features.packs import locating as shelf
+from kbgit.features.packs import locating
 from kbgit.features.packs.building import build
 from kbgit.features.packs.entries import MOST_ENTRIES
 from kbgit.features.packs.markers import with_block
 from kbgit.features.packs.portable import MANIFEST, PAGES, export_files
-from kbgit.features.packs.reading import doubts_about, pack_entries, pages_now, show_pack
+from kbgit.features.packs.reading import doubts_about, pack_contents, pages_now, show_pack
 from kbgit.features.packs.versions import latest_versions
 from kbgit.privacy.snapshots import screened_snapshot
 from kbgit.store.change_hooks import watch_plain_git
@@ -28,51 +29,70 @@ class Exported:
     left_out: tuple[str, ...] = ()  # pages that are stale or disputed
 
 
+class _KeptBlock(NamedTuple):
+    pack: str
+    file: str  # an absolute path
+
+
 def export_folder(ws: Workspace, name: str, folder: Path, *, dry_run: bool = False) -> Exported:
     """Build the pack if it has changed, and write it where `kb pack install` can read it."""
-    if name == shelf.DIGEST:
+    if name == locating.DIGEST:
         raise UsageError("the digest cannot be installed elsewhere", "leave out --out to print it")
-    is_new = not folder.is_file() and all(entry.name == ".git" for entry in folder.glob("*"))
-    if not is_new and not (folder / MANIFEST).exists():
-        raise UsageError(f"{folder} holds other files", "name a new folder, or an earlier export")
-    home = shelf.home_of(ws, name)
+    _check_can_overwrite(folder)
+    home = locating.vault_holding(ws, name)
     last = latest_versions(home.head()).get(name)
-    is_installed = last and last.scope.kind == "installed"
-    number = last.number if last and is_installed else build(ws, name, dry_run=dry_run).version
-    paths = [entry.path for entry in pack_entries(home, name)[2][:MOST_ENTRIES]]
-    doubtful = [
-        path for path, doubt in doubts_about(home, dict.fromkeys(paths, "")).items() if doubt
-    ]
+    if last and last.scope.kind == "installed":
+        number = last.number
+    else:
+        number = build(ws, name, dry_run=dry_run).version
+    paths = [entry.path for entry in pack_contents(home, name).entries[:MOST_ENTRIES]]
+    doubts = doubts_about(home, dict.fromkeys(paths, ""))
+    doubtful = [path for path in paths if doubts[path]]
     shown = screened_snapshot(pages_now(home))
     pages = (shown.page(path) for path in paths if path not in doubtful)
     files = export_files(name, number, show_pack(ws, name, full=True).text, pages)
     if not dry_run:
-        for old in folder.glob(f"{PAGES}*.md"):
-            old.unlink()
-        for path, data in files.items():
-            write_atomic(str(folder / path), data, mode=0o666)
+        _replace_export(folder, files)
     return Exported(name, number, tuple(files), tuple(doubtful))
+
+
+def _check_can_overwrite(folder: Path) -> None:
+    is_new = not folder.is_file() and all(entry.name == ".git" for entry in folder.glob("*"))
+    if not is_new and not (folder / MANIFEST).exists():
+        raise UsageError(f"{folder} holds other files", "name a new folder, or an earlier export")
+
+
+def _replace_export(folder: Path, files: dict[str, bytes]) -> None:
+    for old in folder.glob(f"{PAGES}*.md"):
+        old.unlink()
+    for path, data in files.items():
+        write_atomic(str(folder / path), data, mode=0o666)
 
 
 def keep_block(
     ws: Workspace, name: str, file: Path, *, stop: bool = False, dry_run: bool = False
 ) -> Exported:
     """Keep the pack's block between markers in `file` from now on, or with `stop` take it out."""
-    if name == shelf.DIGEST or "@" in name or shelf.home_of(ws, name) is not ws:
+    if name == locating.DIGEST or "@" in name or locating.vault_holding(ws, name) is not ws:
         raise UsageError(
             f"{name} cannot be kept in a project's file", "only the project's own current packs can"
         )
-    pack = None if stop else show_pack(ws, name)
-    entry = [name, os.path.realpath(file)]
+    block = _KeptBlock(name, os.path.realpath(file))
+    kept = [other for other in _kept_blocks(ws) if other != block]
+    text, version = None, ""
+    if not stop:
+        pack = show_pack(ws, name)
+        text, version = pack.text, pack.version
+        kept.append(block)
     if not dry_run:
-        _write_block(name, entry[1], pack.text if pack else None)
-        kept = [other for other in _kept_blocks(ws) if other != entry] + ([entry] if pack else [])
+        _write_block(name, block.file, text)
         _save_kept_blocks(ws, kept)
         watch_plain_git(ws.store)
-    return Exported(name, pack.version if pack else "", (entry[1],))
+    return Exported(name, version, (block.file,))
 
 
 def update_blocks(ws: Workspace) -> None:
+    """Bring every block that `keep_block` was asked to keep up to date."""
     for name, file in _kept_blocks(ws):
         # A person who deletes the markers, or checks out a branch without them, gets no new ones.
         if f"kb:{name} ".encode() in (read_bytes(file) or b""):
@@ -97,16 +117,16 @@ def _write_block(name: str, file: str, text: str | None) -> None:
         write_atomic(file, after, mode=0o666 if before is None else os.stat(file).st_mode)
 
 
-def _kept_blocks(ws: Workspace) -> list[list[str]]:
-    """Return each pack's name, with the absolute path of the file that holds its block."""
+def _kept_blocks(ws: Workspace) -> list[_KeptBlock]:
+    """Return the blocks that kb keeps current for this vault."""
     try:
         stored = json.loads(read_bytes(ws.places.in_state(KEPT_BLOCKS)) or b"[]")
     except ValueError:
         return []
-    return [[name, str(ws.vault.parent / file)] for name, file in stored]
+    return [_KeptBlock(name, str(ws.vault.parent / file)) for name, file in stored]
 
 
-def _save_kept_blocks(ws: Workspace, kept: list[list[str]]) -> None:
-    """A file beside the vault is stored by its relative path, so it can move with the project."""
+def _save_kept_blocks(ws: Workspace, kept: list[_KeptBlock]) -> None:
+    """Store the list. A file beside the vault gets a relative path, to move with the project."""
     stored = [[name, file.removeprefix(f"{ws.vault.parent}{os.sep}")] for name, file in kept]
     write_atomic(ws.places.in_state(KEPT_BLOCKS), json.dumps(stored).encode(), durable=True)

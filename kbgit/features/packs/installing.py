@@ -42,10 +42,14 @@ def install(
     yes: bool = False,
     dry_run: bool = False,
 ) -> Outcome:
-    """`version` is the pack's own number, a tag or a commit; by default the latest."""
+    """Fetch a pack and propose its pages, or with `yes` commit them.
+
+    `version` is the pack's own number, a tag or a commit. The default is the latest.
+    """
     ws.check_is_meant()
     local = ws.cwd / os.path.expanduser(source)
-    source = str(local.resolve()) if local.exists() else source
+    if local.exists():
+        source = str(local.resolve())
     with _fetched(source, version) as (files, pin):
         own_name, number = read_manifest(files, source)
         name = slug(name) if name else own_name
@@ -72,15 +76,18 @@ def install(
 def update(
     ws: Workspace, name: str, *, version: str = "", yes: bool = False, dry_run: bool = False
 ) -> Outcome:
-    last = _built(ws.head(), name)
+    """Install the pack again from where it first came."""
+    last = _require_version(ws.head(), name)
     if last.scope.kind != "installed":
         raise UsageError(f"{name} was built here", f"`kb pack build {name}` updates it")
     return install(ws, last.scope.source, version=version, name=name, yes=yes, dry_run=dry_run)
 
 
 def remove(ws: Workspace, name: str, *, dry_run: bool = False) -> Outcome:
+    """Delete the pack's versions and any pages that it installed."""
+
     def plan(head: Snapshot) -> Change:
-        _built(head, name)
+        _require_version(head, name)
         for other in latest_versions(head).values():
             if name not in KINDS and name in (other.scope.extends, *other.scope.includes):
                 raise UsageError(f"{other.name} includes {name}", f"build {other.name} without it")
@@ -90,7 +97,7 @@ def remove(ws: Workspace, name: str, *, dry_run: bool = False) -> Outcome:
     return write(ws, plan, dry_run)
 
 
-def _built(head: Snapshot, name: str) -> Version:
+def _require_version(head: Snapshot, name: str) -> Version:
     if found := latest_versions(head).get(name):
         return found
     raise NotFound(f"this vault has no pack named {name}", "`kb pack list` shows them")
@@ -102,11 +109,14 @@ def _files(head: Snapshot, name: str, ending: str = "") -> list[str]:
 
 @contextmanager
 def _fetched(source: str, version: str) -> Iterator[tuple[Snapshot, str]]:
-    """The pack's files and what pins them. Nothing is checked out, so nothing in it can run."""
+    """Yield the pack's files, and the commit or digest that pins them.
+
+    Nothing is checked out, so nothing in the source can run.
+    """
     folder = Path(source)
     if (folder / MANIFEST).is_file() and not (version and (folder / ".git").exists()):
         files = folder_snapshot(folder)
-        if version.removeprefix("v") not in ("", read_manifest(files, source)[1]):
+        if version.removeprefix("v") not in ("", read_manifest(files, source).number):
             raise NotFound(f"{source} does not hold version {version}", f"see its {MANIFEST}")
         blobs = "".join(map(files.blob_id, files.page_paths(PAGES)))
         yield files, hashlib.sha256(blobs.encode()).hexdigest()[:16]
@@ -125,16 +135,16 @@ def _fetched(source: str, version: str) -> Iterator[tuple[Snapshot, str]]:
 
 
 def _find_version(store: Store, version: str, source: str) -> str:
-    for revision in (version, f"v{version}") if version else ("HEAD",):
+    """Return the commit that `version` names: as a revision, or else as the manifest's number."""
+    revisions = [version, f"v{version}"] if version else ["HEAD"]
+    for revision in revisions:
         try:
             return store.resolve(revision)
         except NotFound:
             continue
     for commit in git_text(store.vault, "rev-list", "HEAD", "--", MANIFEST, check=False).split():
-        if (
-            MANIFEST in (files := store.snapshot(commit))
-            and read_manifest(files, source)[1] == version
-        ):
+        files = store.snapshot(commit)
+        if MANIFEST in files and read_manifest(files, source).number == version:
             return commit
     raise NotFound(
         f"{redact(source)} has no version {version}", "give a pack version, tag or commit"

@@ -2,15 +2,14 @@
 
 import os
 from collections.abc import Collection, Iterator
-from dataclasses import dataclass, replace
-from itertools import zip_longest
+from dataclasses import dataclass
 from pathlib import Path
 
 from kbgit.base import paths
 from kbgit.base.errors import KbError, NotFound
 from kbgit.features.packs.composing import compose, window_start
 from kbgit.features.packs.digest import week
-from kbgit.features.packs.entries import MOST_ENTRIES, Entry, arrange, has_tag, rank
+from kbgit.features.packs.entries import MOST_ENTRIES, Entry, arrange, has_tag, in_turns, rank
 from kbgit.features.packs.scope import KINDS, SECTIONS, Scope
 from kbgit.features.packs.versions import Version, latest_versions
 from kbgit.rank.card import Card
@@ -32,30 +31,39 @@ class Week:
     since: str
 
 
-def home_of(ws: Workspace, name: str, kind: str = "") -> Workspace:
-    """A person's pack stays in the personal vault."""
+def vault_holding(ws: Workspace, name: str, kind: str = "") -> Workspace:
+    """Return the vault that the pack is kept in: the project's, or the personal one."""
     if "person" in (name, kind):
         return ws.require_personal()
-    if not kind and name not in KINDS and ws.personal and name not in latest_versions(ws.head()):
-        return ws.personal if name in latest_versions(ws.personal.head()) else ws
+    if kind or name in KINDS or not ws.personal or name in latest_versions(ws.head()):
+        return ws
+    if name in latest_versions(ws.personal.head()):
+        return ws.personal
     return ws
 
 
 def scopes_in(snapshot: Snapshot) -> dict[str, Scope]:
+    """Return the scope of every pack that another may include: built, or built into kb."""
     built = {name: version.scope for name, version in latest_versions(snapshot).items()}
     return {**{kind: Scope(kind) for kind in KINDS if kind not in ("person", DIGEST)}, **built}
 
 
 def scope_of(snapshot: Snapshot, name: str) -> Scope:
-    if scope := scopes_in(snapshot).get(name) or (Scope(name) if name in KINDS else None):
-        return scope
+    scopes = scopes_in(snapshot)
+    if name in scopes:
+        return scopes[name]
+    if name in KINDS:
+        return Scope(name)
     raise NotFound(f"there is no pack named {name}", "`kb pack list` shows them")
 
 
 def entries_now(
     ws: Workspace, snapshot: Snapshot, name: str, scope: Scope, edited: Collection[str] = ()
 ) -> list[Entry]:
-    """`edited` are pages of `snapshot` that the index has not seen."""
+    """Return the entries that the pack would have if it were built from `snapshot`.
+
+    `edited` are pages of `snapshot` that the index has not seen.
+    """
     # Plain git may have moved the vault. A compile, which names its pages, has seen to that.
     with open_index(ws, () if edited else None) as index:
         cards = index.cards()
@@ -74,6 +82,7 @@ def entries_now(
 
 
 def _shortlist(cards: list[Card], scope: Scope) -> Iterator[str]:
+    """Yield the paths that may be in scope, judged from the index without parsing pages."""
     live = [
         c for c in cards if c["is_current"] and (not scope.tags or has_tag(c["tags"], scope.tags))
     ]
@@ -84,7 +93,7 @@ def _shortlist(cards: list[Card], scope: Scope) -> Iterator[str]:
 
 
 def digest_folder() -> Path:
-    """The digest spans projects, so its versions are in no vault."""
+    """Return the folder of the digest's versions. It spans projects, so it is in no vault."""
     return Path(paths.data_home(), DIGEST)
 
 
@@ -93,30 +102,40 @@ def digest_files() -> Snapshot:
 
 
 def this_week(version: Version | None = None) -> Week:
-    """The last seven days in all of the user's projects, or those of an earlier version."""
+    """Return the last seven days in all of the user's projects, or those of an earlier version."""
     since = version.since if version else window_start(DIGEST)
-    found = Week([], {}, {}, since)
+    vaults = _vaults_by_project()
+    commits: dict[str, str] = {}
     weeks = []
-    for vault in _project_vaults():
+    for project, vault in vaults.items():
         commit = version.commits.get(vault.places.id, "") if version else vault.store.head()
-        project = (vault.code_root or vault.vault).name
-        project += f"-{vault.places.id[:4]}" if project in found.vaults else ""
+        commits[vault.places.id] = commit
         snapshot = vault.store.snapshot(commit)
         notes = whole_notes(vault.places, snapshot, since)
         entries = list(week(project, snapshot, notes, since))
         if version:  # Action items are in no commit, so later ones have to be left out by name.
             entries = [e for e in entries if e.type != "action" or e.path in version.items]
         weeks.append(entries)
-        found.vaults[project] = vault
-        found.commits[vault.places.id] = commit
-    # Projects take turns in each section, so that a busy one cannot crowd out the others.
-    in_turns = (
-        entry
-        for types in SECTIONS[DIGEST].values()
-        for row in zip_longest(*([e for e in own if e.type in types] for own in weeks))
-        for entry in filter(None, row)
-    )
-    return replace(found, entries=arrange(in_turns, DIGEST))
+    return Week(_interleaved(weeks), vaults, commits, since)
+
+
+def _interleaved(weeks: list[list[Entry]]) -> list[Entry]:
+    """Let projects take turns in each section, so that a busy one cannot crowd out the others."""
+    entries = []
+    for types in SECTIONS[DIGEST].values():
+        entries += in_turns([entry for entry in own if entry.type in types] for own in weeks)
+    return arrange(entries, DIGEST)
+
+
+def _vaults_by_project() -> dict[str, Workspace]:
+    """Return each project's vault by its folder's name, made unique where two share one."""
+    vaults: dict[str, Workspace] = {}
+    for vault in _project_vaults():
+        project = (vault.code_root or vault.vault).name
+        if project in vaults:
+            project += f"-{vault.places.id[:4]}"
+        vaults[project] = vault
+    return vaults
 
 
 def _project_vaults() -> Iterator[Workspace]:

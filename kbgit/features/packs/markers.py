@@ -4,12 +4,18 @@ import re
 
 
 def with_block(data: bytes, name: str, text: str | None) -> bytes:
-    """`data` with the block set, or with None removed."""
+    """Return `data` with the pack's block set to `text`, or removed if there is no text.
+
+    Raises ValueError if the file's markers do not pair up.
+    """
     newline = b"\r\n" if b"\r\n" in data else b"\n"
-    start, end = (f"<!-- kb:{name} {word} -->".encode() for word in ("start", "end"))
-    block = newline.join([start, *_inert(text).encode().split(b"\n"), end]) if text else b""
+    start = f"<!-- kb:{name} start -->".encode()
+    end = f"<!-- kb:{name} end -->".encode()
+    block = b""
+    if text:
+        block = newline.join([start, *_inert(text).encode().split(b"\n"), end])
     if start not in data and end not in data:
-        return data + (newline if data else b"") + block + newline if block else data
+        return _appended(data, block, newline)
     before, _, rest = data.partition(start)
     if data.count(start) != 1 or data.count(end) != 1 or end not in rest:
         raise ValueError(f"does not have one start and one end marker for {name}")
@@ -19,6 +25,14 @@ def with_block(data: bytes, name: str, text: str | None) -> bytes:
     return before + block + after
 
 
+def _appended(data: bytes, block: bytes, newline: bytes) -> bytes:
+    if not block:
+        return data
+    if data:
+        data += newline
+    return data + block + newline
+
+
 def _inert(text: str) -> str:
-    """Agents load `@path` in these files as an import, and a comment could forge a marker."""
+    """Break up `@path`, which agents load as an import, and `<!--`, which could forge a marker."""
     return re.sub(r"(?<![\w`])@(?=\S)", "@ ", text).replace("<!--", "<! --")

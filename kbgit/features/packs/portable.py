@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Mapping
+from typing import NamedTuple
 
 from kbgit.base.errors import KbError
 from kbgit.features.packs.versions import NUMBER, PACKS
@@ -20,7 +21,13 @@ MOST_PAGES = 1000
 _PORTABLE_KEYS = ("title", "type", "summary", "tags", "aliases", "questions", "updated")
 
 
+class Manifest(NamedTuple):
+    name: str
+    number: str
+
+
 def export_files(name: str, number: str, readme: str, pages: Iterable[Page]) -> dict[str, bytes]:
+    """Return the files of an exported pack, by their paths in its folder."""
     return {
         MANIFEST: f'name: "{name}"\nversion: "{number}"\n'.encode(),
         "README.md": f"{readme}\n".encode(),
@@ -28,8 +35,8 @@ def export_files(name: str, number: str, readme: str, pages: Iterable[Page]) -> 
     }
 
 
-def read_manifest(files: Snapshot, where: str) -> tuple[str, str]:
-    """The pack's name and version."""
+def read_manifest(files: Snapshot, where: str) -> Manifest:
+    """Return the pack's name and version. `where` names the source in the error."""
     meta = frontmatter.load(frontmatter.decode(files.read(MANIFEST) or b""))[0]
     name, number = str(meta.get("name", "")), str(meta.get("version", ""))
     if not re.search(r"\w", name) or not NUMBER.fullmatch(number):
@@ -37,11 +44,11 @@ def read_manifest(files: Snapshot, where: str) -> tuple[str, str]:
             f"{where} is not a pack: it needs a {MANIFEST} with a name and a version such as 1.0.0",
             "make one with `kb pack export NAME --out FOLDER`",
         )
-    return slug(name), number
+    return Manifest(slug(name), number)
 
 
 def installed_files(name: str, files: Snapshot) -> dict[str, bytes]:
-    """Only pages come in, and only as a document's claims."""
+    """Return the files to add to the vault: only current pages, marked as a document's claims."""
     pages = list(files.pages(PAGES))
     if len(pages) > MOST_PAGES:
         raise KbError(f"the pack has over {MOST_PAGES} pages", "ask its author to split it")
@@ -54,6 +61,10 @@ def installed_files(name: str, files: Snapshot) -> dict[str, bytes]:
 def _standing_alone(
     pages: Iterable[Page], folder: str, more: Mapping[str, str]
 ) -> dict[str, bytes]:
+    """Return the pages as files in `folder`, without citations or links that lead outside it.
+
+    `more` are properties to set on each page.
+    """
     files: dict[str, bytes] = {}
     for page in pages:
         meta = {key: page.meta.get(key) for key in _PORTABLE_KEYS}

@@ -8,7 +8,7 @@ from kbgit.base.tokens import count_tokens
 from kbgit.base.verdicts import label
 from kbgit.base.wrapper import PACK, UNTRUSTED, one_line, wrap
 from kbgit.features.freshness.states import page_states
-from kbgit.features.packs import locating as shelf
+from kbgit.features.packs import locating
 from kbgit.features.packs.entries import Entry, entry_of
 from kbgit.features.packs.rendering import render_block, render_full
 from kbgit.features.packs.scope import KINDS, Scope, task_types
@@ -56,73 +56,92 @@ class PackDiff:
     pages: tuple[PageDiff, ...]
 
 
+@dataclass(frozen=True)
+class Contents:
+    scope: Scope
+    version: str  # as it is shown, such as "1.2.0 with later changes"
+    entries: list[Entry]
+
+
 def list_packs(ws: Workspace) -> list[PackInfo]:
+    """Return the latest version of each built pack, then the built-in packs not yet built."""
     personal = latest_versions(ws.personal.head()) if ws.personal else {}
-    built = {**personal, **latest_versions(ws.head()), **latest_versions(shelf.digest_files())}
+    built = {**personal, **latest_versions(ws.head()), **latest_versions(locating.digest_files())}
     unbuilt = [PackInfo(kind, kind, "", "", 0, "") for kind in KINDS if kind not in built]
     return [*map(_info, built.values()), *unbuilt]
 
 
 def list_versions(ws: Workspace, name: str) -> list[PackInfo]:
-    """Newest first."""
-    return [_info(version) for version, _ in _history(shelf.home_of(ws, name), name)]
+    """Return every version of the pack, newest first."""
+    return [_info(version) for version, _ in _history(locating.vault_holding(ws, name), name)]
 
 
 def show_pack(ws: Workspace, name: str, *, full: bool = False, task: str = "") -> Pack:
-    """NAME as its pages read now, or NAME@VERSION as they read then."""
+    """Return the text of NAME as its pages read now, or of NAME@VERSION as they read then."""
+    asked = one_line(name.removesuffix("@"), 60)
     name, _, number = name.partition("@")
-    home, types = shelf.home_of(ws, name), task_types(task)
-    scope, shown_as, entries = pack_entries(home, name, number)
-    entries = _labelled(home, scope, [e for e in entries if not types or e.type in types])
-    purpose = one_line(scope.purpose, 120) + (f", for the task: {task}" if task else "")
-    heading = f"# {name} {shown_as}\n{purpose}."
+    home = locating.vault_holding(ws, name)
+    types = task_types(task)
+    contents = pack_contents(home, name, number)
+    scope = contents.scope
+    entries = [entry for entry in contents.entries if not types or entry.type in types]
+    entries = _labelled(home, scope, entries)
+    purpose = one_line(scope.purpose, 120)
+    if task:
+        purpose += f", for the task: {task}"
+        asked += f" --task {task}"
+    heading = f"# {name} {contents.version}\n{purpose}."
     if full:
-        where = " in each project" if scope.kind == shelf.DIGEST else ""
+        where = " in each project" if scope.kind == locating.DIGEST else ""
         text, shown = render_full(heading, entries, f"`kb search`{where} finds them.")
     else:
-        asked = one_line(f"{name}@{number}" if number else name, 60) + (task and f" --task {task}")
         text, shown = render_block(heading, entries, f"`kb pack show {asked} --full` has more.")
-    text = screened_mixture(text)  # A page that came with a pull has passed no gate.
-    tier = UNTRUSTED if any("/sessions/" in entry.path for entry in shown) else PACK
+    text = screened_mixture(text)  # A page that came with a pull has not been screened yet.
     paths = tuple(entry.path for entry in shown)
-    return Pack(name, scope.kind, shown_as, tier, text, count_tokens(wrap(text, tier)), paths)
+    tier = UNTRUSTED if any("/sessions/" in path for path in paths) else PACK
+    tokens = count_tokens(wrap(text, tier))
+    return Pack(name, scope.kind, contents.version, tier, text, tokens, paths)
 
 
 def diff_pack(ws: Workspace, name: str, old: str = "", new: str = "") -> PackDiff:
-    """By default what the latest version changed; with only `old`, everything since."""
-    home = shelf.home_of(ws, name)
+    """Compare two versions: by default the last two, and with only `old`, that one and now."""
+    home = locating.vault_holding(ws, name)
     if not old:
         numbers = [version.number for version, _ in _history(home, name)]
         new, old = (*numbers, "", "")[:2]
-    before = pack_entries(home, name, old)[2] if old else []
-    _, new, after = pack_entries(home, name, new)
+    before = pack_contents(home, name, old).entries if old else []
+    newer = pack_contents(home, name, new)
+    after = newer.entries
     types = {entry.path: entry.type for entry in (*before, *after)}
     pages = [
         replace(p, type=types[p.path])
         for p in screened_comparison(_as_files(before), _as_files(after), types)
     ]
     summary = summarize(PageChange(page.path, page.kind, page.type) for page in pages)
-    return PackDiff(name, old, new, summary, tuple(pages))
+    return PackDiff(name, old, newer.version, summary, tuple(pages))
 
 
-def pack_entries(home: Workspace, name: str, number: str = "") -> tuple[Scope, str, list[Entry]]:
-    """The pack's scope, what to call this version, and its entries."""
+def pack_contents(home: Workspace, name: str, number: str = "") -> Contents:
+    """Return what is in the pack at version `number`, or what would be in it now."""
     if number:
         for version, commit in _history(home, name):
             if version.number == number.removeprefix("v"):
-                return version.scope, version.number, _entries_then(home, version, commit)
+                return Contents(version.scope, version.number, _entries_then(home, version, commit))
         raise NotFound(f"{name} has no version {number}", f"`kb pack list {name}` shows them")
-    if name == shelf.DIGEST:
-        files, scope, entries = shelf.digest_files(), Scope(name), shelf.this_week().entries
+    if name == locating.DIGEST:
+        files = locating.digest_files()
+        scope = Scope(name)
+        entries = locating.this_week().entries
     else:
         files = pages_now(home)
-        scope = shelf.scope_of(files, name)
-        entries = shelf.entries_now(home, files, name, scope)
+        scope = locating.scope_of(files, name)
+        entries = locating.entries_now(home, files, name, scope)
     last = latest_versions(files).get(name)
     if last is None:
-        return scope, "(not built yet)", entries
-    is_built = next_version(name, scope, entries, last) is last
-    return scope, last.number + ("" if is_built else " with later changes"), entries
+        return Contents(scope, "(not built yet)", entries)
+    if next_version(name, scope, entries, last) is last:
+        return Contents(scope, last.number, entries)
+    return Contents(scope, f"{last.number} with later changes", entries)
 
 
 def pages_now(ws: Workspace) -> Snapshot:
@@ -138,8 +157,9 @@ def _info(version: Version) -> PackInfo:
 
 
 def _history(home: Workspace, name: str) -> Iterator[tuple[Version, str]]:
-    if name == shelf.DIGEST:
-        files = shelf.digest_files()
+    """Yield each version with its commit, newest first. The digest's have no commit."""
+    if name == locating.DIGEST:
+        files = locating.digest_files()
         found = filter(None, (read_version(path, files.read(path)) for path in files.paths))
         yield from ((version, "") for version in sorted(found, key=lambda v: v.order, reverse=True))
         return
@@ -153,22 +173,22 @@ def _history(home: Workspace, name: str) -> Iterator[tuple[Version, str]]:
 
 def _entries_then(home: Workspace, version: Version, commit: str) -> list[Entry]:
     if not commit:
-        return shelf.this_week(version).entries
+        return locating.this_week(version).entries
     then = home.store.snapshot(commit)
     return [
-        replace(entry_of(then.page(path)), section=section)
-        for path, (section, _, _) in version.items.items()
+        replace(entry_of(then.page(path)), section=item.section)
+        for path, item in version.items.items()
         if path in then
     ]
 
 
 def _labelled(home: Workspace, scope: Scope, entries: list[Entry]) -> list[Entry]:
-    """Each entry with what has become of its page, and of the code that it describes."""
-    if scope.kind != shelf.DIGEST:
+    """Return the entries, each labelled with any doubt about its page or the code it describes."""
+    if scope.kind != locating.DIGEST:
         labels = doubts_about(home, {entry.path: entry.digest for entry in entries})
     else:
         labels = {}
-        for project, vault in shelf.this_week().vaults.items():
+        for project, vault in locating.this_week().vaults.items():
             own = [
                 e.path.partition("/")[2] for e in entries if e.path.startswith(f"{project}/wiki/")
             ]
@@ -178,17 +198,29 @@ def _labelled(home: Workspace, scope: Scope, entries: list[Entry]) -> list[Entry
 
 
 def doubts_about(ws: Workspace, digests: dict[str, str]) -> dict[str, str]:
-    """For each page, what makes it doubtful. A digest, if given, is of the text being shown."""
+    """Return for each page what makes it doubtful, or "".
+
+    `digests` maps each page's path to the digest of the entry being shown, or to "".
+    """
     head = pages_now(ws)
     pages = [head.page(path) for path in digests if path in head]
     states = page_states(ws, pages)
     labels = dict.fromkeys(digests, "removed since")
     for page in pages:
-        is_same = digests[page.path] in ("", entry_of(page).digest)
-        fate = page.status if not page.is_current else "" if is_same else "changed since"
-        doubts = (fate, "disputed" * page.flag("disputed"), label(states[page.path]))
-        labels[page.path] = "; ".join(filter(None, doubts))
+        labels[page.path] = _doubts(page, digests[page.path], states[page.path])
     return labels
+
+
+def _doubts(page: Page, shown_digest: str, state: str) -> str:
+    doubts = []
+    if not page.is_current:
+        doubts.append(page.status)
+    elif shown_digest and shown_digest != entry_of(page).digest:
+        doubts.append("changed since")
+    if page.flag("disputed"):
+        doubts.append("disputed")
+    doubts.append(label(state))
+    return "; ".join(doubt for doubt in doubts if doubt)
 
 
 def _as_files(entries: list[Entry]) -> Snapshot:

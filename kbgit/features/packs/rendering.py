@@ -19,7 +19,7 @@ _FEWEST_REPEATED, _SHARE_REPEATED = 3, 0.6
 
 
 def render_block(heading: str, entries: Sequence[Entry], more: str) -> tuple[str, list[Entry]]:
-    """The text, and the entries that it shows. A doubtful page gets in only if it is pinned.
+    """Return the short text, and the entries that it shows. A doubtful page must be pinned.
 
     `more` is the sentence that says where to find what was left out.
     """
@@ -29,7 +29,10 @@ def render_block(heading: str, entries: Sequence[Entry], more: str) -> tuple[str
 
 
 def render_full(heading: str, entries: Sequence[Entry], more: str) -> tuple[str, list[Entry]]:
-    """Every entry gets a line before any gets its whole text."""
+    """Return the full text, and the entries that it shows.
+
+    Every entry gets a line before any gets its whole text.
+    """
     shown = _fit(heading, entries, FULL_TOKENS, _line)
     room = FULL_TOKENS - _FRAME_TOKENS - _cost(_text(heading, shown, 0, _line))
     whole = set()
@@ -45,13 +48,14 @@ def render_full(heading: str, entries: Sequence[Entry], more: str) -> tuple[str,
 
 
 def _cost(text: str) -> int:
-    """Some tokenizers give each digit a token, and with it each letter of a hash."""
+    """Estimate tokens, with extra for digits: some tokenizers spell out numbers and hashes."""
     return count_tokens(text) + sum(map(text.count, digits)) // 2
 
 
 def _fit(
     heading: str, entries: Sequence[Entry], budget: int, form: Callable[[Entry], str]
 ) -> list[Entry]:
+    """Return the entries that fit in `budget` tokens when each is written with `form`."""
     room = budget - _FRAME_TOKENS - _cost(defuse(heading))
     shown: list[Entry] = []
     sections: set[str] = set()
@@ -76,13 +80,23 @@ def _text(
     ]
     if total > len(shown):
         parts.append(f"Left out: {counted(total - len(shown), 'item')}. {more}")
-    return "\n\n".join(parts if shown or total else [*parts, "Nothing is in it yet."])
+    if not shown and not total:
+        parts.append("Nothing is in it yet.")
+    return "\n\n".join(parts)
 
 
 def _credit(entry: Entry, *, named: bool = True) -> str:
-    claim = f"claimed by the {entry.claimed_by}" if entry.claimed_by else ""
-    parts = "; ".join(filter(None, (named * _file_name(entry), claim, entry.label)))
-    return one_line(f"({parts})", 300) if parts else ""
+    """Return the brackets after an entry: its file, whose claim it is, and any doubt."""
+    parts = []
+    if named:
+        parts.append(_file_name(entry))
+    if entry.claimed_by:
+        parts.append(f"claimed by the {entry.claimed_by}")
+    if entry.label:
+        parts.append(entry.label)
+    if not parts:
+        return ""
+    return one_line(f"({'; '.join(parts)})", 300)
 
 
 def _file_name(entry: Entry) -> str:
@@ -90,16 +104,17 @@ def _file_name(entry: Entry) -> str:
 
 
 def _short_line(entry: Entry) -> str:
-    """A name that was made from a whole sentence would take as much room as the line."""
+    """Return the entry's line, without its file's name if that is as long as a sentence."""
     return _line(entry, named=count_tokens(_file_name(entry)) <= _NAME_TOKENS)
 
 
 def _line(entry: Entry, *, named: bool = True) -> str:
-    repeats = _repeats_title(entry)
-    is_bare = not entry.summary or entry.summary == entry.title
-    text = (
-        entry.title if is_bare else entry.summary if repeats else f"{entry.title}: {entry.summary}"
-    )
+    if not entry.summary or entry.summary == entry.title:
+        text = entry.title
+    elif _repeats_title(entry):
+        text = entry.summary
+    else:
+        text = f"{entry.title}: {entry.summary}"
     said = clip(one_line(_in_project(entry, text), 2000), _LINE_TOKENS)
     return defuse(f"- {said} {_credit(entry, named=named)}".rstrip())
 
@@ -112,8 +127,8 @@ def _repeats_title(entry: Entry) -> bool:
     said = set(stems(clip(entry.summary, _LINE_TOKENS)))
     title = stems(entry.title)
     repeated = sum(word in said for word in title)
-    is_frame = entry.type in ("anti-pattern", "false-belief")  # The title may say not to.
-    return not is_frame and repeated >= max(_FEWEST_REPEATED, _SHARE_REPEATED * len(title))
+    is_warning = entry.type in ("anti-pattern", "false-belief")  # The title may say not to.
+    return not is_warning and repeated >= max(_FEWEST_REPEATED, _SHARE_REPEATED * len(title))
 
 
 def _in_project(entry: Entry, text: str) -> str:
@@ -121,6 +136,7 @@ def _in_project(entry: Entry, text: str) -> str:
 
 
 def _whole(entry: Entry) -> str:
+    """Return the entry with its text below its title, or its line if that says it all."""
     text = clip(entry.text, _PAGE_TOKENS)
     # A summary is often the text itself, without the few words that led up to it.
     lead_in, said, rest = text.lower().rpartition(entry.summary.lower().rstrip(".") or "\n")

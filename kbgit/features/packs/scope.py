@@ -76,7 +76,7 @@ class Scope:
 
 
 def task_types(task: str) -> tuple[str, ...]:
-    """The page types that matter for a task; none stands for all."""
+    """Return the page types that matter for a task. With no task it returns none, meaning all."""
     if task and task not in TASKS:
         raise UsageError(f"there is no task named {task}", f"choose from {', '.join(TASKS)}")
     return TASKS.get(task, ())

@@ -9,6 +9,7 @@ import json
 import re
 from collections.abc import Iterable, Mapping
 from dataclasses import asdict, dataclass, field
+from typing import Any, NamedTuple
 
 from kbgit.features.packs.entries import MOST_ENTRIES, Entry
 from kbgit.features.packs.scope import SECTIONS, Scope
@@ -20,13 +21,21 @@ NUMBER = re.compile(r"[0-9]{1,9}\.[0-9]{1,9}\.[0-9]{1,9}")
 VERSION_FILE = re.compile(rf"packs/([^/]+)/({NUMBER.pattern})\+[0-9a-f]{{8}}\.json")
 
 
+class PackItem(NamedTuple):
+    """What a version records of one page."""
+
+    section: str
+    type: str
+    digest: str
+
+
 @dataclass(frozen=True)
 class Version:
     name: str
     number: str
     scope: Scope
     summary: str
-    items: Mapping[str, tuple[str, str, str]]  # path: section, type, digest
+    items: Mapping[str, PackItem]  # by path
     # For the digest, whose pages are in other vaults: each one's commit, and the week's start.
     commits: Mapping[str, str] = field(default_factory=dict)
     since: str = ""
@@ -43,23 +52,40 @@ class Version:
 
 
 def read_version(path: str, data: bytes | None) -> Version | None:
-    """None for a file that is not a version: it may have been pulled from anywhere."""
+    """Return the version in a file, or None if it is not one: it may have come with any pull."""
     match = VERSION_FILE.fullmatch(path)
+    if not match:
+        return None
     try:
-        stored = json.loads(data or b"") if match else {}
-        given = stored["scope"]
-        lists = {key: tuple(map(str, given[key])) for key in ("tags", "includes")}
-        texts = {key: str(given[key]) for key in ("kind", "activity", "extends", "source", "pin")}
-        items = {page: (str(s), str(t), str(d)) for page, (s, t, d) in stored["items"].items()}
-        more = dict(stored["commits"]), str(stored["since"])
-        scope = Scope(**lists, **texts)  # type: ignore[arg-type]
-        version = Version(match[1], match[2], scope, str(stored["summary"]), items, *more)  # type: ignore[index]
+        stored = json.loads(data or b"")
+        version = Version(
+            name=match[1],
+            number=match[2],
+            scope=_read_scope(stored["scope"]),
+            summary=str(stored["summary"]),
+            items={page: PackItem(*map(str, item)) for page, item in stored["items"].items()},
+            commits=dict(stored["commits"]),
+            since=str(stored["since"]),
+        )
     except (ValueError, KeyError, TypeError, AttributeError, RecursionError):
         return None
-    return version if scope.kind in SECTIONS else None
+    return version if version.scope.kind in SECTIONS else None
+
+
+def _read_scope(stored: Mapping[str, Any]) -> Scope:
+    return Scope(
+        kind=str(stored["kind"]),
+        tags=tuple(map(str, stored["tags"])),
+        activity=str(stored["activity"]),
+        extends=str(stored["extends"]),
+        includes=tuple(map(str, stored["includes"])),
+        source=str(stored["source"]),
+        pin=str(stored["pin"]),
+    )
 
 
 def latest_versions(snapshot: Snapshot) -> dict[str, Version]:
+    """Return the highest version of each pack in the snapshot, by the pack's name."""
     paths = sorted(path for path in snapshot.paths if path.startswith(PACKS))
     found = (read_version(p, snapshot.read(p)) for p in paths if VERSION_FILE.fullmatch(p))
     return {v.name: v for v in sorted(filter(None, found), key=lambda version: version.order)}
@@ -68,14 +94,17 @@ def latest_versions(snapshot: Snapshot) -> dict[str, Version]:
 def next_version(
     name: str, scope: Scope, entries: Iterable[Entry], last: Version | None
 ) -> Version:
-    """`last` itself if nothing has changed."""
-    items = {e.path: (e.section, e.type, e.digest) for e in list(entries)[:MOST_ENTRIES]}
+    """Return the version that these entries make, or `last` itself if nothing has changed.
+
+    A new scope raises the major number, a new section the minor, and anything else the patch.
+    """
+    items = {e.path: PackItem(e.section, e.type, e.digest) for e in list(entries)[:MOST_ENTRIES]}
     if last is None:
         return Version(name, "1.0.0", scope, summarize(item_changes({}, items)), items)
     major, minor, patch = last.order
     if scope != last.scope:
         number = f"{major + 1}.0.0"
-    elif {item[0] for item in items.values()} - {item[0] for item in last.items.values()}:
+    elif _sections(items) - _sections(last.items):
         number = f"{major}.{minor + 1}.0"
     elif items != last.items:
         number = f"{major}.{minor}.{patch + 1}"
@@ -84,21 +113,24 @@ def next_version(
     return Version(name, number, scope, summarize(item_changes(last.items, items)), items)
 
 
-def item_changes(
-    old: Mapping[str, tuple[str, str, str]], new: Mapping[str, tuple[str, str, str]]
-) -> list[PageChange]:
-    return [
-        PageChange(
-            path,
-            ADDED if path not in old else CHANGED if path in new else REMOVED,
-            (new.get(path) or old[path])[1],
-        )
-        for path in sorted({*old, *new})
-        if old.get(path) != new.get(path)
-    ]
+def _sections(items: Mapping[str, PackItem]) -> set[str]:
+    return {item.section for item in items.values()}
+
+
+def item_changes(old: Mapping[str, PackItem], new: Mapping[str, PackItem]) -> list[PageChange]:
+    changes = []
+    for path in sorted({*old, *new}):
+        if path not in old:
+            changes.append(PageChange(path, ADDED, new[path].type))
+        elif path not in new:
+            changes.append(PageChange(path, REMOVED, old[path].type))
+        elif old[path] != new[path]:
+            changes.append(PageChange(path, CHANGED, new[path].type))
+    return changes
 
 
 def version_edits(snapshot: Snapshot, version: Version) -> dict[str, bytes | None]:
+    """Return the edits that put this version's file in place of the pack's earlier ones."""
     folder = f"{PACKS}{version.name}/"
     earlier = [p for p in snapshot.paths if p.startswith(folder) and VERSION_FILE.fullmatch(p)]
     path, data = version.as_file()
