@@ -4,19 +4,19 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 
 from kbgit.features.upkeep import steps as kinds
-from kbgit.features.upkeep.archiving import archive
-from kbgit.features.upkeep.combining import merge
-from kbgit.features.upkeep.connections import link
-from kbgit.features.upkeep.losses import Loss, losses
-from kbgit.features.upkeep.outdated import retire
-from kbgit.features.upkeep.overloaded import split
-from kbgit.features.upkeep.step_editor import Desk
+from kbgit.features.upkeep.comparing.losses import Loss, losses
+from kbgit.features.upkeep.fixes.idle import archive
+from kbgit.features.upkeep.fixes.links import link
+from kbgit.features.upkeep.fixes.merging import merge
+from kbgit.features.upkeep.fixes.outdated import retire
+from kbgit.features.upkeep.fixes.overloaded import split
+from kbgit.features.upkeep.fixes.tags import retag
+from kbgit.features.upkeep.step_editor import StepEditor
 from kbgit.features.upkeep.steps import Step
-from kbgit.features.upkeep.tags import retag
 from kbgit.wiki.page import parse_page
 from kbgit.wiki.snapshot import Edits, Snapshot
 
-_APPLY: dict[str, Callable[[Desk, Step], None]] = {
+_APPLY: dict[str, Callable[[StepEditor, Step], None]] = {
     kinds.RETIRE: retire,
     kinds.ARCHIVE: archive,
     kinds.MERGE: merge,
@@ -41,17 +41,19 @@ class Applied:
 
 def apply_steps(snapshot: Snapshot, steps: Sequence[Step]) -> tuple[Edits, list[Applied]]:
     """The edits, and the steps that changed anything."""
-    desk = Desk(snapshot, moves_text=any(s.kind in (kinds.MERGE, kinds.SPLIT) for s in steps))
+    editor = StepEditor(
+        snapshot, moves_text=any(s.kind in (kinds.MERGE, kinds.SPLIT) for s in steps)
+    )
     applied = []
     for step in sorted(steps, key=lambda step: list(_APPLY).index(step.kind)):
-        desk.originals = {}
-        _APPLY[step.kind](desk, step)
-        if desk.originals:
+        editor.originals = {}
+        _APPLY[step.kind](editor, step)
+        if editor.originals:
             # A page that only had a link repaired cannot stand in for what the others lose.
-            own = [p for p, data in desk.originals.items() if p in step.pages or not data]
-            before = [parse_page(p, desk.originals[p]) for p in own]
-            after = [desk.page(p) for p in {*own, *step.pages} if desk.has(p)]
-            was = {path: data for path, data in desk.originals.items() if data}
-            now = {path: desk.read(path) for path in desk.originals if desk.has(path)}
+            own = [p for p, data in editor.originals.items() if p in step.pages or not data]
+            before = [parse_page(p, editor.originals[p]) for p in own]
+            after = [editor.page(p) for p in {*own, *step.pages} if editor.has(p)]
+            was = {path: data for path, data in editor.originals.items() if data}
+            now = {path: editor.read(path) for path in editor.originals if editor.has(path)}
             applied.append(Applied(step, was, now, tuple(losses(before, after))))
-    return desk.all_edits, applied
+    return editor.all_edits, applied

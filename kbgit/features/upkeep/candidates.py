@@ -4,13 +4,13 @@ from collections import Counter
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
-from kbgit.features.upkeep.connections import find_links
-from kbgit.features.upkeep.duplicates import find_duplicates
-from kbgit.features.upkeep.outdated import find_outdated
-from kbgit.features.upkeep.overloaded import find_overloaded
+from kbgit.features.upkeep.fixes.duplicates import find_duplicates
+from kbgit.features.upkeep.fixes.links import find_links
+from kbgit.features.upkeep.fixes.outdated import find_outdated
+from kbgit.features.upkeep.fixes.overloaded import find_overloaded
+from kbgit.features.upkeep.fixes.tags import find_tag_variants
 from kbgit.features.upkeep.steps import LINK, MERGE, RETIRE, SPLIT, TAG, Step
 from kbgit.features.upkeep.survey import Survey
-from kbgit.features.upkeep.tags import find_tag_variants
 
 
 @dataclass(frozen=True)

@@ -11,18 +11,18 @@ from kbgit.base.files import read_line, write_atomic
 from kbgit.features.freshness.anchoring import anchor_edits
 from kbgit.features.freshness.session_code import moment_of
 from kbgit.features.freshness.verify import names_or_count
-from kbgit.features.upkeep import promoting
-from kbgit.features.upkeep.archiving import DAY
 from kbgit.features.upkeep.asking import MOST_ASKED, Asker, Progress
 from kbgit.features.upkeep.dream_archive import propose_archiving
-from kbgit.features.upkeep.proposals import UpkeepItem
-from kbgit.features.upkeep.recurring import (
+from kbgit.features.upkeep.fixes.idle import DAY
+from kbgit.features.upkeep.promotion import promoting
+from kbgit.features.upkeep.promotion.recurring import (
     LASTING_SCORE,
     Mention,
     Theme,
     find_themes,
     read_mentions,
 )
+from kbgit.features.upkeep.proposals import UpkeepItem
 from kbgit.features.upkeep.steps import digest
 from kbgit.llm.backends import OFFLINE
 from kbgit.llm.errors import Paused

@@ -8,10 +8,10 @@ from kbgit.base.errors import UsageError
 from kbgit.code.findings import FRESH
 from kbgit.features.freshness.states import page_states
 from kbgit.features.freshness.verify import names_or_count, wiki_pages
-from kbgit.features.upkeep.archiving import ARCHIVED, DAY, find_idle, last_dated, restored
-from kbgit.features.upkeep.dream_record import is_recorded_since
+from kbgit.features.upkeep.comparing.wording import substance
+from kbgit.features.upkeep.fixes.idle import ARCHIVED, DAY, find_idle, last_dated, restored
 from kbgit.features.upkeep.proposals import UpkeepItem, numbered, planned, propose
-from kbgit.features.upkeep.wording import substance
+from kbgit.features.upkeep.usage_record import is_recorded_since
 from kbgit.inject import usage
 from kbgit.store.history import walk
 from kbgit.vault.outcome import Outcome

@@ -9,11 +9,11 @@ from kbgit.base.wrapper import one_line
 from kbgit.features.compile.checks.grounding import is_borne_out, is_harmless, plain_line
 from kbgit.features.compile.checks.vetting import LONGEST_TITLE, summary_from
 from kbgit.features.compile.language.sameness import differ, essence, said
-from kbgit.features.upkeep.combining import statement_id
-from kbgit.features.upkeep.outdated import can_supersede, superseding
-from kbgit.features.upkeep.overloaded import units
+from kbgit.features.upkeep.comparing.wording import claims, clash, covers, without_links
+from kbgit.features.upkeep.fixes.merging import statement_id
+from kbgit.features.upkeep.fixes.outdated import can_supersede, superseding
+from kbgit.features.upkeep.fixes.overloaded import units
 from kbgit.features.upkeep.steps import MERGE, Step
-from kbgit.features.upkeep.wording import claims, clash, covers, without_links
 from kbgit.wiki.evidence import cited_ids
 from kbgit.wiki.markdown import Statement
 from kbgit.wiki.model import TEXT, Answer, Ask, BadAnswer, list_of, one_of, record

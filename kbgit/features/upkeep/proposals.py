@@ -6,7 +6,7 @@ from dataclasses import asdict, dataclass, replace
 
 from kbgit.features.freshness.anchoring import anchor_edits
 from kbgit.features.upkeep.applying import Applied, apply_steps
-from kbgit.features.upkeep.losses import Loss
+from kbgit.features.upkeep.comparing.losses import Loss
 from kbgit.features.upkeep.steps import Step, stamped, still_holds
 from kbgit.store import proposals
 from kbgit.store.message import trailer_values

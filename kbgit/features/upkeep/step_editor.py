@@ -9,11 +9,11 @@ from kbgit.wiki.relink import rewrite_links
 from kbgit.wiki.snapshot import Edits, Snapshot
 
 
-class Desk(WorkingCopy):
+class StepEditor(WorkingCopy):
     def __init__(self, snapshot: Snapshot, *, moves_text: bool) -> None:
         """Every page's links are read only if a step `moves_text` that they may point at."""
         super().__init__(snapshot, ())
-        self.heirs: dict[str, str] = {}  # each page that was merged away: where it went
+        self.merged_into: dict[str, str] = {}  # each page that was merged away: where it went
         self.originals: dict[str, bytes] = {}  # what the step in hand changed, as it was before
         self.parts: dict[str, list[str]] = {}  # each page that was split: the new pages
         self._linking: dict[str, set[str]] = {}
@@ -23,10 +23,10 @@ class Desk(WorkingCopy):
 
     @property
     def all_edits(self) -> Edits:
-        return {**self.edits, **dict.fromkeys(self.heirs)}
+        return {**self.edits, **dict.fromkeys(self.merged_into)}
 
     def has(self, path: str) -> bool:
-        return path not in self.heirs and bool(self.read(path))
+        return path not in self.merged_into and bool(self.read(path))
 
     def put(self, path: str, data: bytes) -> None:
         if data != self.read(path):
@@ -34,9 +34,9 @@ class Desk(WorkingCopy):
             super().put(path, data)
             self._note_links(path)
 
-    def remove(self, path: str, heir: str) -> None:
+    def remove(self, path: str, keeper: str) -> None:
         self.originals.setdefault(path, self.read(path))
-        self.heirs[path] = heir
+        self.merged_into[path] = keeper
 
     def target(self, link: Link, source: str) -> str:
         return self.snapshot.resolver.resolve(link.target, source) or ""

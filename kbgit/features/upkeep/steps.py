@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from kbgit.features.upkeep.wording import substance
+from kbgit.features.upkeep.comparing.wording import substance
 from kbgit.wiki.snapshot import Snapshot
 
 MERGE, SPLIT, RETIRE, TAG, CONNECT, LINK = "merge", "split", "retire", "tag", "connect", "link"

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
 from itertools import chain
 
-from kbgit.features.upkeep.likeness import Likeness
+from kbgit.features.upkeep.comparing.likeness import Likeness
 from kbgit.rank.terms import Analyzer
 from kbgit.wiki.page import Page
 from kbgit.wiki.snapshot import Snapshot

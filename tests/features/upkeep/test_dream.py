@@ -3,8 +3,8 @@ import time
 
 import pytest
 
-from kbgit.features.upkeep.archiving import DAY
 from kbgit.features.upkeep.dream import chore
+from kbgit.features.upkeep.fixes.idle import DAY
 from kbgit.inject import usage
 from kbgit.wiki.evidence import cited_ids
 from tests.support.scripted import script_model

@@ -6,7 +6,7 @@ import pytest
 
 from kbgit.features.upkeep.applying import apply_steps
 from kbgit.features.upkeep.candidates import find_candidates
-from kbgit.features.upkeep.losses import losses
+from kbgit.features.upkeep.comparing.losses import losses
 from kbgit.features.upkeep.survey import Survey
 from kbgit.lint.run import lint
 from kbgit.lint.scope import Scope

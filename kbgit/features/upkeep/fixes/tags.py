@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Collection, Iterator
 
-from kbgit.features.upkeep.step_editor import Desk
+from kbgit.features.upkeep.step_editor import StepEditor
 from kbgit.features.upkeep.steps import TAG, Step, page_key
 from kbgit.features.upkeep.survey import Survey
 from kbgit.wiki.change import counted
@@ -65,13 +65,13 @@ def find_tag_variants(survey: Survey, in_packs: Collection[str]) -> Iterator[Ste
             yield Step(TAG, tuple(pages[tag]), reason, key, {"old": tag, "new": usual})
 
 
-def retag(desk: Desk, step: Step) -> None:
+def retag(editor: StepEditor, step: Step) -> None:
     old, new = step.details["old"], step.details["new"]
-    for path in (desk.heirs.get(path, path) for path in step.pages):
-        for each in (path, *desk.parts.get(path, ())):
-            if old in (tags := desk.page(each).tags):
+    for path in (editor.merged_into.get(path, path) for path in step.pages):
+        for each in (path, *editor.parts.get(path, ())):
+            if old in (tags := editor.page(each).tags):
                 renamed = dict.fromkeys(new if tag == old else tag for tag in tags)
-                desk.put(each, set_meta(desk.read(each), {"tags": list(renamed)}))
+                editor.put(each, set_meta(editor.read(each), {"tags": list(renamed)}))
 
 
 def _form(tag: str) -> tuple[str, str]:

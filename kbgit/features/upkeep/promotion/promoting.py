@@ -13,9 +13,9 @@ from kbgit.features.compile.language.claims import main_claim, words
 from kbgit.features.compile.language.reversals import reverses
 from kbgit.features.compile.language.sameness import said, same_claim
 from kbgit.features.compile.offline.verbatim import draft_verbatim
-from kbgit.features.upkeep.outdated import written
-from kbgit.features.upkeep.recurring import Mention, Theme
-from kbgit.features.upkeep.wording import claims
+from kbgit.features.upkeep.comparing.wording import claims
+from kbgit.features.upkeep.fixes.outdated import written
+from kbgit.features.upkeep.promotion.recurring import Mention, Theme
 from kbgit.wiki import ledger
 from kbgit.wiki.model import TEXT, Answer, Ask, BadAnswer, list_of, one_of, record
 from kbgit.wiki.page import Page

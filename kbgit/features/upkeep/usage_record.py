@@ -1,7 +1,7 @@
 """Whether this machine's record of use is whole enough to call a page unused."""
 
 from kbgit.base.files import modified, read_bytes
-from kbgit.features.upkeep.archiving import DAY
+from kbgit.features.upkeep.fixes.idle import DAY
 from kbgit.inject import usage
 from kbgit.vault.workspace import Workspace
 

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Collection, Iterator
 
 from kbgit.features.compile.editing.statements import RELATED, add_statement
-from kbgit.features.upkeep.step_editor import Desk
+from kbgit.features.upkeep.step_editor import StepEditor
 from kbgit.features.upkeep.steps import CONNECT, LINK, Step, pair_key
 from kbgit.features.upkeep.survey import Survey
 from kbgit.wiki.links import fold
@@ -48,17 +48,17 @@ def find_links(survey: Survey, leaving: Collection[str], taken: Collection[str])
             )
 
 
-def link(desk: Desk, step: Step) -> None:
-    source, target = (desk.heirs.get(path, path) for path in step.pages)
-    if desk.has(source) and desk.has(target):
-        add_link(desk, source, target)
+def link(editor: StepEditor, step: Step) -> None:
+    source, target = (editor.merged_into.get(path, path) for path in step.pages)
+    if editor.has(source) and editor.has(target):
+        add_link(editor, source, target)
 
 
-def add_link(desk: Desk, source: str, target: str) -> None:
-    known = (desk.target(link, source) for link in desk.page(source).links)
+def add_link(editor: StepEditor, source: str, target: str) -> None:
+    known = (editor.target(link, source) for link in editor.page(source).links)
     if target != source and target not in known:
-        text = f"[[{desk.link_target(target, source)}]]"
-        desk.put(source, add_statement(desk.read(source), RELATED, text))
+        text = f"[[{editor.link_target(target, source)}]]"
+        editor.put(source, add_statement(editor.read(source), RELATED, text))
 
 
 def _mentions(survey: Survey) -> Iterator[tuple[Page, Page, str]]:

@@ -11,10 +11,10 @@ from kbgit.base.tokens import count_tokens
 from kbgit.features.compile.editing.statements import RELATED
 from kbgit.features.compile.language.claims import words
 from kbgit.features.compile.language.sameness import said
-from kbgit.features.upkeep.step_editor import Desk
+from kbgit.features.upkeep.comparing.wording import claims
+from kbgit.features.upkeep.step_editor import StepEditor
 from kbgit.features.upkeep.steps import SPLIT, Step, page_key
 from kbgit.features.upkeep.survey import Survey
-from kbgit.features.upkeep.wording import claims
 from kbgit.wiki.evidence import citations
 from kbgit.wiki.links import find_section
 from kbgit.wiki.markdown import Link
@@ -127,41 +127,41 @@ def _are_unrelated(page: Page, parts: list[Unit], most: float = _MOST_SHARED) ->
     return sum(shares) / len(shares) < most and 2 * on_subject < len(each)
 
 
-def split(desk: Desk, step: Step) -> None:
+def split(editor: StepEditor, step: Step) -> None:
     """The page stays, with what no part took and a link to each."""
     path = step.pages[0]
-    if not desk.has(path):
+    if not editor.has(path):
         return
-    page = desk.page(path)
-    found, back = units(page), desk.link_target(path, path)
+    page = editor.page(path)
+    found, back = units(page), editor.link_target(path, path)
     moved: set[int] = set()
     parts = []
     for part in step.details["parts"]:
         own = [found[number] for number in part["units"]]
         moved.update(row for unit in own for row in unit.rows)
         body = f"{_joined(own)}\n\n## {RELATED}\n\n- [[{back}]]"
-        data = new_page(_part_meta(desk, page, part, body), body)
-        parts.append(desk.claim_path(part["title"]))
+        data = new_page(_part_meta(editor, page, part, body), body)
+        parts.append(editor.claim_path(part["title"]))
         # A link within the page must say which page, now that it is on another.
-        desk.put(
+        editor.put(
             parts[-1],
             rewrite_links(data, lambda link: None if link.target else retargeted(link, back)),
         )
-    data = set_body(desk.read(path), _without_rows(page, moved))
-    if not claims(parse_page(path, data)) and "overview" in desk.snapshot.schema.types:
+    data = set_body(editor.read(path), _without_rows(page, moved))
+    if not claims(parse_page(path, data)) and "overview" in editor.snapshot.schema.types:
         # It states nothing now, and must not be shown as a rule or a decision.
         data = set_meta(data, {"type": "overview", "summary": None})
     data = append_to_section(data, "Parts", (f"- [[{page_name(new)}]]" for new in parts))
-    desk.put(path, _without_moved_refs(data, page, [desk.page(new) for new in parts]))
+    editor.put(path, _without_moved_refs(data, page, [editor.page(new) for new in parts]))
 
     def follow(link: Link, _source: str) -> str | None:
-        for new in () if _has_place(desk.page(path), link) else parts:
-            if _has_place(desk.page(new), link):
+        for new in () if _has_place(editor.page(path), link) else parts:
+            if _has_place(editor.page(new), link):
                 return retargeted(link, page_name(new))
         return None
 
-    desk.parts[path] = parts
-    desk.repoint(path, follow)
+    editor.parts[path] = parts
+    editor.repoint(path, follow)
 
 
 def _joined(own: list[Unit]) -> str:
@@ -186,9 +186,11 @@ def _has_place(page: Page, link: Link) -> bool:
     return not link.heading or find_section(page, link.heading) is not None
 
 
-def _part_meta(desk: Desk, page: Page, part: dict[str, Any], body: str) -> dict[str, object]:
+def _part_meta(
+    editor: StepEditor, page: Page, part: dict[str, Any], body: str
+) -> dict[str, object]:
     """A ref that no text names may bear on any part, so each gets it."""
-    cited = {desk.snapshot.resolver.resolve(c.target, page.path) for c in citations(body)}
+    cited = {editor.snapshot.resolver.resolve(c.target, page.path) for c in citations(body)}
     refs = [ref for ref in page.refs if _names(body, ref) or not _names(page.body, ref)]
     return {
         "title": part["title"],

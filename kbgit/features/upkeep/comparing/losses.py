@@ -4,8 +4,8 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 from kbgit.features.compile.language.sameness import said
-from kbgit.features.upkeep.combining import OWN_KEYS
-from kbgit.features.upkeep.wording import claims, covers, without_links
+from kbgit.features.upkeep.comparing.wording import claims, covers, without_links
+from kbgit.features.upkeep.fixes.merging import OWN_KEYS
 from kbgit.wiki.evidence import cited_ids
 from kbgit.wiki.page import Page
 

@@ -11,10 +11,10 @@ from kbgit.features.compile.editing.statements import (
     remove_statements,
     replace_statement,
 )
-from kbgit.features.upkeep.connections import add_link
-from kbgit.features.upkeep.step_editor import Desk
+from kbgit.features.upkeep.comparing.wording import claims, is_twin, without_links
+from kbgit.features.upkeep.fixes.links import add_link
+from kbgit.features.upkeep.step_editor import StepEditor
 from kbgit.features.upkeep.steps import Step, digest
-from kbgit.features.upkeep.wording import claims, is_twin, without_links
 from kbgit.wiki.evidence import citations
 from kbgit.wiki.links import find_section
 from kbgit.wiki.markdown import BLOCK_ID, Link, Statement
@@ -37,13 +37,13 @@ def statement_id(statement: Statement) -> str:
     return digest(without_links(statement.text))
 
 
-def merge(desk: Desk, step: Step) -> None:
+def merge(editor: StepEditor, step: Step) -> None:
     """`details` may have a model's `same`: statements of both pages, with one text for them."""
     old, new = step.pages
-    if not (desk.has(old) and desk.has(new)):
+    if not (editor.has(old) and editor.has(new)):
         return
-    keeper, extra = desk.page(new), desk.page(old)
-    data, left = desk.read(new), []
+    keeper, extra = editor.page(new), editor.page(old)
+    data, left = editor.read(new), []
     same = {found: group for group in step.details.get("same", ()) for found in group["ids"]}
     for statement in claims(extra):
         group = same.get(statement_id(statement), {"ids": (), "text": ""})
@@ -59,13 +59,13 @@ def merge(desk: Desk, step: Step) -> None:
     data = _with_statements(data, left, is_hearsay=keeper.is_trusted and not extra.is_trusted)
     if missing := [row for row in _DEFINITION.findall(extra.body) if row not in keeper.body]:
         data = set_body(data, "\n".join([parse_page(new, data).body.rstrip(), "", *missing]))
-    desk.put(new, _with_properties(data, keeper, extra, step.details, is_same=not left))
+    editor.put(new, _with_properties(data, keeper, extra, step.details, is_same=not left))
     for link in extra.links:
-        target = desk.target(link, old)
+        target = editor.target(link, old)
         if link.offset >= 0 and not link.block and target not in ("", old, new):
-            add_link(desk, new, target)
-    desk.remove(old, new)
-    _follow(desk, old, new)
+            add_link(editor, new, target)
+    editor.remove(old, new)
+    _follow(editor, old, new)
 
 
 def _joined(data: bytes, kept: Statement, dropped: Statement, text: str) -> bytes:
@@ -126,19 +126,21 @@ def _anchors(keeper: Page, extra: Page, *, is_same: bool) -> list[str]:
     return [str(anchor) for anchors in by_ref.values() for anchor in anchors]
 
 
-def _follow(desk: Desk, old: str, new: str) -> None:
-    desk.put(new, unlink(desk.read(new), lambda link: desk.target(link, new) == old))
-    keeper = desk.page(new)
+def _follow(editor: StepEditor, old: str, new: str) -> None:
+    editor.put(new, unlink(editor.read(new), lambda link: editor.target(link, new) == old))
+    keeper = editor.page(new)
 
     def markup(link: Link, source: str) -> str:
         is_there = link.heading and find_section(keeper, link.heading) is not None
         moved = link if is_there else replace(link, heading="")
-        return retargeted(moved, desk.link_target(new, source))
+        return retargeted(moved, editor.link_target(new, source))
 
-    before = set(desk.originals)
-    desk.repoint(old, markup)
-    for source in set(desk.originals) - before:
-        desk.put(source, _without_repeated_links(desk.read(source), desk.link_target(new, source)))
+    before = set(editor.originals)
+    editor.repoint(old, markup)
+    for source in set(editor.originals) - before:
+        editor.put(
+            source, _without_repeated_links(editor.read(source), editor.link_target(new, source))
+        )
 
 
 def _without_repeated_links(data: bytes, target: str) -> bytes:

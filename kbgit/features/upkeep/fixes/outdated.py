@@ -8,7 +8,7 @@ from datetime import datetime
 from kbgit.features.compile.editing.statements import extend_lists
 from kbgit.features.compile.language.claims import main_claim
 from kbgit.features.compile.language.reversals import reverses
-from kbgit.features.upkeep.step_editor import Desk
+from kbgit.features.upkeep.step_editor import StepEditor
 from kbgit.features.upkeep.steps import RETIRE, Step, page_key, pair_key
 from kbgit.features.upkeep.survey import Survey
 from kbgit.wiki import clock
@@ -59,16 +59,18 @@ def superseding(old: Page, new: Page, why: str) -> Step:
     return Step(RETIRE, (old.path, new.path), reason, pair_key(old.path, new.path))
 
 
-def retire(desk: Desk, step: Step) -> None:
+def retire(editor: StepEditor, step: Step) -> None:
     old, *successors = step.pages
-    if not desk.has(old):
+    if not editor.has(old):
         return
-    desk.put(old, set_meta(desk.read(old), {"status": "superseded" if successors else "retired"}))
-    for new in (desk.heirs.get(path, path) for path in successors):
-        named = (link for link in desk.page(new).links if link.type == "supersedes")
-        if desk.has(new) and all(desk.target(link, new) != old for link in named):
-            link = f"[[{desk.link_target(old, new)}]]"
-            desk.put(new, extend_lists(desk.read(new), {"supersedes": [link]}))
+    editor.put(
+        old, set_meta(editor.read(old), {"status": "superseded" if successors else "retired"})
+    )
+    for new in (editor.merged_into.get(path, path) for path in successors):
+        named = (link for link in editor.page(new).links if link.type == "supersedes")
+        if editor.has(new) and all(editor.target(link, new) != old for link in named):
+            link = f"[[{editor.link_target(old, new)}]]"
+            editor.put(new, extend_lists(editor.read(new), {"supersedes": [link]}))
 
 
 def _replaced(survey: Survey) -> Iterator[Step]:

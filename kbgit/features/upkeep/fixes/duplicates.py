@@ -6,9 +6,9 @@ from collections.abc import Collection, Iterator
 
 from kbgit.features.compile.editing.statements import RELATED
 from kbgit.features.compile.language.sameness import differ, essence
+from kbgit.features.upkeep.comparing.wording import claims, clash, is_twin
 from kbgit.features.upkeep.steps import MERGE, Step, pair_key
 from kbgit.features.upkeep.survey import Survey
-from kbgit.features.upkeep.wording import claims, clash, is_twin
 from kbgit.wiki.names import slug
 from kbgit.wiki.page import Page
 

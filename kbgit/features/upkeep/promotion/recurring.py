@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from kbgit.features.compile.language.claims import without_reason, words
 from kbgit.features.compile.language.headlines import to_the_point
 from kbgit.features.compile.language.sameness import essence, same_claim
-from kbgit.features.upkeep.likeness import Likeness
-from kbgit.features.upkeep.outdated import written
+from kbgit.features.upkeep.comparing.likeness import Likeness
+from kbgit.features.upkeep.fixes.outdated import written
 from kbgit.wiki import ledger
 from kbgit.wiki.evidence import Evidence
 from kbgit.wiki.note import Note, NoteItem, read_note

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Mapping
 
-from kbgit.features.upkeep.step_editor import Desk
+from kbgit.features.upkeep.step_editor import StepEditor
 from kbgit.features.upkeep.steps import ARCHIVE, Step, page_key
 from kbgit.features.upkeep.survey import is_editable
 from kbgit.wiki import clock
@@ -34,10 +34,10 @@ def find_idle(
             yield Step(ARCHIVE, (page.path,), reason, page_key(ARCHIVE, page.path))
 
 
-def archive(desk: Desk, step: Step) -> None:
+def archive(editor: StepEditor, step: Step) -> None:
     path = step.pages[0]
-    if desk.has(path):
-        desk.put(path, set_meta(desk.read(path), {"status": ARCHIVED}))
+    if editor.has(path):
+        editor.put(path, set_meta(editor.read(path), {"status": ARCHIVED}))
 
 
 def restored(page: Page, data: bytes) -> bytes:

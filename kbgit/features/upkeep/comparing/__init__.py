@@ -1,0 +1,1 @@
+"""Compares pages: which are alike, which statements agree, and what a change would lose."""
