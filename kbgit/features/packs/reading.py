@@ -20,6 +20,7 @@ from kbgit.vault.publish import begin
 from kbgit.vault.workspace import Workspace
 from kbgit.wiki.change import PageChange, summarize
 from kbgit.wiki.compare import PageDiff
+from kbgit.wiki.page import Page
 from kbgit.wiki.snapshot import Snapshot, memory_snapshot
 
 

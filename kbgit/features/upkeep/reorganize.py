@@ -18,6 +18,7 @@ from kbgit.features.upkeep.steps import CONNECT, KINDS, LINK, MERGE, RETIRE, SPL
 from kbgit.features.upkeep.survey import Survey
 from kbgit.vault.models import model_for
 from kbgit.vault.outcome import Outcome
+from kbgit.vault.progress import OnStep, ignore_steps
 from kbgit.vault.publish import begin
 from kbgit.vault.workspace import Workspace
 from kbgit.wiki import ledger
@@ -54,6 +55,7 @@ def reorganize(
     accept: bool = False,
     dry_run: bool = False,
     progress: Progress | None = None,
+    on_step: OnStep = ignore_steps,
 ) -> Reorganized:
     """`only` names kinds of item, and `limit` bounds the candidates that the model is shown."""
     if wrong := [kind for kind in only if kind not in KINDS]:
@@ -63,7 +65,7 @@ def reorganize(
     survey, found = candidates(ws, base)
     found = _open(base, found, asker)
     wanted = [step for step in found if not only or step.kind in only]
-    steps, undecided = _decided(base, wanted, waiting_steps(ws, "reorganize", base), asker)
+    steps, undecided = _decided(base, wanted, waiting_steps(ws, "reorganize", base), asker, on_step)
     if accept:
         steps = [sparing_persons(base, step) for step in steps]
     edits, applied = planned(ws, base, steps)
@@ -132,7 +134,7 @@ def _question(snapshot: Snapshot, step: Step) -> str:
 
 
 def _decided(
-    base: Snapshot, found: Sequence[Step], waiting: Sequence[Step], asker: Asker
+    base: Snapshot, found: Sequence[Step], waiting: Sequence[Step], asker: Asker, on_step: OnStep
 ) -> tuple[list[Step], list[Step]]:
     """The steps to propose, and the candidates that nobody has judged."""
     answered = {step.key: step for step in waiting if step.kind in (MERGE, SPLIT, RETIRE)}
@@ -141,7 +143,8 @@ def _decided(
     # A model's answer is about pages as they are, so each page gets one such change in a run.
     busy: set[str] = set()
     links: Counter[str] = Counter()
-    for candidate in found:
+    for index, candidate in enumerate(found):
+        on_step("Judging candidates", index, len(found))
         step: Step | None = candidate
         if candidate.kind in (LINK, CONNECT):
             links[candidate.kind] += 1
