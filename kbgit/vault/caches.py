@@ -7,7 +7,7 @@ from functools import reduce
 from operator import xor
 from pathlib import Path
 
-from kbgit.base.files import read_bytes, read_cache, remove, write_cache
+from kbgit.base.files import read_cache, remove, write_cache
 from kbgit.index.database import page_checksum
 from kbgit.inject.brief_cache import load_brief, vault_stamp
 from kbgit.inject.inject_settings import DEFAULTS, cache_settings, settings_files
@@ -19,9 +19,10 @@ from kbgit.vault.brief_data import write_brief_data, write_working_set
 from kbgit.vault.catalog import DIGEST, REFS, Rows, superseded, updated_rows
 from kbgit.vault.generated import LOGGED_COMMITS, LogEntry
 from kbgit.vault.index import open_index
+from kbgit.vault.steps import Moment, steps_at
 from kbgit.vault.workspace import Workspace
 from kbgit.wiki import ledger
-from kbgit.wiki.page import UNTRUSTED_FOLDERS, parse_page
+from kbgit.wiki.page import UNTRUSTED_FOLDERS
 
 _VERSION = 4
 _MOST_RECENT = 100
@@ -67,7 +68,10 @@ def refresh_caches(ws: Workspace, changed: Collection[str] | None = None) -> Non
         _save(ws, replace(known, commit=head, pending=pending, log=log, rows=rows), paths)
         if not follows:  # The history may have been rewritten to forget something.
             remove(ws.places.in_cache("last-injection"))
-    _check_code(ws, [path for path in changed or () if path in rows and rows[path][REFS]])
+    anchored = [path for path in changed or () if path in rows and rows[path][REFS]]
+    if anchored and ws.checkout:
+        for step in steps_at(Moment.ANCHORED_PAGES_CHANGED).values():
+            step(ws, anchored)
     refresh_settings(ws)
 
 
@@ -148,11 +152,3 @@ def _log(ws: Workspace, known: _Known, head: str) -> list[LogEntry]:
         return known.log
     news = walk(ws.store, f"-{LOGGED_COMMITS}", f"{known.commit}..{head}" if known.commit else head)
     return [*map(generated.log_entry, news), *known.log][:LOGGED_COMMITS]
-
-
-def _check_code(ws: Workspace, paths: list[str]) -> None:
-    """Leave verdicts on new pages for the hooks, which cannot work them out."""
-    if paths and ws.checkout:
-        from kbgit.features.freshness.states import page_states
-
-        page_states(ws, [parse_page(p, read_bytes(str(ws.vault / p)) or b"") for p in paths])

@@ -4,13 +4,13 @@ import os
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from kbgit.features.ingest.dropped_originals import hidden_in_document
 from kbgit.lint.finding import Finding
 from kbgit.store import worktree
 from kbgit.store.repository import Store
 from kbgit.store.withheld import withheld
 from kbgit.vault.filed_answers import deleted_along
 from kbgit.vault.lint_gate import gate_errors
+from kbgit.vault.steps import Moment, steps_at
 from kbgit.wiki import limits
 from kbgit.wiki.names import is_safe_path
 from kbgit.wiki.snapshot import Edits, Snapshot, hash_blob
@@ -47,7 +47,7 @@ def find_hand_edits(store: Store, head: Snapshot, *, repair: bool = False) -> Ha
         if path in off_disk:
             refused[path] = _hides_withheld_file(path)
             continue
-        if finding := hidden_in_document(store, path, data):
+        if finding := _refused_by_a_step(store, path, data):
             refused[path] = finding
             continue
         seen[path] = blob
@@ -65,6 +65,14 @@ def find_hand_edits(store: Store, head: Snapshot, *, repair: bool = False) -> Ha
     held = {path: data for path, data in edits.items() if path not in passing}
     reasons = (*errors, *refused.values())
     return HandEdits(passing, held | dict.fromkeys(refused), reasons, seen, bool(dirty))
+
+
+def _refused_by_a_step(store: Store, path: str, data: bytes | None) -> Finding | None:
+    for step in steps_at(Moment.HAND_EDIT_FOUND).values():
+        finding: Finding | None = step(store, path, data)
+        if finding:
+            return finding
+    return None
 
 
 def _hides_withheld_file(path: str) -> Finding:

@@ -1,10 +1,10 @@
 """The one way to write: lint a change, then commit it or park it as a proposal."""
 
-import os
 from collections.abc import Callable, Collection, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import replace
 
+from kbgit.base import local_files
 from kbgit.base.errors import KbError
 from kbgit.base.failures import clear_failure
 from kbgit.base.paths import holds_repository
@@ -22,6 +22,7 @@ from kbgit.vault.hand_edits import HandEdits, find_hand_edits, save_held
 from kbgit.vault.keeping import copy_hand_edits
 from kbgit.vault.lint_gate import gate_errors, rejection
 from kbgit.vault.outcome import Outcome
+from kbgit.vault.steps import Moment, steps_at
 from kbgit.vault.workspace import Workspace
 from kbgit.wiki import ledger
 from kbgit.wiki.change import Change, page_changes, summarize
@@ -30,8 +31,7 @@ from kbgit.wiki.snapshot import Edits, Snapshot, hash_blob
 
 # A proposal's sources are committed at once, or the worker would propose the same again.
 _NEVER_WAITS = (*UNTRUSTED_FOLDERS, ledger.CONSUMED)
-# The state file that lists the files in which a pack's block is kept current.
-KEPT_BLOCKS = "pack-blocks.json"
+KEPT_BLOCKS = local_files.PACK_BLOCKS
 
 
 @contextmanager
@@ -140,11 +140,10 @@ def back_up(ws: Workspace) -> None:
 
 
 def update_pack_blocks(ws: Workspace) -> None:
-    if os.path.exists(ws.places.in_state(KEPT_BLOCKS)):
-        from kbgit.features.packs.exporting import update_blocks
-
-        with _noting_failure(ws, "pack-blocks"):
-            update_blocks(ws)
+    """Have features update what they keep outside the vault. A failure is recorded, not raised."""
+    for name, step in steps_at(Moment.AFTER_COMMIT).items():
+        with _noting_failure(ws, name):
+            step(ws)
 
 
 def describe(base: Snapshot, change: Change, dry_run: bool = False) -> Outcome:
@@ -179,11 +178,8 @@ def _publish(
     if dry_run or not (change.edits or change.merges):
         return outcome
     if not change.approval:
-        if change.op == "compile":
-            from kbgit.features.packs.building import project_pack_edits
-
-            pack = project_pack_edits(ws, head, change.edits)
-            change = replace(change, edits={**change.edits, **pack})
+        for step in steps_at(Moment.BEFORE_COMMIT).values():
+            change = replace(change, edits={**change.edits, **step(ws, head, change)})
         return replace(outcome, commit=_commit(ws, head, change))
     at_once = {path: data for path, data in change.edits.items() if path.startswith(_NEVER_WAITS)}
     if len(at_once) == len(change.edits) or any(

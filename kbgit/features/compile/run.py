@@ -5,7 +5,6 @@ from dataclasses import dataclass, field, replace
 
 from kbgit.base.errors import KbError
 from kbgit.base.failures import clear_failure, failures
-from kbgit.features.capture.redo import recapture, uncommitted_offline_notes
 from kbgit.features.compile import attempts
 from kbgit.features.compile.plan import Plan, plan_compile, plan_expiry
 from kbgit.features.compile.refusal_log import record_refusals
@@ -47,11 +46,20 @@ class Compiled:
         return tuple(dict.fromkeys(page for outcome in done for page in outcome.pages))
 
 
+@dataclass(frozen=True)
+class Redo:
+    """The steps with which `--redo` has a model read again what was captured with none."""
+
+    # Returns the notes that were never committed, each with its date.
+    uncommitted_notes: Callable[[Workspace, Snapshot], dict[str, str]]
+    recapture: Callable[[Workspace, list[str]], list[Outcome]]
+
+
 def compile_sources(
     ws: Workspace,
     only: Iterable[str] | None = None,
     *,
-    redo: bool = False,
+    redo: Redo | None = None,
     dry_run: bool = False,
     unattended: bool = False,
     progress: Progress | None = None,
@@ -66,7 +74,7 @@ def compile_sources(
         )
     run = _Run(ws, model, dry_run, begin(ws, dry_run))
     pending = ledger.pending_sources(run.snapshot)
-    uncommitted = uncommitted_offline_notes(ws, run.snapshot) if redo and not dry_run else {}
+    uncommitted = redo.uncommitted_notes(ws, run.snapshot) if redo and not dry_run else {}
     again = [*_compiled_offline(run.snapshot), *uncommitted] if redo else []
     wanted = {*pending, *again} if only is None else {*pending, *again}.intersection(only)
     dates = {path: run.snapshot.page(path).created for path in wanted} | uncommitted
@@ -131,10 +139,10 @@ class _Run:
     def made_by(self) -> str:
         return self.model.name if self.model else OFFLINE
 
-    def compile(self, path: str, redo: bool) -> None:
+    def compile(self, path: str, redo: Redo | None) -> None:
         if not self.dry_run:
             if redo:
-                path = self._recapture(path)
+                path = self._recapture(path, redo)
             self.snapshot = begin(self.ws)
         is_done = ledger.consumed_by(self.snapshot, path) not in ("", OFFLINE if redo else "")
         if is_done or path not in self.snapshot:
@@ -158,9 +166,9 @@ class _Run:
         outcomes, sources, failed = tuple(self.outcomes), tuple(self.sources), tuple(self.failed)
         return Compiled(outcomes, sources, failed, paused, self.dropped, cost)
 
-    def _recapture(self, path: str) -> str:
+    def _recapture(self, path: str, redo: Redo) -> str:
         """Have the model read the session again. Return the path that its note then has."""
-        for outcome in recapture(self.ws, [path]):
+        for outcome in redo.recapture(self.ws, [path]):
             self.recapture_cost += outcome.cost
             if outcome.commit:
                 self.outcomes.append(outcome)

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 from kbgit.base.wrapper import one_line
 from kbgit.code.findings import Finding
-from kbgit.features.compile.checks.vetting import LONGEST_TITLE
 from kbgit.wiki.evidence import strip_citations
+from kbgit.wiki.limits import LONGEST_TITLE
 from kbgit.wiki.model import TEXT, Answer, Ask, BadAnswer, list_of, one_of, record
 from kbgit.wiki.page import Page, parse_page
 from kbgit.wiki.writing import set_body, set_meta

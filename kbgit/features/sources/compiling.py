@@ -4,8 +4,9 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from kbgit.base.errors import NotFound
+from kbgit.features.capture.redo import recapture, uncommitted_offline_notes
 from kbgit.features.capture.run import capture
-from kbgit.features.compile.run import Compiled, Progress, compile_sources
+from kbgit.features.compile.run import Compiled, Progress, Redo, compile_sources
 from kbgit.features.ingest.dropped import take_dropped
 from kbgit.vault.local_notes import local_paths
 from kbgit.vault.progress import OnStep, ignore_steps
@@ -26,7 +27,8 @@ def compile_everything(
     """Queued transcripts and files dropped into `raw/` included, unless `names` picks notes."""
     only = [_find_note(ws, name) for name in names] or None
     taken = Compiled() if only or dry_run else _take_in(ws, redo, progress)
-    done = compile_sources(ws, only, redo=redo, dry_run=dry_run, on_step=on_step)
+    redo_steps = Redo(uncommitted_offline_notes, recapture) if redo else None
+    done = compile_sources(ws, only, redo=redo_steps, dry_run=dry_run, on_step=on_step)
     return replace(
         done,
         outcomes=taken.outcomes + done.outcomes,

@@ -5,6 +5,7 @@ import shutil
 from collections.abc import Mapping
 from pathlib import Path
 
+from kbgit.base import local_files
 from kbgit.base.errors import KbError
 from kbgit.base.files import read_bytes, remove, write_atomic
 from kbgit.base.log import clear_log
@@ -22,7 +23,7 @@ from kbgit.store.rewrite import all_refs, purge
 from kbgit.vault.caches import refresh_caches
 from kbgit.vault.generated import remove_generated
 from kbgit.vault.local_notes import local_paths
-from kbgit.vault.publish import KEPT_BLOCKS, update_pack_blocks
+from kbgit.vault.publish import update_pack_blocks
 from kbgit.vault.workspace import Workspace
 from kbgit.wiki.note_parts import UNTITLED, retitled_path
 from kbgit.wiki.page import page_name
@@ -32,7 +33,7 @@ _UNFINISHED = "unfinished-forget"
 # These hold addresses on this machine, which a mask would break, and no word of the vault's.
 _NOT_TEXT = (
     *("backup.", "sync", "location", "enabled", "agents", "calls", "inbox", "positions.db"),
-    KEPT_BLOCKS,
+    local_files.PACK_BLOCKS,
 )
 _NAMED_AFTER_NOTES = ("dialogue", "notes", "refused", "touched")
 
