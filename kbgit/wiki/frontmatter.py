@@ -1,6 +1,5 @@
 """Reads YAML properties with every scalar as text, so `1.10` and `no` stay as written."""
 
-import codecs
 import re
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -8,8 +7,11 @@ from functools import cache, partial
 from typing import Any
 
 from kbgit.wiki import limits
+from kbgit.wiki.decoding import as_text as as_text
+from kbgit.wiki.decoding import decode as decode
 
-_BLOCK = re.compile(r"---[ \t]*\r?\n(.*?)^---[ \t]*(?:\r?\n|\Z)", re.DOTALL | re.MULTILINE)
+# The library's own pattern takes a longer rule for a fence, and swallows blank lines after one.
+_FENCE = re.compile(r"^---[ \t]*(?:\r?\n|\Z)", re.MULTILINE)
 _VALUE_LINE = re.compile(r"( *(?:- +|[\w][\w .-]*: +))(\S.*)")
 _LINK_LIST = re.compile(r"\[\[[^\[\]]+\]\](?:[, ]+\[\[[^\[\]]+\]\])+")
 _TOP_KEY = re.compile(r"^(\w[\w .-]*):(?=\s)", re.MULTILINE)
@@ -24,29 +26,20 @@ class Problem:
     message: str
 
 
-def decode(data: bytes) -> str:
-    """A file's text with no byte-order mark and with LF line ends."""
-    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        text = data.decode("utf-16", "replace")
-    else:
-        try:
-            text = data.decode("utf-8-sig")
-        except UnicodeDecodeError:
-            text = data.decode("cp1252", "replace")
-    return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
-
-
-def as_text(data: bytes) -> str:
-    """Any file's text, or "" if it is binary."""
-    is_wide = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
-    is_binary = data.startswith(b"%PDF") or (b"\0" in data[:8000] and not is_wide)
-    return "" if is_binary else decode(data)
-
-
 def split(text: str) -> tuple[str | None, str]:
-    """The YAML between the fences, or None if there are none, and the body."""
-    match = _BLOCK.match(text)
-    return (match[1], text[match.end() :]) if match else (None, text)
+    """Return the YAML between the fences, or None if there are none, and the body."""
+    if not text.startswith("---"):
+        return None, text  # Spares the import of YAML.
+    from frontmatter.default_handlers import YAMLHandler
+
+    handler = YAMLHandler(fm_boundary=_FENCE)
+    if not handler.detect(text):
+        return None, text
+    try:
+        source, body = handler.split(text)
+    except ValueError:  # The fence is never closed.
+        return None, text
+    return source, body
 
 
 @cache

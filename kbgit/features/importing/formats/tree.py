@@ -10,7 +10,7 @@ from pathlib import Path
 from kbgit.base.errors import KbError
 from kbgit.features.importing.formats.entry import Entry, Role, is_markdown
 from kbgit.features.importing.formats.personal import is_personal, without_personal_lines
-from kbgit.features.ingest.readers.decoding import decode
+from kbgit.features.ingest.readers.cleaning import clean_text
 from kbgit.privacy.exclusions import EXCLUDED, Exclusions
 from kbgit.privacy.ignored import IgnoredFiles
 from kbgit.privacy.passages import private_passages, public_part
@@ -109,7 +109,7 @@ class Tree:
             if (masked := self._masked(path, text := frontmatter.as_text(data))) != text:
                 data = masked.encode()
             return Entry(path, data, role if role is Role.SOURCE else Role.ATTACHMENT)
-        text = decode(data)
+        text = clean_text(data)
         personal = is_personal(self.root / path, text)
         text = without_personal_lines(self.root / path, text)
         text = _with_readable_frontmatter(self._masked(path, text))

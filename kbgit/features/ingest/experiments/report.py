@@ -12,7 +12,7 @@ from kbgit.features.ingest.experiments.trials import (
     words,
 )
 from kbgit.features.ingest.readers.archive import Members
-from kbgit.features.ingest.readers.decoding import decode
+from kbgit.features.ingest.readers.cleaning import clean_text
 from kbgit.features.ingest.readers.document import Blob, Document, Failure, Unreadable
 from kbgit.features.ingest.readers.reading import finished, load
 from kbgit.privacy.exclusions import Exclusions
@@ -37,7 +37,7 @@ def read_experiments(
     for name, read in _logs(loaded).items():
         path = PurePosixPath(name)
         try:
-            text = cut_elements(decode(read()), PRIVATE)[0]
+            text = cut_elements(clean_text(read()), PRIVATE)[0]
             found = records.structured(text, path.suffix.lower())
         except Unreadable as error:
             yield Failure(origin if isinstance(loaded, Blob) else f"{origin}/{name}", error)

@@ -3,10 +3,9 @@
 import re
 
 from bs4 import BeautifulSoup, Tag
-from bs4.dammit import EncodingDetector
 from markdownify import MarkdownConverter
 
-from kbgit.features.ingest.readers.decoding import clean, decode
+from kbgit.features.ingest.readers.cleaning import clean, clean_text
 from kbgit.features.ingest.readers.document import Blob, Document, Unreadable
 from kbgit.features.ingest.readers.plain import title_of
 
@@ -20,8 +19,7 @@ _HIDING_STYLE = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden", re.IGN
 
 
 def read(blob: Blob) -> list[Document]:
-    declared = EncodingDetector.find_declared_encoding(blob.data, is_html=True)
-    title, text = convert(decode(blob.data, blob.charset or declared or ""))
+    title, text = convert(clean_text(blob.data, blob.charset))
     if not text:
         raise Unreadable(
             "the page is empty: it has no text outside scripts and menus",

@@ -5,7 +5,7 @@ import email.policy
 import re
 from email.message import EmailMessage
 
-from kbgit.features.ingest.readers.decoding import clean, decode
+from kbgit.features.ingest.readers.cleaning import clean, clean_text
 from kbgit.features.ingest.readers.document import Blob, Document, Unreadable
 from kbgit.features.ingest.readers.html import convert
 
@@ -16,8 +16,10 @@ _QUOTE = re.compile(r"(?:^On .*\n?.*wrote:\s*\n)?(?:^>.*\n?)+", re.MULTILINE)
 
 
 def read(blob: Blob) -> list[Document]:
-    wide = b"\0" in blob.data[:8] or blob.data.startswith(b"\xef\xbb\xbf")
-    data = re.sub(rb"\r*\n|\r", b"\n", decode(blob.data).encode() if wide else blob.data)
+    data = blob.data
+    if not data[:1].isascii():  # An editor has saved it again, with a byte order mark.
+        data = clean_text(data).encode()
+    data = re.sub(rb"\r*\n|\r", b"\n", data)
     threads: dict[str, list[EmailMessage]] = {}
     for raw in filter(bytes.strip, _SEPARATOR.split(data)):
         unescaped = re.sub(rb"(?m)^>(>*From )", rb"\1", raw.lstrip())
@@ -57,5 +59,10 @@ def _body(message: EmailMessage) -> str:
     payload = part.get_payload(decode=True) if part else None
     if part is None or not isinstance(payload, bytes):
         return ""
-    text = decode(payload, part.get_content_charset() or "")
-    return convert(text)[1] if part.get_content_subtype() == "html" else text
+    charset = part.get_content_charset() or ""
+    # Japanese mail is seven-bit, so that it would pass for UTF-8.
+    is_seven_bit = charset == "iso-2022-jp"
+    text = clean(part.get_content()) if is_seven_bit else clean_text(payload, charset)
+    if part.get_content_subtype() == "html":
+        return convert(text)[1]
+    return text

@@ -11,7 +11,7 @@ from pdfminer.high_level import extract_pages
 from pdfminer.layout import LAParams, LTChar, LTFigure, LTImage, LTPage, LTTextBox
 from pdfminer.pdfdocument import PDFEncryptionError
 
-from kbgit.features.ingest.readers.decoding import clean
+from kbgit.features.ingest.readers.cleaning import clean
 from kbgit.features.ingest.readers.document import Blob, Document, Unreadable
 from kbgit.features.ingest.readers.plain import title_of
 

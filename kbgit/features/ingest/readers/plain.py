@@ -2,7 +2,7 @@
 
 import re
 
-from kbgit.features.ingest.readers.decoding import decode
+from kbgit.features.ingest.readers.cleaning import clean_text
 from kbgit.features.ingest.readers.document import Blob, Document
 from kbgit.wiki.page import parse_page
 
@@ -17,7 +17,7 @@ _HEADING = re.compile(
 
 
 def read_markdown(blob: Blob) -> list[Document]:
-    text = _INLINE_DATA.sub("", decode(blob.data, blob.charset))
+    text = _INLINE_DATA.sub("", clean_text(blob.data, blob.charset))
     page = parse_page("source.md", text.encode())
     body = text if page.problem else page.body
     clipped = any(page.value(key).startswith(("http://", "https://")) for key in ("source", "url"))
@@ -34,7 +34,7 @@ def read_markdown(blob: Blob) -> list[Document]:
 
 
 def read_text(blob: Blob) -> list[Document]:
-    text = decode(blob.data, blob.charset)
+    text = clean_text(blob.data, blob.charset)
     return [Document(title_of(text, blob), text, blob.origin, "text")]
 
 

@@ -6,7 +6,7 @@ from pathlib import Path, PurePosixPath
 
 from kbgit.features.ingest.readers import slack
 from kbgit.features.ingest.readers.archive import Members, folder_members, read_file, zip_members
-from kbgit.features.ingest.readers.decoding import clean
+from kbgit.features.ingest.readers.cleaning import clean
 from kbgit.features.ingest.readers.document import (
     MAX_FILE_BYTES,
     AllPrivate,

@@ -8,7 +8,7 @@ from pathlib import PurePosixPath
 from typing import Any
 
 from kbgit.features.ingest.readers.archive import Members
-from kbgit.features.ingest.readers.decoding import clean, decode
+from kbgit.features.ingest.readers.cleaning import clean, clean_text
 from kbgit.features.ingest.readers.document import Blob, Document, Failure, Unreadable
 
 Record = dict[str, Any]
@@ -48,7 +48,7 @@ def read_export(members: Members, origin: str) -> list[Document | Failure]:
 
 def _records(data: bytes) -> list[Record]:
     try:
-        records = json.loads(decode(data))
+        records = json.loads(clean_text(data))
     except ValueError as error:
         raise Unreadable(f"it is not valid JSON: {error}", "export it again") from None
     if not isinstance(records, list):

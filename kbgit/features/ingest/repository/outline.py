@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 from kbgit.code.syntax import symbols as syntax
-from kbgit.features.ingest.readers.decoding import decode
+from kbgit.features.ingest.readers.cleaning import clean_text
 from kbgit.features.ingest.repository.habits import habits
 from kbgit.features.ingest.repository.imports import imported
 from kbgit.features.ingest.repository.tree import OTHER_CODE
@@ -77,7 +77,7 @@ def from_plain(fields: dict[str, Any]) -> Outline:
 
 
 def outline(path: str, data: bytes) -> Outline:
-    text = decode(data)
+    text = clean_text(data)
     lines = text.count("\n") + (not text.endswith("\n") and bool(text))
     generated = bool(_GENERATED.search(text[:400])) or len(text) > 2000 + 300 * lines
     source = None if generated else syntax.parse(path, text.encode())

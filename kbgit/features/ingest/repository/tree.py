@@ -9,13 +9,14 @@ from pathlib import Path
 
 from kbgit.base.git import git_text, run_git
 from kbgit.features.ingest.readers.archive import folder_members
-from kbgit.features.ingest.readers.decoding import decode
+from kbgit.features.ingest.readers.cleaning import clean_text, is_binary
 from kbgit.features.ingest.readers.document import Unreadable
 from kbgit.features.ingest.readers.reading import check_not_excluded
 from kbgit.features.ingest.readers.web import without_credentials
 from kbgit.privacy.exclusions import EXCLUDED, Exclusions
 from kbgit.privacy.passages import public_code, public_part
 from kbgit.privacy.redact import redact
+from kbgit.wiki.decoding import decode
 from kbgit.wiki.source import Source
 
 MAX_SOURCE_BYTES = 1_000_000
@@ -40,7 +41,7 @@ class Tree:
 
     def text(self, path: str) -> str:
         """A file as it may be shown to a model or quoted."""
-        return redact(decode(self.files[path]))
+        return redact(clean_text(self.files[path]))
 
 
 def read_tree(source: Source, excluded: Exclusions) -> Tree:
@@ -158,18 +159,10 @@ def _tree(name: str, commit: str, contents: Mapping[str, bytes | str]) -> Tree:
             unread[path] = data
         elif _SECRET_FILE.search(path):
             unread[path] = "may hold secrets"
-        elif not _is_text(data):
+        elif is_binary(decode(data)):
             unread[path] = "binary"
         else:
             files[path] = data
     if not files:
         raise Unreadable("it holds no text files", "check the path and the branch")
     return Tree(name, commit, files, unread)
-
-
-def _is_text(data: bytes) -> bool:
-    try:
-        decode(data[:8192])
-    except Unreadable:
-        return False
-    return True

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 
 from kbgit.features.compile.drafts import Draft
-from kbgit.features.ingest.readers.decoding import decode
+from kbgit.features.ingest.readers.cleaning import clean_text
 from kbgit.features.ingest.repository.asking import Interview, Question
 from kbgit.features.ingest.repository.graph import CLAIMS, Graph, titled
 from kbgit.features.ingest.repository.mapping import RepoMap
@@ -136,7 +136,7 @@ def locate(repo: RepoMap, ref: str) -> tuple[str, Entry] | None:
 
 
 def source_of(repo: RepoMap, path: str, entry: Entry) -> str:
-    lines = decode(repo.tree.files[path]).split("\n")[entry.start - 1 : entry.end]
+    lines = clean_text(repo.tree.files[path]).split("\n")[entry.start - 1 : entry.end]
     code = redact("\n".join(lines))[:_SYMBOL_CHARS]
     return f"Symbol: {path}#{entry.name}\n{entry.doc}\n{code}"
 
@@ -174,7 +174,7 @@ def _calls(repo: RepoMap, path: str) -> str:
         for entry in repo.outlines[file].entries
     )
     known = {entry.name.rpartition(".")[2] for entry in near}
-    lines = decode(repo.tree.files[path]).split("\n")
+    lines = clean_text(repo.tree.files[path]).split("\n")
     text = ""
     for entry in repo.outlines[path].entries:
         if entry.kind == "function" and len(text) < _CALLS_CHARS:
