@@ -7,7 +7,7 @@ from itertools import groupby
 from kbgit.lint.finding import ERROR, WARNING, Finding, ReplaceLines, Retarget, SetProperties
 from kbgit.lint.run import levels, run_rules
 from kbgit.lint.scope import Scope
-from kbgit.wiki.frontmatter import decode
+from kbgit.wiki.decoding import decode
 from kbgit.wiki.markdown import Link
 from kbgit.wiki.relink import retargeted, rewrite_links
 from kbgit.wiki.writing import encode_like, set_meta

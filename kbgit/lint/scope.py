@@ -8,7 +8,7 @@ from typing import NamedTuple
 from kbgit.lint.deep import Review
 from kbgit.lint.finding import Finding
 from kbgit.wiki import ledger
-from kbgit.wiki.frontmatter import as_text
+from kbgit.wiki.decoding import as_text
 from kbgit.wiki.markdown import Link
 from kbgit.wiki.names import WORKING_SET
 from kbgit.wiki.page import Page, is_page

@@ -3,7 +3,7 @@
 import re
 
 from kbgit.privacy.screen import screened
-from kbgit.wiki.frontmatter import decode
+from kbgit.wiki.decoding import decode
 
 _CONTROL = re.compile(r"\x1b\[[0-9;]*m|[\x00-\x08\x0b\x0c\x0e-\x1f\x7f]")
 

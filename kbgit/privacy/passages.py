@@ -8,7 +8,7 @@ from difflib import SequenceMatcher
 from itertools import accumulate
 
 from kbgit.privacy.tags import cut_elements, find_elements
-from kbgit.wiki.frontmatter import as_text
+from kbgit.wiki.decoding import as_text
 
 PRIVATE = "private"
 

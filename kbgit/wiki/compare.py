@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from difflib import SequenceMatcher
 
 from kbgit.wiki.change import ADDED, CHANGED, REMOVED
+from kbgit.wiki.decoding import decode
 from kbgit.wiki.evidence import strip_citations
-from kbgit.wiki.frontmatter import decode
 from kbgit.wiki.ledger import LEDGER
 from kbgit.wiki.ordering import longest_in_order
 from kbgit.wiki.page import UNTRUSTED_FOLDERS, is_page, parse_page

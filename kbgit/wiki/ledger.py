@@ -7,8 +7,8 @@ merge, survive a shallow clone, and are looked up without reading a file.
 import hashlib
 from collections.abc import Iterable
 
+from kbgit.wiki.decoding import decode
 from kbgit.wiki.evidence import cited_ids
-from kbgit.wiki.frontmatter import decode
 from kbgit.wiki.note import NOTE_FOLDERS
 from kbgit.wiki.page import is_page
 from kbgit.wiki.snapshot import Edits, Snapshot

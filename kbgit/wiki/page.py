@@ -7,6 +7,7 @@ from functools import cached_property
 from typing import Any
 
 from kbgit.wiki import frontmatter, limits, markdown
+from kbgit.wiki.decoding import decode
 from kbgit.wiki.frontmatter import Problem
 from kbgit.wiki.markdown import Link, Section, Statement
 
@@ -197,7 +198,7 @@ def parse_page(path: str, data: bytes) -> Page:
     limit = limits.FILE_BYTES if path.startswith(UNTRUSTED_FOLDERS) else limits.PAGE_BYTES
     if len(data) > limit:
         return Page(path, "", None, {}, "", Problem(1, f"the file is over {limit >> 20} MB"))
-    text = frontmatter.decode(data)
+    text = decode(data)
     source, body = frontmatter.split(text)
     meta, problem = frontmatter.load(source) if source else ({}, None)
     return Page(path, text, source, meta, body, problem)

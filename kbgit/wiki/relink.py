@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from urllib.parse import quote, unquote
 
-from kbgit.wiki.frontmatter import decode
+from kbgit.wiki.decoding import decode
 from kbgit.wiki.links import fold
 from kbgit.wiki.markdown import Link
 from kbgit.wiki.page import UNTRUSTED_FOLDERS, Page, page_name, parse_page

@@ -8,6 +8,7 @@ from typing import Any
 from kbgit.base.files import read_bytes
 from kbgit.base.paths import bundled
 from kbgit.wiki import frontmatter
+from kbgit.wiki.decoding import decode
 from kbgit.wiki.frontmatter import Problem
 from kbgit.wiki.version import FORMAT, SCHEMA_FILE
 
@@ -29,13 +30,13 @@ class Schema:
 @cache
 def default_schema() -> Schema:
     data = read_bytes(bundled("vault_template", SCHEMA_FILE)) or b""
-    return _schema(frontmatter.load(frontmatter.decode(data))[0], Schema(FORMAT, {}, {}, {}))
+    return _schema(frontmatter.load(decode(data))[0], Schema(FORMAT, {}, {}, {}))
 
 
 def parse_schema(data: bytes | None) -> Schema:
     if data is None:
         return default_schema()
-    meta, problem = frontmatter.load(frontmatter.decode(data), first_line=1)
+    meta, problem = frontmatter.load(decode(data), first_line=1)
     if not problem and not str(meta.get("format", FORMAT)).isdecimal():
         problem = Problem(1, "`format` is not a whole number")
     if problem:

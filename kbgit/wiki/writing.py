@@ -8,6 +8,7 @@ from typing import Any
 
 from kbgit.base.errors import KbError
 from kbgit.wiki import frontmatter
+from kbgit.wiki.decoding import decode
 from kbgit.wiki.links import find_section
 from kbgit.wiki.page import parse_page
 
@@ -29,7 +30,7 @@ def new_page(meta: Mapping[str, Any], body: str) -> bytes:
 
 def set_meta(data: bytes, updates: Mapping[str, Any]) -> bytes:
     """Set properties; None or an empty list removes one."""
-    source, body = frontmatter.split(frontmatter.decode(data))
+    source, body = frontmatter.split(decode(data))
     source = source or ""
     meta, problem = frontmatter.load(source)
     if problem:
@@ -48,7 +49,7 @@ def set_meta(data: bytes, updates: Mapping[str, Any]) -> bytes:
 
 
 def set_body(data: bytes, body: str) -> bytes:
-    text = frontmatter.decode(data)
+    text = decode(data)
     head = text[: len(text) - len(frontmatter.split(text)[1])]
     if head and not head.endswith("\n"):
         head += "\n"

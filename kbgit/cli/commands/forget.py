@@ -8,7 +8,7 @@ from kbgit.cli.invocation import Invocation
 from kbgit.cli.options import DryRun
 from kbgit.features.sync.forget.run import Forgotten, forget, forget_old_notes
 from kbgit.wiki.change import counted
-from kbgit.wiki.frontmatter import decode
+from kbgit.wiki.decoding import decode
 
 
 def command(

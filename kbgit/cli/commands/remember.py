@@ -6,7 +6,7 @@ import typer
 from kbgit.cli.invocation import Invocation
 from kbgit.cli.options import DryRun
 from kbgit.features.edit.remember import remember
-from kbgit.wiki.frontmatter import decode
+from kbgit.wiki.decoding import decode
 
 
 def command(

@@ -9,7 +9,7 @@ from kbgit.cli.invocation import Invocation
 from kbgit.cli.options import DryRun, complete_page
 from kbgit.features.edit.submit import flag, submit
 from kbgit.wiki.change import counted
-from kbgit.wiki.frontmatter import decode
+from kbgit.wiki.decoding import decode
 
 
 def command(

@@ -16,7 +16,7 @@ from kbgit.vault.keeping import keep_what_is_seen
 from kbgit.vault.outcome import Outcome
 from kbgit.vault.workspace import Workspace
 from kbgit.wiki.change import Change, counted
-from kbgit.wiki.frontmatter import decode
+from kbgit.wiki.decoding import decode
 from kbgit.wiki.page import Page
 
 _RELATED_PAGES = 4

@@ -4,7 +4,8 @@ from dataclasses import dataclass
 from typing import Any
 
 from kbgit.base.errors import KbError
-from kbgit.wiki import frontmatter, limits
+from kbgit.wiki import limits
+from kbgit.wiki.decoding import decode
 from kbgit.wiki.ledger import LEDGER, SKIPPED
 from kbgit.wiki.merge.align import choose, merge_runs
 from kbgit.wiki.merge.body import Clash, merge_bodies
@@ -76,7 +77,7 @@ def _substance(page: Page) -> object:
 
 def _merge_text(path: str, base: bytes, one: bytes, other: bytes) -> Merged | None:
     if path.endswith((".yaml", ".yml")):
-        if merged := merge_yaml(*map(frontmatter.decode, (base, one, other))):
+        if merged := merge_yaml(*map(decode, (base, one, other))):
             conflicts = tuple(f"both sides changed `{key}`" for key in merged[1])
             return Merged(encode_like(one, merged[0]), conflicts)
     else:

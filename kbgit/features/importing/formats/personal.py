@@ -7,7 +7,7 @@ import re
 from pathlib import Path
 from urllib.parse import unquote
 
-from kbgit.wiki.frontmatter import decode
+from kbgit.wiki.decoding import decode
 
 INDEX = "MEMORY.md"
 _AGENT_HOMES = (".claude", ".codex", ".gemini")

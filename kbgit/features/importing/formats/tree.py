@@ -16,6 +16,7 @@ from kbgit.privacy.ignored import IgnoredFiles
 from kbgit.privacy.passages import private_passages, public_part
 from kbgit.privacy.redact import redact
 from kbgit.wiki import frontmatter, limits
+from kbgit.wiki.decoding import as_text, decode
 
 _DEPENDENCIES = frozenset({"node_modules", "__pycache__", "site-packages", "venv"})
 # kb may replace these properties, which would break an alias to their anchor.
@@ -60,7 +61,7 @@ class Tree:
         """The start of a file, for telling formats apart."""
         try:
             with open(self.root / path, "rb") as file:
-                return frontmatter.decode(file.read(4096))
+                return decode(file.read(4096))
         except OSError:
             return ""
 
@@ -106,7 +107,7 @@ class Tree:
             data = public
         if not is_markdown(path):
             # A file with no secret in it stays byte for byte.
-            if (masked := self._masked(path, text := frontmatter.as_text(data))) != text:
+            if (masked := self._masked(path, text := as_text(data))) != text:
                 data = masked.encode()
             return Entry(path, data, role if role is Role.SOURCE else Role.ATTACHMENT)
         text = clean_text(data)

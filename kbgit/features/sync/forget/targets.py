@@ -8,8 +8,8 @@ from kbgit.features.sync.forget.clipped import clipped_lines, words_in_name
 from kbgit.privacy.forgetting import MASK, SHORTEST, Forgetting, digest
 from kbgit.privacy.passages import private_passages
 from kbgit.wiki import ledger
+from kbgit.wiki.decoding import decode
 from kbgit.wiki.evidence import citations, cited_ids, read_evidence
-from kbgit.wiki.frontmatter import decode
 from kbgit.wiki.merge.pieces import Piece, join_pieces, split_pieces
 from kbgit.wiki.note import NOTE_FOLDERS, Note, read_note
 from kbgit.wiki.page import UNTRUSTED_FOLDERS, Page, is_page, page_name, parse_page
