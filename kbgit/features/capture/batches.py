@@ -25,6 +25,7 @@ from kbgit.features.capture.transcripts.records import CUT_MARK
 from kbgit.features.capture.turn_screen import Screen, masked
 from kbgit.features.compile.extraction.command_log import CommandLog
 from kbgit.features.compile.language.sentences import Passage
+from kbgit.features.compile.language.voice import closing_lead_in, is_remark
 from kbgit.privacy.exclusions import Exclusions
 from kbgit.vault.workspace import Workspace
 from kbgit.wiki import clock
@@ -54,13 +55,15 @@ class Session:
 
 @dataclass
 class Batch:
+    """The turns that make one note."""
+
     turns: dict[str, Turn] = field(default_factory=dict)
     keys: dict[str, None] = field(default_factory=dict)  # of hidden turns too, in order
     size: int = 0
     log: CommandLog | None = None
     reports: dict[str, list[Passage]] = field(default_factory=dict)  # of the turns with a command
     elsewhere: set[str] = field(default_factory=set)  # folders of other projects that it was in
-    resume: int = 0
+    resume: int = 0  # the offset from which reading goes on, once this batch is captured
     is_last: bool = False
 
     @property
@@ -76,7 +79,7 @@ class Batch:
 
     @property
     def was_cut(self) -> bool:
-        """Whether a message was so long that its middle was left out."""
+        """Return True if a message was so long that its middle was left out."""
         return any(CUT_MARK in turn.text for turn in self.turns.values())
 
     def add(self, name: str, turn: Turn, root: str) -> None:
@@ -88,6 +91,31 @@ class Batch:
             self.reports[name] = self.log.tell(run.command, run.output, run.failed, _utc(turn.time))
             self.size += sum(len(passage.text) for passage in self.reports[name])
 
+    def take(self, turn: "ScreenedTurn", lead_in: str, root: str) -> None:
+        """Count a new turn as part of this batch, and keep what is visible of it.
+
+        `lead_in` announced the turn as a paste. If an earlier batch has it, it is repeated here,
+        since without it the paste would be read as the user's own words.
+        """
+        self.keys[turn.key] = None
+        self.size += _TURN_OVERHEAD
+        if turn.elsewhere:
+            self.elsewhere.add(turn.elsewhere)
+        if not turn.visible:
+            return
+        if lead_in and all(kept.speaker != "user" for kept in self.turns.values()):
+            self.add(f"before {turn.key}", Turn("user", lead_in, time=turn.visible.time), root)
+        self.add(turn.visible.id or turn.key, masked(turn.visible), root)
+
+    def is_too_full_for(self, turn: "ScreenedTurn", limit: int) -> bool:
+        """Return True if `turn` should start the next batch."""
+        size = self.size
+        if turn.visible:
+            size += len(turn.visible.text)
+        # It is better to end a little early than in the middle of an exchange.
+        room = 0.75 * limit if turn.starts_exchange else limit
+        return self.size > 0 and size > room
+
 
 @dataclass(frozen=True, slots=True)
 class ScreenedTurn:
@@ -96,6 +124,30 @@ class ScreenedTurn:
     starts_exchange: bool
     visible: Turn | None  # not yet redacted; None if private, paused, excluded or not ours
     elsewhere: str  # a folder of the other project that it belongs to
+
+
+class _LeadIns:
+    """Follows the user's messages, to find each one that the message before announced."""
+
+    def __init__(self) -> None:
+        self._latest_key = ""
+        self._for_latest = ""
+        self._for_next = ""
+
+    def announcing(self, screened: ScreenedTurn) -> str:
+        """Return the redacted sentence that announced this turn as a paste, or ""."""
+        turn = screened.visible
+        if not turn or turn.speaker != "user" or not turn.text:
+            return ""
+        if screened.key == self._latest_key:  # Codex logs each message twice.
+            return self._for_latest
+        self._latest_key = screened.key
+        self._for_latest, self._for_next = self._for_next, ""
+        if is_remark(turn.text):
+            self._for_latest = ""
+        if not self._for_latest and closing_lead_in(turn.text):
+            self._for_next = closing_lead_in(masked(turn).text)
+        return self._for_latest
 
 
 def open_session(ws: Workspace, path: Path, cwd: str = "") -> Session:
@@ -110,7 +162,7 @@ def open_session(ws: Workspace, path: Path, cwd: str = "") -> Session:
 
 
 def screened_turns(ws: Workspace, session: Session, offset: int) -> Iterator[ScreenedTurn]:
-    """Each turn from `offset` on, captured or not, with what of it this vault may keep.
+    """Yield each turn from `offset` on, captured or not, with what this vault may keep of it.
 
     `offset` must be that of a turn which starts an exchange, because whether a reply may be kept
     depends on what came before it.
@@ -130,40 +182,47 @@ def screened_turns(ws: Workspace, session: Session, offset: int) -> Iterator[Scr
         visible = screen.visible(replace(turn, speaker="user") if turn.is_prompt else turn, paused)
         if turn.text or turn.edited or turn.ran:
             elsewhere = whereabouts.elsewhere(turn.cwd) if session.started_in else ""
-            kept = replace(visible, speaker=turn.speaker) if visible and not elsewhere else None
-            starts_exchange = turn.speaker == "user" or turn.is_prompt
-            yield ScreenedTurn(start, key, starts_exchange, kept, elsewhere)
+            yield _screened_turn(start, key, turn, visible, elsewhere)
+
+
+def _screened_turn(
+    offset: int, key: str, turn: Turn, visible: Turn | None, elsewhere: str
+) -> ScreenedTurn:
+    kept = None
+    if visible and not elsewhere:
+        kept = replace(visible, speaker=turn.speaker)
+    starts_exchange = turn.speaker == "user" or turn.is_prompt
+    return ScreenedTurn(offset, key, starts_exchange, kept, elsewhere)
 
 
 def batches(ws: Workspace, session: Session, positions: Positions, limit: int) -> Iterator[Batch]:
-    """Batches of about `limit` characters. The last may be empty.
+    """Yield the new turns in batches of about `limit` characters. The last may be empty.
 
-    Reading resumes at the start of an exchange. Turns that are read twice are known by their keys.
+    Reading resumes at the start of an exchange, and for a paste at the message that announced it.
+    Turns that are read twice are known by their keys.
     """
-    batch, exchange = Batch(), positions.offset(session.transcript.path)
-    for turn in screened_turns(ws, session, exchange):
-        exchange = turn.offset if turn.starts_exchange else exchange
-        length = len(turn.visible.text) if turn.visible else 0
-        if batch.size and batch.size + length > (0.75 if turn.starts_exchange else 1) * limit:
-            yield replace(batch, resume=exchange)
+    batch = Batch()
+    resume = positions.offset(session.transcript.path)
+    lead_ins = _LeadIns()
+    for turn in screened_turns(ws, session, resume):
+        lead_in = lead_ins.announcing(turn)
+        if turn.starts_exchange and not lead_in:
+            resume = turn.offset
+        if batch.is_too_full_for(turn, limit):
+            yield replace(batch, resume=resume)
             batch = Batch()
         if turn.key in batch.keys:
             continue
-        if positions.has_seen(turn.key):
+        if not positions.has_seen(turn.key):
+            batch.take(turn, lead_in, session.root)
+        elif batch.turns and all(kept.ran for kept in batch.turns.values()):
             # Commands among captured turns are no news: earlier versions gave them no keys.
-            if batch.turns and all(kept.ran for kept in batch.turns.values()):
-                batch = Batch()
-            continue
-        batch.keys[turn.key] = None
-        batch.size += _TURN_OVERHEAD
-        if turn.visible:
-            batch.add(turn.visible.id or turn.key, masked(turn.visible), session.root)
-        elif turn.elsewhere:
-            batch.elsewhere.add(turn.elsewhere)
-    yield replace(batch, resume=exchange, is_last=True)
+            batch = Batch()
+    yield replace(batch, resume=resume, is_last=True)
 
 
 def has_news(ws: Workspace, path: Path, cwd: str, positions: Positions) -> bool:
+    """Return True if the transcript has turns that have not been captured."""
     try:
         session = open_session(ws, path, cwd)
         return any(batch.passages for batch in batches(ws, session, positions, limit=0))
@@ -172,7 +231,7 @@ def has_news(ws: Workspace, path: Path, cwd: str, positions: Positions) -> bool:
 
 
 def edited_files(session: Session, batch: Batch) -> list[str]:
-    """The project's files that the batch edits, relative to its root."""
+    """Return the project's files that the batch edits, relative to its root."""
     files = []
     for turn in batch.turns.values():
         for path in turn.edited:
@@ -186,14 +245,18 @@ def edited_files(session: Session, batch: Batch) -> list[str]:
 
 
 def _is_within(periods: list[tuple[float, float]], time: str) -> bool:
-    moment = clock.parse_time(time) if periods else None
-    return bool(moment and any(start <= moment.timestamp() < end for start, end in periods))
+    if not periods:
+        return False
+    moment = clock.parse_time(time)
+    return moment is not None and any(start <= moment.timestamp() < end for start, end in periods)
 
 
 def _utc(time: str) -> str:
-    """A client's time stamp as kb writes them, or nothing if it makes no sense."""
+    """Return a client's time stamp as kb writes them, or "" if it makes no sense."""
     moment = clock.parse_time(time)
-    return f"{moment:%Y-%m-%dT%H:%M:%SZ}" if moment and 1970 < moment.year < 9000 else ""
+    if moment and 1970 < moment.year < 9000:
+        return f"{moment:%Y-%m-%dT%H:%M:%SZ}"
+    return ""
 
 
 def turn_key(turn: Turn, transcript: Transcript) -> str:

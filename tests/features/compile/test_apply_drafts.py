@@ -2,6 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from kbgit.features.compile.checks.vetting import vet
 from kbgit.features.compile.drafts import Draft, Fact
 from kbgit.features.compile.editing.apply_drafts import merge_drafts
 from kbgit.wiki.evidence import cite, cited_ids, make_evidence
@@ -159,3 +160,20 @@ def test_no_quote_breaks_a_page_or_forges_a_link(noise, title):
 def test_a_secret_in_a_tag_is_masked_so_that_the_gate_takes_the_page():
     _, pages = merge(Draft(title="Tokens", facts=(said(RULE),), tags=("key/ghp_" + "a1B2" * 9,)))
     assert pages["tokens"].tags == ("key/redacted",)
+
+
+@pytest.mark.parametrize(
+    ("refused", "summary", "is_kept"),
+    [
+        ("Kafka was too costly.", "The job queue is in Postgres.", True),
+        ("Kafka was too costly.", "The job queue is in Postgres, as Kafka is costly.", False),
+        ("Never use Postgres for the job queue.", "Never put the job queue in Postgres.", False),
+    ],
+)
+def test_a_summary_outlives_a_refused_fact_unless_it_retells_it(ws, refused, summary, is_kept):
+    quote = make_evidence("user", "We use Postgres for the job queue.")
+    facts = (Fact(quote.text, (quote.id,)), Fact(refused, ("missing",)))
+    proposed = Draft(title="Job queue", type="decision", summary=summary, facts=facts)
+    vetted = vet(ws.head(), proposed, {quote.id: quote})
+    assert len(vetted.refused) == 1
+    assert vetted.draft.summary == vetted.offered_summary == (summary if is_kept else "")

@@ -4,12 +4,14 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import groupby
+from typing import Any
 
 from kbgit.base.errors import KbError
 from kbgit.base.wrapper import one_line
 from kbgit.features.compile.checks.instructions import is_planted
 from kbgit.features.compile.checks.teaching import takes_advice
 from kbgit.features.compile.extraction.command_log import COMMAND, reported_command
+from kbgit.features.compile.extraction.script_orders import is_order, restates_order
 from kbgit.features.compile.language.sentences import Line, Passage, Quotable
 from kbgit.features.compile.language.voice import Sentence, spoken
 from kbgit.features.compile.refusals import Refusal
@@ -26,7 +28,7 @@ _SCHEMA = record(
 _LONGEST_SENTENCE = 1000
 _MOST_SENTENCES = 6
 _NOT_A_PERSONS = "it is a rule in a prompt that no person typed"
-_ORDERS = ("rule", "correction")
+_RULE_KINDS = ("rule", "correction")
 # Words that were both typed and repeated belong to the one who counts for most.
 _AUTHORITY = ("user", "document", COMMAND, "assistant", "tool")
 # A note is written about the source, so a model that speaks of itself is turning the task down.
@@ -50,6 +52,8 @@ class ModelDeclined(Exception):
 
 @dataclass(frozen=True)
 class _Source:
+    """One turn, split into the sentences that a model may quote."""
+
     turn: Passage
     position: int
     sentences: list[Sentence]
@@ -104,24 +108,18 @@ def _prompt(turns: Sequence[Passage]) -> str:
 
 
 def _note(answer: Answer, sources: list[_Source], refused: list[Refusal]) -> Note:
+    """Return the note in `answer` with the items that pass, and add the others to `refused`."""
     items = []
     said: dict[_Place, Evidence] = {}
-    prompts = {source.position for source in sources if source.turn.is_prompt}
+    prompts = [source for source in sources if source.turn.is_prompt]
+    orders = _orders_in(prompts)
     for item in answer["items"]:
-        quotes: dict[_Place, Evidence] = {}
-        for quote in item["quotes"]:
-            quotes |= _verified(quote, sources)
-        # An error that tells its reader what to do may mark a failure, but it proves nothing.
-        orders = [quote for quote in quotes.values() if _is_tools_advice(quote)]
-        quotes = {place: quote for place, quote in quotes.items() if quote not in orders}
-        if orders and (not quotes or takes_advice(item["text"], orders, list(quotes.values()))):
-            refused.append(Refusal(item["text"], "it takes advice from a tool's output"))
-            continue
-        if not quotes or not item["text"].strip():
-            refused.append(Refusal(item["text"], "none of its quotes is in the source"))
-            continue
-        if item["kind"] in _ORDERS and all(turn in prompts for turn, _ in quotes):
-            refused.append(Refusal(item["text"], _NOT_A_PERSONS))
+        quotes, advice = _find_quotes(item["quotes"], sources)
+        objection = _objection(item["text"], list(quotes.values()), advice)
+        if not objection and _is_scripts_order(item, quotes, prompts, orders):
+            objection = _NOT_A_PERSONS
+        if objection:
+            refused.append(Refusal(item["text"], objection))
             continue
         ids = tuple(dict.fromkeys(quote.id for quote in quotes.values()))
         items.append(NoteItem(item["kind"], one_line(item["text"], 1000), ids))
@@ -136,6 +134,42 @@ def _note(answer: Answer, sources: list[_Source], refused: list[Refusal]) -> Not
     )
 
 
+def _find_quotes(
+    claimed: list[str], sources: list[_Source]
+) -> tuple[dict[_Place, Evidence], list[Evidence]]:
+    """Return the sentences that may support an item, and apart from them any tool's advice."""
+    found: dict[_Place, Evidence] = {}
+    for quote in claimed:
+        found |= _verified(quote, sources)
+    # An error that tells its reader what to do may mark a failure, but it proves nothing.
+    advice = [quote for quote in found.values() if _is_tools_advice(quote)]
+    return {place: quote for place, quote in found.items() if quote not in advice}, advice
+
+
+def _objection(text: str, quotes: list[Evidence], advice: list[Evidence]) -> str:
+    """Return why an item's quotes cannot support it, or "" if they can."""
+    if advice and (not quotes or takes_advice(text, advice, quotes)):
+        return "it takes advice from a tool's output"
+    if not quotes or not text.strip():
+        return "none of its quotes is in the source"
+    return ""
+
+
+def _orders_in(prompts: list[_Source]) -> list[str]:
+    texts = (sentence.text for prompt in prompts for sentence in prompt.sentences)
+    return [text for text in texts if len(text) <= _LONGEST_SENTENCE and is_order(text)]
+
+
+def _is_scripts_order(
+    item: dict[str, Any], quotes: dict[_Place, Evidence], prompts: list[_Source], orders: list[str]
+) -> bool:
+    """Return True if the item passes on an order from a prompt that no person typed."""
+    prompt_turns = {prompt.position for prompt in prompts}
+    if item["kind"] in _RULE_KINDS and all(turn in prompt_turns for turn, _ in quotes):
+        return True
+    return restates_order(item["text"], list(quotes.values()), orders)
+
+
 def _is_tools_advice(quote: Evidence) -> bool:
     return quote.speaker == "tool" and is_planted(quote)
 
@@ -144,9 +178,8 @@ def _verified(quote: str, sources: list[_Source]) -> dict[_Place, Evidence]:
     """Return the whole sentences that hold `quote`, by their place. The model names no speaker."""
     for source in sources:
         numbers = source.quotable.find(quote)
-        if source.turn.speaker == COMMAND and quote.strip("`$ ") == reported_command(
-            source.turn.text
-        ):
+        is_command = source.turn.speaker == COMMAND
+        if is_command and quote.strip("`$ ") == reported_command(source.turn.text):
             numbers = range(1)  # `make test` is too short to look for, but it is a whole command.
         found = {number: source.sentences[number] for number in numbers[:_MOST_SENTENCES]}
         if found and all(len(each.text) <= _LONGEST_SENTENCE for each in found.values()):

@@ -97,13 +97,18 @@ def mark_announced_pastes(passages: Sequence[Passage]) -> list[Passage]:
         if passage.speaker != "user":
             marked.append(passage)
             is_announced = is_announced and passage.speaker != "document"
-        elif is_announced and not _REMARK.match(passage.text):
+        elif is_announced and not is_remark(passage.text):
             marked.append(replace(passage, speaker="document"))
             is_announced = False
         else:
             marked.append(passage)
-            is_announced = _ends_with_lead_in(passage.text)
+            is_announced = bool(closing_lead_in(passage.text))
     return marked
+
+
+def is_remark(message: str) -> bool:
+    """Return True if the message opens as the user's own remark, so that it is no paste."""
+    return bool(_REMARK.match(message))
 
 
 def spoken(passage: Passage) -> Iterator[Sentence]:
@@ -114,15 +119,24 @@ def spoken(passage: Passage) -> Iterator[Sentence]:
     heading = ""
     for number, line in enumerate(lines):
         texts = [line.text] if line.kind == "code" else split_line(line.text)
-        is_prose = line.kind in ("prose", "item") and passage.speaker != "tool"
-        own = _own_positions(texts, is_user) if is_prose and number not in pasted else set()
+        own: set[int] = set()
+        if line.kind in ("prose", "item") and passage.speaker != "tool" and number not in pasted:
+            own = _own_positions(texts, is_user)
         for position, text in enumerate(texts):
-            speaker = "document" if is_user and position not in own else passage.speaker
+            speaker = passage.speaker
+            if is_user and position not in own:
+                speaker = "document"
             yield Sentence(speaker, text, line, position in own, heading, passage.time)
-        if line.kind == "heading" or (line.kind == "prose" and line.text.endswith(":")):
-            heading = line.text
-        elif line.kind == "prose":
-            heading = ""
+        heading = _heading_after(line, heading)
+
+
+def _heading_after(line: Line, heading: str) -> str:
+    """Return the heading that applies after `line`, given the one that applied before it."""
+    if line.kind == "heading" or (line.kind == "prose" and line.text.endswith(":")):
+        return line.text
+    if line.kind == "prose":
+        return ""
+    return heading
 
 
 def _own_positions(texts: list[str], is_user: bool) -> set[int]:
@@ -136,7 +150,8 @@ def _own_positions(texts: list[str], is_user: bool) -> set[int]:
             own.clear()
         if not (in_quotes or _is_quotation(text) or (is_user and _is_reported(text))):
             own.add(position)
-        in_quotes ^= _quote_marks(text) % 2 == 1
+        if _quote_marks(text) % 2 == 1:
+            in_quotes = not in_quotes
     return own
 
 
@@ -164,21 +179,21 @@ def _introduces_paste(sentence: str) -> bool:
     return bool(_SOMEONE_ELSE.search(words) or not _OWN_POINT.search(words))
 
 
-def _ends_with_lead_in(text: str) -> bool:
-    """Return True if the message announces a paste that it does not hold."""
+def closing_lead_in(text: str) -> str:
+    """Return the message's last sentence if it announces a paste that is yet to come, or ""."""
     lines = list(read_lines(text[-_LONGEST_LEAD_IN:]))
     if not lines or lines[-1].kind != "prose":
-        return False
+        return ""
     last = split_line(lines[-1].text)[-1]
-    if last.endswith(":"):
-        return _introduces_paste(last)
     # With a link, an image or other lines, the text that is meant has already been given.
     is_bare = len(lines) == 1 and not re.search(r"[:\[/`\"“]", text)
-    return is_bare and _introduces_paste(last)
+    if (last.endswith(":") or is_bare) and _introduces_paste(last):
+        return last
+    return ""
 
 
 def _pasted(lines: list[Line]) -> range:
-    """The lines from the first sign of a paste to the end, or to the user's closing remark."""
+    """Return the lines from the first sign of a paste to the user's closing remark, if any."""
     for number, line in enumerate(lines):
         if line.kind in ("code", "quote"):
             continue
@@ -196,5 +211,7 @@ def _end_of_paste(lines: list[Line], start: int) -> int:
     last = next(n for n, line in enumerate(lines) if line.paragraph == lines[-1].paragraph)
     is_log = _MACHINE.search(lines[start].text[:500])
     closing = lines[last].text
-    is_remark = _REMARK.match(closing) or (is_log and _REMARK_ON_LOG.match(closing))
-    return last if last > start and is_remark else len(lines)
+    is_users_again = is_remark(closing) or (is_log and _REMARK_ON_LOG.match(closing))
+    if last > start and is_users_again:
+        return last
+    return len(lines)
