@@ -14,7 +14,7 @@ from kbgit.base.errors import KbError, NeedsApproval
 from kbgit.base.wrapper import TAG
 from kbgit.cli.output import painted, print_json, print_text
 from kbgit.vault.outcome import Outcome
-from kbgit.vault.workspace import Workspace, open_workspace
+from kbgit.vault.workspace import NoVault, Workspace, open_workspace
 
 _WRAPPER_LINE = re.compile(rf"^</?{TAG}\b.*\n?", re.MULTILINE)
 
@@ -44,6 +44,18 @@ class Invocation:
     @cached_property
     def workspace(self) -> Workspace:
         return open_workspace(self.vault_path)
+
+    def is_pre_commit_without_vault(self) -> bool:
+        """Return True if pre-commit runs this for someone whose project has no vault.
+
+        A project's hooks are shared by its whole team, and must not block those who do without kb.
+        """
+        if not os.environ.get("PRE_COMMIT") or self.vault_path or self.json:
+            return False
+        try:
+            return bool(self.workspace.stands_in_for)
+        except NoVault:
+            return True
 
     @property
     def interactive(self) -> bool:

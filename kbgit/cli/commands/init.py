@@ -1,5 +1,6 @@
 import shlex
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Annotated
 
@@ -17,7 +18,15 @@ from kbgit.features.capture.backfill import (
     request_backfill,
 )
 from kbgit.features.setup.backend_choice import model_advice
-from kbgit.features.setup.init import InitOptions, InitPlan, init, plan_init
+from kbgit.features.setup.init import (
+    WORKFLOWS_STEP,
+    InitOptions,
+    InitPlan,
+    InitResult,
+    init,
+    plan_init,
+)
+from kbgit.features.setup.pre_commit_config import CONFIG_FILE
 from kbgit.features.sync.team_remote import TeamRemote
 from kbgit.vault.models import check_backend
 from kbgit.vault.workspace import Workspace, open_workspace
@@ -44,6 +53,9 @@ def command(
         str, typer.Option(metavar="URL", help="Share memory there, not on the project's remote.")
     ] = "",
     ci: Annotated[bool, typer.Option("--ci", help="Write GitHub workflows.")] = False,
+    pre_commit: Annotated[
+        bool, typer.Option("--pre-commit", help="Add kb's hooks to .pre-commit-config.yaml.")
+    ] = False,
     url: Annotated[
         str | None,
         typer.Argument(metavar="[URL]", help="With --ci: where the workflows install kb from."),
@@ -61,58 +73,81 @@ def command(
     """
     if url and not ci:
         raise UsageError(f"{url} is not an option", "a URL goes with --ci or --remote")
-    agents = tuple(agent) if agent else None
-    options = InitOptions(backend, agents, personal, remote, ci, url or "", ctx.vault_path)
+    options = InitOptions(
+        backend=backend,
+        agents=tuple(agent) if agent else None,
+        personal=personal,
+        remote=remote,
+        ci=ci,
+        ci_url=url or "",
+        vault=ctx.vault_path,
+        pre_commit=pre_commit,
+    )
     if dry_run:
-        plan = plan_init(Path.cwd(), options)
-        text = (
-            f"{_listed(plan)}\nDry run: nothing was written" if plan.steps else "Nothing to change"
-        )
-        ctx.emit({"vault": plan.vault, "steps": plan.steps}, text)
+        _show_plan(ctx, plan_init(Path.cwd(), options))
         return
-
-    def confirm(plan: InitPlan) -> bool:
-        if plan.steps:
-            ctx.note(_listed(plan))
-        if plan.edits_agents:
-            return ctx.require(
-                "Change your agent's settings?", "`kb init --agent none` leaves them alone"
-            )
-        if plan.backend_choice.backend and ctx.interactive:
-            return ctx.require("Use that back end?", "`kb init --backend offline` uses no model")
-        return True
-
-    def agrees_to(offer: TeamRemote) -> bool:
-        # --yes was typed before the address was seen, and the address came with the project.
-        if ctx.yes or not ctx.interactive:
-            return False
-        ctx.note(f"This project says that its team's memory is at {offer}")
-        return ctx.confirm("Take in its pages, and send yours there when you push?")
-
-    done = init(Path.cwd(), options, confirm, agrees_to)
+    done = init(Path.cwd(), options, partial(_confirm_plan, ctx), partial(_confirm_remote, ctx))
     ws = open_workspace(done.vault)
-    past = len(find_past_transcripts(ws)) if done.created and ws.code_root else 0
-    asks_about_past = bool(past) and ctx.interactive and not ctx.yes
-    if past and not asks_about_past:
-        done = replace(done, notices=(*done.notices, _settle_past_sessions(ws, past, ctx.yes)))
-    state = "is ready" if done.steps else "is already set up"
-    lines = [f"{done.vault} {state} (back end: {done.backend})", *done.notices]
-    # Workflows added to a vault that was ready are files to commit; uninstalling leaves them.
-    is_set_up = len(done.steps) > ci
-    if is_set_up and done.agents:
-        lines.append("Your agent's next session will use it.")
-    if done.created and done.backend == "offline":
-        where = f" -p {shlex.quote(str(done.vault))}" if personal else ""
-        lines.append(model_advice(ws, done.agents) + where)
-    if is_set_up:
-        lines.append(f"Undo with `kb uninstall{' --global' * personal}`")
-    ctx.emit(done, "\n".join(lines))
-    if asks_about_past:
+    past_sessions = 0
+    if done.created and ws.code_root:
+        past_sessions = len(find_past_transcripts(ws))
+    can_ask = ctx.interactive and not ctx.yes
+    if past_sessions and not can_ask:
+        notice = _queue_past_sessions(ws, past_sessions, ctx.yes)
+        done = replace(done, notices=(*done.notices, notice))
+    ctx.emit(done, _describe(ws, done, options))
+    if past_sessions and can_ask:
         ctx.workspace = ws
         _offer_past_sessions(ctx)
 
 
-def _settle_past_sessions(ws: Workspace, count: int, is_agreed: bool) -> str:
+def _show_plan(ctx: Invocation, plan: InitPlan) -> None:
+    text = "Nothing to change"
+    if plan.steps:
+        text = f"{_listed(plan)}\nDry run: nothing was written"
+    ctx.emit({"vault": plan.vault, "steps": plan.steps}, text)
+
+
+def _confirm_plan(ctx: Invocation, plan: InitPlan) -> bool:
+    if plan.steps:
+        ctx.note(_listed(plan))
+    if plan.edits_agents:
+        return ctx.require(
+            "Change your agent's settings?", "`kb init --agent none` leaves them alone"
+        )
+    if plan.backend_choice.backend and ctx.interactive:
+        return ctx.require("Use that back end?", "`kb init --backend offline` uses no model")
+    return True
+
+
+def _confirm_remote(ctx: Invocation, offer: TeamRemote) -> bool:
+    # --yes was typed before the address was seen, and the address came with the project.
+    if ctx.yes or not ctx.interactive:
+        return False
+    ctx.note(f"This project says that its team's memory is at {offer}")
+    return ctx.confirm("Take in its pages, and send yours there when you push?")
+
+
+def _describe(ws: Workspace, done: InitResult, options: InitOptions) -> str:
+    state = "is ready" if done.steps else "is already set up"
+    lines = [f"{done.vault} {state} (back end: {done.backend})", *done.notices]
+    # Workflows and pre-commit hooks are files to commit, and uninstalling leaves them.
+    has_set_up = any(step != WORKFLOWS_STEP and CONFIG_FILE not in step for step in done.steps)
+    if has_set_up and done.agents:
+        lines.append("Your agent's next session will use it.")
+    if done.created and done.backend == "offline":
+        advice = model_advice(ws, done.agents)
+        if options.personal:
+            advice += f" -p {shlex.quote(str(done.vault))}"
+        lines.append(advice)
+    if has_set_up and options.personal:
+        lines.append("Undo with `kb uninstall --global`")
+    elif has_set_up:
+        lines.append("Undo with `kb uninstall`")
+    return "\n".join(lines)
+
+
+def _queue_past_sessions(ws: Workspace, count: int, is_agreed: bool) -> str:
     """With nobody to ask, leave past sessions to the worker or alone. Returns what to say."""
     sessions = counted(count, "past session")
     if not is_agreed or check_backend(ws):

@@ -45,14 +45,15 @@ def command(
     """
     if explain:
         return _explain(ctx, explain)
-    if (fix or deep) and (staged or (folder and not _is_the_vault(ctx, folder))):
-        flag = "--fix" if fix else "--deep"
-        raise UsageError(
-            f"{flag} works only on a vault, and not with --staged",
-            f"`kb import FOLDER` brings a folder into the vault; `kb lint {flag}` then works on it",
-        )
+    if fix or deep:
+        _require_vault(ctx, "--fix" if fix else "--deep", staged, folder)
+    elif not (staged or folder) and ctx.is_pre_commit_without_vault():
+        ctx.note("This project has no vault, so there is nothing to check")
+        return 0
     fields: dict[str, object] = {}
-    before = ""
+    fix_summary = ""
+    if fix:
+        fields, fix_summary = _fix(ctx, dry_run)
     if staged:
         from kbgit.features.check.lint_staged import lint_staged
 
@@ -62,22 +63,54 @@ def command(
         if not report.pages:
             ctx.note(f"warning: {folder} holds no markdown pages")
     else:
-        from kbgit.features.check.lint import fix_vault, lint_vault
+        from kbgit.features.check.lint import lint_vault
 
-        if fix:
-            repair = fix_vault(ctx.workspace, dry_run)
-            fixed = [finding.as_dict() for finding in repair.fixed]
-            fields = {"commit": repair.outcome.commit, "fixed": fixed}
-            before = ctx.describe(repair.outcome) if repair.outcome.paths else ""
         report = lint_vault(ctx.workspace, deep, ctx.note)
+    _print_report(ctx, report, format, everything, fix_summary, fields)
+    if report.unread:
+        return KbError.exit_code
+    return int(report.fails(strict))
+
+
+def _require_vault(ctx: Invocation, flag: str, staged: bool, folder: Path | None) -> None:
+    if staged or (folder and not _is_the_vault(ctx, folder)):
+        raise UsageError(
+            f"{flag} works only on a vault, and not with --staged",
+            f"`kb import FOLDER` brings a folder into the vault; `kb lint {flag}` then works on it",
+        )
+
+
+def _fix(ctx: Invocation, dry_run: bool) -> tuple[dict[str, object], str]:
+    """Commit the safe fixes. Return what was done, as JSON fields and as text."""
+    from kbgit.features.check.lint import fix_vault
+
+    repair = fix_vault(ctx.workspace, dry_run)
+    fields: dict[str, object] = {
+        "commit": repair.outcome.commit,
+        "fixed": [finding.as_dict() for finding in repair.fixed],
+    }
+    if not repair.outcome.paths:
+        return fields, ""
+    return fields, ctx.describe(repair.outcome)
+
+
+def _print_report(
+    ctx: Invocation,
+    report: LintReport,
+    format: str,
+    everything: bool,
+    fix_summary: str,
+    fields: dict[str, object],
+) -> None:
     for reason in report.unread:
         ctx.note(f"warning: the model did not read {reason}")
         fields.setdefault("error", f"the model did not read {reason}")
-    if before and format != "text":
-        ctx.note(before)
-    text = "" if ctx.json else _render(report, format, everything, before)
-    ctx.emit({**report.as_dict(), **fields} if ctx.json else None, text)
-    return KbError.exit_code if report.unread else int(report.fails(strict))
+    if fix_summary and format != "text":
+        ctx.note(fix_summary)
+    if ctx.json:
+        ctx.emit({**report.as_dict(), **fields}, "")
+    else:
+        ctx.emit(None, _render(report, format, everything, fix_summary))
 
 
 def _is_the_vault(ctx: Invocation, folder: Path) -> bool:
@@ -89,16 +122,20 @@ def _is_the_vault(ctx: Invocation, folder: Path) -> bool:
         return False
 
 
-def _render(report: LintReport, format: str, everything: bool, before: str) -> str:
+def _render(report: LintReport, format: str, everything: bool, fix_summary: str) -> str:
     if format == "text":
         listing = formats.text(report.findings, report.pages, everything=everything)
         cost = price(report.cost, "The model cost {}")
-        return "\n".join(filter(None, (before, listing, cost)))
+        return "\n".join(filter(None, (fix_summary, listing, cost)))
     findings = [finding for finding in report.findings if everything or finding.severity != INFO]
     # Both formats name files from the root of the checkout, which is where CI runs.
     inside = os.path.relpath(report.root).replace(os.sep, "/")
-    prefix = "" if inside.split("/")[0] in (".", "..", ".kb") else f"{inside}/"
-    return (formats.github if format == "github" else formats.sarif)(findings, prefix)
+    prefix = f"{inside}/"
+    if inside.split("/")[0] in (".", "..", ".kb"):
+        prefix = ""
+    if format == "github":
+        return formats.github(findings, prefix)
+    return formats.sarif(findings, prefix)
 
 
 def _explain(ctx: Invocation, name: str) -> int:

@@ -37,6 +37,9 @@ def command(
     Example:
       kb stale --since origin/main
     """
+    if ctx.is_pre_commit_without_vault():
+        ctx.note("This project has no vault, so there is nothing to check")
+        return 0
     recent = not (full_history or ctx.json)
     report = stale(ctx.workspace, since, by, uncommitted=uncommitted, recent=recent)
     if ctx.json:

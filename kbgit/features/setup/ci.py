@@ -32,8 +32,10 @@ class Workflows:
 
 
 def write_workflows(ws: Workspace, install_url: str, dry_run: bool = False) -> Workflows:
-    """With no URL, the workflows take it from a variable of the GitHub repository."""
-    url = check_install_url(install_url) if install_url else f"${{{{ vars.{URL_VARIABLE} }}}}"
+    """Write both workflows. With no URL, they take it from a variable of the GitHub repository."""
+    url = "${{ vars." + URL_VARIABLE + " }}"
+    if install_url:
+        url = check_install_url(install_url)
     branch = ws.settings.text("branch")
     if ws.checkout is None:
         raise UsageError("workflows need a code repository", "run `kb init --ci` in a project")
@@ -54,7 +56,7 @@ def write_workflows(ws: Workspace, install_url: str, dry_run: bool = False) -> W
 
 
 def check_install_url(url: str) -> str:
-    """The URL in the form that pip takes."""
+    """Return the URL in the form that pip takes. Refuse one that is unsafe to commit."""
     url = url.strip()
     if not url or url.startswith("-") or "${{" in url or not url.isprintable():
         raise UsageError(f"{url!r} is not a URL to install kb from", _EXAMPLE)
@@ -66,7 +68,9 @@ def check_install_url(url: str) -> str:
     if parts.password or (parts.username and "http" in parts.scheme):
         raise UsageError("the URL holds a credential, which would be committed", _EXAMPLE)
     is_archive = parts.path.endswith((".whl", ".tar.gz", ".zip"))
-    return f"git+{url}" if parts.scheme in ("http", "https", "ssh") and not is_archive else url
+    if parts.scheme in ("http", "https", "ssh") and not is_archive:
+        return f"git+{url}"
+    return url
 
 
 def _check_ours(path: str, data: bytes | None) -> None:

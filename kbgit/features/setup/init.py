@@ -1,7 +1,8 @@
 """Sets a project up. It plans first, so that the user can be told what will change."""
 
 import os
-from collections.abc import Callable
+import re
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -13,6 +14,7 @@ from kbgit.base.git import git_text
 from kbgit.base.launcher import record_installation
 from kbgit.base.paths import Checkout, Places
 from kbgit.features.setup.backend_choice import BackendChoice, choose_backend
+from kbgit.features.setup.pre_commit_config import CONFIG_FILE, ConfigEdit, plan_hooks, write_hooks
 from kbgit.features.setup.wiring.entries import Agent
 from kbgit.features.setup.wiring.install import agent_named, missing_entries, wire
 from kbgit.features.sync.remote import has_address, open_offer, record_remote
@@ -35,6 +37,8 @@ from kbgit.vault.workspace import (
     owner_of,
 )
 
+WORKFLOWS_STEP = "Write the GitHub workflows that lint memory and report stale pages"
+
 
 @dataclass(frozen=True)
 class InitOptions:
@@ -45,6 +49,7 @@ class InitOptions:
     ci: bool = False
     ci_url: str = ""  # where CI installs kb from; "" leaves that to a repository variable
     vault: str | None = None
+    pre_commit: bool = False
 
 
 @dataclass(frozen=True)
@@ -58,6 +63,7 @@ class InitPlan:
     is_new: bool
     edits_agents: bool
     backend_choice: BackendChoice
+    config_edit: ConfigEdit | None  # of the project's .pre-commit-config.yaml
 
 
 @dataclass(frozen=True)
@@ -84,52 +90,127 @@ def init(
 
 
 def plan_init(cwd: Path, options: InitOptions) -> InitPlan:
+    """Return what `init` would change. Nothing is written."""
     _check(options)
-    checkout = None if options.personal else paths.find_checkout(str(cwd))
-    vault = _location(cwd, checkout, options)
-    if not options.personal:
+    if options.personal:
+        checkout = None
+        vault = _unless_taken(Path(paths.personal_vault()))
+    else:
+        checkout = paths.find_checkout(str(cwd))
+        vault = _location(cwd, checkout, options)
         checkout = _project_for(vault, cwd, checkout)
-    ws = open_workspace(vault, cwd) if paths.is_vault(str(vault)) else None
-    names = options.agents
-    if names is None:
-        names = (ws and wired_agents(ws.places)) or ("claude",)
-    agents = tuple(agent_named(name) for name in dict.fromkeys(names) if name != "none")
-    files = [(agent, entries) for agent in agents for entries in missing_entries(agent)]
-    git_dir = vault / ".git"
+    ws = None
+    if paths.is_vault(str(vault)):
+        ws = open_workspace(vault, cwd)
+    agents = _chosen_agents(ws, options)
     choice = BackendChoice()
     if not ws:
         choice = choose_backend([agent.name for agent in agents], options.backend)
-    possible = {
-        f"Create the vault {vault}, a git repository on the branch kb/memory": not ws,
-        "Install the vault's pre-commit hook": (
-            not has_current_hook(git_dir) and not (ws and has_foreign_hook(git_dir))
-        ),
-        "Hide the vault from the project's git, in info/exclude": _exclusion(checkout, vault),
-        "Let agents' hooks use this vault": not (ws and _is_enabled(ws, checkout)),
-        **{
-            f"Set {key} to {redact(value)}": not ws or ws.settings.text(key) != value
-            for key, value in _chosen_settings(cwd, options).items()
-        },
-        choice.step: choice.step,
-        **{f"Add {e.describe()} for {agent.title} to {e.path}": True for agent, e in files},
-        "Write the GitHub workflows that lint memory and report stale pages": options.ci,
-    }
-    steps = tuple(step for step, is_needed in possible.items() if is_needed)
-    return InitPlan(options, cwd, vault, checkout, agents, steps, not ws, bool(files), choice)
+    agent_steps = [
+        f"Add {entries.describe()} for {agent.title} to {entries.path}"
+        for agent in agents
+        for entries in missing_entries(agent)
+    ]
+    config_edit = _plan_pre_commit(cwd, options)
+    steps = [
+        *_vault_steps(ws, vault, checkout),
+        *_setting_steps(ws, _chosen_settings(cwd, options), choice),
+        *agent_steps,
+        *_project_steps(options, config_edit),
+    ]
+    return InitPlan(
+        options,
+        cwd,
+        vault,
+        checkout,
+        agents,
+        tuple(steps),
+        is_new=ws is None,
+        edits_agents=bool(agent_steps),
+        backend_choice=choice,
+        config_edit=config_edit,
+    )
+
+
+def _chosen_agents(ws: Workspace | None, options: InitOptions) -> tuple[Agent, ...]:
+    """Return the agents that were named, or else those wired before, or else Claude Code."""
+    names = options.agents
+    if names is None:
+        wired_before = wired_agents(ws.places) if ws else ()
+        names = wired_before or ("claude",)
+    return tuple(agent_named(name) for name in dict.fromkeys(names) if name != "none")
+
+
+def _plan_pre_commit(cwd: Path, options: InitOptions) -> ConfigEdit | None:
+    if not options.pre_commit:
+        return None
+    worktree = paths.find_worktree(str(cwd))
+    if worktree is None:
+        raise UsageError("--pre-commit needs a code repository", "run it in a project")
+    return plan_hooks(Path(worktree.root))
+
+
+def _vault_steps(ws: Workspace | None, vault: Path, checkout: Checkout | None) -> Iterator[str]:
+    git_dir = vault / ".git"
+    if not ws:
+        yield f"Create the vault {vault}, a git repository on the branch kb/memory"
+    keeps_own_hook = ws and has_foreign_hook(git_dir)
+    if not has_current_hook(git_dir) and not keeps_own_hook:
+        yield "Install the vault's pre-commit hook"
+    if _missing_exclusions(checkout, vault):
+        yield "Hide the vault from the project's git, in info/exclude"
+    if not (ws and _is_enabled(ws, checkout)):
+        yield "Let agents' hooks use this vault"
+
+
+def _setting_steps(
+    ws: Workspace | None, settings: dict[str, str], choice: BackendChoice
+) -> Iterator[str]:
+    for key, value in settings.items():
+        if not ws or ws.settings.text(key) != value:
+            yield f"Set {key} to {redact(value)}"
+    if choice.step:
+        yield choice.step
+
+
+def _project_steps(options: InitOptions, config_edit: ConfigEdit | None) -> Iterator[str]:
+    if options.ci:
+        yield WORKFLOWS_STEP
+    if config_edit:
+        yield f"Add {' and '.join(config_edit.hook_ids)} to {config_edit.path}"
 
 
 def wired_agents(places: Places) -> tuple[str, ...]:
-    """The agents that `kb init` wired for this vault."""
+    """Return the names of the agents that `kb init` wired for this vault."""
     return tuple(read_line(places.in_state("agents")).split())
 
 
 def _apply(plan: InitPlan, agrees_to: Callable[[TeamRemote], bool] | None) -> InitResult:
+    """Carry out the plan."""
     # First, so that the project's `git status` is clean even if a later step fails.
-    if plan.checkout and (line := _exclusion(plan.checkout, plan.vault)):
-        append_line(_exclude_file(plan.checkout), line)
+    project = None
+    if plan.checkout:
+        project = Path(plan.checkout.root)
+        _hide_vault(plan.checkout, plan.vault)
     if plan.is_new:
-        create.create_vault(plan.vault, project=Path(plan.checkout.root) if plan.checkout else None)
+        create.create_vault(plan.vault, project=project)
     ws = open_workspace(plan.vault, plan.cwd)
+    names = _configure(ws, plan)
+    record_installation()
+    for agent in plan.agents:
+        wire(agent)
+    # Planned again, because the file may have been saved while the user was being asked.
+    if config_edit := _plan_pre_commit(plan.cwd, plan.options):
+        write_hooks(config_edit)
+    notices = _share(ws, plan, agrees_to) + _write_workflows(ws, plan)
+    refresh_caches(ws)
+    notices += _left_to_do(ws, plan)
+    backend = ws.settings.text("backend")
+    return InitResult(ws.vault, plan.is_new, backend, tuple(names), plan.steps, tuple(notices))
+
+
+def _configure(ws: Workspace, plan: InitPlan) -> list[str]:
+    """Save the settings, switch the vault on and back it up. Return its agents' names."""
     with transaction.locked(ws.store):
         create.prepare(ws.store)
         commit_identity(ws.store.git_dir, ws.code_root)  # For plain git in the vault.
@@ -142,25 +223,27 @@ def _apply(plan: InitPlan, agrees_to: Callable[[TeamRemote], bool] | None) -> In
         write_atomic(ws.places.in_state("agents"), " ".join(names).encode(), durable=True)
         enable(ws)
         back_up(ws)
-    record_installation()
-    for agent in plan.agents:
-        wire(agent)
-    notices = _share(ws, plan, agrees_to) + _write_workflows(ws, plan)
-    refresh_caches(ws)
+    return names
+
+
+def _left_to_do(ws: Workspace, plan: InitPlan) -> list[str]:
+    """Return warnings, and the steps that only the user can take."""
+    notices = []
+    if plan.config_edit:
+        notices.append(f"Commit {CONFIG_FILE}; `pre-commit install` switches its hooks on.")
     if has_foreign_hook(ws.store.git_dir):
         notices.append("The vault keeps its own pre-commit hook; have it run `kb lint --staged`.")
     notices += plan.backend_choice.notices
     if problem := check_backend(ws):
         notices.append(f"The back end cannot be used yet: {problem}.")
     notices += [agent.trust_step for agent in plan.agents if plan.steps and agent.trust_step]
-    backend = ws.settings.text("backend")
-    return InitResult(ws.vault, plan.is_new, backend, tuple(names), plan.steps, tuple(notices))
+    return notices
 
 
 def _share(
     ws: Workspace, plan: InitPlan, agrees_to: Callable[[TeamRemote], bool] | None
 ) -> list[str]:
-    """Settle which remote the vault uses, and adopt its memory. Return what to tell the user."""
+    """Decide which remote the vault uses, and adopt its memory. Return what to tell the user."""
     try:
         offer = open_offer(ws)
     except KbError as error:
@@ -172,12 +255,17 @@ def _share(
                 f" you choose; to use it, run `{offer.join_command}`."
             ]
         ws.settings.set("remote", absolute(offer.address, ws.code_root or ws.vault))
+    return _join_remote(ws, plan.is_new, is_chosen_now=bool(offer or plan.options.remote))
+
+
+def _join_remote(ws: Workspace, is_new: bool, is_chosen_now: bool) -> list[str]:
+    """Record a newly chosen remote, and take in what it holds. Return what to tell the user."""
     notices: list[str] = []
-    is_chosen_now = bool(offer or plan.options.remote)
     if is_chosen_now:
         _use_team_branch(ws)
-        notices += filter(None, [record_remote(ws)])
-    if is_chosen_now or (plan.is_new and _has_remote(ws)):
+        if notice := record_remote(ws):
+            notices.append(notice)
+    if is_chosen_now or (is_new and _has_remote(ws)):
         from kbgit.features.sync.automatic import adopt
 
         if pulled := adopt(ws):
@@ -225,6 +313,8 @@ def _check(options: InitOptions) -> None:
         raise UsageError(f"{options.remote} is not a remote", "give a git URL or a remote's name")
     if options.personal and (options.ci or options.vault):
         raise UsageError("--global is always ~/kb, and has no project", "drop --ci and -p")
+    if options.personal and options.pre_commit:
+        raise UsageError("--global has no project", "drop --pre-commit")
     if options.ci_url:
         from kbgit.features.setup.ci import check_install_url
 
@@ -241,8 +331,7 @@ def _chosen_settings(cwd: Path, options: InitOptions) -> dict[str, str]:
 
 
 def _location(cwd: Path, checkout: Checkout | None, options: InitOptions) -> Path:
-    if options.personal:
-        return _unless_taken(Path(paths.personal_vault()))
+    """Return the folder of a project's vault: the one named, or the one it has, or `.kb`."""
     if named := options.vault or os.environ.get("KB_VAULT"):
         folder = (cwd / os.path.expanduser(named)).resolve()
         if not (checkout and str(folder) in (checkout.root, checkout.default_vault)):
@@ -250,6 +339,10 @@ def _location(cwd: Path, checkout: Checkout | None, options: InitOptions) -> Pat
     if checkout is None:
         hint = "run `git init` first, or make a personal vault with `kb init --global`"
         raise KbError(f"{cwd} is not in a git repository", hint)
+    return _default_location(cwd, checkout)
+
+
+def _default_location(cwd: Path, checkout: Checkout) -> Path:
     vault = Path(checkout.default_vault)
     try:
         return open_workspace(checkout.root, cwd).vault
@@ -287,7 +380,7 @@ def _project_for(vault: Path, cwd: Path, checkout: Checkout | None) -> Checkout 
 
 
 def _unless_taken(folder: Path) -> Path:
-    """A new vault would commit whatever is in its folder."""
+    """Return `folder`, or refuse one that holds files, which a new vault would commit."""
     check_is_no_worktree(str(folder))
     if folder.is_dir() and not paths.is_vault(str(folder)):
         # What a first run that is racing this one has made so far does not count.
@@ -304,17 +397,27 @@ def _is_enabled(ws: Workspace, checkout: Checkout | None) -> bool:
     )
 
 
-def _exclusion(checkout: Checkout | None, vault: Path) -> str:
-    """What info/exclude still needs in order to hide the vault, or ""."""
+def _missing_exclusions(checkout: Checkout | None, vault: Path) -> list[str]:
+    """Return the patterns that info/exclude still needs in order to hide the vault."""
     if checkout is None:
-        return ""
+        return []
     patterns = [f"/{paths.VAULT_FOLDER}"]
     if vault.is_relative_to(checkout.root) and str(vault) != checkout.default_vault:
         relative = vault.relative_to(checkout.root).as_posix()
-        patterns.append("/" + "".join(f"\\{c}" if c in "\\*?[ " else c for c in relative))
-    present = os.fsdecode(read_bytes(_exclude_file(checkout)) or b"")
-    missing = "\n".join(pattern for pattern in patterns if pattern not in present.splitlines())
-    return "\n" + missing if missing and present[-1:] not in ("", "\n") else missing
+        patterns.append("/" + re.sub(r"[\\*?\[ ]", r"\\\g<0>", relative))
+    present = os.fsdecode(read_bytes(_exclude_file(checkout)) or b"").splitlines()
+    return [pattern for pattern in patterns if pattern not in present]
+
+
+def _hide_vault(checkout: Checkout, vault: Path) -> None:
+    """Add the missing patterns to the project's info/exclude."""
+    lines = _missing_exclusions(checkout, vault)
+    if not lines:
+        return
+    present = read_bytes(_exclude_file(checkout))
+    if present and not present.endswith(b"\n"):
+        lines.insert(0, "")
+    append_line(_exclude_file(checkout), "\n".join(lines))
 
 
 def _exclude_file(checkout: Checkout) -> str:

@@ -9,6 +9,7 @@ from kbgit.base.errors import KbError
 from kbgit.base.files import remove, write_atomic
 from kbgit.base.paths import Places
 from kbgit.features.setup.init import wired_agents
+from kbgit.features.setup.wiring.entries import Agent
 from kbgit.features.setup.wiring.install import AGENTS, agent_named, present_entries, unwire
 from kbgit.vault.workspace import Workspace, enabled_vaults
 
@@ -32,32 +33,59 @@ def uninstall(
 
     One set of hooks serves every project, so it goes when the last project that uses it does.
     """
-    enabled = enabled_vaults()
-    leaving = [p for p in enabled if everywhere or (ws and p.id == ws.places.id)]
-    staying = [p for p in enabled if p not in leaving and _is_in_use(p)]
-    steps = [] if agents else [f"Stop hooks from using {places.vault}" for places in leaving]
-    unwired, kept = [], []
-    for agent in map(agent_named, agents or AGENTS):
-        if users := [places.vault for places in staying if agent.name in wired_agents(places)]:
-            kept.append(f"{agent.title} stays wired for {', '.join(users)}")
-        elif files := present_entries(agent):
-            unwired.append(agent)
-            steps += [f"Remove {entries.describe()} from {entries.path}" for entries in files]
-    if not dry_run:
-        if steps and confirm and not confirm(tuple(steps)):
-            raise KbError("nothing was changed")
-        for agent in unwired:
-            unwire(agent)
-        for places in leaving:
-            rest = [name for name in wired_agents(places) if agents and name not in agents]
-            write_atomic(places.in_state("agents"), " ".join(rest).encode())
-            if not agents:
-                remove(places.in_state("enabled"))
-    return Uninstalled(tuple(steps), tuple(kept), dry_run)
+    leaving, staying = _divide_vaults(ws, everywhere)
+    to_unwire, kept = _divide_agents(agents, staying)
+    steps = []
+    if not agents:
+        steps += [f"Stop hooks from using {places.vault}" for places in leaving]
+    for agent in to_unwire:
+        steps += [f"Remove {each.describe()} from {each.path}" for each in present_entries(agent)]
+    if dry_run:
+        return Uninstalled(tuple(steps), tuple(kept), dry_run=True)
+    if steps and confirm and not confirm(tuple(steps)):
+        raise KbError("nothing was changed")
+    for agent in to_unwire:
+        unwire(agent)
+    for places in leaving:
+        _switch_off(places, agents)
+    return Uninstalled(tuple(steps), tuple(kept), dry_run=False)
+
+
+def _divide_vaults(ws: Workspace | None, everywhere: bool) -> tuple[list[Places], list[Places]]:
+    """Return the vaults to switch off, and those that go on using the hooks."""
+    leaving, staying = [], []
+    for places in enabled_vaults():
+        if everywhere or (ws and places.id == ws.places.id):
+            leaving.append(places)
+        elif _is_in_use(places):
+            staying.append(places)
+    return leaving, staying
+
+
+def _divide_agents(names: tuple[str, ...], staying: list[Places]) -> tuple[list[Agent], list[str]]:
+    """Return the agents to unwire, and the reason why each of the others stays wired."""
+    to_unwire, reasons = [], []
+    for agent in map(agent_named, names or AGENTS):
+        users = [places.vault for places in staying if agent.name in wired_agents(places)]
+        if users:
+            reasons.append(f"{agent.title} stays wired for {', '.join(users)}")
+        elif present_entries(agent):
+            to_unwire.append(agent)
+    return to_unwire, reasons
+
+
+def _switch_off(places: Places, agents: tuple[str, ...]) -> None:
+    """Record that the vault no longer uses `agents`. With none named, disable the vault."""
+    if agents:
+        remaining = [name for name in wired_agents(places) if name not in agents]
+        write_atomic(places.in_state("agents"), " ".join(remaining).encode())
+    else:
+        write_atomic(places.in_state("agents"), b"")
+        remove(places.in_state("enabled"))
 
 
 def _is_in_use(places: Places) -> bool:
-    """A deleted project must not keep the hooks installed for ever."""
+    """Return True if the vault or its project still exists, and so still needs the hooks."""
     if paths.read_id(os.path.join(places.vault, ".git")) == places.id:
         return True
     owner = paths.find_checkout(os.path.dirname(places.vault)) if places.vault else None

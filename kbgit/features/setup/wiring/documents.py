@@ -16,6 +16,7 @@ SERVER_NAME = "kb"
 
 
 def parse(path: Path, data: bytes | None) -> Document:
+    """Return the settings in a JSON or TOML file. A missing or empty file has none."""
     try:
         text = (data or b"").decode("utf-8-sig")
         if path.suffix == ".toml":
@@ -31,7 +32,7 @@ def parse(path: Path, data: bytes | None) -> Document:
 
 
 def serialize(path: Path, document: Document, like: bytes | None) -> bytes:
-    """`document` in the indentation and line ends of `like`."""
+    """Return `document` as bytes, in the indentation and line ends of `like`."""
     if path.suffix == ".toml":
         return tomlkit.dumps(document).encode()
     indent = re.search(rb"^[ \t]+(?=\")", like or b"", re.MULTILINE)
@@ -42,12 +43,10 @@ def serialize(path: Path, document: Document, like: bytes | None) -> bytes:
 
 
 def add_entries(document: Document, entries: Entries) -> None:
+    """Put kb's hooks, permission rules and MCP server into `document`, replacing older ones."""
     path = entries.path
     for event, group in entries.hooks.items():
-        groups = _array(path, _table(path, document, "hooks"), event)
-        ours = [(other.get("matcher"), hook) for other in groups for hook in _our_hooks(other)]
-        if ours != [(group.get("matcher"), hook) for hook in group["hooks"]]:
-            groups[:] = [*_without_our_hooks(groups), group]
+        _set_our_hooks(_array(path, _table(path, document, "hooks"), event), group)
     for kind, rules in entries.rules.items():
         present = _array(path, _table(path, document, "permissions"), kind)
         present.extend([rule for rule in rules if rule not in present])
@@ -59,24 +58,19 @@ def add_entries(document: Document, entries: Entries) -> None:
             servers[SERVER_NAME]["command"] = entries.server["command"]
 
 
+def _set_our_hooks(groups: list[Any], wanted: Mapping[str, Any]) -> None:
+    """Make `wanted` kb's only hooks for an event. If it is already, it stays where it is."""
+    ours = [(group.get("matcher"), hook) for group in groups for hook in _our_hooks(group)]
+    if ours != [(wanted.get("matcher"), hook) for hook in wanted["hooks"]]:
+        groups[:] = [*_without_our_hooks(groups), wanted]
+
+
 def remove_entries(document: Document, entries: Entries, original: Document) -> None:
-    """Undo `add_entries`. What `original` had stays, even if it is empty or kb's twin."""
+    """Undo `add_entries`. What `original` had stays, even if it is empty or the same as kb's."""
     if entries.hooks:
-        hooks = _table(entries.path, document, "hooks")
-        for event, groups in list(hooks.items()):
-            if isinstance(groups, list) and any(map(_our_hooks, groups)):
-                groups[:] = _without_our_hooks(groups)
-                _prune(hooks, event, original.get("hooks", {}))
-        _prune(document, "hooks", original)
+        _remove_hooks(document, entries, original)
     if entries.rules:
-        permissions = _table(entries.path, document, "permissions")
-        before = original.get("permissions", {})
-        for kind, rules in entries.rules.items():
-            added = [rule for rule in rules if rule not in before.get(kind, ())]
-            present = _array(entries.path, permissions, kind)
-            present[:] = [rule for rule in present if rule not in added]
-            _prune(permissions, kind, before)
-        _prune(document, "permissions", original)
+        _remove_rules(document, entries, original)
     if entries.server and entries.servers_key in document:
         servers = _table(entries.path, document, entries.servers_key)
         if is_our_server(servers.get(SERVER_NAME)):
@@ -84,8 +78,28 @@ def remove_entries(document: Document, entries: Entries, original: Document) -> 
             _prune(document, entries.servers_key, original)
 
 
+def _remove_hooks(document: Document, entries: Entries, original: Document) -> None:
+    hooks = _table(entries.path, document, "hooks")
+    for event, groups in list(hooks.items()):
+        if isinstance(groups, list) and any(map(_our_hooks, groups)):
+            groups[:] = _without_our_hooks(groups)
+            _prune(hooks, event, original.get("hooks", {}))
+    _prune(document, "hooks", original)
+
+
+def _remove_rules(document: Document, entries: Entries, original: Document) -> None:
+    permissions = _table(entries.path, document, "permissions")
+    before = original.get("permissions", {})
+    for kind, rules in entries.rules.items():
+        added = [rule for rule in rules if rule not in before.get(kind, ())]
+        present = _array(entries.path, permissions, kind)
+        present[:] = [rule for rule in present if rule not in added]
+        _prune(permissions, kind, before)
+    _prune(document, "permissions", original)
+
+
 def has_entries(document: Document, entries: Entries) -> bool:
-    """Whether any installation of kb has a hook or a server in the document."""
+    """Return True if any installation of kb has a hook or a server in the document."""
     hooks, servers = document.get("hooks"), document.get(entries.servers_key)
     events = hooks.values() if isinstance(hooks, Mapping) else ()
     if any(_our_hooks(g) for groups in events if isinstance(groups, list) for g in groups):
@@ -94,8 +108,12 @@ def has_entries(document: Document, entries: Entries) -> bool:
 
 
 def _our_hooks(group: object) -> list[Any]:
-    hooks = group.get("hooks") if isinstance(group, dict) else None
-    return list(filter(is_our_hook, hooks)) if isinstance(hooks, list) else []
+    if not isinstance(group, dict):
+        return []
+    hooks = group.get("hooks")
+    if not isinstance(hooks, list):
+        return []
+    return [hook for hook in hooks if is_our_hook(hook)]
 
 
 def _without_our_hooks(groups: list[Any]) -> list[Any]:
@@ -109,6 +127,7 @@ def _without_our_hooks(groups: list[Any]) -> list[Any]:
 
 
 def _table(path: Path, parent: Document, key: str) -> Document:
+    """Return the table at `key`, which is made if it is missing."""
     if key not in parent:
         parent[key] = tomlkit.table(is_super_table=True) if path.suffix == ".toml" else {}
     table = parent[key]
@@ -118,6 +137,7 @@ def _table(path: Path, parent: Document, key: str) -> Document:
 
 
 def _array(path: Path, parent: Document, key: str) -> list[Any]:
+    """Return the list at `key`, which is made if it is missing."""
     array = parent.setdefault(key, [])
     if not isinstance(array, list):
         raise _wrong_shape(path, f"`{key}`", "a list")
@@ -125,6 +145,7 @@ def _array(path: Path, parent: Document, key: str) -> list[Any]:
 
 
 def _prune(parent: Document, key: str, original: Mapping[str, Any]) -> None:
+    """Delete `key` if it is now empty, unless the user had it before kb came."""
     if not parent[key] and key not in original:
         del parent[key]
 
