@@ -16,7 +16,8 @@ from pathlib import Path
 
 from benchmarks.harness import print_table
 from kbgit.code.anchors import Anchorer
-from kbgit.code.check import check, check_by_age
+from kbgit.code.by_date import check_by_age
+from kbgit.code.check import check
 from kbgit.code.findings import FRESH, Claim
 from kbgit.code.repository import Repository
 from kbgit.code.trees import Tree

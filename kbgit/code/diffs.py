@@ -18,51 +18,84 @@ _MAX_COMPARED_LINES = 10_000
 def describe_change(
     tree: Tree, claim: Claim, finding: Finding, is_shown: Callable[[str], bool]
 ) -> str:
-    """A unified diff, or the code as it is now if this clone lacks the earlier state."""
-    repository, place = tree.repository, finding.location
+    """Return a unified diff, or the code as it is now if this clone lacks the earlier state.
+
+    Files for which `is_shown` is false are left out.
+    """
+    place = finding.location
     if not (is_shown(claim.ref.path) and is_shown(place.path)):
         return ""
-    anchor = claim.anchors[-1] if claim.anchors else None
-    first = f"{finding.commits[-1].id}^" if finding.commits else tree.commit
-    wanted = anchor.commit if anchor else first
-    known = repository.known_commits([wanted, first])
-    then = Tree(repository, known.get(wanted) or known.get(first, ""), claim.ref.path)
+    then = _tree_before_change(tree, claim, finding)
     if tree.files_under(place.path) or then.files_under(claim.ref.path):
         return _folder_diff(then, claim.ref, tree, place, is_shown)
-    old = (repository.read(anchor.blob) if anchor else None) or then.read(claim.ref.path)
     new = _lines(place, tree.read(place.path))
-    diff = _diff(claim.ref, _lines(claim.ref, old), place, new) if old else ""
-    if old and diff and not (anchor and anchor.uncommitted and not repository.read(anchor.blob)):
+    old_file = _file_before_change(then, claim)
+    if old_file and (diff := _diff(claim.ref, _lines(claim.ref, old_file), place, new)):
         return diff
     return "\n".join(["The earlier code is not available. This is the code now:", *new])
 
 
+def _tree_before_change(tree: Tree, claim: Claim, finding: Finding) -> Tree:
+    """Return the ref's files at the anchor's commit, or else before the finding's commits."""
+    fallback = f"{finding.commits[-1].id}^" if finding.commits else tree.commit
+    wanted = claim.anchors[-1].commit if claim.anchors else fallback
+    full_ids = tree.repository.known_commits([wanted, fallback])
+    commit = full_ids.get(wanted) or full_ids.get(fallback, "")
+    return Tree(tree.repository, commit, claim.ref.path)
+
+
+def _file_before_change(then: Tree, claim: Claim) -> bytes | None:
+    """Return the file that the page was written for, or None if this clone never had it."""
+    if claim.anchors:
+        anchor = claim.anchors[-1]
+        if data := then.repository.read(anchor.blob):
+            return data
+        if anchor.uncommitted:
+            return None
+    return then.read(claim.ref.path)
+
+
 def at_first_change(base: Tree, tree: Tree, finding: Finding) -> Finding:
-    """The finding, pointing at the first line of its code that differs between the trees."""
+    """Return the finding, pointing at the first line of its code that differs between the trees."""
     place = finding.location.path
-    inside = sorted({*base.files_under(place), *tree.files_under(place)})
-    file = next((path for path in inside if base.blob(path) != tree.blob(path)), "")
+    file = _first_changed_file(base, tree, place)
     old = _lines(Ref(place), base.read(file or finding.path))
     new = _lines(Ref(place), tree.read(file or place))
     if max(len(old), len(new)) > _MAX_COMPARED_LINES:
         return replace(finding, file=file)
-    blocks = difflib.SequenceMatcher(None, old, new).get_opcodes()
-    ends = ((start + 1, end + 1) for tag, _, _, start, end in blocks if tag != "equal")
-    lines = (max(start, finding.line) for start, end in ends if end > finding.line)
-    return replace(finding, file=file, line=max(min(next(lines, finding.line), len(new)), 1))
+    line = min(_first_changed_line(old, new, finding.line), len(new))
+    return replace(finding, file=file, line=max(line, 1))
+
+
+def _first_changed_file(base: Tree, tree: Tree, folder: str) -> str:
+    """Return the first file in the folder that differs, or "" if none does or it is no folder."""
+    for path in sorted({*base.files_under(folder), *tree.files_under(folder)}):
+        if base.blob(path) != tree.blob(path):
+            return path
+    return ""
+
+
+def _first_changed_line(old: list[str], new: list[str], from_line: int) -> int:
+    """Return the number of the first changed line of `new` from `from_line` on, or `from_line`."""
+    for tag, _, _, start, end in difflib.SequenceMatcher(None, old, new).get_opcodes():
+        if tag != "equal" and end >= from_line:
+            return max(start + 1, from_line)
+    return from_line
 
 
 def _folder_diff(
     then: Tree, was: Ref, tree: Tree, place: Ref, is_shown: Callable[[str], bool]
 ) -> str:
-    old = {path.removeprefix(f"{was.path}/"): path for path in then.files_under(was.path)}
-    new = {path.removeprefix(f"{place.path}/"): path for path in tree.files_under(place.path)}
-    pairs = [(Ref(old.get(n, "")), Ref(new.get(n, ""))) for n in sorted(old.keys() | new.keys())]
-    changed = [(a, b) for a, b in pairs if then.blob(a.path) != tree.blob(b.path)]
-    changed = [(a, b) for a, b in changed if is_shown(b.path or a.path)]
-    diffs = [
-        _diff(a, _lines(a, then.read(a.path)), b, _lines(b, tree.read(b.path))) for a, b in changed
-    ]
+    """Return the diffs of a folder's files, paired by their paths within the folder."""
+    old_paths = {path.removeprefix(f"{was.path}/"): path for path in then.files_under(was.path)}
+    new_paths = {path.removeprefix(f"{place.path}/"): path for path in tree.files_under(place.path)}
+    diffs = []
+    for name in sorted(old_paths.keys() | new_paths.keys()):
+        old, new = Ref(old_paths.get(name, "")), Ref(new_paths.get(name, ""))
+        if then.blob(old.path) != tree.blob(new.path) and is_shown(new.path or old.path):
+            old_lines = _lines(old, then.read(old.path))
+            new_lines = _lines(new, tree.read(new.path))
+            diffs.append(_diff(old, old_lines, new, new_lines))
     return "\n".join(diffs)
 
 
@@ -72,6 +105,7 @@ def _diff(was: Ref, old: list[str], place: Ref, new: list[str]) -> str:
 
 
 def _lines(ref: Ref, data: bytes | None) -> list[str]:
+    """Return the lines of the ref's symbol, or of its whole file, without private passages."""
     if data is None:
         return []
     data = public_code(plain_text(data))

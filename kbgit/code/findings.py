@@ -1,4 +1,4 @@
-"""What is asked about a ref, and the answer."""
+"""Claims, which say that a page was written for some code, and the findings of checking them."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
@@ -6,7 +6,10 @@ from dataclasses import dataclass, replace
 from kbgit.code.history import Commit, Touch
 from kbgit.wiki.refs import ANCHOR_VERSION, Anchor, Ref
 
-FRESH, STALE, GONE, UNMERGED = "fresh", "stale", "gone", "unmerged"
+FRESH = "fresh"  # The code is as the page describes it.
+STALE = "stale"  # The code has changed since.
+GONE = "gone"  # The code has been deleted.
+UNMERGED = "unmerged"  # The page describes work that has not reached this checkout.
 OUTDATED = (STALE, GONE)
 
 _MAX_LISTED_COMMITS = 20
@@ -14,14 +17,14 @@ _MAX_LISTED_COMMITS = 20
 
 @dataclass(frozen=True)
 class Claim:
-    """A page's word that it held for this code at this time."""
+    """One ref of a page, with its anchors and the time at which the page was known to hold."""
 
     ref: Ref
     anchors: tuple[Anchor, ...]
     time: float
 
     def __hash__(self) -> int:
-        """Claims are keys throughout, and hashing their anchors too would show in a profile."""
+        """Leave the anchors out: claims are keys throughout, and hashing those is slow."""
         return hash((self.ref.path, self.ref.symbol, self.time))
 
     @property
@@ -33,14 +36,16 @@ class Claim:
     def blobs(self) -> frozenset[str]:
         return frozenset(anchor.blob for anchor in self.anchors)
 
-    def news(self, touches: Iterable[Touch]) -> list[Touch]:
-        """Without the commits of the very work that the page describes."""
+    def without_own_work(self, touches: Iterable[Touch]) -> list[Touch]:
+        """Return the touches, less those that produced the very code that the page describes."""
         blobs = self.blobs
         return [touch for touch in touches if touch.new not in blobs]
 
 
 @dataclass(frozen=True)
 class Finding:
+    """The state of one claim in one tree. Its fields are those of a ref in `kb stale --json`."""
+
     path: str
     symbol: str
     state: str
@@ -65,16 +70,22 @@ class Finding:
     @property
     def location(self) -> Ref:
         """Where the code is now."""
-        path, mark, symbol = self.moved_to.rpartition("#") if self.symbol else ("", "", "")
-        return Ref(path, symbol) if mark else Ref(self.moved_to) if self.moved_to else self.ref
+        if not self.moved_to:
+            return self.ref
+        if self.symbol and "#" in self.moved_to:
+            path, _, symbol = self.moved_to.rpartition("#")
+            return Ref(path, symbol)
+        return Ref(self.moved_to)
 
-    def listing(self, touches: Iterable[Touch], *, is_cut: bool = False) -> "Finding":
+    def with_commits(self, touches: Iterable[Touch], *, is_cut: bool = False) -> "Finding":
+        """Return the finding with the commits of these touches in place of its own."""
         commits = tuple({touch.commit.id: touch.commit for touch in touches}.values())
         listed = commits[:_MAX_LISTED_COMMITS]
         return replace(self, commits=listed, commit_count=len(commits), is_cut=is_cut)
 
-    def followed_by(self, touches: Iterable[Touch]) -> "Finding":
-        newer = self.listing(touches)
+    def with_newer_commits(self, touches: Iterable[Touch]) -> "Finding":
+        """Return the finding with the commits of these touches ahead of its own."""
+        newer = self.with_commits(touches)
         commits = (*newer.commits, *self.commits)[:_MAX_LISTED_COMMITS]
         return replace(self, commits=commits, commit_count=newer.commit_count + self.commit_count)
 

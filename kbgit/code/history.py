@@ -30,7 +30,7 @@ class Commit:
 class Touch(NamedTuple):
     """One commit's change to one file. A blob is "" where the file does not exist."""
 
-    order: int
+    order: int  # its place in the log, lowest for the newest
     commit: Commit
     time: int
     path: str
@@ -39,6 +39,8 @@ class Touch(NamedTuple):
 
 
 class Log:
+    """The commits that touched some paths. Git runs when the first question is asked."""
+
     def __init__(
         self,
         repository: Repository,
@@ -58,7 +60,8 @@ class Log:
         self.paths = frozenset(paths)
         # Older versions of git read this time as a 32-bit number.
         options = [f"--max-age={min(int(after), 2**31 - 1)}"] if after > 0 else []
-        options += [f"--max-count={limit}"] if limit else []
+        if limit:
+            options.append(f"--max-count={limit}")
         lines = [tip, *(f"^{end}" for end in (floor, *edges) if end), "--", *_pathspecs(paths)]
         self._output: Callable[[], str] = lambda: ""
         if tip and paths and ahead:
@@ -74,16 +77,22 @@ class Log:
         return by_path
 
     def touching(self, paths: Iterable[str]) -> list[Touch]:
-        """The changes to these files or folders, newest first."""
+        """Return the changes to these files or folders, newest first."""
         found: list[Touch] = []
-        for path in dict.fromkeys(paths):
-            inside = [path] if path in self._by_path else filter(Ref(path).holds, self._by_path)
-            found += (touch for name in inside for touch in self._by_path[name])
+        for path in set(paths):
+            if path in self._by_path:
+                found += self._by_path[path]
+                continue
+            for file in filter(Ref(path).holds, self._by_path):
+                found += self._by_path[file]
         return sorted(found, key=lambda touch: touch.order)
 
 
 class Window:
-    """The newest commits of a history. With no `size`, it is the whole history and names none."""
+    """The newest `size` commits of a history, to which a quick check limits itself.
+
+    A window with no size sets no limit. It has no edges, and `in` is false for every commit.
+    """
 
     def __init__(self, repository: Repository, tip: str, size: int = 0) -> None:
         self._repository = repository
@@ -107,14 +116,17 @@ class Window:
 
 
 def _pathspecs(paths: Collection[str]) -> list[str]:
+    """Return a short list that covers the paths, by replacing the deepest with their folders."""
     specs = set(paths)
     while len(specs) > _MAX_PATHSPECS:
-        deepest = max(spec.count("/") for spec in specs)
-        specs = {os.path.dirname(s) or "." if s.count("/") == deepest else s for s in specs}
+        depth = max(spec.count("/") for spec in specs)
+        deepest = {spec for spec in specs if spec.count("/") == depth}
+        specs = (specs - deepest) | {os.path.dirname(spec) or "." for spec in deepest}
     return sorted(specs)
 
 
 def _touches(output: str) -> Iterator[Touch]:
+    """Parse the output of the `_LOG` command."""
     fields = iter(output.split("\0"))
     commit, time = Commit("", "", "", ""), "0"
     for order, field in enumerate(fields):
@@ -130,8 +142,12 @@ def _touches(output: str) -> Iterator[Touch]:
 
 
 def _blob(full: str) -> str:
+    """Return the abbreviated id, or "" for the zeros that git writes for no file."""
     return full[:ID_LENGTH] if full.strip("0") else ""
 
 
 def _printable(text: str) -> str:
-    return text if text.isprintable() else "".join(c if c.isprintable() else " " for c in text)
+    """Return the text with a space for each control character."""
+    if text.isprintable():
+        return text
+    return "".join(character if character.isprintable() else " " for character in text)

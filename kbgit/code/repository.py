@@ -17,9 +17,13 @@ _ENVIRONMENT = {**_OFFLINE, "GIT_FLUSH": "0"}
 # With this much room, git seldom has to wait for a reader that is busy.
 _PIPE_BYTES = 1 << 20
 _USUAL_DEFAULTS = ("main", "master", "trunk", "develop")
+_LOCAL = "refs/heads/"
+_ORIGIN = "refs/remotes/origin/"
 
 
 class Repository:
+    """A git repository. Use it in a `with` block, which ends the processes that it started."""
+
     def __init__(self, root: str | os.PathLike[str]) -> None:
         self.root = os.fspath(root)
         self._reader: subprocess.Popen[bytes] | None = None
@@ -42,13 +46,13 @@ class Repository:
             self._reader = None
 
     def git(self, *args: str, lines: Iterable[str] = (), check: bool = True) -> str:
-        """Git's output, given `lines` on its standard input."""
+        """Run git with `lines` on its standard input, and return its output."""
         done = run_git(self.root, *args, stdin=_joined(lines), check=check, env=_ENVIRONMENT)
         return os.fsdecode(done.stdout)
 
     def start(self, *args: str, lines: Sequence[str] = (), check: bool = True) -> Callable[[], str]:
-        """As `git`, but it runs while kb works on. Leaving the `with` block ends it, if need be."""
-        again = partial(self.git, *args, lines=lines, check=check)
+        """Start git in the background, and return a function that waits for its output."""
+        run_and_wait = partial(self.git, *args, lines=lines, check=check)
         try:
             process = self._open(*args, pipesize=_PIPE_BYTES)
             self._started.append(process)
@@ -56,13 +60,14 @@ class Repository:
             with process.stdin:
                 process.stdin.write(_joined(lines))
         except OSError:
-            return again
+            return run_and_wait
 
         def output() -> str:
             assert process.stdout
             data = process.stdout.read()
-            # Running it again gives a failure its usual message.
-            return again() if process.wait() else os.fsdecode(data)
+            if process.wait():
+                return run_and_wait()  # Running it again gives the failure its usual message.
+            return os.fsdecode(data)
 
         return output
 
@@ -77,6 +82,7 @@ class Repository:
 
     @property
     def algorithm(self) -> str:
+        """The hash that git uses here: "sha1" or "sha256"."""
         return self._traits[0]
 
     @property
@@ -84,19 +90,27 @@ class Repository:
         return self._traits[1] == "true"
 
     def resolve(self, revision: str) -> str:
+        """Return the commit that a revision names, or raise `UsageError`."""
         if commit := self._commit(revision):
             return commit
         hint = "this clone is shallow: fetch it first" if self.is_shallow else "see `git log`"
         raise UsageError(f"the code repository has no commit `{revision}`", hint)
 
     def known_commits(self, ids: Iterable[str]) -> dict[str, str]:
-        """The full id of each abbreviated one that this clone has."""
-        asked = sorted(set(filter(None, ids)))
-        answers = self.git("cat-file", "--batch-check", lines=asked, check=False) if asked else ""
-        rows = zip(asked, map(str.split, answers.splitlines()), strict=False)
-        return {short: row[0] for short, row in rows if row[1] == "commit"}
+        """Return the full id of each abbreviated one that names a commit in this clone."""
+        asked = sorted(set(ids) - {""})
+        if not asked:
+            return {}
+        answers = self.git("cat-file", "--batch-check", lines=asked, check=False).splitlines()
+        full_ids = {}
+        for short, answer in zip(asked, answers, strict=False):
+            full, kind, *_ = answer.split()
+            if kind == "commit":
+                full_ids[short] = full
+        return full_ids
 
     def merge_base(self, *commits: str) -> str:
+        """Return the newest commit that all of these contain, or "" if there is none."""
         return self.git("merge-base", "--octopus", *commits, check=False).strip()
 
     def branches_with(self, commit: str) -> list[str]:
@@ -113,23 +127,33 @@ class Repository:
     @cached_property
     def default_branch(self) -> str:
         """The newest commit of the default branch, or "" if there is no telling which it is."""
-        pattern = "--format=%(refname) %(objectname) %(symref)"
-        listing = self.git("for-each-ref", pattern, "refs/heads", "refs/remotes/origin")
-        rows = [row.split(" ") for row in listing.splitlines()]
-        tips = {name: tip for name, tip, _ in rows}
-        remote = "refs/remotes/origin/"
-        named = [target.removeprefix(remote) for _, _, target in rows if target]
-        for name in (*(name for name in named if name != "kb/memory"), *_USUAL_DEFAULTS):
-            ours, theirs = tips.get(f"refs/heads/{name}"), tips.get(remote + name)
-            if ours and theirs and ours != theirs:
-                return ours if self.merge_base(ours, theirs) == theirs else theirs
-            if tip := ours or theirs:
+        tips, remote_defaults = self._list_branches()
+        for name in (*remote_defaults, *_USUAL_DEFAULTS):
+            if tip := self._newer_tip(tips.get(_LOCAL + name, ""), tips.get(_ORIGIN + name, "")):
                 return tip
-        local = [tip for name, tip in tips.items() if name.startswith("refs/heads/")]
-        return local[0] if len(local) == 1 else ""
+        local_tips = [tip for name, tip in tips.items() if name.startswith(_LOCAL)]
+        return local_tips[0] if len(local_tips) == 1 else ""
+
+    def _list_branches(self) -> tuple[dict[str, str], list[str]]:
+        """Return each branch's tip by its full name, and the branches that origin/HEAD names."""
+        pattern = "--format=%(refname) %(objectname) %(symref)"
+        tips, remote_defaults = {}, []
+        for row in self.git("for-each-ref", pattern, _LOCAL, _ORIGIN).splitlines():
+            name, tip, target = row.split(" ")
+            tips[name] = tip
+            default = target.removeprefix(_ORIGIN)
+            if default and default != "kb/memory":
+                remote_defaults.append(default)
+        return tips, remote_defaults
+
+    def _newer_tip(self, local: str, remote: str) -> str:
+        """Return the local tip if it contains the remote one, or else the remote one."""
+        if not local or not remote or local == remote:
+            return local or remote
+        return local if self.merge_base(local, remote) == remote else remote
 
     def read(self, blob: str) -> bytes | None:
-        """A blob's content; None if it is too large, or this clone lacks it."""
+        """Return a blob's content, or None if it is too large or this clone lacks it."""
         if self._reader is None:
             self._reader = self._open("cat-file", "--batch")
         requests, answers = self._reader.stdin, self._reader.stdout
@@ -141,12 +165,13 @@ class Repository:
             self.close()
         if len(header) != 3:
             return None
-        if int(header[2]) > MAX_FILE_BYTES:
+        _, kind, size = header
+        if int(size) > MAX_FILE_BYTES:
             self._reader.kill()
             self.close()
             return None
-        data = answers.read(int(header[2]) + 1)[:-1]
-        return data if header[1] == b"blob" else None
+        data = answers.read(int(size) + 1)[:-1]
+        return data if kind == b"blob" else None
 
     def _open(self, *args: str, pipesize: int = -1) -> "subprocess.Popen[bytes]":
         return subprocess.Popen(

@@ -13,7 +13,7 @@ _SUBMODULE = "160000"
 
 
 class Tree:
-    """A commit's files. With no commit, it is empty."""
+    """A commit's files, or only those `within` one path. With no commit, it is empty."""
 
     def __init__(self, repository: Repository, commit: str, within: str = ".") -> None:
         self.repository = repository
@@ -54,33 +54,46 @@ class Tree:
         return sorted({*self.tracked, *self.untracked})
 
     def blob(self, path: str) -> str:
-        """The file's blob id, or "". A path in a submodule has the submodule's commit."""
-        found = self.tracked.get(path, "")
-        parents = (module for module in self._submodules if path.startswith(f"{module}/"))
-        return found or self.tracked.get(next(parents, ""), "")
+        """Return the file's blob id, or "". A path in a submodule has the submodule's commit."""
+        if blob := self.tracked.get(path):
+            return blob
+        for submodule in self._submodules:
+            if path.startswith(f"{submodule}/"):
+                return self.tracked[submodule]
+        return ""
 
     def read(self, path: str) -> bytes | None:
+        """Return the file's content, or None if there is no such file or it is too large."""
         blob = self.tracked.get(path)
-        return self.repository.read(blob) if blob and path not in self._submodules else None
+        if not blob or path in self._submodules:
+            return None
+        return self.repository.read(blob)
 
     def holds(self, path: str, blobs: frozenset[str]) -> bool:
+        """Return whether the file's content is one of these blobs."""
         return self.blob(path) in blobs
 
     def has(self, path: str) -> bool:
+        """Return whether there is a file or a folder at the path."""
         return bool(self.blob(path) or self.files_under(path))
 
     def files_under(self, folder: str) -> list[str]:
-        # "0" is the character after "/".
-        start, end = (bisect_left(self.paths, folder + suffix) for suffix in "/0")
-        inside = self.paths if folder == "." else self.paths[start:end]
+        """Return the files in a folder and its subfolders, in order."""
+        inside = self.paths
+        if folder != ".":
+            # "0" is the character after "/".
+            start, end = bisect_left(inside, f"{folder}/"), bisect_left(inside, f"{folder}0")
+            inside = inside[start:end]
         return [path for path in inside if self.blob(path)]
 
     def changed_since(self, commit: str) -> dict[str, str]:
-        """{path: its blob id in that commit, or ""} for the files here that differ from it."""
+        """Return the files that differ from a commit, each with its blob id there, or "" if new."""
         old = Tree(self.repository, commit).tracked
-        return {p: old.get(p, "") for p in self.paths if self.blob(p) not in ("", old.get(p))}
+        changed = [path for path in self.paths if self.blob(path) not in ("", old.get(path))]
+        return {path: old.get(path, "") for path in changed}
 
     def renames_since(self, commit: str) -> dict[str, str]:
+        """Return the new path of each file that git sees as renamed since a commit."""
         return self._renames("diff-tree", "-r", commit, self.commit) if self.commit else {}
 
     def _renames(self, command: str, *args: str) -> dict[str, str]:
@@ -94,6 +107,7 @@ class WorkTree(Tree):
 
     def __init__(self, repository: Repository) -> None:
         super().__init__(repository, "")
+        # Tracked files whose content on disk may differ from git's index.
         self._unverified: set[str] = set()
         self._hashed: dict[str, str] = {}
 
@@ -129,7 +143,8 @@ class WorkTree(Tree):
 
     def blob(self, path: str) -> str:
         staged = super().blob(path)
-        if path not in self._unverified and (staged or path not in self.untracked):
+        needs_hashing = path in self._unverified or (not staged and path in self.untracked)
+        if not needs_hashing:
             return staged
         if path not in self._hashed:
             self._hashed[path] = self._hash(path, staged)
@@ -139,7 +154,9 @@ class WorkTree(Tree):
         if path not in self.tracked and path not in self.untracked:
             return None
         data = read_code(self.repository.root, path)
-        return super().read(path) if data is None and path not in self._unverified else data
+        if data is None and path not in self._unverified:
+            return super().read(path)  # A sparse checkout leaves it off the disk.
+        return data
 
     def holds(self, path: str, blobs: frozenset[str]) -> bool:
         # Only the disk is read, so that the usual case starts no git process.
@@ -156,14 +173,17 @@ class WorkTree(Tree):
     def _hash(self, path: str, staged: str) -> str:
         data = read_code(self.repository.root, path)
         if data is None:
-            is_too_large = os.path.isfile(self._locate(path))
-            return blob_id(str(stamp(self.repository.root, path)).encode()) if is_too_large else ""
+            if not os.path.isfile(self._locate(path)):
+                return ""
+            # It is too large to read, so its size and times stand in for its content.
+            return blob_id(str(stamp(self.repository.root, path)).encode())
         if is_one_of(data, {staged}):
             return staged
         return blob_id(unix_lines(data), self.repository.algorithm)
 
 
 def checked_out(repository: Repository) -> Tree:
-    """What a user of this repository sees. A bare one has only its HEAD."""
-    has_worktree = os.path.lexists(os.path.join(repository.root, ".git"))
-    return WorkTree(repository) if has_worktree else Tree(repository, repository.head)
+    """Return the files on disk or, for a bare repository, those of its HEAD."""
+    if os.path.lexists(os.path.join(repository.root, ".git")):
+        return WorkTree(repository)
+    return Tree(repository, repository.head)

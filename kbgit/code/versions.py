@@ -1,4 +1,4 @@
-"""What the code behind a ref is, in a tree or in one blob."""
+"""Fingerprints the code behind a ref, in a tree or in one blob."""
 
 import os
 from collections.abc import Callable, Iterable
@@ -16,79 +16,108 @@ from kbgit.wiki.refs import ABSENT, Anchor, Ref, dotted
 _MAX_PARSED_FILES = 200
 _SOURCES_KEPT = 32
 
-# (blob, extension, symbol) -> (code, untyped, line), or None if the blob lacks the symbol.
-Prints = dict[tuple[str, str, str], tuple[str, str, int] | None]
+# Plain tuples, so that they can be cached: the key that `_key` makes, and the fields of a `Version`
+# after its blob. The value is None if the blob lacks the symbol.
+Fingerprints = dict[tuple[str, str, str], tuple[str, str, int] | None]
 
 
 @dataclass(frozen=True)
 class Version:
-    blob: str
-    code: str
-    untyped: str
-    line: int = 1
+    """What a ref's code is in one tree."""
+
+    blob: str  # the id of the whole file, or a digest of a folder's files
+    code: str  # the fingerprint, which ignores comments and layout
+    untyped: str  # the fingerprint without type annotations
+    line: int = 1  # where a symbol starts
 
 
 def code_of(version: Version | None) -> str:
+    """Return the version's fingerprint, or `ABSENT` for code that does not exist."""
     return version.code if version else ABSENT
 
 
 class Versions:
-    """Fingerprints each blob once. `prints` may come from a cache, and grows."""
+    """Finds versions, and fingerprints each blob only once.
 
-    def __init__(self, prints: Prints | None = None) -> None:
-        self.prints: Prints = {} if prints is None else prints
+    `fingerprints` may come from a cache, and new ones are added to it.
+    """
+
+    def __init__(self, fingerprints: Fingerprints | None = None) -> None:
+        self.fingerprints: Fingerprints = {} if fingerprints is None else fingerprints
         self._sources: dict[tuple[str, str], Source | None] = {}
         self._names: dict[tuple[str, str], tuple[str, ...]] = {}
         # Apart from `_sources`: only a file that was parsed whole is ever fingerprinted.
-        self._anchored: tuple[tuple[str, str], Source | None] = ("", ""), None
+        self._last_anchored: dict[tuple[str, str], Source | None] = {}
 
     def of(self, ref: Ref, tree: Tree) -> Version | None:
-        return next(iter(self.views(ref, tree)), None)
+        """Return the version of the ref's code in the tree, or None if it is not there."""
+        found = self.all_of(ref, tree)
+        return found[0] if found else None
 
-    def views(self, ref: Ref, tree: Tree) -> list[Version]:
-        """Usually one. A folder has a second without its untracked files, which may be litter."""
+    def all_of(self, ref: Ref, tree: Tree) -> list[Version]:
+        """Return every version that the ref's code can be taken to have. Usually there is one.
+
+        Untracked files that are not source code may be litter. A folder that holds some has a
+        version without them, and then one with them.
+        """
         if blob := tree.blob(ref.path):
             found = self.in_blob(ref, blob, lambda: tree.read(ref.path))
             return [found] if found else []
         files = tree.files_under(ref.path)
-        meant = [path for path in files if path not in tree.untracked or language_of(path)]
-        listings = [files] if meant == files else [meant, files]
+        without_litter = [path for path in files if path not in tree.untracked or language_of(path)]
+        listings = [without_litter]
+        if without_litter != files:
+            listings.append(files)
         return [self._of_folder(ref.path, listing, tree) for listing in listings if listing]
 
     def in_blob(self, ref: Ref, blob: str, read: Callable[[], bytes | None]) -> Version | None:
+        """Return the ref's version in one blob, or None if the blob lacks the symbol.
+
+        `read` is called only for a new blob. One that cannot be read is its own fingerprint.
+        """
         key = _key(ref, blob)
-        if key not in self.prints:
+        if key not in self.fingerprints:
             data = read()
             if data is None:
                 return Version(blob, blob, blob)
-            self.prints[key] = self._fingerprint(ref, blob, data)
-        found = self.prints[key]
+            self.fingerprints[key] = self._fingerprint(ref, blob, data)
+        found = self.fingerprints[key]
         return Version(blob, *found) if found else None
 
     def as_anchored(self, ref: Ref, anchor: Anchor, tree: Tree) -> Version | None:
-        """The anchor's version, if the symbol has the very text that it had in the anchored blob.
+        """Return the anchor's version, if the symbol's text is just as in the anchored blob.
 
-        Most symbols in a changed file do, and to parse two files costs less than to hash them.
+        This is a shortcut: it holds for most symbols in a changed file, and to parse two files
+        costs less than to fingerprint them. None means that the caller must use `all_of`.
         """
         blob = tree.blob(ref.path)
-        if not (ref.symbol and blob) or _key(ref, blob) in self.prints:
+        if not (ref.symbol and blob) or _key(ref, blob) in self.fingerprints:
             return None
         now = self._parsed(ref.path, blob, lambda: tree.read(ref.path))
-        if not now or now.root.has_error or not (found := now.find(ref.symbol)):
+        if not now or now.root.has_error:
             return None
-        if self._anchored[0] != (ref.path, anchor.blob):
-            data = tree.repository.read(anchor.blob)
-            self._anchored = (ref.path, anchor.blob), None if data is None else reparse(now, data)
-        then = self._anchored[1]
+        found = now.find(ref.symbol)
+        if not found:
+            return None
+        then = self._parse_anchored(ref.path, anchor.blob, now, tree)
         if not then or then.root.has_error or _texts(found) != _texts(then.find(ref.symbol)):
             return None
         return Version(blob, anchor.code, anchor.untyped, found[0].lines[0])
 
+    def _parse_anchored(self, path: str, blob: str, now: Source, tree: Tree) -> Source | None:
+        """Parse an earlier blob of the file `now`. Claims come sorted, so one is enough to keep."""
+        if (path, blob) not in self._last_anchored:
+            data = tree.repository.read(blob)
+            source = None if data is None else reparse(now, data)
+            self._last_anchored = {(path, blob): source}
+        return self._last_anchored[path, blob]
+
     def source(self, path: str, blob: str, data: bytes) -> Source | None:
+        """Return the parsed file, or None if it is not source code that kb can parse."""
         return self._parsed(path, blob, lambda: data)
 
     def names(self, path: str, blob: str, read: Callable[[], bytes | None]) -> tuple[str, ...]:
-        """What the blob defines. Unlike its syntax tree, this is small enough to keep."""
+        """Return the names that the blob defines, which are small enough to keep."""
         if (path, blob) not in self._names:
             source = self._parsed(path, blob, read)
             found = source.definitions if source else ()
@@ -136,5 +165,5 @@ def _key(ref: Ref, blob: str) -> tuple[str, str, str]:
 
 
 def _texts(definitions: list[Definition]) -> list[tuple[int, bytes | None]]:
-    """With its column, as indentation gives the later lines their meaning."""
+    """Return each node's column and text. The column gives meaning to later lines' indentation."""
     return [(node.start_point[1], node.text) for found in definitions for node in found.extent]

@@ -36,7 +36,9 @@ _TUPLE_BY_COMMA = ("subscript", "tuple_type", "tuple_pattern", "pattern_list")
 _TRANSPARENT = ("parenthesized_expression", "parenthesized_type", "required_parameter")
 _FLATTENED = ("typed_parameter", "formal_parameters", "required_parameter")
 _VERBATIM = ("heredoc_body", "format_specifier", "regex", "char_literal")
-# A kind that gets a rule in `_expand` or `_is_annotated` must be listed here.
+# In `for (;;)`, only the semicolons tell the three parts apart.
+_KEEPS_ALL_TOKENS = ("for_clause", "for_statement", "ERROR")
+# A kind that gets a rule in `_expand`, in what that calls, or in `_is_annotated`, is listed here.
 _WITH_RULES = _RESPELLED.union(
     (*_SAME_AS, *_TRANSPARENT, *_FLATTENED, *_VERBATIM, "union_type", "pair", "argument_list"),
     ("method_parameters", "function_definition", "assignment"),
@@ -57,7 +59,7 @@ def digest(data: bytes) -> str:
 
 
 def fingerprint(language: Language, nodes: Iterable[Node]) -> tuple[str, str]:
-    """The hash of the code, and the hash of the code without its type annotations."""
+    """Return the hash of the code, and the hash of the code without its type annotations."""
     code: list[bytes] = []
     untyped: list[bytes] = []
     depth = 0
@@ -80,6 +82,7 @@ def fingerprint(language: Language, nodes: Iterable[Node]) -> tuple[str, str]:
 
 
 def _expand(language: Language, node: Node) -> Sequence[bytes | Node]:
+    """Return what stands for the node in the hash: bytes, and nodes to expand in their turn."""
     kind = node.type
     if label := _plain_label(language.name, kind):
         return [label, *_meaningful(language, node, kind), _CLOSE]
@@ -93,26 +96,39 @@ def _expand(language: Language, node: Node) -> Sequence[bytes | Node]:
         return [kind.encode(), node.text or b""]
     if kind.startswith("token_repetition"):  # The grammar hides the separator in `$(a),*`.
         return _WORD.findall(node.text or b"")
+    return _expand_children(language, node, kind)
+
+
+def _expand_children(language: Language, node: Node, kind: str) -> Sequence[bytes | Node]:
+    """Expand a node that counts by its children, so that equivalent spellings come out alike."""
     children = _meaningful(language, node, kind)
+    unwrapped = _unwrap(node, kind, children)
+    if unwrapped is not None:
+        return unwrapped
+    if kind == "pair" and language.name != "python" and children[0].type == "string":
+        unquoted_key = (children[0].text or b"")[1:-1]
+        return [b"pair", unquoted_key, *children[1:], _CLOSE]
+    items = _mark_types(language, node, children)
+    if kind in _FLATTENED and language.name != "java":
+        return items
+    label = _SAME_AS.get(kind, kind.removeprefix("typed_"))
+    return [label.encode(), *items, _CLOSE]
+
+
+def _unwrap(node: Node, kind: str, children: list[Node]) -> list[Node] | None:
+    """Return the content of a node that adds only brackets, or None if the node itself counts."""
     if kind in _TRANSPARENT and node.named_child_count == 1:
         return [child for child in children if child.type not in ("(", ")")]
     if kind in ("parenthesized_expression", "union_type") and len(children) == 1:
         return children
-    if kind == "pair" and language.name != "python" and children[0].type == "string":
-        key = (children[0].text or b"")[1:-1]
-        return [b"pair", key, *children[1:], _CLOSE]
     if kind in ("argument_list", "method_parameters") and not children:
         return []
-    items = _mark_types(language, node, children)
-    if kind in _FLATTENED and language.name != "java":
-        return items
-    name = _SAME_AS.get(kind, kind.removeprefix("typed_"))
-    return [name.encode(), *items, _CLOSE]
+    return None
 
 
 @cache
 def _plain_label(language: str, kind: str) -> bytes:
-    """The label of a node to which none of the rules in `_expand` can apply, as most are."""
+    """Return the label of a node to which no special rule can apply, as for most, or else b""."""
     has_rule = kind in _WITH_RULES or "string" in kind or kind.startswith(_PREFIXES_WITH_RULES)
     return b"" if has_rule or language == "typescript" else kind.encode()
 
@@ -129,29 +145,45 @@ def _leaf(node: Node) -> list[bytes]:
 
 
 def _meaningful(language: Language, node: Node, kind: str) -> list[Node]:
+    """Return the node's children without comments, docstring and optional punctuation."""
     children = node.children
     kinds = tuple([child.type for child in children])
     if kind not in ("block", "module") and _all_count(language, kinds):
         return children
     children = [child for child in children if not child.type.endswith(_IGNORED)]
-    is_body = kind == "block" and node.parent and node.parent.type.endswith("_definition")
-    if language.name == "python" and (is_body or kind == "module"):
+    if language.name == "python" and _can_have_docstring(node, kind):
         docstring = docstring_of(node)
         children = [child for child in children if child != docstring]
-    last = len(children) - 1 - (bool(children) and children[-1].type in _CLOSERS)
-    if last > 0 and children[last].type == ",":
-        is_only_comma = sum(child.type == "," for child in children) == 1
-        if not (is_only_comma and kind in _TUPLE_BY_COMMA):
-            del children[last]
-    # In `for (;;)`, only the semicolons tell the three parts apart.
-    if kind in ("for_clause", "for_statement", "ERROR"):
+    children = _without_trailing_comma(children, kind)
+    return _without_optional_tokens(language, children, kind)
+
+
+def _can_have_docstring(node: Node, kind: str) -> bool:
+    if kind == "block":
+        return node.parent is not None and node.parent.type.endswith("_definition")
+    return kind == "module"
+
+
+def _without_trailing_comma(children: list[Node], kind: str) -> list[Node]:
+    last = len(children) - 1
+    if children and children[last].type in _CLOSERS:
+        last -= 1
+    if last <= 0 or children[last].type != ",":
         return children
-    children = [child for child in children if child.type != "empty_statement"]
+    if kind in _TUPLE_BY_COMMA and [child.type for child in children].count(",") == 1:
+        return children
+    return children[:last] + children[last + 1 :]
+
+
+def _without_optional_tokens(language: Language, children: list[Node], kind: str) -> list[Node]:
+    if kind in _KEEPS_ALL_TOKENS:
+        return children
     optional = language.optional_tokens
     if kind in ("interface_body", "object_type"):
         optional |= {","}
     elif kind in ("union_type", "intersection_type"):
         optional |= {"|", "&"}
+    children = [child for child in children if child.type != "empty_statement"]
     return [child for child in children if child.is_named or child.type not in optional]
 
 
@@ -163,17 +195,31 @@ def _all_count(language: Language, kinds: tuple[str, ...]) -> bool:
 
 
 def _mark_types(language: Language, node: Node, children: list[Node]) -> Sequence[bytes | Node]:
-    """Bracket the annotations. In an interface, or in other languages, types are the code."""
-    is_python = language.name == "python"
-    if not (_is_annotated(node) if is_python else language.name == "typescript"):
-        return children
+    """Return the children with marks around annotations, in languages where those are optional."""
+    if language.name == "python" and _is_annotated(node):
+        return _mark_python_types(children)
+    if language.name == "typescript":
+        return _mark_typescript_types(node, children)
+    return children
+
+
+def _mark_python_types(children: list[Node]) -> list[bytes | Node]:
     items: list[bytes | Node] = []
     for child in children:
-        if is_python and child.type == "type":
-            # The `:` or `->` goes with it.
+        if child.type == "type":
+            # The `:` or `->` before it goes with it.
             items[-1:] = (_START_TYPE, *items[-1:], child, _END_TYPE)
-        elif not is_python and child.type in _TYPESCRIPT_TYPES:
-            items += (child,) if _declares_type(node) else (_START_TYPE, child, _END_TYPE)
+        else:
+            items.append(child)
+    return items
+
+
+def _mark_typescript_types(node: Node, children: list[Node]) -> list[bytes | Node]:
+    items: list[bytes | Node] = []
+    for child in children:
+        # In an interface or a type alias, the types are the code.
+        if child.type in _TYPESCRIPT_TYPES and not _declares_type(node):
+            items += (_START_TYPE, child, _END_TYPE)
         else:
             items.append(child)
     return items

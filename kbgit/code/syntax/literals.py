@@ -13,7 +13,7 @@ _NEEDLESS = {b"\\'": b"'", b'\\"': b'"', b"\\\n": b""}
 
 
 def string_parts(language: str, node: Node) -> list[bytes | Node] | None:
-    """A string's text and the code embedded in it, or None if its source text must do."""
+    """Return a string's text and the code embedded in it, or None if its source must do."""
     if language == "python":
         return _python_parts(node)
     text = node.text or b""
@@ -32,16 +32,25 @@ def _unquote(content: bytes) -> bytes:
     """Remove the escapes that depend only on quoting and line length, and the case of hex ones."""
 
     def plain(match: re.Match[bytes]) -> bytes:
-        return match[0].lower() if len(match[1]) > 1 else _NEEDLESS.get(match[0], match[0])
+        escape, is_hex = match[0], len(match[1]) > 1
+        if is_hex:
+            return escape.lower()
+        return _NEEDLESS.get(escape, escape)
 
     return _ESCAPE.sub(plain, content).replace(b"\n", rb"\n")
 
 
 def _python_parts(node: Node) -> list[bytes | Node]:
-    strings = [node] if node.type == "string" else node.named_children
+    """Return a Python string's kind, then its text split at each `{expression}`.
+
+    Adjacent strings are joined, as Python joins them.
+    """
+    strings = [node]
+    if node.type != "string":
+        strings = [child for child in node.named_children if child.type == "string"]
     parts: list[bytes | Node] = []
     text = prefix = b""
-    for string in (string for string in strings if string.type == "string"):
+    for string in strings:
         source, offset = string.text or b"", string.start_byte
         prefix = (string.children[0].text or b"").lower()
         # The closing token of a raw string can swallow backslashes, so count the quotes.
@@ -53,10 +62,14 @@ def _python_parts(node: Node) -> list[bytes | Node]:
                 parts += (text, child)
                 text, start = b"", child.end_byte - offset
         text += _python_text(source[start:end], prefix)
-    return [bytes(letter for letter in prefix if letter in b"bt"), *parts, text]
+    # Of the prefixes, only `b` and `t` give a value of another type.
+    kind = bytes(letter for letter in prefix if letter in b"bt")
+    return [kind, *parts, text]
 
 
 def _python_text(content: bytes, prefix: bytes) -> bytes:
     if b"f" in prefix or b"t" in prefix:
         content = content.replace(b"{{", b"{").replace(b"}}", b"}")
-    return _unquote(content.replace(b"\\", b"\\\\") if b"r" in prefix else content)
+    if b"r" in prefix:
+        content = content.replace(b"\\", b"\\\\")
+    return _unquote(content)

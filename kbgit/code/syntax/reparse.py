@@ -8,7 +8,10 @@ from kbgit.code.syntax.symbols import Source, is_source, plain_text
 
 
 def reparse(source: Source, data: bytes) -> Source | None:
-    """What `parse` gives for `data`, except that it may recover from a syntax error differently."""
+    """Return `data` parsed as an edit of `source`, or None if it is not source code.
+
+    The result is what `parse` gives, except that it may recover from a syntax error differently.
+    """
     old, new = source.data, plain_text(data)
     if not is_source(new):
         return None
@@ -29,8 +32,10 @@ def reparse(source: Source, data: bytes) -> Source | None:
 
 
 def _longest(most: int, holds: Callable[[int], bool]) -> int:
+    """Return the largest size, up to `most`, for which `holds` is true."""
     return bisect_left(range(1, most + 1), True, key=lambda size: not holds(size))
 
 
 def _point(data: bytes, offset: int) -> tuple[int, int]:
+    """Return the row and the column of a byte offset."""
     return data.count(b"\n", 0, offset), offset - data.rfind(b"\n", 0, offset) - 1

@@ -28,6 +28,8 @@ _COMMENT_MARKS = re.compile(r"^\s*(?:/\*+|\*+/|\*|//[/!]?|#)\s?|\s*\*/\s*$", re.
 
 @dataclass(frozen=True)
 class Symbol:
+    """A definition as plain values, for an outline of its file."""
+
     name: str
     kind: str
     start_line: int
@@ -38,6 +40,8 @@ class Symbol:
 
 @dataclass(frozen=True)
 class Definition:
+    """A definition with its syntax nodes. Its name is dotted, as in `Store.get`."""
+
     name: str
     kind: str
     node: Node
@@ -46,8 +50,11 @@ class Definition:
 
     @property
     def lines(self) -> tuple[int, int]:
-        row, column = self.extent[-1].end_point
-        return self.extent[0].start_point[0] + 1, row + bool(column)
+        """The numbers of its first and last lines, counted from 1."""
+        start_row, _ = self.extent[0].start_point
+        end_row, end_column = self.extent[-1].end_point
+        # A node that includes its newline ends at the start of the next row.
+        return start_row + 1, end_row + 1 if end_column else end_row
 
 
 class Source:
@@ -77,7 +84,7 @@ class Source:
 
 
 def parse(path: str, data: bytes) -> Source | None:
-    """None if there is no grammar for the file, or it is not source code."""
+    """Return the parsed file, or None if it has no grammar or is not source code."""
     language, data = language_of(path), plain_text(data)
     if language is None or not is_source(data):
         return None
@@ -120,15 +127,14 @@ def docstring_of(block: Node) -> Node | None:
 
 
 def _definitions(language: Language, root: Node, depth: float) -> Iterator[Definition]:
-    """Those within at most `depth` named scopes."""
+    """Yield, in order, the definitions that lie within at most `depth` named scopes."""
     stack = [(child, "", False) for child in reversed(root.named_children)]
     while stack:
         node, scope, in_function = stack.pop()
-        kind = language.definitions.get(node.type)
+        kind = _kind_defined(language, node)
+        if _is_passed_over(language, node, kind, in_function):
+            continue
         if kind:
-            kind = _refined_kind(node, kind)
-            if kind == "variable" and in_function:
-                continue
             name = _name(node)
             if name and not _is_mention(node):
                 yield Definition(scope + name, kind, node, _extent(language, node))
@@ -137,20 +143,30 @@ def _definitions(language: Language, root: Node, depth: float) -> Iterator[Defin
                 if scope.count(".") > depth:
                     continue
             in_function = kind == "function"
-        elif node.type not in language.containers and node.type != "ERROR":
-            continue
         stack.extend((child, scope, in_function) for child in reversed(node.named_children))
 
 
+def _is_passed_over(language: Language, node: Node, kind: str, in_function: bool) -> bool:
+    """Return True for a local variable, and for a node in which no definition can be."""
+    if kind:
+        return kind == "variable" and in_function
+    return node.type not in language.containers and node.type != "ERROR"
+
+
 def _is_scope(node: Node) -> bool:
-    """Not in `struct a { ... } b;` or `b = a = 1`, where `a` is no member of `b`."""
+    """Return whether names defined inside the node are its members.
+
+    They are not in `struct a { ... } b;` or in `b = a = 1`, where `a` is no member of `b`.
+    """
     if node.type in ("declaration", "field_declaration", "type_definition"):
         return False
     value = node.child_by_field_name("right")
     return value is None or value.type != node.type
 
 
-def _refined_kind(node: Node, kind: str) -> str:
+def _kind_defined(language: Language, node: Node) -> str:
+    """Return what the node defines, or "". A variable that holds a function is a function."""
+    kind = language.definitions.get(node.type, "")
     if kind != "variable":
         return kind
     for field in ("value", "right", "declarator"):
@@ -161,31 +177,51 @@ def _refined_kind(node: Node, kind: str) -> str:
 
 
 def _is_mention(node: Node) -> bool:
-    """C writes `struct a` both to define the type and to use it."""
+    """Return whether the node only uses a type: C writes `struct a` to define it, too."""
     return node.type.endswith("_specifier") and not node.child_by_field_name("body")
 
 
 def _name(node: Node) -> str:
+    """Return the name that a definition gives, or "" if it is no plain name."""
     if node.type == "impl_item":
         return _type_name(node.child_by_field_name("type"))
-    named = next(filter(None, map(node.child_by_field_name, _NAME_FIELDS)), None)
-    while named and named.type.endswith("declarator"):
-        inner = named.child_by_field_name("declarator")
-        named = inner or (named.named_children[-1] if named.named_child_count else None)
+    named = _name_node(node)
     if named is None:
         return ""
     name = _plain(text_of(named)).replace(".prototype.", ".").strip("'\"")
-    if (receiver := node.child_by_field_name("receiver")) and receiver.named_child_count:
-        name = f"{_type_name(receiver.named_children[0].child_by_field_name('type'))}.{name}"
+    receiver = node.child_by_field_name("receiver")
+    if receiver and receiver.named_child_count:  # A Go method belongs to its receiver's type.
+        owner = _type_name(receiver.named_children[0].child_by_field_name("type"))
+        name = f"{owner}.{name}"
     return name.lstrip("#") if _NAME.fullmatch(name) else ""
 
 
+def _name_node(definition: Node) -> Node | None:
+    node = None
+    for field in _NAME_FIELDS:
+        if node := definition.child_by_field_name(field):
+            break
+    # C wraps a name in declarators, as in `*name(void)`.
+    while node and node.type.endswith("declarator"):
+        if inner := node.child_by_field_name("declarator"):
+            node = inner
+        elif node.named_child_count:
+            node = node.named_children[-1]
+        else:
+            return None
+    return node
+
+
 def _type_name(node: Node | None) -> str:
-    words = re.findall(r"\w+", _plain(text_of(node))) if node else []
+    """Return the last word of a type, such as `Store` for `*db.Store[T]`."""
+    if node is None:
+        return ""
+    words = re.findall(r"\w+", _plain(text_of(node)))
     return words[-1] if words else ""
 
 
 def _plain(name: str) -> str:
+    """Return the name without type arguments, and with dots for `::`."""
     count = 1
     while count:
         name, count = _TYPE_ARGUMENTS.subn("", name)
@@ -193,6 +229,7 @@ def _plain(name: str) -> str:
 
 
 def _extent(language: Language, node: Node) -> tuple[Node, ...]:
+    """Return the nodes that make up a definition: itself in its wrappers, and its decorators."""
     while (parent := node.parent) and parent.type in language.wrappers:
         node = parent
     # `private def name` in Ruby.
@@ -216,6 +253,7 @@ def _signature(node: Node) -> str:
 
 
 def _doc(found: Definition) -> str:
+    """Return the definition's docstring, or else the comment just above it."""
     body = found.node.child_by_field_name("body")
     if body and body.type == "block" and (docstring := docstring_of(body)):
         return inspect.cleandoc(text_of(docstring).lstrip("rRuU").strip("'\""))

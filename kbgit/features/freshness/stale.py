@@ -6,7 +6,8 @@ from typing import Any
 
 from kbgit.base.errors import UsageError
 from kbgit.base.verdicts import STATES
-from kbgit.code.check import check, check_by_age
+from kbgit.code.by_date import check_by_age
+from kbgit.code.check import check
 from kbgit.code.diffs import at_first_change
 from kbgit.code.findings import OUTDATED, Claim, Finding
 from kbgit.code.history import Log
@@ -124,7 +125,7 @@ def _changed_since(base: Tree, tree: Tree, claims: Collection[Claim]) -> dict[Cl
             del findings[claim]
         else:
             touches = log.touching((found.path, found.location.path))
-            findings[claim] = at_first_change(base, tree, found).listing(touches)
+            findings[claim] = at_first_change(base, tree, found).with_commits(touches)
     return findings
 
 

@@ -4,7 +4,7 @@ import shutil
 
 import pytest
 
-from kbgit.code import check
+from kbgit.code import by_content
 from kbgit.features.freshness import claims as freshness_claims
 from kbgit.features.freshness import states as freshness
 from kbgit.features.freshness.stale import stale
@@ -18,7 +18,7 @@ CUT = "older commits were not searched"
 def short_window(request, project, ws, monkeypatch):
     monkeypatch.setattr(freshness, "RECENT_COMMITS", 2)
     if request.param == "ahead":
-        monkeypatch.setattr(check, "MANY_FILES", 1)
+        monkeypatch.setattr(by_content, "MANY_FILES", 1)
         monkeypatch.setattr(freshness_claims, "_PAGES_WORTH_A_FORK", 1)
     commit_code(project, {FILE: CODE}, "Add tokens")
 
