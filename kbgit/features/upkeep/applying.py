@@ -16,6 +16,7 @@ from kbgit.features.upkeep.steps import Step
 from kbgit.wiki.page import parse_page
 from kbgit.wiki.snapshot import Edits, Snapshot
 
+# Steps are applied in this order.
 _APPLY: dict[str, Callable[[StepEditor, Step], None]] = {
     kinds.RETIRE: retire,
     kinds.ARCHIVE: archive,
@@ -40,20 +41,28 @@ class Applied:
 
 
 def apply_steps(snapshot: Snapshot, steps: Sequence[Step]) -> tuple[Edits, list[Applied]]:
-    """The edits, and the steps that changed anything."""
-    editor = StepEditor(
-        snapshot, moves_text=any(s.kind in (kinds.MERGE, kinds.SPLIT) for s in steps)
-    )
+    """Return the edits that the steps make, and a record of each step that changed anything."""
+    moves_text = any(step.kind in (kinds.MERGE, kinds.SPLIT) for step in steps)
+    editor = StepEditor(snapshot, moves_text=moves_text)
+    order = list(_APPLY)
     applied = []
-    for step in sorted(steps, key=lambda step: list(_APPLY).index(step.kind)):
+    for step in sorted(steps, key=lambda step: order.index(step.kind)):
         editor.originals = {}
         _APPLY[step.kind](editor, step)
         if editor.originals:
-            # A page that only had a link repaired cannot stand in for what the others lose.
-            own = [p for p, data in editor.originals.items() if p in step.pages or not data]
-            before = [parse_page(p, editor.originals[p]) for p in own]
-            after = [editor.page(p) for p in {*own, *step.pages} if editor.has(p)]
-            was = {path: data for path, data in editor.originals.items() if data}
-            now = {path: editor.read(path) for path in editor.originals if editor.has(path)}
-            applied.append(Applied(step, was, now, tuple(losses(before, after))))
+            applied.append(_record(editor, step))
     return editor.all_edits, applied
+
+
+def _record(editor: StepEditor, step: Step) -> Applied:
+    before = {path: data for path, data in editor.originals.items() if data}
+    after = {path: editor.read(path) for path in editor.originals if editor.has(path)}
+    return Applied(step, before, after, _losses_of(editor, step))
+
+
+def _losses_of(editor: StepEditor, step: Step) -> tuple[Loss, ...]:
+    # A page that only had a link repaired cannot stand in for what the others lose.
+    own = [path for path, data in editor.originals.items() if path in step.pages or not data]
+    before = [parse_page(path, editor.originals[path]) for path in own]
+    after = [editor.page(path) for path in {*own, *step.pages} if editor.has(path)]
+    return tuple(losses(before, after))

@@ -35,7 +35,7 @@ class Asker:
         return key in self._declined
 
     def ask(self, key: str, what: str, question: Callable[[Model], Result | None]) -> Result | None:
-        """None if the model declines, fails, or cannot be asked."""
+        """Return the answer to `question`, or None if the model declines, fails or is not asked."""
         if not (self.model and self.can_ask) or self.has_declined(key):
             return None
         self._left -= 1
@@ -44,8 +44,12 @@ class Asker:
         try:
             result = question(self.model)
         except (NoAnswer, Unavailable) as error:
-            self.stop = error if isinstance(error, Unavailable) else None
-            self.failed.append("; ".join(filter(None, (f"{what}: {error.message}", error.hint))))
+            if isinstance(error, Unavailable):
+                self.stop = error
+            failure = f"{what}: {error.message}"
+            if error.hint:
+                failure += f"; {error.hint}"
+            self.failed.append(failure)
             return None
         if result is None:
             self._declined.add(key)

@@ -25,7 +25,7 @@ class Health:
 
 
 def find_candidates(survey: Survey, tags_in_packs: Collection[str] = ()) -> list[Step]:
-    """In the order in which they are applied."""
+    """Return a step for every fault that code finds, in the order in which they are applied."""
     outdated = list(find_outdated(survey))
     retiring = {step.pages[0] for step in outdated}
     pairs = list(find_duplicates(survey, retiring))
@@ -55,10 +55,12 @@ def health(survey: Survey, faults: Sequence[Step]) -> Health:
 
 
 def describe_health(before: Health, after: Health) -> str:
-    pairs = zip(vars(before).items(), vars(after).values(), strict=True)
-    changes = (
-        f"{name.replace('_', ' ')} {old}" + (f" → {new}" if new != old else "")
-        for (name, old), new in pairs
-        if old or new
-    )
-    return "Health: " + ", ".join(changes)
+    """Return a line such as "Health: pages 40 → 38, duplicates 2 → 0"."""
+    parts = []
+    for field, old in vars(before).items():
+        name, new = field.replace("_", " "), getattr(after, field)
+        if new != old:
+            parts.append(f"{name} {old} → {new}")
+        elif old:
+            parts.append(f"{name} {old}")
+    return "Health: " + ", ".join(parts)

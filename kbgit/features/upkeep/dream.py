@@ -78,7 +78,7 @@ def dream(
     unattended: bool = False,
     progress: Progress | None = None,
 ) -> Dreamed:
-    """Promotions are committed. `accept` also archives at once."""
+    """Commit pages for what recurs, and propose archiving idle ones. `accept` archives at once."""
     base = begin(ws, dry_run)
     asker = Asker(ws, model_for(ws, unattended), MOST_ASKED, progress)
     mentions = read_mentions(base)
@@ -99,6 +99,7 @@ def dream(
 
 
 def chore(ws: Workspace) -> None:
+    """Run `dream` unattended if `dream.days` have passed since the last such run."""
     days, file = ws.settings.number("dream.days"), ws.places.in_state("dreamed-at")
     last = read_line(file)
     if not days or (last.isdecimal() and 0 <= time.time() - int(last) < days * DAY):
@@ -114,6 +115,8 @@ def chore(ws: Workspace) -> None:
 
 
 class _Promotion:
+    """Collects the edits that turn themes into pages, and commits them together."""
+
     def __init__(self, ws: Workspace, base: Snapshot, asker: Asker, mentions: Sequence[Mention]):
         self._ws, self._base, self._asker, self._mentions = ws, base, asker, mentions
         self._wiki = base
@@ -124,14 +127,25 @@ class _Promotion:
         self._citing = {found: page for page in pages for found in cited_ids(page.body)}
 
     def consider(self, theme: Theme) -> Recurring:
+        """Make a page of the theme if it deserves one, and return what became of it."""
         found = Recurring(theme.best.item.text, theme.score, len(theme.sessions), LEFT)
-        cited = [self._citing[e.id] for e in theme.evidence if e.id in self._citing]
-        related = [] if cited else self._related(found.text)
-        page = max(cited, key=lambda page: page.is_current, default=None)
-        if page := page or promoting.page_saying(theme, related):
-            if page.is_current:
-                return replace(found, result=KNOWN, page=page.path)
-            return replace(found, page=page.path, reason=f"{page.name} is {page.status}")
+        related: list[Page] = []
+        page = self._page_citing(theme)
+        if page is None:
+            related = self._related(found.text)
+            page = promoting.page_saying(theme, related)
+        if page is None:
+            return self._consider_new(theme, found, related)
+        if page.is_current:
+            return replace(found, result=KNOWN, page=page.path)
+        return replace(found, page=page.path, reason=f"{page.name} is {page.status}")
+
+    def _page_citing(self, theme: Theme) -> Page | None:
+        """Return a page that cites the theme's evidence, a current one if possible."""
+        citing = [self._citing[e.id] for e in theme.evidence if e.id in self._citing]
+        return max(citing, key=lambda page: page.is_current, default=None)
+
+    def _consider_new(self, theme: Theme, found: Recurring, related: list[Page]) -> Recurring:
         if theme.score < LASTING_SCORE:
             return replace(found, reason="it has not come up often enough")
         if reason := promoting.objection(self._wiki, theme, self._mentions, related):
@@ -162,6 +176,7 @@ class _Promotion:
         return describe(self._base, change, dry_run) if dry_run else publish(self._ws, change)
 
     def _promote(self, theme: Theme, related: list[Page]) -> str:
+        """Add the edits for the theme's page, and return its path, or "" if none was made."""
         if self._asker.model:
             question = partial(
                 promoting.draft_with_model, snapshot=self._wiki, theme=theme, related=related
@@ -183,6 +198,7 @@ class _Promotion:
         return path
 
     def _related(self, text: str) -> list[Page]:
+        """Return the pages that search finds for the text, and those that this run just made."""
         with open_index(self._ws) as index:
             paths = [card["path"] for card in index.related(text, _RELATED)]
         paths = [*dict.fromkeys([*paths, *list(self._edits)[-_RELATED:]])]

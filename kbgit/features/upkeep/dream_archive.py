@@ -33,22 +33,20 @@ class Archived:
 def propose_archiving(
     ws: Workspace, said: Mapping[str, float], *, accept: bool, dry_run: bool
 ) -> tuple[tuple[UpkeepItem, ...], Outcome, int]:
-    """`said` is when the user last said again what a page says.
+    """Propose archiving idle pages. `said` is when the user last repeated what each page says.
 
-    The number is of the pages that were spared because their use is not known.
+    Returns the items, the outcome, and how many pages were spared because their use is not known.
     """
     base, now, days = begin(ws, dry_run), time.time(), ws.settings.number("dream.idle_days")
-    active = _last_used(ws, base, said)
-    steps = list(find_idle(base.pages(), active, now, days)) if days else []
-    steps = [step for step in steps if not ledger.is_rejected(base, step.key)]
-    written = _written_since(ws, base, {step.pages[0] for step in steps}, now - days * DAY)
-    steps = [step for step in steps if step.pages[0] not in written]
-    # Code that has not changed since a page was written still bears it out.
-    with_refs = [page for step in steps if (page := base.page(step.pages[0])).refs]
-    states = page_states(ws, with_refs) if with_refs else {}
-    steps = [step for step in steps if states.get(step.pages[0]) != FRESH]
+    cutoff = now - days * DAY
+    steps = []
+    if days:
+        idle = find_idle(base.pages(), _last_used(ws, base, said), now, days)
+        steps = [step for step in idle if not ledger.is_rejected(base, step.key)]
+    alive = _still_alive(ws, base, {step.pages[0] for step in steps}, cutoff)
+    steps = [step for step in steps if step.pages[0] not in alive]
     spared = 0
-    if steps and not is_recorded_since(ws, now - days * DAY):
+    if steps and not is_recorded_since(ws, cutoff):
         steps, spared = [], len(steps)
     change = Change("dream", "Archive idle pages", base.commit, {})
     items = numbered(planned(ws, base, steps)[1])
@@ -77,6 +75,7 @@ def restore(ws: Workspace, names: Sequence[str], *, dry_run: bool = False) -> Ou
 
 
 def _last_used(ws: Workspace, base: Snapshot, said: Mapping[str, float]) -> dict[str, float]:
+    """Return when each page was last used or repeated. The working set's pages are in use now."""
     used = {path: float(last) for path, (_, _, last) in usage.totals(ws.places).items()}
     used |= {path: when for path, when in said.items() if when > used.get(path, 0)}
     for link in base.page(WORKING_SET).links:
@@ -84,16 +83,25 @@ def _last_used(ws: Workspace, base: Snapshot, said: Mapping[str, float]) -> dict
     return used
 
 
+def _still_alive(ws: Workspace, base: Snapshot, paths: set[str], since: float) -> set[str]:
+    """Return those of the pages that were rewritten lately, or whose code has not changed."""
+    if not paths:
+        return set()
+    alive = _written_since(ws, base, paths, since)
+    with_refs = [page for page in map(base.page, sorted(paths - alive)) if page.refs]
+    if with_refs:
+        alive.update(path for path, state in page_states(ws, with_refs).items() if state == FRESH)
+    return alive
+
+
 def _written_since(ws: Workspace, base: Snapshot, paths: set[str], since: float) -> set[str]:
-    """Those of the pages whose statements or status have changed, whatever their dates say."""
+    """Return the pages whose statements or status have changed, whatever their dates say."""
     head = ws.head()
     # In a dry run, hand edits are not committed yet.
     earlier = [
         (path, head.blob_id(path)) for path in paths if head.blob_id(path) != base.blob_id(path)
     ]
-    for revision in (
-        walk(ws.store, "--no-merges", f"--max-age={max(int(since), 1)}") if paths else ()
-    ):
+    for revision in walk(ws.store, "--no-merges", f"--max-age={max(int(since), 1)}"):
         earlier += ((file.path, file.old_blob) for file in revision.files if file.path in paths)
 
     def differs(path: str, blob: str) -> bool:

@@ -27,13 +27,13 @@ _SPLIT = record(reason=TEXT, parts=list_of(record(title=TEXT, summary=TEXT, unit
 
 
 def judge(ask: Ask, snapshot: Snapshot, step: Step) -> Step | None:
-    """What to propose, or None if the model would leave the pages as they are."""
+    """Return the step to propose, or None if the model would leave the pages as they are."""
     pages = [snapshot.page(path) for path in step.pages]
     return _judge_pair(ask, step, *pages) if step.kind == MERGE else _judge_split(ask, step, *pages)
 
 
 def sparing_persons(snapshot: Snapshot, step: Step) -> Step:
-    """The step without any joining of statements that would lose words that a person wrote."""
+    """Return the step without any joining of statements that would lose a person's own words."""
     by_id = {statement_id(s): s for path in step.pages for s in claims(snapshot.page(path))}
 
     def is_safe(group: dict[str, Any]) -> bool:
@@ -49,9 +49,12 @@ def sparing_persons(snapshot: Snapshot, step: Step) -> Step:
 def _judge_pair(ask: Ask, step: Step, extra: Page, keeper: Page) -> Step | None:
     first, second = claims(keeper), claims(extra)
     verdicts = ["distinct"]
-    verdicts += ["merge"] * (not step.details["conflict"])
-    verdicts += ["a_is_outdated"] * can_supersede(extra, keeper)
-    verdicts += ["b_is_outdated"] * can_supersede(keeper, extra)
+    if not step.details["conflict"]:
+        verdicts.append("merge")
+    if can_supersede(extra, keeper):
+        verdicts.append("a_is_outdated")
+    if can_supersede(keeper, extra):
+        verdicts.append("b_is_outdated")
     prompt = json.dumps(
         {"a": _described(keeper, first), "b": _described(extra, second), "verdicts": verdicts},
         ensure_ascii=False,
@@ -65,9 +68,10 @@ def _judge_pair(ask: Ask, step: Step, extra: Page, keeper: Page) -> Step | None:
     why = _reason(answer)
     if answer["verdict"] == "distinct":
         return None
-    if answer["verdict"] != "merge":
-        is_first = answer["verdict"] == "a_is_outdated"
-        return superseding(*((keeper, extra) if is_first else (extra, keeper)), why)
+    if answer["verdict"] == "a_is_outdated":
+        return superseding(keeper, extra, why)
+    if answer["verdict"] == "b_is_outdated":
+        return superseding(extra, keeper, why)
     # Another's words must not reach a person's statement, title or summary.
     may_reword = keeper.is_trusted == extra.is_trusted
     details: dict[str, Any] = {"same": list(_groups(answer, first, second, may_reword))}
@@ -86,12 +90,15 @@ def _described(page: Page, statements: list[Statement]) -> dict[str, Any]:
         "written": page.created[:10],
         "stated_by": page.stated_by or "user",
         "code": page.refs[:10],
-        "statements": [
-            f"{number}. {f'[{s.heading}] ' if s.heading else ''}{said(s.text)}"
-            for number, s in enumerate(statements, 1)
-        ],
+        "statements": [_numbered(number, each) for number, each in enumerate(statements, 1)],
     }
     return {key: value for key, value in shown.items() if value}
+
+
+def _numbered(number: int, statement: Statement) -> str:
+    if statement.heading:
+        return f"{number}. [{statement.heading}] {said(statement.text)}"
+    return f"{number}. {said(statement.text)}"
 
 
 def _check_pair(answer: Answer, first: list[Statement], second: list[Statement]) -> None:
@@ -105,7 +112,7 @@ def _check_pair(answer: Answer, first: list[Statement], second: list[Statement])
 def _groups(
     answer: Answer, first: list[Statement], second: list[Statement], may_reword: bool
 ) -> Iterator[dict[str, Any]]:
-    """Statements that clash both stay, whatever the model says."""
+    """Yield the pairs of statements to join. Two that clash both stay, whatever the model says."""
     for group in answer["same"]:
         kept, dropped = first[group["a"] - 1], second[group["b"] - 1]
         if clash(kept, dropped) or "numbers" in differ(kept.text, dropped.text):
@@ -118,18 +125,18 @@ def _groups(
 
 
 def _is_faithful(text: str, kept: Statement, dropped: Statement) -> bool:
+    """Return True if the model's `text` can stand for both statements."""
     both = f"{said(kept.text)} {said(dropped.text)}"
-    numbers = [{word for word in essence(each) if word[0].isdigit()} for each in (text, both)]
-    agrees = not differ(text, kept.text) or not differ(text, dropped.text)
     is_prose = "\n" not in kept.text.strip() or kept.text.lstrip()[0] not in "`~|>"
-    has_links = "[[" in both
-    return (
-        is_prose
-        and not has_links
-        and agrees
-        and numbers[0] == numbers[1]
-        and is_borne_out(text, both, 0.7)
-    )
+    if not is_prose or "[[" in both or _numbers(text) != _numbers(both):
+        return False
+    if differ(text, kept.text) and differ(text, dropped.text):
+        return False
+    return is_borne_out(text, both, 0.7)
+
+
+def _numbers(text: str) -> set[str]:
+    return {word for word in essence(text) if word[0].isdigit()}
 
 
 def _judge_split(ask: Ask, step: Step, page: Page) -> Step | None:
@@ -137,25 +144,30 @@ def _judge_split(ask: Ask, step: Step, page: Page) -> Step | None:
     share = max(_PROMPT_CHARS // len(found), 60)
     shown = [f"{n}. {one_line(said(unit.text), share)}" for n, unit in enumerate(found[:400], 1)]
     prompt = {"title": page.title, "type": page.type, "characters": len(page.body), "units": shown}
-
-    def check(answer: Answer) -> None:
-        numbers = [number for part in answer["parts"] for number in part["units"]]
-        if len(set(numbers)) < len(numbers) or not all(0 < n <= len(shown) for n in numbers):
-            raise BadAnswer(f"each unit, 1 to {len(shown)}, can be in one part at most")
-        if not all(part["units"] and _labels(part, page.text)["title"] for part in answer["parts"]):
-            raise BadAnswer("each part needs a unit, and a title in the page's own terms")
-        if len(answer["parts"]) == 1 and len(numbers) == len(found):
-            raise BadAnswer("one part with every unit is no split: give no parts")
-
     answer = ask(
-        "reorganize-split", json.dumps(prompt, ensure_ascii=False, indent=1), _SPLIT, check
+        "reorganize-split",
+        json.dumps(prompt, ensure_ascii=False, indent=1),
+        _SPLIT,
+        lambda given: _check_split(given, page, len(shown), len(found)),
     )
+    if not answer["parts"]:
+        return None
     parts = [
         {**_labels(part, page.text), "units": sorted(number - 1 for number in part["units"])}
         for part in answer["parts"]
     ]
     reason = f"Split {page.name}: {_reason(answer)}"
-    return replace(step, reason=reason, details={"parts": parts}, is_sure=True) if parts else None
+    return replace(step, reason=reason, details={"parts": parts}, is_sure=True)
+
+
+def _check_split(answer: Answer, page: Page, units_shown: int, units_in_all: int) -> None:
+    numbers = [number for part in answer["parts"] for number in part["units"]]
+    if len(set(numbers)) < len(numbers) or not all(0 < n <= units_shown for n in numbers):
+        raise BadAnswer(f"each unit, 1 to {units_shown}, can be in one part at most")
+    if not all(part["units"] and _labels(part, page.text)["title"] for part in answer["parts"]):
+        raise BadAnswer("each part needs a unit, and a title in the page's own terms")
+    if len(answer["parts"]) == 1 and len(numbers) == units_in_all:
+        raise BadAnswer("one part with every unit is no split: give no parts")
 
 
 def _reason(answer: Answer) -> str:
@@ -163,8 +175,11 @@ def _reason(answer: Answer) -> str:
 
 
 def _labels(answer: Answer, text: str) -> dict[str, str]:
-    """The title and summary, if the text bears them out."""
-    title, summary = summary_from(answer["title"])[:LONGEST_TITLE], summary_from(answer["summary"])
-    numbers = {word for word in essence(summary) if word[0].isdigit()}
-    is_sound = is_borne_out(summary, text, 0.5) and numbers <= set(essence(text))
-    return {"title": title if is_harmless(title, text) else "", "summary": summary * is_sound}
+    """Return the answer's title and summary. Each is "" unless the text bears it out."""
+    title = summary_from(answer["title"])[:LONGEST_TITLE]
+    if not is_harmless(title, text):
+        title = ""
+    summary = summary_from(answer["summary"])
+    if not is_borne_out(summary, text, 0.5) or not _numbers(summary) <= _numbers(text):
+        summary = ""
+    return {"title": title, "summary": summary}

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 from kbgit.base.errors import UsageError
@@ -57,13 +57,15 @@ def reorganize(
     progress: Progress | None = None,
     on_step: OnStep = ignore_steps,
 ) -> Reorganized:
-    """`only` names kinds of item, and `limit` bounds the candidates that the model is shown."""
-    if wrong := [kind for kind in only if kind not in KINDS]:
-        raise UsageError(f"{wrong[0]} is not a kind of item", f"use one of {', '.join(KINDS)}")
+    """Propose a fix for each fault in the wiki, or with `accept` commit the fixes.
+
+    `only` names kinds of item, and `limit` bounds the candidates that the model is shown.
+    """
+    _check_kinds(only)
     base = begin(ws, dry_run)
     asker = Asker(ws, model_for(ws), limit, progress)
     survey, found = candidates(ws, base)
-    found = _open(base, found, asker)
+    found = _not_refused(base, found, asker)
     wanted = [step for step in found if not only or step.kind in only]
     steps, undecided = _decided(base, wanted, waiting_steps(ws, "reorganize", base), asker, on_step)
     if accept:
@@ -74,16 +76,8 @@ def reorganize(
     if edits:
         result = base.with_edits(edits)
         survey, left = candidates(ws, result, survey)
-        after = health(survey, _faults(_open(result, left, asker), {}))
-    model = asker.model
-    change = Change(
-        "reorganize",
-        f"Reorganise the wiki\n\n{describe_health(before, after)}",
-        base.commit,
-        {},
-        model=model.name if model and model.calls else "",
-        cost=model.cost if model else 0.0,
-    )
+        after = health(survey, _faults(_not_refused(result, left, asker), {}))
+    change = _empty_change(base, describe_health(before, after), asker)
     return Reorganized(
         propose(ws, change, base, steps, accept=accept, only=only, dry_run=dry_run),
         numbered(applied),
@@ -94,10 +88,25 @@ def reorganize(
     )
 
 
+def _check_kinds(kinds: Collection[str]) -> None:
+    for kind in kinds:
+        if kind not in KINDS:
+            raise UsageError(f"{kind} is not a kind of item", f"use one of {', '.join(KINDS)}")
+
+
+def _empty_change(base: Snapshot, health_line: str, asker: Asker) -> Change:
+    """Return the change that the steps' edits will be put in."""
+    change = Change("reorganize", f"Reorganise the wiki\n\n{health_line}", base.commit, {})
+    if asker.model and asker.model.calls:
+        return replace(change, model=asker.model.name, cost=asker.model.cost)
+    return change
+
+
 @without_collection()
 def candidates(
     ws: Workspace, snapshot: Snapshot, earlier: Survey | None = None
 ) -> tuple[Survey, list[Step]]:
+    """Survey the snapshot, and return the survey with every fault that code finds in it."""
     pages = [page for page in snapshot.pages() if page.refs and page.is_current]
     gone = {
         report.path: report.describe()
@@ -109,64 +118,91 @@ def candidates(
     return survey, find_candidates(survey, in_packs)
 
 
-def _open(snapshot: Snapshot, found: Sequence[Step], asker: Asker) -> list[Step]:
-    """Without what a person refused, or the model left alone."""
+def _not_refused(snapshot: Snapshot, found: Sequence[Step], asker: Asker) -> list[Step]:
+    """Return the steps that no person has rejected and the model has not declined."""
     return [
         step
         for step in found
         if not ledger.is_rejected(snapshot, step.key)
-        and not (_is_for_a_model(step) and asker.has_declined(_question(snapshot, step)))
+        and not (_is_for_a_model(step) and asker.has_declined(_question_key(snapshot, step)))
     ]
 
 
 def _faults(found: Sequence[Step], judged: dict[str, Step]) -> list[Step]:
-    """A doubt counts against the vault's health only once a model has borne it out."""
-    settled = (step if step.is_sure else judged.get(step.key) for step in found)
-    return list({step.key: step for step in reversed([*settled]) if step}.values())
+    """Return the steps that count against the vault's health: sure, or confirmed by a model."""
+    faults: dict[str, Step] = {}
+    for step in found:
+        if step.is_sure:
+            faults.setdefault(step.key, step)
+        elif step.key in judged:
+            faults.setdefault(step.key, judged[step.key])
+    return list(faults.values())
 
 
 def _is_for_a_model(step: Step) -> bool:
     return not step.is_sure or step.kind == SPLIT
 
 
-def _question(snapshot: Snapshot, step: Step) -> str:
+def _question_key(snapshot: Snapshot, step: Step) -> str:
     return f"{step.key} {stamped(snapshot, step).seen}"
 
 
 def _decided(
     base: Snapshot, found: Sequence[Step], waiting: Sequence[Step], asker: Asker, on_step: OnStep
 ) -> tuple[list[Step], list[Step]]:
-    """The steps to propose, and the candidates that nobody has judged."""
-    answered = {step.key: step for step in waiting if step.kind in (MERGE, SPLIT, RETIRE)}
-    steps: dict[str, Step] = {}
-    undecided = []
-    # A model's answer is about pages as they are, so each page gets one such change in a run.
-    busy: set[str] = set()
-    links: Counter[str] = Counter()
+    """Return the steps to propose, and the candidates that nobody has judged."""
+    decisions = _Decisions(base, waiting, asker)
     for index, candidate in enumerate(found):
         on_step("Judging candidates", index, len(found))
-        step: Step | None = candidate
         if candidate.kind in (LINK, CONNECT):
-            links[candidate.kind] += 1
-            retired = (s.pages[0] for s in steps.values() if s.kind == RETIRE)
-            if links[candidate.kind] > _MOST_LINKS or not {*retired}.isdisjoint(candidate.pages):
-                continue
+            decisions.add_link(candidate)
         elif _is_for_a_model(candidate):
-            if not busy.isdisjoint(candidate.pages):
-                continue
-            step = answered.get(candidate.key) if asker.model or not candidate.is_sure else None
-            step = step or _asked(base, candidate, asker)
-            if step:
-                busy.update(step.pages)
-            elif not asker.has_declined(_question(base, candidate)):
-                undecided.append(candidate)
+            decisions.add_if_model_agrees(candidate)
+        else:
+            decisions.add(candidate)
+    return list(decisions.steps.values()), decisions.undecided
+
+
+class _Decisions:
+    """The steps that one run has chosen so far."""
+
+    def __init__(self, base: Snapshot, waiting: Sequence[Step], asker: Asker) -> None:
+        self.steps: dict[str, Step] = {}
+        self.undecided: list[Step] = []
+        self._base = base
+        self._asker = asker
+        self._answered = {s.key: s for s in waiting if s.kind in (MERGE, SPLIT, RETIRE)}
+        # A model's answer is about pages as they are, so each page gets one such change in a run.
+        self._judged_pages: set[str] = set()
+        self._link_counts: Counter[str] = Counter()
+
+    def add(self, step: Step) -> None:
+        self.steps.setdefault(step.key, step)
+
+    def add_link(self, step: Step) -> None:
+        self._link_counts[step.kind] += 1
+        if self._link_counts[step.kind] > _MOST_LINKS:
+            return
+        retired = {other.pages[0] for other in self.steps.values() if other.kind == RETIRE}
+        if retired.isdisjoint(step.pages):
+            self.add(step)
+
+    def add_if_model_agrees(self, candidate: Step) -> None:
+        if not self._judged_pages.isdisjoint(candidate.pages):
+            return
+        step = self._verdict(candidate)
         if step:
-            steps.setdefault(step.key, step)
-    return list(steps.values()), undecided
+            self._judged_pages.update(step.pages)
+            self.add(step)
+        elif not self._asker.has_declined(_question_key(self._base, candidate)):
+            self.undecided.append(candidate)
 
-
-def _asked(base: Snapshot, step: Step, asker: Asker) -> Step | None:
-    if not asker.can_ask:
-        return step if step.is_sure else None
-    what = " and ".join(map(page_name, reversed(step.pages)))
-    return asker.ask(_question(base, step), what, partial(judge, snapshot=base, step=step))
+    def _verdict(self, candidate: Step) -> Step | None:
+        """Return an earlier run's answer, or the model's, or the candidate if code is sure."""
+        if candidate.key in self._answered and (self._asker.model or not candidate.is_sure):
+            return self._answered[candidate.key]
+        if not self._asker.can_ask:
+            return candidate if candidate.is_sure else None
+        what = " and ".join(map(page_name, reversed(candidate.pages)))
+        question = partial(judge, snapshot=self._base, step=candidate)
+        return self._asker.ask(_question_key(self._base, candidate), what, question)

@@ -10,16 +10,19 @@ from kbgit.wiki.snapshot import Edits, Snapshot
 
 
 class StepEditor(WorkingCopy):
+    """A working copy that also tracks which pages were merged or split, and what links to each."""
+
     def __init__(self, snapshot: Snapshot, *, moves_text: bool) -> None:
-        """Every page's links are read only if a step `moves_text` that they may point at."""
+        """Pass `moves_text` if a step merges or splits, so that every page's links are indexed."""
         super().__init__(snapshot, ())
-        self.merged_into: dict[str, str] = {}  # each page that was merged away: where it went
+        self.merged_into: dict[str, str] = {}  # a removed page: the page that took its text
         self.originals: dict[str, bytes] = {}  # what the step in hand changed, as it was before
         self.parts: dict[str, list[str]] = {}  # each page that was split: the new pages
         self._linking: dict[str, set[str]] = {}
-        for path in snapshot.page_paths("") if moves_text else ():
-            if not path.startswith((".", *UNTRUSTED_FOLDERS)):
-                self._note_links(path)
+        if moves_text:
+            for path in snapshot.page_paths(""):
+                if not path.startswith((".", *UNTRUSTED_FOLDERS)):
+                    self._note_links(path)
 
     @property
     def all_edits(self) -> Edits:
@@ -38,7 +41,12 @@ class StepEditor(WorkingCopy):
         self.originals.setdefault(path, self.read(path))
         self.merged_into[path] = keeper
 
+    def current_path(self, path: str) -> str:
+        """Return the page that `path` was merged into, or else `path`."""
+        return self.merged_into.get(path, path)
+
     def target(self, link: Link, source: str) -> str:
+        """Return the path that a link on the page `source` points at, or ""."""
         return self.snapshot.resolver.resolve(link.target, source) or ""
 
     def repoint(self, path: str, markup: Callable[[Link, str], str | None]) -> None:

@@ -25,7 +25,7 @@ class Step:
 
 
 def pair_key(one: str, other: str) -> str:
-    """One key for merging, superseding and linking, so a refused pair is left alone."""
+    """Return the key for merging, superseding or linking two pages: refusing one refuses all."""
     return "pair " + digest(sorted((one, other)))
 
 
@@ -38,16 +38,21 @@ def digest(value: object) -> str:
 
 
 def stamped(snapshot: Snapshot, step: Step) -> Step:
-    """Links and tags are left out, since other steps change them."""
-    pages = map(snapshot.page, step.pages)
-    state = [
-        (bool(p.text), p.pinned, substance(p))
-        + ((p.updated, p.value("verified")) if step.kind in (RETIRE, ARCHIVE) else ())
-        for p in pages
-    ]
-    is_minor = step.kind in (TAG, CONNECT, LINK)
-    return replace(step, seen="" if is_minor else digest(state))
+    """Return the step with `seen` set to a digest of what its pages say now.
+
+    Links and tags are left out, since other steps change them.
+    """
+    if step.kind in (TAG, CONNECT, LINK):
+        return replace(step, seen="")
+    states = []
+    for page in map(snapshot.page, step.pages):
+        state: tuple[object, ...] = (bool(page.text), page.pinned, substance(page))
+        if step.kind in (RETIRE, ARCHIVE):
+            state += (page.updated, page.value("verified"))
+        states.append(state)
+    return replace(step, seen=digest(states))
 
 
 def still_holds(snapshot: Snapshot, step: Step) -> bool:
+    """Return True if the step's pages say what they said when it was proposed."""
     return stamped(snapshot, step).seen == step.seen

@@ -19,7 +19,10 @@ _NOT_PROSE = re.compile(r"\[\[[^\[\]\n]*\]\]|^## Related$", re.MULTILINE)
 
 
 def is_editable(page: Page) -> bool:
-    """Ingestion rewrites what it generated, and a dispute is a person's to settle."""
+    """Return True if upkeep may change the page.
+
+    Ingestion rewrites the pages that it generated, and a person must resolve a disputed one.
+    """
     is_derived = page.value("generated") or page.type == "source-summary"
     return page.is_current and not (page.problem or page.flag("disputed") or is_derived)
 
@@ -39,12 +42,19 @@ class Survey:
         self.prose = {page.path: _NOT_PROSE.sub("", page.body) for page in self.pages}
         self.analyzer: Analyzer = earlier.analyzer if earlier else Analyzer()
         self._terms_of: dict[str, frozenset[str]] = earlier._terms_of if earlier else {}
+        self.terms = self._terms_of_pages()
+        self.likeness = Likeness(self._without_rule_words(self.terms))
+
+    def _terms_of_pages(self) -> list[frozenset[str]]:
         texts = [f"{p.value('title')} {p.summary} {self.prose[p.path]}" for p in self.pages]
         new = [text for text in texts if text not in self._terms_of]
         self._terms_of |= _term_sets(self.analyzer, new)
-        self.terms = [self._terms_of[text] for text in texts]
-        idle = frozenset(self.analyzer.query_terms(_RULE_WORDS))
-        self.likeness = Likeness([t if idle.isdisjoint(t) else t - idle for t in self.terms])
+        return [self._terms_of[text] for text in texts]
+
+    def _without_rule_words(self, term_sets: list[frozenset[str]]) -> list[frozenset[str]]:
+        ignored = frozenset(self.analyzer.query_terms(_RULE_WORDS))
+        # Most sets have none of them, and need not be copied.
+        return [terms if ignored.isdisjoint(terms) else terms - ignored for terms in term_sets]
 
     @cached_property
     def neighbours(self) -> list[tuple[Page, Page, float]]:
@@ -54,7 +64,7 @@ class Survey:
 
     @cached_property
     def links(self) -> set[tuple[str, str]]:
-        """(from, to) between current pages."""
+        """Every link between two current pages, as the paths (from, to)."""
         current, resolve = {page.path for page in self.current}, self.snapshot.resolver.resolve
         return {
             (page.path, target)
@@ -68,7 +78,10 @@ class Survey:
 
 
 def _term_sets(analyzer: Analyzer, texts: Sequence[str]) -> Iterator[tuple[str, frozenset[str]]]:
-    """The sets share one copy of each term, which makes comparing them several times faster."""
+    """Yield each text with its terms.
+
+    The sets share one copy of each term, which makes comparing them several times faster.
+    """
     known: dict[str, tuple[str, ...]] = {}
     for start in range(0, len(texts), _BATCH):
         batch = {text: set(text.split()) for text in texts[start : start + _BATCH]}

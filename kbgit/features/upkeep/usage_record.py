@@ -7,7 +7,7 @@ from kbgit.vault.workspace import Workspace
 
 
 def is_recorded_since(ws: Workspace, since: float) -> bool:
-    """Whether a page that was in use since then would have left a trace here."""
+    """Return True if a page that was in use since then would have left a trace on this machine."""
     log = ws.places.in_state("usage.log")
     older = read_bytes(log + ".1")
     # Once the log has been replaced, its start may be lost.

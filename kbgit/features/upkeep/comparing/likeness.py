@@ -15,6 +15,30 @@ _MOST_COMPARED = 6
 _SMALLEST_VAULT = 30
 
 
+class _RareWordIndex:
+    """Files each text under its rarest words, to find the earlier texts that share them."""
+
+    def __init__(self, counts: Counter[str]) -> None:
+        self._shared = sorted((count, term) for term, count in counts.items() if count > 1)
+        self._rank = {term: rank for rank, (_, term) in enumerate(self._shared)}
+        self._by_word: list[list[int]] = [[] for _ in self._shared]
+        self._by_pair: dict[tuple[int, int], list[int]] = {}
+
+    def add(self, number: int, terms: frozenset[str]) -> list[int]:
+        """File the text, and return each earlier one as often as they share a rare word."""
+        met: list[int] = []
+        rarest = sorted(self._rank[term] for term in terms if term in self._rank)[:_RAREST]
+        for rank in rarest:
+            met += self._by_word[rank][-_LATEST:]
+            self._by_word[rank].append(number)
+        crowded = [rank for rank in rarest[:_PAIRED] if self._shared[rank][0] > _LATEST]
+        for pair in combinations(crowded, 2):
+            others = self._by_pair.setdefault(pair, [])
+            met += 2 * others[-_LATEST:]
+            others.append(number)
+        return met
+
+
 class Likeness:
     def __init__(self, texts: Sequence[frozenset[str]]) -> None:
         self._texts = texts
@@ -25,34 +49,24 @@ class Likeness:
         self._sizes: dict[int, float] = {}
 
     def between(self, one: int, other: int) -> float:
-        """From 0, no word in common, to 1, the same words."""
+        """Return how alike two texts are, from 0 (no word in common) to 1 (the same words)."""
         shared = self._weight(self._texts[one] & self._texts[other])
-        return shared and shared / math.sqrt(self._size(one) * self._size(other))
+        if not shared:
+            return 0.0
+        return shared / math.sqrt(self._size(one) * self._size(other))
 
     def pairs(self, least: float) -> Iterator[tuple[int, int, float]]:
-        """Pairs that are at least that alike, the earlier text first."""
-        shared = sorted((count, term) for term, count in self.counts.items() if count > 1)
-        unshared = len(shared)
-        rarity = dict.fromkeys(self.counts, unshared)
-        rarity |= {term: rank for rank, (_, term) in enumerate(shared)}
-        filed: list[list[int]] = [[] for _ in shared]
-        paired: dict[tuple[int, int], list[int]] = {}
+        """Yield (earlier text, later text, score) for pairs that are at least that alike."""
+        index = _RareWordIndex(self.counts)
         for number, terms in enumerate(self._texts):
-            met: list[int] = []
-            rarest = sorted(map(rarity.__getitem__, terms))[:_RAREST]
-            rarest = [rank for rank in rarest if rank != unshared]
-            for rank in rarest:
-                met += filed[rank][-_LATEST:]
-                filed[rank].append(number)
-            crowded = [rank for rank in rarest[:_PAIRED] if shared[rank][0] > _LATEST]
-            for pair in combinations(crowded, 2):
-                others = paired.setdefault(pair, [])
-                met += 2 * others[-_LATEST:]
-                others.append(number)
+            met = index.add(number, terms)
             # Texts share one rare word by chance, unless it is about all that they have.
             fewest = 1 if len(terms) <= 2 else 2
             for other, count in Counter(met).most_common(_MOST_COMPARED):
-                if count >= fewest and (score := self.between(other, number)) >= least:
+                if count < fewest:
+                    continue
+                score = self.between(other, number)
+                if score >= least:
                     yield other, number, score
 
     def _size(self, number: int) -> float:

@@ -32,13 +32,18 @@ class Loss:
 
 
 def losses(before: Sequence[Page], after: Sequence[Page]) -> Iterator[Loss]:
+    """Yield each fact, source, ref and the like that the pages had and no longer have."""
+    yield from _lost_facts(before, after)
+    for kind, values in _KEPT.items():
+        kept = {value for page in after for value in values(page)}
+        for page in before:
+            yield from (Loss(kind, page.path, v) for v in values(page) if v not in kept)
+
+
+def _lost_facts(before: Sequence[Page], after: Sequence[Page]) -> Iterator[Loss]:
     texts = [without_links(statement.text) for page in after for statement in claims(page)]
     verbatim = set(texts)
     for page in before:
         for statement in claims(page):
             if without_links(statement.text) not in verbatim and not covers(texts, statement.text):
                 yield Loss("fact", page.path, said(statement.text))
-    for kind, values in _KEPT.items():
-        kept = {value for page in after for value in values(page)}
-        for page in before:
-            yield from (Loss(kind, page.path, v) for v in values(page) if v not in kept)

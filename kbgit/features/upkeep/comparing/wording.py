@@ -15,22 +15,22 @@ def without_links(text: str) -> str:
 
 
 def claims(page: Page) -> list[Statement]:
-    """Its statements, without those that are only a link. An embed is more than a link."""
+    """Return the page's statements, without those that are only a link. Embeds stay."""
     return [s for s in page.statements if any(map(str.isalnum, without_links(s.text)))]
 
 
 def substance(page: Page) -> tuple[str, list[str]]:
-    """Its status and what it says, which mending its links or tags leaves as they were."""
+    """Return the page's status and what it says. Changing its links or tags alters neither."""
     return page.status, [without_links(statement.text) for statement in claims(page)]
 
 
 def is_twin(one: Statement, other: Statement) -> bool:
-    """A heading such as "Don't" or "Staging" is a part of what is said below it."""
+    """Return True if both have the same words. A heading such as "Don't" must agree too."""
     return same_words(one.text, other.text) and not differ(one.heading, other.heading)
 
 
 def clash(one: Statement, other: Statement) -> str:
-    """How two statements that are worded much alike disagree, or ""."""
+    """Return how two statements that are worded much alike disagree, or ""."""
     first, second = subject(one.text), subject(other.text)
     fewer, more = sorted((len(first), len(second)))
     if not fewer or len(first & second) < max(0.7 * fewer, 0.5 * more):
@@ -41,7 +41,7 @@ def clash(one: Statement, other: Statement) -> str:
 
 
 def subject(text: str) -> set[str]:
-    """The words of its claim, without the reason or any number."""
+    """Return the words of the text's claim, without the reason or any number."""
     return {word for word in words(without_reason(said(text))) if not word[0].isdigit()}
 
 

@@ -15,7 +15,7 @@ _DATES = ("created", "updated", "verified", "accepted", "restored")
 
 
 def last_dated(page: Page) -> float:
-    """The latest time that the page's own properties give, or 0."""
+    """Return the latest time that the page's own properties give, or 0."""
     moments = filter(None, (clock.parse_time(page.value(key)) for key in _DATES))
     return max((moment.timestamp() for moment in moments), default=0.0)
 
@@ -23,7 +23,10 @@ def last_dated(page: Page) -> float:
 def find_idle(
     pages: Iterable[Page], active: Mapping[str, float], now: float, days: float
 ) -> Iterator[Step]:
-    """`active` is when each page was last used, or said again in a session."""
+    """Yield a step to archive each page that has been idle for more than `days`.
+
+    `active` is when each page was last used, or said again in a session.
+    """
     for page in pages:
         idle = (now - max(last_dated(page), active.get(page.path, 0))) / DAY
         score = page.value("effectiveness")
@@ -41,6 +44,6 @@ def archive(editor: StepEditor, step: Step) -> None:
 
 
 def restored(page: Page, data: bytes) -> bytes:
-    """`updated` stays, since it would make a stale page pass for a fresh one."""
+    """Return the page made current again. `updated` stays, or a stale page would look fresh."""
     status = "open" if page.type == "hypothesis" else "active"
     return set_meta(data, {"status": status, "restored": clock.today()})

@@ -1,7 +1,7 @@
 """Folds one page into another. A statement goes only if one that stays says it too."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from typing import Any
 
@@ -38,38 +38,63 @@ def statement_id(statement: Statement) -> str:
 
 
 def merge(editor: StepEditor, step: Step) -> None:
-    """`details` may have a model's `same`: statements of both pages, with one text for them."""
+    """Move what the step's first page says into its second, and remove the first.
+
+    `step.details["same"]` may list statements that a model found equal, with one text for them.
+    """
     old, new = step.pages
     if not (editor.has(old) and editor.has(new)):
         return
     keeper, extra = editor.page(new), editor.page(old)
-    data, left = editor.read(new), []
-    same = {found: group for group in step.details.get("same", ()) for found in group["ids"]}
-    for statement in claims(extra):
-        group = same.get(statement_id(statement), {"ids": (), "text": ""})
-        twins = [
-            s
-            for s in claims(parse_page(new, data))
-            if is_twin(s, statement) or statement_id(s) in group["ids"]
-        ]
-        if twins and len({*BLOCK_ID.findall(f"{twins[0].text}\n{statement.text}")}) < 2:
-            data = _joined(data, twins[0], statement, group["text"])
-        else:
-            left.append(statement)
-    data = _with_statements(data, left, is_hearsay=keeper.is_trusted and not extra.is_trusted)
-    if missing := [row for row in _DEFINITION.findall(extra.body) if row not in keeper.body]:
-        data = set_body(data, "\n".join([parse_page(new, data).body.rstrip(), "", *missing]))
-    editor.put(new, _with_properties(data, keeper, extra, step.details, is_same=not left))
+    data, unmatched = _join_twins(editor.read(new), new, extra, step.details.get("same", ()))
+    data = _with_statements(data, unmatched, is_hearsay=keeper.is_trusted and not extra.is_trusted)
+    data = _with_link_definitions(data, keeper, extra)
+    editor.put(new, _with_properties(data, keeper, extra, step.details, is_same=not unmatched))
     for link in extra.links:
         target = editor.target(link, old)
         if link.offset >= 0 and not link.block and target not in ("", old, new):
             add_link(editor, new, target)
     editor.remove(old, new)
-    _follow(editor, old, new)
+    _redirect_links(editor, old, new)
+
+
+def _join_twins(
+    data: bytes, path: str, extra: Page, same: Iterable[Mapping[str, Any]]
+) -> tuple[bytes, list[Statement]]:
+    """Join each of `extra`'s statements to its twin in `data`. Also return those with no twin."""
+    groups = {found: group for group in same for found in group["ids"]}
+    unmatched = []
+    for statement in claims(extra):
+        group = groups.get(statement_id(statement), {"ids": (), "text": ""})
+        twins = [
+            known
+            for known in claims(parse_page(path, data))
+            if is_twin(known, statement) or statement_id(known) in group["ids"]
+        ]
+        if twins and not _have_two_block_ids(twins[0], statement):
+            data = _joined(data, twins[0], statement, group["text"])
+        else:
+            unmatched.append(statement)
+    return data, unmatched
+
+
+def _have_two_block_ids(one: Statement, other: Statement) -> bool:
+    """Return True if joining the two would drop a block id, which a link may point at."""
+    return len(set(BLOCK_ID.findall(f"{one.text}\n{other.text}"))) > 1
+
+
+def _with_link_definitions(data: bytes, keeper: Page, extra: Page) -> bytes:
+    missing = [row for row in _DEFINITION.findall(extra.body) if row not in keeper.body]
+    if not missing:
+        return data
+    return set_body(data, "\n".join([parse_page(keeper.path, data).body.rstrip(), "", *missing]))
 
 
 def _joined(data: bytes, kept: Statement, dropped: Statement, text: str) -> bytes:
-    """The statement that stays, with the citations and the block id of both."""
+    """Return `data` with the citations and block id of `dropped` added to the statement `kept`.
+
+    `text`, if given, replaces its wording.
+    """
     both = f"{kept.text}\n{dropped.text}"
     start = bullet.end() if (bullet := BULLET.match(kept.text)) else 0
     text = text or BLOCK_ID.sub("", kept.text[start:])
@@ -94,31 +119,43 @@ def _with_statements(data: bytes, statements: list[Statement], *, is_hearsay: bo
 def _with_properties(
     data: bytes, keeper: Page, extra: Page, details: Mapping[str, Any], *, is_same: bool
 ) -> bytes:
+    """Return `data` with the properties of both pages. The keeper's win where only one can."""
     title = details.get("title") or keeper.title
+    summary = details.get("summary") or keeper.summary
+    if not summary and keeper.is_trusted == extra.is_trusted:
+        summary = extra.summary
+    is_same = is_same and len(claims(keeper)) == len(claims(extra))
+    meta = _missing_properties(keeper, extra)
+    meta |= {"title": title, "summary": summary}
+    meta["anchors"] = _anchors(keeper, extra, is_same=is_same)
+    if extra.pinned:
+        meta["pinned"] = True
+    if extra.created and extra.created < keeper.created:
+        meta |= {"created": extra.created, "updated": keeper.updated}
+    return set_meta(extend_lists(data, {**_lists_to_add(keeper, extra, title)}), meta)
+
+
+def _missing_properties(keeper: Page, extra: Page) -> dict[str, object]:
+    return {k: v for k, v in extra.meta.items() if k not in OWN_KEYS and k not in keeper.meta}
+
+
+def _lists_to_add(keeper: Page, extra: Page, title: str) -> dict[str, tuple[str, ...]]:
     lists = {key: extra.values(key) for key in _LISTS}
     names = (keeper.title, extra.title, *extra.aliases)
     lists["aliases"] = tuple(name for name in names if name.casefold() != title.casefold())
-    others = {key: value for key, value in extra.meta.items() if key not in OWN_KEYS}
-    for key, value in others.items():
-        if key in keeper.meta and list in (type(value), type(keeper.meta[key])):
+    for key, value in extra.meta.items():
+        if key in OWN_KEYS or key not in keeper.meta:
+            continue
+        if isinstance(value, list) or isinstance(keeper.meta[key], list):
             lists[key] = extra.values(key)
-    is_same_voice = keeper.is_trusted == extra.is_trusted
-    meta = {key: value for key, value in others.items() if key not in keeper.meta} | {
-        "title": title,
-        "summary": details.get("summary") or keeper.summary or is_same_voice * extra.summary,
-        "anchors": _anchors(
-            keeper, extra, is_same=is_same and len(claims(keeper)) == len(claims(extra))
-        ),
-    }
-    if extra.pinned:
-        meta["pinned"] = True
-    if extra.created and keeper.created and extra.created < keeper.created:
-        meta |= {"created": extra.created, "updated": keeper.updated}
-    return set_meta(extend_lists(data, {**lists}), meta)
+    return lists
 
 
 def _anchors(keeper: Page, extra: Page, *, is_same: bool) -> list[str]:
-    """Unless they say the same, the older page's anchors win: a merge makes nothing fresh."""
+    """Return the merged page's anchors.
+
+    Unless the pages say the same, the older one's win, so that a merge makes nothing look fresh.
+    """
     if is_same:
         return list(dict.fromkeys((*keeper.anchors, *extra.anchors)))
     older, newer = sorted((keeper, extra), key=lambda p: max(p.updated, p.value("verified")))
@@ -126,7 +163,7 @@ def _anchors(keeper: Page, extra: Page, *, is_same: bool) -> list[str]:
     return [str(anchor) for anchors in by_ref.values() for anchor in anchors]
 
 
-def _follow(editor: StepEditor, old: str, new: str) -> None:
+def _redirect_links(editor: StepEditor, old: str, new: str) -> None:
     editor.put(new, unlink(editor.read(new), lambda link: editor.target(link, new) == old))
     keeper = editor.page(new)
 
@@ -144,7 +181,7 @@ def _follow(editor: StepEditor, old: str, new: str) -> None:
 
 
 def _without_repeated_links(data: bytes, target: str) -> bytes:
-    """A list that named both pages would now name one twice."""
+    """Remove repeats of `[[target]]` from a list that named both of the merged pages."""
     alone = [
         s for s in parse_page("", data).statements if BULLET.sub("", s.text) == f"[[{target}]]"
     ]

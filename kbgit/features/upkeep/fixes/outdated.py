@@ -37,19 +37,24 @@ _WORST_EFFECTIVENESS = -2
 
 
 def find_outdated(survey: Survey) -> Iterator[Step]:
+    """Yield at most one step to retire each page that is replaced or no longer applies."""
     found: dict[str, Step] = {}
-    for step in (*_replaced(survey), *_dead(survey)):
+    for step in (*_superseded(survey), *_reversed(survey), *_dead(survey)):
         found.setdefault(step.pages[0], step)
     return iter(found.values())
 
 
 def can_supersede(new: Page, old: Page) -> bool:
-    """Nothing replaces a pinned page or a newer one, and only a person's word a person's."""
+    """Return True if `new` may replace `old`.
+
+    Nothing replaces a pinned page or a newer one, and only a person's page replaces a person's.
+    """
     is_older = bool(new.created and old.created) and written(new) < written(old)
     return not (old.pinned or is_older) and (new.is_trusted or not old.is_trusted)
 
 
 def written(page: Page) -> float:
+    """Return when the page was written, as a timestamp, or 0."""
     moment = clock.parse_time(page.created or page.updated)
     return moment.timestamp() if moment else 0.0
 
@@ -66,20 +71,27 @@ def retire(editor: StepEditor, step: Step) -> None:
     editor.put(
         old, set_meta(editor.read(old), {"status": "superseded" if successors else "retired"})
     )
-    for new in (editor.merged_into.get(path, path) for path in successors):
+    for new in map(editor.current_path, successors):
         named = (link for link in editor.page(new).links if link.type == "supersedes")
         if editor.has(new) and all(editor.target(link, new) != old for link in named):
             link = f"[[{editor.link_target(old, new)}]]"
             editor.put(new, extend_lists(editor.read(new), {"supersedes": [link]}))
 
 
-def _replaced(survey: Survey) -> Iterator[Step]:
+def _superseded(survey: Survey) -> Iterator[Step]:
+    """Yield a step for each current page that another says it supersedes."""
     pages = {page.path: page for page in survey.pages}
     for new in survey.pages:
-        for link in new.links if "supersedes" in new.meta else ():
+        if "supersedes" not in new.meta:
+            continue
+        for link in new.links:
             old = pages.get(survey.snapshot.resolver.resolve(link.target, new.path) or "")
             if link.type == "supersedes" and old and old is not new and can_supersede(new, old):
                 yield superseding(old, new, "it says that it supersedes it")
+
+
+def _reversed(survey: Survey) -> Iterator[Step]:
+    """Yield a step for each choice that a later page reverses."""
     for one, other, _ in survey.neighbours:
         old, new = sorted((one, other), key=written)
         is_later = 0 < written(old) < written(new) and can_supersede(new, old)

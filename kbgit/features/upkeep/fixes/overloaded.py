@@ -59,18 +59,25 @@ class Unit:
 
 
 def units(page: Page) -> list[Unit]:
-    rows = page.text.split("\n")
-    levels = Counter(s.level for s in page.sections if s.level and s.heading != RELATED)
-    level = min((level for level, count in levels.items() if count > 1), default=0)
+    """Return the page's main sections, or its statements if it has no such sections."""
+    level = _main_level(page)
     if not level:
         return [Unit("", range(s.start_line - 1, s.end_line), s.text) for s in claims(page)]
-    starts = [s for s in page.sections if 0 < s.level <= level]
-    stops = [s.start_line - 1 for s in starts[1:]] + [len(rows)]
+    rows = page.text.split("\n")
+    sections = [section for section in page.sections if 0 < section.level <= level]
+    starts = [section.start_line - 1 for section in sections]
+    stops = [*starts[1:], len(rows)]
     return [
-        Unit(s.heading, range(s.start_line - 1, stop), "\n".join(rows[s.start_line - 1 : stop]))
-        for s, stop in zip(starts, stops, strict=True)
-        if s.level == level and s.heading != RELATED
+        Unit(section.heading, range(start, stop), "\n".join(rows[start:stop]))
+        for section, start, stop in zip(sections, starts, stops, strict=True)
+        if section.level == level and section.heading != RELATED
     ]
+
+
+def _main_level(page: Page) -> int:
+    """Return the highest level of heading that the page uses more than once, or 0."""
+    levels = Counter(s.level for s in page.sections if s.level and s.heading != RELATED)
+    return min((level for level, count in levels.items() if count > 1), default=0)
 
 
 def find_overloaded(survey: Survey) -> Iterator[Step]:
@@ -82,29 +89,38 @@ def find_overloaded(survey: Survey) -> Iterator[Step]:
         is_varied = sum(not _ASPECTS.fullmatch(a or b) for a, b in labels) >= _FEW_TOPICS
         is_list = max(text.count("\n- "), text.count("\n\n")) >= _MANY_STATEMENTS - 1
         if (is_long or is_varied or is_list) and not _DEFINITION.search(text):
-            yield from _judged(page, count_tokens(text) if is_long else 0)
+            yield from _split_step(page, count_tokens(text) if is_long else 0)
 
 
-def _judged(page: Page, tokens: int) -> Iterator[Step]:
+def _split_step(page: Page, tokens: int) -> Iterator[Step]:
+    """Yield a step if the page should, or perhaps should, be split. `tokens` is 0 unless long."""
     found = units(page)
-    topics = {
-        number: unit
-        for number, unit in enumerate(found)
-        if unit.heading
-        and not _ASPECTS.fullmatch(unit.heading)
-        and count_tokens(said(unit.text)) >= _SMALLEST_PART
-    }
+    topics = {number: unit for number, unit in enumerate(found) if _is_topic(unit)}
     key = page_key(SPLIT, page.path)
-    is_mixed = len(topics) >= _MANY_TOPICS and _are_unrelated(page, list(topics.values()))
-    if is_mixed or (tokens > _OVERSIZED_TOKENS and len(topics) > 1):
-        why = "its sections share few words" if is_mixed else f"it is about {tokens:,} tokens long"
+    if why := _why_split(page, list(topics.values()), tokens):
         parts = [
-            {"title": f"{page.title}: {said(u.heading)}", "units": [n]} for n, u in topics.items()
+            {"title": f"{page.title}: {said(unit.heading)}", "units": [number]}
+            for number, unit in topics.items()
         ]
         reason = f"Split {page.name} into {len(parts)} pages: {why}"
         yield Step(SPLIT, (page.path,), reason, key, {"parts": parts})
     elif (tokens and len(found) > 1) or _may_be_mixed(page, found, list(topics.values())):
         yield Step(SPLIT, (page.path,), f"{page.name} may hold several topics", key, is_sure=False)
+
+
+def _is_topic(unit: Unit) -> bool:
+    if not unit.heading or _ASPECTS.fullmatch(unit.heading):
+        return False
+    return count_tokens(said(unit.text)) >= _SMALLEST_PART
+
+
+def _why_split(page: Page, topics: list[Unit], tokens: int) -> str:
+    """Return why the page can be split by its topics without asking a model, or ""."""
+    if len(topics) >= _MANY_TOPICS and _are_unrelated(page, topics):
+        return "its sections share few words"
+    if tokens > _OVERSIZED_TOKENS and len(topics) > 1:
+        return f"it is about {tokens:,} tokens long"
+    return ""
 
 
 def _may_be_mixed(page: Page, found: list[Unit], sections: list[Unit]) -> bool:
@@ -128,7 +144,7 @@ def _are_unrelated(page: Page, parts: list[Unit], most: float = _MOST_SHARED) ->
 
 
 def split(editor: StepEditor, step: Step) -> None:
-    """The page stays, with what no part took and a link to each."""
+    """Move each part to a new page. The page stays, with the rest and a link to each part."""
     path = step.pages[0]
     if not editor.has(path):
         return
@@ -139,29 +155,42 @@ def split(editor: StepEditor, step: Step) -> None:
     for part in step.details["parts"]:
         own = [found[number] for number in part["units"]]
         moved.update(row for unit in own for row in unit.rows)
-        body = f"{_joined(own)}\n\n## {RELATED}\n\n- [[{back}]]"
-        data = new_page(_part_meta(editor, page, part, body), body)
-        parts.append(editor.claim_path(part["title"]))
-        # A link within the page must say which page, now that it is on another.
-        editor.put(
-            parts[-1],
-            rewrite_links(data, lambda link: None if link.target else retargeted(link, back)),
-        )
-    data = set_body(editor.read(path), _without_rows(page, moved))
-    if not claims(parse_page(path, data)) and "overview" in editor.snapshot.schema.types:
+        parts.append(_write_part(editor, page, part, own, back))
+    _write_remainder(editor, page, moved, parts)
+    editor.parts[path] = parts
+    editor.repoint(path, lambda link, _source: _link_to_part(editor, link, path))
+
+
+def _write_part(
+    editor: StepEditor, page: Page, part: dict[str, Any], own: list[Unit], back: str
+) -> str:
+    """Write one part's page, which links `back` to the page it came from, and return its path."""
+    body = f"{_joined(own)}\n\n## {RELATED}\n\n- [[{back}]]"
+    data = new_page(_part_meta(editor, page, part, body), body)
+    # A link within the page must say which page, now that it is on another.
+    data = rewrite_links(data, lambda link: None if link.target else retargeted(link, back))
+    path = editor.claim_path(part["title"])
+    editor.put(path, data)
+    return path
+
+
+def _write_remainder(editor: StepEditor, page: Page, moved: set[int], parts: list[str]) -> None:
+    data = set_body(editor.read(page.path), _without_rows(page, moved))
+    if not claims(parse_page(page.path, data)) and "overview" in editor.snapshot.schema.types:
         # It states nothing now, and must not be shown as a rule or a decision.
         data = set_meta(data, {"type": "overview", "summary": None})
-    data = append_to_section(data, "Parts", (f"- [[{page_name(new)}]]" for new in parts))
-    editor.put(path, _without_moved_refs(data, page, [editor.page(new) for new in parts]))
+    data = append_to_section(data, "Parts", (f"- [[{page_name(part)}]]" for part in parts))
+    editor.put(page.path, _without_moved_refs(data, page, [editor.page(part) for part in parts]))
 
-    def follow(link: Link, _source: str) -> str | None:
-        for new in () if _has_place(editor.page(path), link) else parts:
-            if _has_place(editor.page(new), link):
-                return retargeted(link, page_name(new))
+
+def _link_to_part(editor: StepEditor, link: Link, path: str) -> str | None:
+    """Return new markup for a link to a heading or block that has moved, or else None."""
+    if _has_place(editor.page(path), link):
         return None
-
-    editor.parts[path] = parts
-    editor.repoint(path, follow)
+    for part in editor.parts[path]:
+        if _has_place(editor.page(part), link):
+            return retargeted(link, page_name(part))
+    return None
 
 
 def _joined(own: list[Unit]) -> str:
@@ -170,13 +199,14 @@ def _joined(own: list[Unit]) -> str:
 
 
 def _without_rows(page: Page, moved: set[int]) -> str:
-    """The body without those rows, or the gaps that they would leave."""
+    """Return the body without the `moved` rows, or the blank lines that they would leave."""
     left: list[str] = []
     follows_cut = False
     for at, row in list(enumerate(page.text.split("\n")))[page.body_line - 1 :]:
         is_gap = follows_cut and not row.strip() and not "".join(left[-1:]).strip()
         follows_cut = at in moved or is_gap
-        left += [] if follows_cut else [row]
+        if not follows_cut:
+            left.append(row)
     return "\n".join(left)
 
 
@@ -189,7 +219,7 @@ def _has_place(page: Page, link: Link) -> bool:
 def _part_meta(
     editor: StepEditor, page: Page, part: dict[str, Any], body: str
 ) -> dict[str, object]:
-    """A ref that no text names may bear on any part, so each gets it."""
+    """Return a part's properties. A ref that no text names may bear on any part, so each gets it."""
     cited = {editor.snapshot.resolver.resolve(c.target, page.path) for c in citations(body)}
     refs = [ref for ref in page.refs if _names(body, ref) or not _names(page.body, ref)]
     return {

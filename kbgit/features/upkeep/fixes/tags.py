@@ -20,10 +20,11 @@ _SEPARATOR = re.compile(r"(?<!\d)[-_. ]|[-_. ](?!\d)")
 
 
 def _singular(word: str) -> str:
+    if len(word) <= 3 or word in ("https", "news", "windows", "rails", "canvas"):
+        return word
     if word.endswith("ies") and len(word) > 4:
         return word[:-3] + "y"
-    is_plural = len(word) > 3 and word not in ("https", "news", "windows", "rails", "canvas")
-    return re.sub(r"(?<![sjui])s$|(?<=api)s$", "", word) if is_plural else word
+    return re.sub(r"(?<![sjui])s$|(?<=api)s$", "", word)
 
 
 _USUAL = {
@@ -34,40 +35,45 @@ _USUAL = {
 
 
 def find_tag_variants(survey: Survey, in_packs: Collection[str]) -> Iterator[Step]:
-    """A tag that a pack selects by is never renamed, or the pack would lose its pages."""
+    """Yield a step to replace each rarer spelling of a tag with the usual one.
+
+    A tag that a pack selects by is never renamed, or the pack would lose its pages.
+    """
     pages: dict[str, list[str]] = {}
     for page in survey.pages:
         for tag in dict.fromkeys(page.tags):
             pages.setdefault(tag, []).append(page.path)
-    groups: dict[tuple[str, str], list[str]] = {}
-    for tag in pages:
-        groups.setdefault(_form(tag), []).append(tag)
-    # A bare tag joins a namespace only if there is just one that it could mean.
-    spaces = Counter(name for space, name in groups if space)
-    for space, name in [*groups]:
-        if space and spaces[name] == 1:
-            groups[space, name] += groups.pop(("", name), [])
-    for group in groups.values():
-        usual, *others = sorted(
-            group,
-            key=lambda t: (
-                t not in in_packs,
-                "/" not in t,
-                -len(pages[t]),
-                t != fold(t),
-                len(t),
-                t,
-            ),
-        )
-        for tag in (tag for tag in others if tag not in in_packs):
+
+    def preference(tag: str) -> tuple[bool, bool, int, bool, int, str]:
+        """Prefer a pack's tag, then one with a namespace, the most used, lower case, and short."""
+        uses = len(pages[tag])
+        return tag not in in_packs, "/" not in tag, -uses, tag != fold(tag), len(tag), tag
+
+    for spellings in _group_spellings(pages):
+        usual, *others = sorted(spellings, key=preference)
+        for tag in others:
+            if tag in in_packs:
+                continue
             reason = f"Retag {counted(len(pages[tag]), 'page')}: {tag} is a spelling of {usual}"
             key = page_key(TAG, " ".join(sorted((tag, usual))))
             yield Step(TAG, tuple(pages[tag]), reason, key, {"old": tag, "new": usual})
 
 
+def _group_spellings(tags: Collection[str]) -> list[list[str]]:
+    groups: dict[tuple[str, str], list[str]] = {}
+    for tag in tags:
+        groups.setdefault(_form(tag), []).append(tag)
+    # A bare tag joins a namespace only if there is just one that it could mean.
+    namespaces = Counter(name for namespace, name in groups if namespace)
+    for namespace, name in list(groups):
+        if namespace and namespaces[name] == 1:
+            groups[namespace, name] += groups.pop(("", name), [])
+    return list(groups.values())
+
+
 def retag(editor: StepEditor, step: Step) -> None:
     old, new = step.details["old"], step.details["new"]
-    for path in (editor.merged_into.get(path, path) for path in step.pages):
+    for path in map(editor.current_path, step.pages):
         for each in (path, *editor.parts.get(path, ())):
             if old in (tags := editor.page(each).tags):
                 renamed = dict.fromkeys(new if tag == old else tag for tag in tags)
@@ -75,5 +81,6 @@ def retag(editor: StepEditor, step: Step) -> None:
 
 
 def _form(tag: str) -> tuple[str, str]:
+    """Return the tag's namespace and name, in the form that all its spellings share."""
     space, _, name = _SEPARATOR.sub("", fold(tag)).rpartition("/")
     return _singular(space), _USUAL.get(_singular(name), _singular(name))

@@ -17,6 +17,7 @@ from kbgit.features.upkeep.comparing.wording import claims
 from kbgit.features.upkeep.fixes.outdated import written
 from kbgit.features.upkeep.promotion.recurring import Mention, Theme
 from kbgit.wiki import ledger
+from kbgit.wiki.evidence import Evidence
 from kbgit.wiki.model import TEXT, Answer, Ask, BadAnswer, list_of, one_of, record
 from kbgit.wiki.page import Page
 from kbgit.wiki.snapshot import Snapshot
@@ -35,26 +36,35 @@ _SCHEMA = record(
 
 
 def page_saying(theme: Theme, related: Sequence[Page]) -> Page | None:
+    """Return the first related page that already makes the theme's claim."""
     text = theme.best.item.text
-    stated = ((page, said(s.text)) for page in related for s in claims(page))
-    return next((p for p, known in stated if same_claim(text, known)), None)
+    for page in related:
+        if any(same_claim(text, said(statement.text)) for statement in claims(page)):
+            return page
+    return None
 
 
 def objection(
     snapshot: Snapshot, theme: Theme, mentions: Sequence[Mention], related: Sequence[Page]
 ) -> str:
-    """Why the theme must not become a page, or ""."""
-    best, last = theme.best, theme.time
-    text = best.item.text
+    """Return why the theme must not become a page, or ""."""
+    best = theme.best
     if any(ledger.is_removed(snapshot, evidence.id) for evidence in theme.evidence):
         return "a person took it out of the wiki"
     if best.item not in usable_part(snapshot, best.note)[0].items:
         return "its evidence does not bear it out"
-    later = [m.item.text for m in mentions if m.time > last and m.is_users >= best.is_users]
-    later += (main_claim(p) for p in related if p.is_current and not 0 < written(p) < last)
-    if any(words(other) & words(text) and reverses(other, text) for other in later):
-        return "something else was said since"
+    for later in _said_since(theme, mentions, related):
+        if words(later) & words(best.item.text) and reverses(later, best.item.text):
+            return "something else was said since"
     return ""
+
+
+def _said_since(theme: Theme, mentions: Sequence[Mention], related: Sequence[Page]) -> list[str]:
+    """Return later claims that could overrule the theme. Only the user overrules the user."""
+    last, is_users = theme.time, theme.best.is_users
+    in_notes = [m.item.text for m in mentions if m.time > last and (m.is_users or not is_users)]
+    on_pages = [main_claim(p) for p in related if p.is_current and not 0 < written(p) < last]
+    return in_notes + on_pages
 
 
 def draft_offline(snapshot: Snapshot, theme: Theme, related: Sequence[Page]) -> Draft | None:
@@ -69,6 +79,7 @@ def draft_offline(snapshot: Snapshot, theme: Theme, related: Sequence[Page]) -> 
 def draft_with_model(
     ask: Ask, snapshot: Snapshot, theme: Theme, related: Sequence[Page]
 ) -> Draft | None:
+    """Return the model's draft of a page for the theme, or None if it would skip it."""
     quotes = {e.id: e for e in theme.evidence if e.id in _cited(theme)}
     known = (main_claim(page) for page in related if page.is_current)
     prompt = {
@@ -87,7 +98,7 @@ def draft_with_model(
         if answer["verdict"] == "promote" and not ground(snapshot, fact(answer), quotes):
             raise BadAnswer("`text` does not follow from the evidence that it cites")
 
-    answer = ask("dream", json.dumps(prompt, ensure_ascii=False, indent=1), _SCHEMA, check)
+    answer = ask("dream", _prompt(theme, quotes, related), _SCHEMA, check)
     if answer["verdict"] == "skip":
         return None
     # Code's draft has the refs, the links and what it supersedes.
@@ -101,10 +112,23 @@ def draft_with_model(
     )
 
 
+def _prompt(theme: Theme, quotes: dict[str, Evidence], related: Sequence[Page]) -> str:
+    known = (main_claim(page) for page in related if page.is_current)
+    prompt = {
+        "sessions": len(theme.sessions),
+        "notes": list(dict.fromkeys(f"{m.item.kind}: {m.item.text}" for m in theme.mentions))[-6:],
+        "evidence": [{"id": e.id, "speaker": e.speaker, "quote": e.text} for e in quotes.values()],
+        "related_pages": [
+            claim for claim in known if len(words(claim) & words(theme.best.item.text)) > 1
+        ],
+    }
+    return json.dumps(prompt, ensure_ascii=False, indent=1)
+
+
 def promote(
     snapshot: Snapshot, theme: Theme, draft: Draft, related: Sequence[Page], made_by: str
 ) -> tuple[str, dict[str, bytes]]:
-    """The page, and the edits. Whatever would need approval is left out."""
+    """Return the new page's path and the edits, or ("", {}) if they would need approval."""
     merger = merge_drafts(
         snapshot,
         [draft],
@@ -122,6 +146,7 @@ def promote(
 
 
 def _cited(theme: Theme) -> tuple[str, ...]:
+    """Return the ids of the latest quotes by the kind of speaker whose words the page uses."""
     peers = (m for m in reversed(theme.mentions) if m.is_users == theme.best.is_users)
     found = dict.fromkeys(evidence.id for mention in peers for evidence in mention.evidence)
     return tuple(found)[: max(_MOST_QUOTES, len(theme.best.evidence))]

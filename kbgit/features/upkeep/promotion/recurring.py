@@ -53,7 +53,7 @@ class Theme:
 
     @property
     def sessions(self) -> dict[str, float]:
-        """A long session leaves several notes, and still counts once."""
+        """Each session's weight in the score. One that left several notes still counts once."""
         weights: dict[str, float] = {}
         for mention in sorted(self.mentions, key=lambda mention: mention.is_users):
             session = str(mention.note.meta.get("session") or mention.note.path)
@@ -71,32 +71,36 @@ class Theme:
 
 
 def read_mentions(snapshot: Snapshot) -> list[Mention]:
-    """Every item that has its evidence, oldest first. Skipped notes are left out."""
+    """Return every note item that has its evidence, oldest first, except in skipped notes."""
     return sorted(_mentions(snapshot), key=lambda mention: mention.time)
 
 
 def find_themes(mentions: Sequence[Mention]) -> list[Theme]:
-    """What two sessions or more have said, the highest score first."""
+    """Return what two sessions or more have said, the highest score first."""
     by_wording: dict[tuple[str, ...], list[Mention]] = {}
     for mention in mentions:
         if mention.item.kind in _LASTING_KINDS:
             by_wording.setdefault(essence(mention.item.text), []).append(mention)
-    groups = list(by_wording.values())
+    themes = []
+    for group in _join_same_claims(list(by_wording.values())):
+        theme = Theme(tuple(sorted(group, key=lambda mention: mention.time)))
+        if len(theme.sessions) > 1:
+            themes.append(theme)
+    return sorted(themes, key=lambda theme: (-theme.score, -theme.time))
+
+
+def _join_same_claims(groups: list[list[Mention]]) -> list[list[Mention]]:
+    """Join the groups that make one claim in different words."""
     texts = [to_the_point(group[0].item.text) for group in groups]
     likeness = Likeness([words(without_reason(text)) for text in texts])
     # Each wording is compared with a theme's first, so that a chain cannot drift off the point.
-    leaders: dict[int, int] = {}
+    joined_to: dict[int, int] = {}
     for earlier, later, _ in likeness.pairs(_LEAST_ALIKE):
-        first = leaders.get(earlier, earlier)
-        if later not in leaders and same_claim(texts[first], texts[later]):
-            leaders[later] = first
+        first = joined_to.get(earlier, earlier)
+        if later not in joined_to and same_claim(texts[first], texts[later]):
+            joined_to[later] = first
             groups[first] += groups[later]
-    kept = (group for number, group in enumerate(groups) if number not in leaders)
-    themes = (Theme(tuple(sorted(group, key=lambda mention: mention.time))) for group in kept)
-    return sorted(
-        (theme for theme in themes if len(theme.sessions) > 1),
-        key=lambda theme: (-theme.score, -theme.time),
-    )
+    return [group for number, group in enumerate(groups) if number not in joined_to]
 
 
 def _mentions(snapshot: Snapshot) -> Iterator[Mention]:
