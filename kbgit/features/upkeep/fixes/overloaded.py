@@ -219,7 +219,7 @@ def _has_place(page: Page, link: Link) -> bool:
 def _part_meta(
     editor: StepEditor, page: Page, part: dict[str, Any], body: str
 ) -> dict[str, object]:
-    """Return a part's properties. A ref that no text names may bear on any part, so each gets it."""
+    """Return the properties of one part. It gets every ref that no text names."""
     cited = {editor.snapshot.resolver.resolve(c.target, page.path) for c in citations(body)}
     refs = [ref for ref in page.refs if _names(body, ref) or not _names(page.body, ref)]
     return {

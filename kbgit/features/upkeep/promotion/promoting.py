@@ -81,15 +81,6 @@ def draft_with_model(
 ) -> Draft | None:
     """Return the model's draft of a page for the theme, or None if it would skip it."""
     quotes = {e.id: e for e in theme.evidence if e.id in _cited(theme)}
-    known = (main_claim(page) for page in related if page.is_current)
-    prompt = {
-        "sessions": len(theme.sessions),
-        "notes": list(dict.fromkeys(f"{m.item.kind}: {m.item.text}" for m in theme.mentions))[-6:],
-        "evidence": [{"id": e.id, "speaker": e.speaker, "quote": e.text} for e in quotes.values()],
-        "related_pages": [
-            claim for claim in known if len(words(claim) & words(theme.best.item.text)) > 1
-        ],
-    }
 
     def fact(answer: Answer) -> Fact:
         return Fact(answer["text"], tuple(answer["evidence"]))
