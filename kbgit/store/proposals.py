@@ -31,7 +31,7 @@ def park(store: Store, change: Change, proposal_id: str = "") -> str:
     for waiting in () if proposal_id else list_proposals(store):
         if waiting.change.edits == change.edits:
             return waiting.id
-    items = (json.dumps([item.reason, item.paths, item.key]) for item in change.items)
+    items = (json.dumps([item.reason, item.paths, item.key, item.number]) for item in change.items)
     trailers = (
         ("Kb-Approval", change.approval),
         *(("Kb-Item", item) for item in items),
@@ -80,7 +80,7 @@ def _read(store: Store, proposal_id: str, commit: str) -> Proposal:
         model="" if model == "none" else model,
         cost=trailer_cost(trailers),
         approval=trailer_value(trailers, "Kb-Approval"),
-        items=tuple(Item(why, tuple(paths), key) for why, paths, key in items),
+        items=tuple(Item(why, tuple(paths), *rest) for why, paths, *rest in items),
         trailers=tuple(trailer for trailer in trailers if trailer[0] not in _FIELDS),
         tolerates=trailer_values(trailers, "Kb-Tolerates"),
     )

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from kbgit.wiki.page import is_page
 from kbgit.wiki.snapshot import Edits, Snapshot
@@ -17,6 +17,7 @@ class Item:
     reason: str
     paths: tuple[str, ...]
     key: str = ""  # the same whenever the same thing is proposed, so that a rejection lasts
+    number: int = 0  # set once others have been settled; until then, it is the item's position
 
 
 @dataclass(frozen=True)
@@ -41,6 +42,11 @@ class PageChange:
     kind: str  # ADDED, REMOVED or CHANGED
     type: str
     title: str = ""  # if known, it shows that a page was only renamed
+
+
+def numbered_items(items: Iterable[Item]) -> tuple[Item, ...]:
+    """Return `items`, each with the number that a person chooses it by."""
+    return tuple(replace(item, number=item.number or place) for place, item in enumerate(items, 1))
 
 
 def page_changes(before: Snapshot, after: Snapshot, paths: Iterable[str]) -> list[PageChange]:

@@ -104,9 +104,10 @@ def _proposal(ctx: Invocation, proposal: Pending, words: bool) -> str:
 
 
 def _item(ctx: Invocation, item: ProposedItem, words: bool) -> str:
-    return f"{item.number:>2}. {item.reason}\n" + indent(
-        render_diffs(ctx, item.pages, words=words), "    "
-    )
+    heading = f"{item.number:>2}. {item.reason}"
+    if item.overlaps:
+        heading += " (out of date)"
+    return f"{heading}\n" + indent(render_diffs(ctx, item.pages, words=words), "    ")
 
 
 def _dispute(ctx: Invocation, dispute: Dispute) -> str:

@@ -1,6 +1,6 @@
 """Shows, accepts and rejects what waits for a person."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 
@@ -18,10 +18,10 @@ from kbgit.vault.outcome import Outcome
 from kbgit.vault.publish import back_up, begin, rebased, write
 from kbgit.vault.workspace import Workspace
 from kbgit.wiki import clock, ledger
-from kbgit.wiki.change import Change, Item, page_changes, summarize
+from kbgit.wiki.change import Change, Item, numbered_items, page_changes, summarize
 from kbgit.wiki.compare import PageDiff
+from kbgit.wiki.decoding import decode
 from kbgit.wiki.evidence import cited_ids
-from kbgit.wiki.frontmatter import decode
 from kbgit.wiki.page import UNTRUSTED_FOLDERS, is_page, parse_page
 from kbgit.wiki.snapshot import Edits, Snapshot, memory_snapshot
 from kbgit.wiki.writing import set_meta
@@ -29,9 +29,21 @@ from kbgit.wiki.writing import set_meta
 
 @dataclass(frozen=True)
 class ProposedItem:
-    number: int
+    number: int  # it stays the same when other items are accepted or rejected
     reason: str
     pages: tuple[PageDiff, ...]
+    overlaps: bool = False  # whether later commits changed the same statements
+
+
+@dataclass(frozen=True)
+class ItemEffect:
+    """What one item would do: it turns `paths` from `before` into `after`."""
+
+    number: int
+    reason: str
+    before: Snapshot
+    after: Snapshot
+    paths: tuple[str, ...]
 
 
 @dataclass(frozen=True)
@@ -167,15 +179,19 @@ def _on_top_of(ws: Workspace, head: Snapshot, change: Change) -> Change:
 
 
 def _items(change: Change) -> tuple[Item, ...]:
-    return change.items or (Item(change.reason.partition("\n")[0], tuple(change.edits)),)
+    """Return a proposal's items with their numbers. One that lists none is a single item."""
+    whole = Item(change.reason.partition("\n")[0], tuple(change.edits))
+    return numbered_items(change.items or [whole])
 
 
 def _split(change: Change, numbers: Sequence[int]) -> tuple[Change, Change | None]:
-    """The chosen items, and the others if there are any."""
+    """Return the chosen items, and the others if there are any."""
     items = _items(change)
-    if wrong := [number for number in numbers if not 1 <= number <= len(items)]:
-        raise UsageError(f"there is no item {wrong[0]}", f"choose from 1 to {len(items)}")
-    left = tuple(item for n, item in enumerate(items, 1) if numbers and n not in numbers)
+    waiting_numbers = [item.number for item in items]
+    if wrong := [number for number in numbers if number not in waiting_numbers]:
+        choices = ", ".join(map(str, waiting_numbers))
+        raise UsageError(f"no item {wrong[0]} is waiting", f"choose from {choices}")
+    left = tuple(item for item in items if numbers and item.number not in numbers)
     if not left:
         return change, None
     chosen = tuple(item for item in items if item not in left)
@@ -212,18 +228,33 @@ def _leave(ws: Workspace, proposal: Proposal, rest: Change | None, before: str) 
     back_up(ws)
 
 
-def _diffs(base: Snapshot, change: Change) -> Iterator[tuple[str, Iterable[PageDiff]]]:
-    """Each item's reason, and what that item changes."""
+def item_effects(base: Snapshot, change: Change) -> Iterator[ItemEffect]:
+    """Yield what each item of a proposal does to `base`, the snapshot that it was made from."""
+    items = list(_items(change))
     if steps := steps_of(change):
+        numbers = {item.key: item.number for item in items}
         for each in apply_steps(base, steps)[1]:
-            sides = memory_snapshot(each.before), memory_snapshot(each.after)
-            yield each.step.reason, screened_comparison(*sides, each.paths)
+            before, after = memory_snapshot(each.before), memory_snapshot(each.after)
+            yield ItemEffect(numbers[each.step.key], each.step.reason, before, after, each.paths)
         return
-    items, after = list(_items(change)), base.with_edits(change.edits)
     # Whatever no item claims goes with the first, and must be seen too.
     unclaimed = set(change.edits).difference(*(item.paths for item in items))
     items[0] = replace(items[0], paths=(*items[0].paths, *unclaimed))
-    yield from ((item.reason, screened_comparison(base, after, item.paths)) for item in items)
+    after = base.with_edits(change.edits)
+    for item in items:
+        yield ItemEffect(item.number, item.reason, base, after, item.paths)
+
+
+def outdated_items(ws: Workspace, change: Change) -> set[int]:
+    """Return the numbers of the items that `accept` would refuse, because of later commits."""
+    head, items = ws.head(), _items(change)
+    if steps := steps_of(change):
+        keys = {step.key for step in steps if not still_holds(head, step)}
+        return {item.number for item in items if item.key in keys}
+    if not _on_top_of(ws, head, change).approval:
+        return set()
+    alone = {item.number: _split(change, [item.number])[0] for item in items}
+    return {number for number, part in alone.items() if _on_top_of(ws, head, part).approval}
 
 
 def _pending(ws: Workspace, proposal: Proposal) -> Pending:
@@ -231,6 +262,7 @@ def _pending(ws: Workspace, proposal: Proposal) -> Pending:
     base = ws.store.snapshot(change.base)
     after = base.with_edits(change.edits)
     subject, _, details = change.reason.partition("\n")
+    outdated = outdated_items(ws, change)
     return Pending(
         id=proposal.id,
         op=change.op,
@@ -240,8 +272,13 @@ def _pending(ws: Workspace, proposal: Proposal) -> Pending:
         date=datetime.fromtimestamp(proposal.time, UTC).astimezone().isoformat(),
         summary=summarize(page_changes(base, after, change.edits)),
         items=tuple(
-            ProposedItem(number, reason, tuple(diffs))
-            for number, (reason, diffs) in enumerate(_diffs(base, change), 1)
+            ProposedItem(
+                effect.number,
+                effect.reason,
+                tuple(screened_comparison(effect.before, effect.after, effect.paths)),
+                overlaps=effect.number in outdated,
+            )
+            for effect in item_effects(base, change)
         ),
-        overlaps=bool(_on_top_of(ws, ws.head(), change).approval),
+        overlaps=bool(outdated),
     )

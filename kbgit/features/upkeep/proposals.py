@@ -15,7 +15,7 @@ from kbgit.vault.outcome import Outcome
 from kbgit.vault.publish import back_up, write
 from kbgit.vault.workspace import Workspace
 from kbgit.wiki import ledger
-from kbgit.wiki.change import Change, Item
+from kbgit.wiki.change import Change, Item, numbered_items
 from kbgit.wiki.refs import anchors_by_ref, parse_refs
 from kbgit.wiki.snapshot import Edits, Snapshot
 
@@ -78,11 +78,17 @@ def with_steps(
     edits, applied = planned(ws, base, steps)
     subject, *details = change.reason.split("\n")
     health = [row for row in details if row.startswith("Health")]
-    items = tuple(Item(a.step.reason, a.paths, a.step.key) for a in applied)
-    # A commit's message quotes no page, so that forgetting a page leaves none of its text.
-    rows = (
-        [f"- {item.reason}" for item in items] if to_commit else describe_losses(numbered(applied))
+    # Steps that are left over from a proposal keep the numbers that they had in it.
+    numbers = {item.key: item.number for item in change.items}
+    items = tuple(
+        Item(a.step.reason, a.paths, a.step.key, numbers.get(a.step.key, 0)) for a in applied
     )
+    # A commit's message quotes no page, so that forgetting a page leaves none of its text.
+    if to_commit:
+        rows = [f"- {item.reason}" for item in items]
+    else:
+        pairs = zip(numbered(applied), numbered_items(items), strict=True)
+        rows = describe_losses([replace(upkeep, number=item.number) for upkeep, item in pairs])
     return replace(
         change,
         reason="\n".join([subject, "", *health, *rows]),

@@ -1,3 +1,5 @@
+from kbgit.features.upkeep.proposals import propose as propose_steps
+from kbgit.features.upkeep.steps import MERGE, Step
 from kbgit.vault.publish import publish
 from kbgit.wiki import ledger
 from kbgit.wiki.change import Change, Item
@@ -55,3 +57,36 @@ def test_a_proposal_is_rechecked_when_its_base_has_moved(ws, kb):
 
 def test_with_nothing_pending_accept_says_so(ws, kb):
     assert (kb("review").code, kb("review", "accept").code) == (0, 1)
+
+
+def waiting_items(kb):
+    [proposal] = kb("review", "--json").json["proposals"]
+    return {item["number"]: item["reason"] for item in proposal["items"]}
+
+
+def test_items_keep_their_numbers_when_others_are_settled(ws, kb):
+    edits = {f"wiki/{name}.md": page(name) for name in "abcd"}
+    items = tuple(Item(path, (path,)) for path in edits)
+    publish(ws, Change("refresh", "Add", ws.store.head(), edits, approval="why", items=items))
+    assert kb("review", "accept", "--item", "1").code == 0
+    assert kb("review", "reject", "--item", "3").code == 0
+    assert waiting_items(kb) == {2: "wiki/b.md", 4: "wiki/d.md"}
+    again = kb("review", "accept", "--item", "1")
+    assert again.code != 0 and "choose from 2, 4" in again.err
+    assert kb("review", "accept", "--item", "4").code == 0
+    assert ws.head().page_paths() == ["wiki/a.md", "wiki/d.md"]
+
+
+def test_upkeep_steps_keep_their_numbers_and_say_when_they_are_out_of_date(ws, kb):
+    pages = {f"wiki/{n}{side}.md": page(f"{n}{side}", f"Fact {n}.") for n in "abc" for side in "12"}
+    commit_files(ws, pages)
+    steps = [Step(MERGE, (f"wiki/{n}1.md", f"wiki/{n}2.md"), f"Merge {n}", n) for n in "abc"]
+    change = Change("reorganize", "Tidy", ws.store.head(), {})
+    propose_steps(ws, change, ws.head(), steps, accept=False, dry_run=False)
+    assert kb("review", "accept", "--item", "1").code == 0
+    assert waiting_items(kb) == {2: "Merge b", 3: "Merge c"}
+    commit_files(ws, {"wiki/b1.md": page("b1", "Another fact entirely.")})
+    listing = kb("review").out
+    assert " 2. Merge b (out of date)\n" in listing and " 3. Merge c\n" in listing
+    assert kb("review", "accept", "--item", "3").code == 0
+    assert "wiki/c1.md" not in ws.head()
