@@ -92,7 +92,7 @@ def in_browser(browser: Browser, index: Path) -> list[object]:
     page = browser.new_page(viewport={"width": 1440, "height": 900})
     page.set_default_timeout(0)
     started = time.perf_counter()
-    page.goto(index.as_uri())
+    page.goto(f"{index.as_uri()}#/graph")
     page.evaluate(_PAINTED)
     opening = time.perf_counter() - started
     whole = frame_rate(page)

@@ -8,6 +8,7 @@ from pathlib import Path
 import pytest
 from hypothesis import HealthCheck, settings
 
+from tests.support.isolation import isolate
 from tests.support.running import run_in_process, run_process
 from tests.support.vaults import make_project, make_workspace
 
@@ -46,24 +47,7 @@ def programs(tmp_path_factory):
 @pytest.fixture(autouse=True)
 def home(tmp_path_factory, monkeypatch, programs):
     folder = tmp_path_factory.mktemp("home")
-    for name in list(os.environ):
-        if not name.startswith(("KB_TEST_", "PYTEST_")):
-            monkeypatch.delenv(name)
-    clean = {
-        "HOME": str(folder),
-        "PATH": str(programs),
-        "LANG": "C.UTF-8",
-        "GIT_CONFIG_NOSYSTEM": "1",
-        "HF_HUB_OFFLINE": "1",
-        "KB_EMBEDDER": "off",
-        "KB_NO_WORKER": "1",
-    }
-    for name, value in clean.items():
-        monkeypatch.setenv(name, value)
-    (folder / ".gitconfig").write_text(
-        "[user]\n\tname = Test\n\temail = test@example.com\n[init]\n\tdefaultBranch = main\n"
-    )
-    monkeypatch.chdir(folder)
+    isolate(monkeypatch, folder, programs)
     return folder
 
 

@@ -7,6 +7,7 @@ from typing import Annotated
 import typer
 
 from kbgit.cli.invocation import Invocation
+from kbgit.cli.progress import progress_bars
 from kbgit.wiki.change import counted
 
 
@@ -32,7 +33,9 @@ def command(
     from kbgit.features.site.run import view
 
     names_personal = bool(ctx.vault_path) and ctx.workspace.is_personal
-    site = view(ctx.workspace, out, sources=sources, personal=personal or names_personal)
+    personal = personal or names_personal
+    with progress_bars(ctx) as on_step:
+        site = view(ctx.workspace, out, sources=sources, personal=personal, on_step=on_step)
     ctx.emit(
         site,
         f"Wrote {counted(site.pages, 'page')} and {counted(site.commits, 'commit')} "
@@ -46,7 +49,7 @@ def command(
 
 
 def _open(address: str) -> bool:
-    """Browsers write to the standard output that they inherit, which holds kb's result."""
+    """Open a browser, and return True if one started. It must not write to kb's output."""
     sys.stdout.flush()
     saved = os.dup(1)
     try:
@@ -59,6 +62,6 @@ def _open(address: str) -> bool:
 
 
 def _has_browser() -> bool:
-    """With no screen, Python would start a text browser, which cannot run the site."""
+    """Return False where Python would start a text browser, which cannot run the site."""
     named = any(map(os.environ.get, ("BROWSER", "DISPLAY", "WAYLAND_DISPLAY")))
     return named or sys.platform in ("darwin", "win32")

@@ -3,8 +3,10 @@
 import hashlib
 import json
 from collections.abc import Iterable, Iterator, Mapping
-from itertools import count, islice
+from itertools import islice
 from pathlib import Path
+
+from kbgit.features.site.scripts import join_modules
 
 INDEX = "index.html"
 _STATIC = Path(__file__).with_name("static")
@@ -18,25 +20,34 @@ def bundle(
     words: object,
     images: Mapping[str, bytes],
 ) -> dict[str, bytes]:
-    """`images` may fill as the lists are read."""
-    files = dict([_script("index", {**index, "part": _PART}), _script("words", words)])
+    """Return the contents of each file of the site, by its path.
+
+    Each of `lists` is split into parts. `images` is read last, since reading the lists fills it.
+    """
+    files = {
+        # This one loads first, and makes the map that every data file adds its value to.
+        "data/index.js": b"const kbData = new Map();\n" + _data("index", {**index, "part": _PART}),
+        "data/words.js": _data("words", words),
+    }
     for name, items in lists.items():
-        files.update(_parts(name, iter(items)))
-    for asset in sorted((*_STATIC.glob("*.js"), *_STATIC.glob("*.css"))):
-        files[f"assets/{asset.name}"] = asset.read_bytes()
+        for number, part in enumerate(_parts(iter(items))):
+            files[f"data/{name}-{number}.js"] = _data(f"{name}-{number}", part)
+    modules = {path.name: path.read_text("utf-8") for path in sorted(_STATIC.glob("*.js"))}
+    files["assets/site.js"] = join_modules(modules).encode()
+    for sheet in sorted(_STATIC.glob("*.css")):
+        files[f"assets/{sheet.name}"] = sheet.read_bytes()
     # A host's cache must not mix the files of two builds.
     digests = (hashlib.sha256(data).digest() for data in files.values())
     build = hashlib.sha256(b"".join(digests)).hexdigest()[:12].encode()
     return {**files, **images, INDEX: (_STATIC / INDEX).read_bytes().replace(b"__BUILD__", build)}
 
 
-def _parts(name: str, items: Iterator[object]) -> Iterator[tuple[str, bytes]]:
-    for number in count():
-        if not (part := list(islice(items, _PART))):
-            return
-        yield _script(f"{name}-{number}", part)
+def _parts(items: Iterator[object]) -> Iterator[list[object]]:
+    while part := list(islice(items, _PART)):
+        yield part
 
 
-def _script(name: str, value: object) -> tuple[str, bytes]:
+def _data(name: str, value: object) -> bytes:
+    """Return a script that hands `value` to static/parts.js."""
     text = json.dumps(value, ensure_ascii=False, separators=(",", ":")).replace("<", "\\u003c")
-    return f"data/{name}.js", f'Parts.receive("{name}",{text});\n'.encode("utf-8", "replace")
+    return f'kbData.set("{name}",{text});\n'.encode("utf-8", "replace")

@@ -1,14 +1,13 @@
-"""Commits and proposals, with their differences by word."""
+"""Commits, and the differences that they made to pages, word by word."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import replace
-from typing import Any
+from typing import NamedTuple
 
-from kbgit.features.site.pack_pages import Shelf
-from kbgit.features.site.screen import Screen
-from kbgit.features.site.timeline import Step, Timeline
+from kbgit.features.site.masking import Masker
+from kbgit.features.site.records import Record, without_empty_values
+from kbgit.features.site.timeline import Node, Step, Timeline
+from kbgit.features.site.vault_reader import VaultReader
 from kbgit.store.history import FileChange
-from kbgit.store.proposals import Proposal, list_proposals
 from kbgit.wiki.change import ADDED, CHANGED, REMOVED, PageChange, counted, summarize
 from kbgit.wiki.compare import compare
 from kbgit.wiki.evidence import strip_citations
@@ -16,14 +15,14 @@ from kbgit.wiki.ledger import CONSUMED, LEDGER
 from kbgit.wiki.page import UNTRUSTED_FOLDERS, Page, is_page
 from kbgit.wiki.snapshot import memory_snapshot
 
-# Every version of every page would make the site many times the size of the vault.
-DIFFS_A_COMMIT = 40
-DIFFS_IN_ALL = 5_000
+# Comparing every version of every page would be slow in an old vault. Added and removed pages
+# need no comparing, so they do not count.
+MOST_EDITS = 5_000
 _LONGEST_SPAN = 20_000
 _LISTED_FILES = 40
 
 # Commands whose subjects never quote a source. Any other's is rewritten, a future one's too.
-_OWN_WORDS = frozenset(
+_OPS_THAT_QUOTE_NO_SOURCE = frozenset(
     "init commit merge remember verify refresh lint mv rm flag pack pull reorganize dream".split()
 )
 _PLAIN_SUBJECTS = {
@@ -35,139 +34,133 @@ _PLAIN_SUBJECTS = {
 }
 _VERBS = {ADDED: "Add", CHANGED: "Update", REMOVED: "Remove"}
 
-Record = dict[str, Any]
+# A run of changed lines, as pairs of a kind ("+", "-" or "=") and its text.
+Hunk = list[tuple[str, str]]
 
 
-def commit(timeline: Timeline, step: Step) -> Record:
-    revision, screen = step.revision, step.shelf.screen
-    shown = [(node, file) for node, file in step.changes if node in timeline.numbers]
-    pages = [(_kind(file), node.page) for node, file in shown if is_page(file.path)]
+class ChangedPage(NamedTuple):
+    kind: str  # ADDED, CHANGED or REMOVED
+    page: Page
+
+
+def commit_record(timeline: Timeline, step: Step) -> Record:
+    """Return what the site lists of a commit. Its differences are loaded separately."""
+    revision, masker = step.revision, step.vault.masker
+    shown = _shown_changes(timeline, step)
+    pages = [ChangedPage(_kind(file), node.page) for node, file in shown if is_page(file.path)]
     paths = [file.path for file in revision.files]
-    is_open = len(shown) == len(step.changes) and _may_quote(
-        screen, revision.op, [*paths, *revision.sources]
+    hides_a_page = len(shown) < len(step.changes)
+    if hides_a_page or not may_show_message(masker, revision.op, [*paths, *revision.sources]):
+        subject = subject_from_titles(revision.op, pages)
+    else:
+        subject = masker.text(revision.subject)
+    return without_empty_values(
+        {
+            "id": revision.id,
+            "date": revision.date,
+            "op": masker.text(revision.op),
+            "author": masker.text(revision.author),
+            "subject": subject,
+            "summary": summary_of(pages),
+            "model": masker.text(revision.model),
+            "cost": revision.cost,
+            "personal": bool(step.vault.prefix),
+            "changes": [[timeline.numbers[node], _kind(file)] for node, file in shown],
+            **other_files(masker, paths),
+        }
     )
-    found = {
-        "id": revision.id[:7],
-        "date": revision.date,
-        "op": screen.text(revision.op),
-        "author": screen.text(revision.author),
-        "subject": screen.text(revision.subject) if is_open else _describe(revision.op, pages),
-        "summary": _summary(pages),
-        "model": screen.text(revision.model),
-        "cost": revision.cost,
-        "personal": bool(step.shelf.prefix),
-        "changes": [[timeline.numbers[node], _kind(file)] for node, file in shown],
-        **_other_files(screen, paths),
-    }
-    return {key: value for key, value in found.items() if value}
 
 
-def diffs(timeline: Timeline) -> list[list[Record]]:
-    """For each step, those of its first changes. The oldest steps may have none."""
-    found, left = [], DIFFS_IN_ALL
-    for step in reversed(timeline.steps):
-        files = [file for node, file in step.changes if node in timeline.numbers]
-        files = files[: min(left, DIFFS_A_COMMIT)]
-        left -= len(files)
-        found.append([_commit_diff(step.shelf, file) for file in files])
-    return found[::-1]
+def commit_diffs(timeline: Timeline) -> Iterator[list[Record]]:
+    """Yield for each step a diff for each page that it changed. The oldest edits get empty ones."""
+    files = [[file for _, file in _shown_changes(timeline, step)] for step in timeline.steps]
+    edits_left = sum(_kind(file) == CHANGED for changed in files for file in changed)
+    for step, changed in zip(timeline.steps, files, strict=True):
+        diffs: list[Record] = []
+        for file in changed:
+            is_edit = _kind(file) == CHANGED
+            if is_edit and edits_left > MOST_EDITS:
+                edits_left -= 1
+                diffs.append({})
+            else:
+                diffs.append(_file_diff(step.vault, file))
+        yield diffs
 
 
-def proposals(timeline: Timeline, shelf: Shelf) -> Iterator[Record]:
-    return (_proposal(timeline, shelf, waiting) for waiting in list_proposals(shelf.store))
-
-
-def _proposal(timeline: Timeline, shelf: Shelf, proposal: Proposal) -> Record:
-    change, base = proposal.change, shelf.store.snapshot(proposal.change.base)
-    screen = shelf.screen.knowing(change.edits)
-    pages, listed = [], []
-    for path in filter(is_page, sorted(change.edits)):
-        old, new = (
-            None if data is None else screen.page(path, data)
-            for data in (base.read(path), change.edits[path])
-        )
-        if page := new or old:
-            kind = ADDED if not old else CHANGED if new else REMOVED
-            pages.append((kind, page))
-            listed.append(
-                {
-                    "page": timeline.find(shelf, path, ""),
-                    "title": page.title,
-                    "type": page.type,
-                    "kind": kind,
-                    "hunks": _hunks(old, new),
-                }
-            )
-    is_open = _may_quote(screen, change.op, [*change.edits, *change.sources])
-    subject = change.reason.partition("\n")[0]
-    return {
-        "id": proposal.id,
-        "time": proposal.time,
-        "op": screen.text(change.op),
-        "subject": screen.text(subject) if is_open else _describe(change.op, pages),
-        "summary": _summary(pages),
-        "approval": screen.text(change.approval),
-        "reasons": [screen.text(item.reason) for item in change.items if is_open],
-        "pages": listed,
-        **_other_files(screen, change.edits),
-    }
-
-
-def _may_quote(screen: Screen, op: str, paths: Iterable[str]) -> bool:
-    """Whether the message of a change to `paths` can be shown as it was written."""
+def may_show_message(masker: Masker, op: str, paths: Iterable[str]) -> bool:
+    """Return True if the message of a change to `paths` can be shown as it was written."""
     from_a_source = any(path.startswith((*UNTRUSTED_FOLDERS, CONSUMED)) for path in paths)
-    return screen.sources or (op in _OWN_WORDS and not from_a_source)
+    return masker.shows_sources or (op in _OPS_THAT_QUOTE_NO_SOURCE and not from_a_source)
 
 
-def _describe(op: str, pages: Sequence[tuple[str, Page]]) -> str:
-    """A subject made of page titles alone."""
+def subject_from_titles(op: str, pages: Sequence[ChangedPage]) -> str:
+    """Return a subject that quotes only a page's title, for a message that cannot be shown."""
     if not pages:
         return _PLAIN_SUBJECTS.get(op, "Update the vault")
-    kind, page = min(pages, key=lambda pair: pair[0] != ADDED)
-    more = f" and {counted(len(pages) - 1, 'more page')}" if len(pages) > 1 else ""
-    return f"{_VERBS[kind]} “{page.title[:120]}”{more}"
+    added = [changed for changed in pages if changed.kind == ADDED]
+    first = (added or pages)[0]
+    subject = f"{_VERBS[first.kind]} “{first.page.title[:120]}”"
+    if len(pages) > 1:
+        subject += f" and {counted(len(pages) - 1, 'more page')}"
+    return subject
 
 
-def _summary(pages: Iterable[tuple[str, Page]]) -> str:
+def summary_of(pages: Iterable[ChangedPage]) -> str:
+    """Return a count of the changes, such as "+2 decisions, ~1 pattern"."""
     return summarize(PageChange(page.path, kind, page.type or "page") for kind, page in pages)
 
 
-def _other_files(screen: Screen, paths: Iterable[str]) -> Record:
-    others = [p for p in sorted(paths) if not p.startswith(LEDGER) and not screen.shows(p)]
-    named = [path for path in others if not screen.withholds(path)]
+def other_files(masker: Masker, paths: Iterable[str]) -> Record:
+    """Return the names of those `paths` that have no page in the site, and how many are hidden."""
+    others = [p for p in sorted(paths) if not p.startswith(LEDGER) and not masker.shows(p)]
+    named = [path for path in others if not masker.withholds(path)]
     return {
-        "files": list(map(screen.text, named[:_LISTED_FILES])),
+        "files": [masker.text(path) for path in named[:_LISTED_FILES]],
         "moreFiles": max(len(named) - _LISTED_FILES, 0),
         "withheld": len(others) - len(named),
     }
 
 
-def _kind(file: FileChange) -> str:
-    return ADDED if not file.old_blob else CHANGED if file.blob else REMOVED
+def kind_of_change(existed: bool, exists: bool) -> str:
+    if not existed:
+        return ADDED
+    return CHANGED if exists else REMOVED
 
 
-def _commit_diff(shelf: Shelf, file: FileChange) -> Record:
-    old = shelf.page(file.old_path, file.old_blob) if file.old_blob else None
-    new = shelf.page(file.path, file.blob) if file.blob else None
-    was = shelf.screen.text(file.old_path) if file.old_path != file.path else ""
-    if bool(old) != bool(new):
+def hunks_between(old: Page | None, new: Page | None) -> list[Hunk]:
+    """Return the differences between two versions of a page, either of which may be missing."""
+    if old is None or new is None:
         # A whole page reads better without its properties, and its heading gives title and type.
-        old, new = (
-            page and replace(page, text=page.body.strip() or page.title) for page in (old, new)
-        )
-    return {"hunks": _hunks(old, new), "was": was}
-
-
-def _hunks(old: Page | None, new: Page | None) -> list[list[tuple[str, str]]]:
-    before, after = (
-        memory_snapshot({"page.md": strip_citations(page.text).encode()} if page else {})
-        for page in (old, new)
-    )
+        sides = ((REMOVED, old), (ADDED, new))
+        return [[(kind, _whole_text(page))] for kind, page in sides if page]
+    before = memory_snapshot({"page.md": strip_citations(old.text).encode()})
+    after = memory_snapshot({"page.md": strip_citations(new.text).encode()})
     return [
         [(span.kind, _shortened(span.text)) for span in hunk]
         for difference in compare(before, after)
         for hunk in difference.hunks
     ]
+
+
+def _shown_changes(timeline: Timeline, step: Step) -> list[tuple[Node, FileChange]]:
+    return [(node, file) for node, file in step.changes if node in timeline.numbers]
+
+
+def _kind(file: FileChange) -> str:
+    return kind_of_change(bool(file.old_blob), bool(file.blob))
+
+
+def _file_diff(vault: VaultReader, file: FileChange) -> Record:
+    old = vault.page(file.old_path, file.old_blob) if file.old_blob else None
+    new = vault.page(file.path, file.blob) if file.blob else None
+    diff: Record = {"hunks": hunks_between(old, new)}
+    if file.old_path != file.path:
+        diff["was"] = vault.masker.text(file.old_path)
+    return diff
+
+
+def _whole_text(page: Page) -> str:
+    return _shortened(strip_citations(page.body).strip() or page.title)
 
 
 def _shortened(text: str) -> str:

@@ -45,45 +45,69 @@ _COMMENT = re.compile(r"<!--.*?(?:-->|\Z)", re.DOTALL)
 _DEEPEST = 40
 
 
-def render(body: str, locate: Locate, marks: Mapping[int, int]) -> Tree:
-    """`marks` numbers the statements by their first line, from 0."""
+def render(body: str, locate: Locate, statements: Mapping[int, int]) -> Tree:
+    """Return the tree of `body`. `statements` has each one's number by its first line, from 0."""
     text = strip_citations(body)
-    data = text.encode()
-    line_ends = list(accumulate(len(line) + 1 for line in data.split(b"\n")))
-    unmarked = dict(marks)
-    root: Tree = ["div", {}]
-    stack, names = [root], [""]
+    builder = _TreeBuilder(text.encode(), locate, statements)
     events: Any = pyromark.events_with_range(text, options=_OPTIONS)
     for event, span in events:
-        parent = stack[-1]
         if isinstance(event, str):
-            parent.append(_BREAKS.get(event, ""))
+            builder.add(_BREAKS.get(event, ""))
             continue
         ((kind, value),) = event.items()
         if kind == "Start":
-            name, details = (value, None) if isinstance(value, str) else next(iter(value.items()))
-            if len(stack) > _DEEPEST:
-                element = parent
-            else:
-                element = _element(name, details, locate)
-                parent.append(element)
-            if (len(stack) == 1 and name != "List") or names[1:] == ["List"]:
-                line = bisect_right(line_ends, span["start"])
-                if line in unmarked:
-                    element[1]["statement"] = unmarked.pop(line)
-            stack.append(element)
-            names.append(name)
+            builder.open(value, span["start"])
         elif kind == "End":
-            element, name = stack.pop(), names.pop()
-            if element is not stack[-1]:
-                _finish(name, element, stack[-1])
-                if name == "Link" and (alias := _ALIAS.fullmatch(data, span["start"], span["end"])):
-                    element[2:] = [alias[1].decode()]
-        elif isinstance(leaf := _leaf(kind, value), str) and isinstance(parent[-1], str):
-            parent[-1] += leaf
+            builder.close(span["start"], span["end"])
         else:
-            parent.append(leaf)
-    return root
+            builder.add(_leaf(kind, value))
+    return builder.root
+
+
+class _TreeBuilder:
+    """Keeps the elements that are open while the parser's events arrive."""
+
+    def __init__(self, source: bytes, locate: Locate, statements: Mapping[int, int]) -> None:
+        self.root: Tree = ["div", {}]
+        self._source = source
+        self._locate = locate
+        self._line_ends = list(accumulate(len(line) + 1 for line in source.split(b"\n")))
+        self._unmarked_statements = dict(statements)
+        self._elements = [self.root]
+        self._names: list[str] = []  # the parser's names for the open elements, without the root
+
+    def open(self, tag: Any, start: int) -> None:
+        name, details = tag, None
+        if not isinstance(tag, str):
+            ((name, details),) = tag.items()
+        element = self._elements[-1]
+        if len(self._elements) <= _DEEPEST:
+            element = _element(name, details, self._locate)
+            self._elements[-1].append(element)
+        is_top_block = not self._names and name != "List"
+        is_top_item = self._names == ["List"]
+        if is_top_block or is_top_item:
+            line = bisect_right(self._line_ends, start)
+            if line in self._unmarked_statements:
+                element[1]["statement"] = self._unmarked_statements.pop(line)
+        self._elements.append(element)
+        self._names.append(name)
+
+    def close(self, start: int, end: int) -> None:
+        element, name = self._elements.pop(), self._names.pop()
+        parent = self._elements[-1]
+        if element is parent:  # It was too deep, and was flattened.
+            return
+        _finish(name, element, parent)
+        if name == "Link" and (alias := _ALIAS.fullmatch(self._source, start, end)):
+            element[2:] = [alias[1].decode()]
+
+    def add(self, child: Tree | str) -> None:
+        parent = self._elements[-1]
+        if isinstance(child, str) and isinstance(parent[-1], str):
+            parent[-1] += child
+        else:
+            parent.append(child)
 
 
 def _element(name: str, details: Any, locate: Locate) -> Tree:

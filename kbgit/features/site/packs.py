@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
-from typing import Any
 
 from kbgit.features.packs.entries import entry_of
 from kbgit.features.packs.versions import (
@@ -12,52 +11,53 @@ from kbgit.features.packs.versions import (
     latest_versions,
     read_version,
 )
-from kbgit.features.site.pack_pages import Shelf
+from kbgit.features.site.cards import LONGEST_TEXT
+from kbgit.features.site.records import Record
 from kbgit.features.site.timeline import Timeline
-
-_LONGEST = 300
-
-Record = dict[str, Any]
+from kbgit.features.site.vault_reader import VaultReader
 
 
-def packs(timeline: Timeline, shelf: Shelf) -> Iterator[Record]:
-    """Where a pack was installed from is left out, since that may be a private address."""
-    screen, versions = shelf.screen, _versions(timeline, shelf)
-    latest = latest_versions(shelf.snapshot)
+def pack_records(timeline: Timeline, vault: VaultReader) -> Iterator[Record]:
+    """Yield the latest version of each pack, without its origin, which may be a private address."""
+    masker, versions = vault.masker, _versions(timeline, vault)
+    latest = latest_versions(vault.snapshot)
     for name in sorted(latest, key=lambda name: (name != "project", name)):
         pack = latest[name]
         yield {
-            "key": shelf.prefix + screen.text(name),
-            "name": screen.text(name),
+            "key": vault.prefix + masker.text(name),
+            "name": masker.text(name),
             "kind": pack.scope.kind,
             "number": pack.number,
-            "purpose": screen.text(pack.scope.purpose),
-            "uses": [screen.text(n) for n in (pack.scope.extends, *pack.scope.includes) if n],
-            "personal": bool(shelf.prefix),
-            "items": list(_items(timeline, shelf, pack)),
+            "purpose": masker.text(pack.scope.purpose),
+            "uses": [masker.text(n) for n in (pack.scope.extends, *pack.scope.includes) if n],
+            "personal": bool(vault.prefix),
+            "items": list(_items(timeline, vault, pack)),
             "versions": versions[name][::-1],
         }
 
 
-def _items(timeline: Timeline, shelf: Shelf, pack: Version) -> Iterator[Record]:
-    """An installed page has no place in the graph, so it brings its own line."""
+def _items(timeline: Timeline, vault: VaultReader, pack: Version) -> Iterator[Record]:
+    """Yield the pack's pages: by number, or by title if installed, as those are not in the site."""
     for path, (section, _, _) in pack.items.items():
-        item = {"section": shelf.screen.text(section)}
-        if (number := timeline.find(shelf, path, "")) is not None:
+        item = {"section": vault.masker.text(section)}
+        if (number := timeline.find(vault, path, "")) is not None:
             yield {**item, "page": number}
-        elif path.startswith(PACKS) and path in shelf.snapshot:
-            entry = entry_of(shelf.page(path, shelf.snapshot.blob_id(path)))
+        elif path.startswith(PACKS) and path in vault.snapshot:
+            entry = entry_of(vault.page(path, vault.snapshot.blob_id(path)))
             line = {"title": entry.title, "type": entry.type, "summary": entry.summary}
-            yield item | {key: text[:_LONGEST] for key, text in line.items()}
+            yield item | {key: text[:LONGEST_TEXT] for key, text in line.items()}
 
 
-def _versions(timeline: Timeline, shelf: Shelf) -> dict[str, list[tuple[int, str, str]]]:
-    """For each pack, the step, number and summary of each version."""
+def _versions(timeline: Timeline, vault: VaultReader) -> dict[str, list[tuple[int, str, str]]]:
+    """Return for each pack the step, number and summary of each version, oldest first."""
     found = defaultdict(list)
     for number, step in enumerate(timeline.steps):
-        is_own = step.shelf is shelf and len(step.revision.parents) < 2
-        for file in step.revision.files if is_own else ():
-            is_new = file.blob and VERSION_FILE.fullmatch(file.path)
-            if is_new and (made := read_version(file.path, shelf.read(file.path, file.blob))):
-                found[made.name].append((number, made.number, shelf.screen.text(made.summary)))
+        if step.vault is not vault or step.is_merge:
+            continue
+        for file in step.revision.files:
+            if not (file.blob and VERSION_FILE.fullmatch(file.path)):
+                continue
+            if version := read_version(file.path, vault.read(file.path, file.blob)):
+                summary = vault.masker.text(version.summary)
+                found[version.name].append((number, version.number, summary))
     return found

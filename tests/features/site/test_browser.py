@@ -2,24 +2,18 @@
 
 import base64
 import math
-import os
 import re
-from contextlib import ExitStack
 from itertools import combinations
+from pathlib import Path
 
 import pytest
 from playwright.sync_api import expect
 
-from benchmarks.site import chromium
 from kbgit.features.site import changes
 from kbgit.features.site.run import view
 from tests.support.anchored import CHANGED, CODE, FILE, REF, anchor_page, commit_on
 from tests.support.sites import commit_unchecked, furnish
 from tests.support.vaults import commit_files, page
-
-CHROMIUM = os.environ.get("KB_TEST_CHROMIUM")
-pytestmark = pytest.mark.skipif(not CHROMIUM, reason="set KB_TEST_CHROMIUM to a Chromium binary")
-expect.set_options(timeout=30_000)
 
 PNG = base64.b64decode(
     "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mNk+M9QDwADhgGAWjR9awAAAABJRU5ErkJggg=="
@@ -42,21 +36,12 @@ FIND_COLOUR = """async (rgb) => {
 PATTERN, DECISION = [0x2F, 0xB8, 0x86], [0x5B, 0x8D, 0xEF]
 
 
-@pytest.fixture(scope="module")
-def browser(tmp_path_factory):
-    with ExitStack() as stack:
-        with pytest.MonkeyPatch.context() as patch:
-            patch.setenv("HOME", str(tmp_path_factory.mktemp("browser")))
-            started = stack.enter_context(chromium(CHROMIUM))
-        yield started
-
-
 @pytest.fixture
 def visit(browser, ws):
     context = browser.new_context(viewport={"width": 1280, "height": 800}, offline=True)
     faults, requests, folders = [], [], []
 
-    def open_site(route="", **options):
+    def open_site(route="graph", **options):
         site = view(ws, **options)
         folders.append(site.folder.as_uri())
         tab = context.new_page()
@@ -127,13 +112,13 @@ def test_everything_is_in_reach_of_the_keyboard(ws, visit):
     press(tab, "Tab", "Enter")
     expect(tab.locator(".origin:visible")).to_contain_text("Said by: user")
 
-    press(tab, "3")
+    press(tab, "4")
     expect(tab.locator("ins:visible")).to_have_text("and delay")
     press(tab, "j")
     expect(tab.locator(".change:visible .panel")).to_have_count(3)
-    press(tab, "4")
-    expect(tab.locator("ins:visible")).to_have_text("thirty")
     press(tab, "5")
+    expect(tab.locator("ins:visible")).to_have_text("thirty")
+    press(tab, "6")
     expect(tab.locator(".readout")).to_contain_text(["5 pages", "1 stale of 1", "$0.25"])
     press(tab, "Tab", "Home")
     expect(tab.locator(".readout").first).to_contain_text("0 pages")
@@ -184,22 +169,22 @@ def test_page_text_stays_text(ws, visit):
         expect(image).to_have_js_property("naturalWidth", width)
     for text in ("one", "two", "three", "four"):
         tab.locator(".prose").get_by_text(text, exact=True).click()
-    press(tab, "3")
+    press(tab, "4")
     expect(tab.locator("h1:visible")).to_have_text(bad)
-    press(tab, "5")
+    press(tab, "6")
     expect(tab.locator(".shares").first).to_contain_text("__proto__")
     assert tab.faults == []
 
     # Even markup that did get in could not run.
-    tab.evaluate("document.body.append(el('script', {}, 'window.ran = 1'))")
+    tab.evaluate("document.body.append(kbModules['dom.js'].el('script', {}, 'window.ran = 1'))")
     assert tab.evaluate("window.ran") is None
     assert "Content Security Policy" in tab.faults.pop()
 
 
 def test_an_empty_vault_explains_itself(visit):
     tab = visit()
-    said = ("No pages yet", "No pages yet", "Create the vault", "Nothing is waiting", "No commit")
-    for key, text in zip("123456", (*said, "No pack"), strict=True):
+    said = (*["No pages yet"] * 3, "Create the vault", "Nothing is waiting", "No commit")
+    for key, text in zip("1234567", (*said, "No pack"), strict=True):
         press(tab, key, "[", "j")
         expect(tab.locator("main > :visible")).to_contain_text(text)
     tab.goto(tab.url.partition("#")[0] + "#/history/%zz")
@@ -219,19 +204,24 @@ def test_a_vault_of_many_parts_and_clusters(ws, visit):
     expect(tab.get_by_role("listbox")).to_contain_text("1 page")
     press(tab, "Enter")
     expect(tab.locator(".prose")).to_contain_text("Page 37 word259")
-    press(tab, "3")
-    expect(tab.locator(".change")).to_contain_text("only 40 pages in a commit")
-    expect(tab.locator(".change")).to_contain_text("kb diff --commit")
+    press(tab, "4")
+    expect(tab.locator(".change")).to_contain_text("Show more (160 left)")
+    for _ in range(2):
+        tab.locator(".change .more").press("Enter")
+    press(tab, "Enter")
+    expect(tab.locator("details[open] .hunk")).to_contain_text("日本語の文")
+    expect(tab.locator("details")).to_have_count(260)
 
 
 def test_the_past_is_not_coloured_by_today(ws, visit, kb, monkeypatch):
     commit_on(ws.code_root, "2024-01-01", {FILE: CODE})
     anchor_page(ws, REF)
+    commit_files(ws, {"wiki/pool.md": page("Pool", "Ten.")})
     commit_files(ws, {"wiki/pool.md": page("Pool")})
     commit_files(ws, {"wiki/pool.md": page("Pool", disputed=True)})
     kb("pack", "build", "project")
     (ws.code_root / FILE).write_text(CHANGED)
-    monkeypatch.setattr(changes, "DIFFS_IN_ALL", 1)
+    monkeypatch.setattr(changes, "MOST_EDITS", 1)
     tab = visit("graph/wiki/tokens.md")
 
     def counts():
@@ -245,11 +235,11 @@ def test_the_past_is_not_coloured_by_today(ws, visit, kb, monkeypatch):
     assert counts() == {"fresh": "1", "stale": "0", "disputed": "0", "names no code": "1"}
     expect(tab.locator(".card")).to_contain_text("At this commit: fresh")
 
-    press(tab, "3")
+    press(tab, "4")
     expect(tab.locator(".change .panel")).to_contain_text("disputed: true")
     press(tab, "j")
-    expect(tab.locator(".change")).to_contain_text("only the newest 1 page change")
-    press(tab, "6")
+    expect(tab.locator(".change")).to_contain_text("only the newest 1 edit")
+    press(tab, "7")
     expect(tab.locator("h1:visible")).to_have_text("project 1.0.0")
     tab.locator("article:visible").get_by_role("link", name="stale").click()
     expect(tab.locator(".warning:visible")).to_contain_text("has changed")
@@ -267,6 +257,19 @@ def test_neighbouring_changed_words_are_one_phrase(ws, visit):
 def test_very_many_clusters_do_not_overlap(ws, visit):
     links = {f"wiki/p{n}.md": page(f"P{n}", f"[[p{n // 4 * 4}]]") for n in range(640)}
     commit_files(ws, links)
-    clusters = visit().evaluate("Layout.of(Vault.pages).clusters.map((c) => [c.x, c.y, c.radius])")
+    layout = "kbModules['layout.js'].of(kbModules['vault.js'].pages)"
+    clusters = visit().evaluate(f"{layout}.clusters.map((c) => [c.x, c.y, c.radius])")
     assert len(clusters) == 160
     assert all(math.dist(a[:2], b[:2]) >= a[2] + b[2] for a, b in combinations(clusters, 2))
+
+
+def test_a_state_that_the_scripts_do_not_know_still_shows_as_a_doubt(ws, visit):
+    furnish(ws)
+    tab = visit("overview")
+    index = Path(ws.places.in_cache("site", "data", "index.js"))
+    index.write_bytes(index.read_bytes().replace(b'"state":"stale"', b'"state":"doubtful"'))
+    tab.reload()
+    tab.get_by_role("region", name="Needs attention").get_by_role("link", name="doubtful").click()
+    expect(tab.locator(".warning")).to_contain_text("This page is doubtful")
+    press(tab, "3")
+    expect(tab.get_by_role("checkbox", name="doubtful")).to_be_checked()

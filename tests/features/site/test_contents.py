@@ -54,7 +54,7 @@ def test_origins_agree_with_blame_across_a_merge(ws):
     built = Built(ws)
     commits = built.index["commits"]
     shown = [commits[origin["step"]]["id"] for origin in built.article("wiki/a.md")["origins"]]
-    assert shown == [statement.commit[:7] for statement in blame(ws, "a").statements]
+    assert shown == [statement.commit for statement in blame(ws, "a").statements]
     assert len(set(shown)) == 3
     assert commits[-1]["summary"] == "~1 concept"
 
@@ -158,12 +158,27 @@ def test_an_svg_is_screened_and_is_never_a_file(ws):
 
 
 def test_the_newest_diffs_are_the_ones_kept(ws, monkeypatch):
-    monkeypatch.setattr(changes, "DIFFS_IN_ALL", 1)
+    monkeypatch.setattr(changes, "MOST_EDITS", 1)
+    commit_files(ws, {"wiki/a.md": page("A", "It is green today.")})
     commit_files(ws, {"wiki/a.md": page("A", "It is red today.")})
     commit_files(ws, {"wiki/a.md": page("A", "It is blue today.")})
-    *older, (newest,) = Built(ws).part("diffs-0")
+    _, (added,), (older,), (newest,) = Built(ws).part("diffs-0")
     assert newest["hunks"] == [[["=", "It is "], ["-", "red"], ["+", "blue"], ["=", " today."]]]
-    assert not any(older)
+    assert (added["hunks"], older) == ([[["+", "It is green today."]]], {})
+
+
+def test_a_removed_page_is_not_called_merged_for_sharing_a_title(ws):
+    commit_files(ws, {"wiki/a.md": page("Retries", "One."), "wiki/b.md": page("Retries", "Two.")})
+    commit_files(ws, {"wiki/a.md": None})
+    assert "mergedInto" not in Built(ws).card("wiki/a.md")
+
+
+def test_every_stage_reports_its_progress_to_the_end(ws):
+    furnish(ws)
+    reached = {}
+    Built(ws, on_step=lambda stage, done, total: reached.update({stage: (done, total)}))
+    assert reached["Reading pages"] == reached["Writing pages"] == (5, 5)
+    assert all(done == total for done, total in reached.values())
 
 
 def test_a_vault_with_no_project_does_not_call_its_pages_fresh(ws, kb, tmp_path):
@@ -188,5 +203,5 @@ def test_damaged_pages_do_not_stop_the_site(ws):
     commit_unchecked(ws, files)
     built = Built(ws)
     assert sorted(built.paths) == sorted(files)
-    assert built.article("wiki/yaml.md")["problem"] and built.article("wiki/huge.md")["problem"]
+    assert built.card("wiki/yaml.md")["unreadable"] and built.card("wiki/huge.md")["unreadable"]
     assert built.card("wiki/utf16.md")["title"] == "Wide"

@@ -1,62 +1,103 @@
-"use strict";
-// The frame around the views. Each view is made on its first visit, and then kept.
-(() => {
-  const VIEWS = new Map([
-    ["graph", { title: "Graph", make: graphView }],
-    ["pages", { title: "Pages", make: readerView }],
-    ["history", { title: "History", make: historyView }],
-    ["proposals", { title: "Proposals", make: proposalsView }],
-    ["plots", { title: "Plots", make: plotsView }],
-    ["packs", { title: "Packs", make: packsView }],
-  ]);
-  const main = el("main");
-  const search = searchBox((matches) => VIEWS.get("graph").view?.mark?.(matches));
-  const waiting = Vault.proposals.length + disputedPages().length;
-  const keys = { "/": () => search.querySelector("input").focus() };
-  let current;
+// The entry point: the frame around the views, and the moves between them.
 
-  [...VIEWS].forEach(([name, entry], at) => {
-    const count = name === "proposals" && waiting > 0 && el("span.badge.stale", {}, `${waiting}`);
+import { el } from "./dom.js";
+import * as Format from "./format.js";
+import { graphView } from "./graph-view.js";
+import { historyView } from "./history.js";
+import * as Keys from "./keys.js";
+import { overviewView } from "./overview.js";
+import { packsView } from "./packs.js";
+import * as Place from "./place.js";
+import { plotsView } from "./plots.js";
+import { proposalsView } from "./proposals.js";
+import { readerView } from "./reader.js";
+import * as Route from "./route.js";
+import { searchBox } from "./search-box.js";
+import { searchView } from "./search-view.js";
+import * as Theme from "./theme.js";
+import * as Vault from "./vault.js";
+import * as Widgets from "./widgets.js";
+
+// A view is made on its first visit, and then kept. It is an object with an `element`, and
+// optionally `show(route, saved)`, `hide()`, `save()` and `keys`.
+const VIEWS = new Map([
+  ["overview", { title: "Overview", make: overviewView }],
+  ["pages", { title: "Pages", make: readerView }],
+  ["graph", { title: "Graph", make: graphView }],
+  ["history", { title: "History", make: historyView }],
+  ["proposals", { title: "Proposals", make: proposalsView }],
+  ["plots", { title: "Plots", make: plotsView }],
+  ["packs", { title: "Packs", make: packsView }],
+  ["search", { title: "Search", make: searchView, hasNoTab: true }],
+]);
+const main = el("main");
+const search = searchBox((matches) => VIEWS.get("graph").view?.mark?.(matches));
+const keys = { "/": () => search.querySelector("input").focus() };
+let current;
+let navigations = 0;
+
+function tabs() {
+  const waiting = Vault.proposals.length + Vault.disputed.length;
+  const entries = [...VIEWS].filter(([, entry]) => !entry.hasNoTab);
+  return entries.map(([name, entry], at) => {
+    const count = name === "proposals" && waiting > 0 && Widgets.badge("stale", `${waiting}`);
     entry.tab = el("a", { href: Route.to(name) }, entry.title, count);
     keys[at + 1] = () => entry.tab.click();
+    return entry.tab;
   });
+}
 
-  function navigate() {
-    const route = Route.current();
-    const name = VIEWS.has(route.view) ? route.view : "graph";
-    const entry = VIEWS.get(name);
-    if (!entry.view) main.append((entry.view = entry.make()).element);
-    if (current !== entry.view) current?.hide?.();
-    for (const other of VIEWS.values()) {
-      other.tab.ariaCurrent = other === entry ? "page" : null;
-      if (other.view) other.view.element.hidden = other !== entry;
-    }
-    current = entry.view;
-    document.body.dataset.view = name;
-    document.title = `${Vault.byPath.get(route.key)?.title ?? entry.title} · ${Vault.name}`;
-    current.show?.(route);
-  }
-
-  const made = `Made by kb view on ${Format.moment(Date.parse(Vault.built))}`;
-  const header = el("header.top", {}, [
-    el(
-      "a.brand",
-      { href: Route.to("graph"), title: made },
-      Widgets.logo(),
-      el("span", {}, Vault.name),
-    ),
-    el(
-      "nav",
-      { "aria-label": "Views" },
-      [...VIEWS.values()].map((entry) => entry.tab),
-    ),
-    el("span.built.soft", { title: made }, `as of ${Format.day(Date.parse(Vault.built))}`),
+function header() {
+  const built = Date.parse(Vault.built);
+  const title = `Made by kb view on ${Format.moment(built)}`;
+  const brand = [Widgets.logo(), el("span", {}, Vault.name)];
+  return el("header.top", {}, [
+    el("a.brand", { href: Route.to("overview"), title }, brand),
+    el("nav", { "aria-label": "Views" }, tabs()),
+    el("span.built.soft", { title }, `as of ${Format.day(built)}`),
     search,
     Widgets.iconButton("keys", "Keyboard shortcuts", Keys.help),
     Widgets.iconButton("theme", "Light or dark", Theme.toggle),
   ]);
-  document.body.append(header, main, Keys.sheet);
-  Keys.listen(() => ({ ...keys, ...current.keys }));
-  addEventListener("hashchange", navigate);
-  navigate();
-})();
+}
+
+function switchTo(entry) {
+  if (!entry.view) {
+    entry.view = entry.make();
+    main.append(entry.view.element);
+  }
+  if (current !== entry.view) current?.hide?.();
+  for (const other of VIEWS.values()) {
+    if (other.tab) other.tab.ariaCurrent = other === entry ? "page" : null;
+    if (other.view) other.view.element.hidden = other !== entry;
+  }
+  current = entry.view;
+}
+
+// Show the view that the address names. After Back or a reload, put the reader where they were.
+async function navigate() {
+  const navigation = ++navigations;
+  Place.leave();
+  const place = Place.arrive();
+  const route = Route.current();
+  const name = VIEWS.has(route.view) ? route.view : "overview";
+  const entry = VIEWS.get(name);
+  switchTo(entry);
+  document.body.dataset.view = name;
+  document.title = `${Vault.findPage(route.key)?.title ?? entry.title} · ${Vault.name}`;
+  await current.show?.(route, place?.view);
+  if (navigation === navigations) Place.settle(current, place);
+}
+
+// A link to the present address fires no event, but should still lead to what it names.
+function focusIfAlreadyOpen({ target }) {
+  if (target.closest("a")?.href !== location.href) return;
+  current.element.querySelector(".detail, .card")?.focus();
+}
+
+document.body.append(header(), main, Keys.sheet);
+Keys.listen(() => ({ ...keys, ...current.keys }));
+addEventListener("click", focusIfAlreadyOpen);
+addEventListener("hashchange", navigate);
+addEventListener("pagehide", Place.save);
+navigate();

@@ -1,7 +1,10 @@
-"use strict";
 // A plot of values over time, as steps or bars. The pointer or the arrow keys read off a value.
 // `points` are {time, value, text}, oldest first.
-function chart({ label, points, colour, format, bars = false, whole = true }) {
+
+import { clamp, el, fill, grouped, svg } from "./dom.js";
+import * as Format from "./format.js";
+
+export function chart({ label, points, colour, format, bars = false, whole = true }) {
   const BOX = { height: 190, left: 48, right: 14, top: 10, bottom: 26 };
   const readout = el("p.readout", { "aria-live": "polite" });
   const canvas = el("div.plot", { tabindex: 0, role: "group", "aria-label": label });
@@ -17,10 +20,16 @@ function chart({ label, points, colour, format, bars = false, whole = true }) {
     return whole ? Math.max(step, 1) : step;
   }
 
+  function dateFormat() {
+    if (days > 300) return Format.month;
+    return days >= 1 || bars ? Format.shortDay : Format.clock;
+  }
+
   function draw(width) {
     const inner = width - BOX.left - BOX.right;
     const bar = bars ? clamp((0.7 * inner) / (days + 1), 1.5, 28) : 0;
-    const share = (time) => (end > start ? (time - start) / (end - start) : bars ? 0.5 : 1);
+    const onlyPlace = bars ? 0.5 : 1;
+    const share = (time) => (end > start ? (time - start) / (end - start) : onlyPlace);
     x = (time) => BOX.left + bar / 2 + (inner - bar) * share(time);
     const grid = [0, 1, 2, 3, 4].map((row) => [
       svg("line.grid", {
@@ -35,11 +44,11 @@ function chart({ label, points, colour, format, bars = false, whole = true }) {
         format(row * tick),
       ),
     ]);
-    const when = days > 300 ? Format.month : days >= 1 || bars ? Format.shortDay : Format.clock;
     const times = [0, 1, 2, 3].map((part) => start + ((end - start) * part) / 3);
-    const dates = [...grouped(times, when)].map(([text, [time]]) => {
-      const anchor =
-        end > start && time === start ? "start" : share(time) > 0.99 ? "end" : "middle";
+    const dates = [...grouped(times, dateFormat())].map(([text, [time]]) => {
+      let anchor = "middle";
+      if (share(time) === 0) anchor = "start";
+      if (share(time) > 0.99) anchor = "end";
       return svg("text", { x: x(time), y: BOX.height - 6, "text-anchor": anchor }, text);
     });
     marker = svg("circle.marker", { r: 4, stroke: colour });
@@ -75,7 +84,8 @@ function chart({ label, points, colour, format, bars = false, whole = true }) {
   function choose(at) {
     chosen = clamp(at, 0, points.length - 1);
     const { time, value, text } = points[chosen];
-    dress(marker, [], { cx: x(time), cy: y(value) }, []);
+    marker.setAttribute("cx", x(time));
+    marker.setAttribute("cy", y(value));
     fill(readout, el("strong", {}, text), ` · ${Format.day(time)}`);
   }
 

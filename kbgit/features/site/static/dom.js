@@ -1,19 +1,18 @@
-"use strict";
 // Builds elements. Strings become text nodes, and nothing in the site parses HTML.
 
 // `el("a.chip", { href, onclick, style: {...} }, ...children)`. Empty values are skipped.
-function el(name, attributes, ...children) {
+export function el(name, attributes, ...children) {
   const [tag, ...classes] = name.split(".");
-  return dress(document.createElement(tag), classes, attributes, children);
+  return configure(document.createElement(tag), classes, attributes, children);
 }
 
-function svg(name, attributes, ...children) {
+export function svg(name, attributes, ...children) {
   const [tag, ...classes] = name.split(".");
   const element = document.createElementNS("http://www.w3.org/2000/svg", tag);
-  return dress(element, classes, attributes, children);
+  return configure(element, classes, attributes, children);
 }
 
-function dress(element, classes, attributes, children) {
+function configure(element, classes, attributes, children) {
   element.classList.add(...classes.filter(Boolean));
   for (const [key, value] of Object.entries(attributes ?? {})) {
     if (value === undefined || value === null || value === false) continue;
@@ -24,16 +23,16 @@ function dress(element, classes, attributes, children) {
   return fill(element, children);
 }
 
-function fill(element, ...children) {
+export function fill(element, ...children) {
   element.replaceChildren();
   for (const child of children.flat(Infinity)) if (child) element.append(child);
   return element;
 }
 
-const clamp = (value, low, high) => Math.min(Math.max(value, low), high);
+export const clamp = (value, low, high) => Math.min(Math.max(value, low), high);
 
 // A Map from each key to its items, in order of first appearance.
-function grouped(items, keyOf) {
+export function grouped(items, keyOf) {
   const groups = new Map();
   for (const item of items) {
     const key = keyOf(item);
@@ -43,4 +42,4 @@ function grouped(items, keyOf) {
   return groups;
 }
 
-const largestFirst = (groups) => [...groups].sort((a, b) => b[1].length - a[1].length);
+export const largestFirst = (groups) => [...groups].sort((a, b) => b[1].length - a[1].length);

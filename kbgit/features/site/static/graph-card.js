@@ -1,7 +1,14 @@
-"use strict";
 // The selected page, beside the graph.
-function graphCard({ onclose, ondepth }) {
-  const element = el("aside.card", { "aria-label": "Selected page", hidden: true });
+
+import { el, fill } from "./dom.js";
+import { longList } from "./lists.js";
+import * as Route from "./route.js";
+import * as States from "./states.js";
+import * as Vault from "./vault.js";
+import * as Widgets from "./widgets.js";
+
+export function graphCard({ onclose, ondepth }) {
+  const element = el("aside.card", { "aria-label": "Selected page", tabindex: -1, hidden: true });
   const heading = el("div", { "aria-live": "polite" });
   const then = el("p.aside");
   const linked = el("div");
@@ -26,7 +33,7 @@ function graphCard({ onclose, ondepth }) {
   function show(page, hops, step) {
     then.hidden = !page || step === Vault.last;
     if (!then.hidden) {
-      const { label } = Palette.standing(Vault.standing(page, step));
+      const { label } = States.describe(Vault.stateAt(page, step));
       const was = Vault.holds(page.life, step) ? label : "not in the vault";
       then.textContent = `At this commit: ${was}. The rest of this card is today's.`;
     }
@@ -38,8 +45,8 @@ function graphCard({ onclose, ondepth }) {
       ...Vault.outgoing(page).map((link) => link.to),
       ...Vault.incoming(page).map((link) => link.from),
     ]);
-    const rows = Widgets.longList([...others], (other) => Widgets.pageRow(other, "", "graph"), 30);
-    open.href = Route.to("pages", page.path);
+    const rows = longList([...others], (other) => Widgets.pageRow(other, "", "graph"), 30);
+    open.href = Route.toPage(page);
     fill(heading, el("h2", {}, page.title), Widgets.badges(page), el("p.soft", {}, page.summary));
     fill(linked, others.size > 0 && Widgets.section(`Linked pages · ${others.size}`, rows));
   }

@@ -1,19 +1,29 @@
-"use strict";
 // The graph's legend, whose rows are also its filters. `onchange` gets what to alter in `view`.
-function graphFilters(view, onchange) {
+
+import { el, grouped, largestFirst } from "./dom.js";
+import * as Format from "./format.js";
+import * as Palette from "./palette.js";
+import * as States from "./states.js";
+import * as Vault from "./vault.js";
+import * as Widgets from "./widgets.js";
+
+export function graphFilters(view, onchange) {
   const rows = [];
   const colouring = Widgets.segmented(
     "Colour by",
     [
       ["type", "Type"],
-      ["standing", "Freshness"],
+      ["state", "Freshness"],
     ],
     view.colouring,
     (value) => onchange({ colouring: value }),
   );
 
-  function row(kind, hidden, name, label, colour) {
+  const hiddenOf = (kind) => (kind === "type" ? view.hiddenTypes : view.hiddenStates);
+
+  function row(kind, name, label, colour) {
     function toggle() {
+      const hidden = hiddenOf(kind);
       if (!hidden.delete(name)) hidden.add(name);
       onchange({});
     }
@@ -21,24 +31,25 @@ function graphFilters(view, onchange) {
     const mark = el("span.dot");
     const total = el("span.count");
     mark.style.setProperty("--colour", colour);
-    rows.push({ kind, hidden, name, box, mark, total });
+    rows.push({ kind, name, box, mark, total });
     return el("label.filter", {}, box, mark, el("span.grow", {}, label), total);
   }
 
   const types = largestFirst(grouped(Vault.pages, (page) => page.type)).map(([type]) =>
-    row("type", view.hiddenTypes, type, type, Palette.type(type)),
+    row("type", type, type, Palette.type(type)),
   );
   const met = new Set(
     Vault.pages.flatMap((page) =>
       [Vault.last, ...page.life, ...page.retiredAt, ...page.disputedAt]
         .concat(page.past.flatMap(([step]) => [step, Math.max(step - 1, page.life[0])]))
         .filter((step) => Vault.holds(page.life, step))
-        .map((step) => Vault.standing(page, step)),
+        .map((step) => Vault.stateAt(page, step)),
     ),
   );
-  const standings = [...Palette.STANDINGS]
-    .filter(([name]) => met.has(name))
-    .map(([name, { label, colour }]) => row("standing", view.hiddenStandings, name, label, colour));
+  const states = States.inOrder([...met]).map((name) => {
+    const { label, colour } = States.describe(name);
+    return row("state", name, label, colour);
+  });
 
   const tags = [...new Set(Vault.pages.flatMap((page) => page.tags))].sort();
   const tag = el(
@@ -51,15 +62,22 @@ function graphFilters(view, onchange) {
   const reset = el("button.more", { onclick: clear }, "Show everything");
   function clear() {
     view.hiddenTypes.clear();
-    view.hiddenStandings.clear();
+    view.hiddenStates.clear();
     onchange({ tag: "" });
   }
 
-  const freshness = Widgets.section("", standings);
+  const freshness = Widgets.section("", states);
   function when() {
     const step = Vault.checkedAt(view.step) ?? view.step;
     if (step === Vault.last) return "today";
     return step === view.step ? "at this commit" : `at commit ${Format.number(step + 1)}`;
+  }
+
+  // How the graph draws a page of this type or in this state.
+  function markOf(kind, name) {
+    if (kind === "state" && name === "retired") return "hollow";
+    if (kind === view.colouring) return "fill";
+    return kind === "state" && States.isRinged(name) ? "ring" : "none";
   }
 
   function update() {
@@ -67,20 +85,19 @@ function graphFilters(view, onchange) {
     const then = [...view.layout.places.keys()].filter((page) => Vault.holds(page.life, view.step));
     const groups = {
       type: grouped(then, (page) => page.type),
-      standing: grouped(
+      state: grouped(
         then.filter((page) => !view.hiddenTypes.has(page.type)),
-        (page) => Vault.standing(page, view.step),
+        (page) => Vault.stateAt(page, view.step),
       ),
     };
-    for (const { kind, hidden, name, box, mark, total } of rows) {
-      box.checked = !hidden.has(name);
-      const isFilled = kind === view.colouring && !(kind === "standing" && name === "retired");
-      mark.dataset.mark = isFilled ? "fill" : kind === "type" ? "none" : name;
+    for (const { kind, name, box, mark, total } of rows) {
+      box.checked = !hiddenOf(kind).has(name);
+      mark.dataset.mark = markOf(kind, name);
       total.textContent = Format.number(groups[kind].get(name)?.length ?? 0);
     }
     colouring.show(view.colouring);
     tag.value = view.tag;
-    reset.hidden = !(view.hiddenTypes.size || view.hiddenStandings.size || view.tag);
+    reset.hidden = !(view.hiddenTypes.size || view.hiddenStates.size || view.tag);
   }
 
   const element = el("aside.side.filters", { "aria-label": "Filters" }, [

@@ -1,6 +1,12 @@
-"use strict";
 // Moves through the commits, over a plot of how many pages there were.
-function graphSlider(onstep) {
+
+import { clamp, el, fill, svg } from "./dom.js";
+import * as Format from "./format.js";
+import * as Route from "./route.js";
+import * as Vault from "./vault.js";
+import * as Widgets from "./widgets.js";
+
+export function graphSlider(onstep) {
   const PLAY_MS = 20_000;
   const range = el("input", {
     type: "range",

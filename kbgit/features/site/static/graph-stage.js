@@ -1,7 +1,11 @@
-"use strict";
 // The canvas and its camera. The scene is painted with a margin beyond the window, and a gesture
 // only moves that picture, so panning costs the same for any number of pages.
-function graphStage({ onpick, onopen }) {
+
+import { clamp, el } from "./dom.js";
+import * as GraphPaint from "./graph-paint.js";
+import * as GraphScene from "./graph-scene.js";
+
+export function graphStage({ onpick, onopen }) {
   const MARGIN = 320;
   const SETTLE_MS = 140;
   const CLICK_SLACK = 4;
@@ -88,7 +92,9 @@ function graphStage({ onpick, onopen }) {
     );
     // A small graph needs room at its sides for titles.
     const [sides, ends] =
-      layout.clusters.length > 1 ? [60, 60] : [Math.min(190, size.width / 3), 130];
+      layout.clusters.length > 1
+        ? [60, 60]
+        : [Math.min(190, size.width / 4), Math.min(130, size.height / 5)];
     const across = (size.width - sides) / (xs.at(-1) - xs[0] || 1);
     const down = (size.height - ends) / (ys.at(-1) - ys[0] || 1);
     const scale = clamp(Math.min(across, down), 0.5, 190);
@@ -153,7 +159,9 @@ function graphStage({ onpick, onopen }) {
     },
     wheel(event) {
       event.preventDefault();
-      const speed = event.deltaMode ? 0.05 : event.ctrlKey ? 0.01 : 0.002;
+      let speed = 0.002;
+      if (event.ctrlKey) speed = 0.01; // A pinch on a touchpad.
+      if (event.deltaMode) speed = 0.05; // The delta is in lines, not pixels.
       zoom(Math.exp(-clamp(event.deltaY * speed, -0.5, 0.5)), ...offset(event));
     },
   };
@@ -161,12 +169,15 @@ function graphStage({ onpick, onopen }) {
     element.addEventListener(name, listener, { passive: false });
   }
   addEventListener("themechange", () => queue(true));
-  new ResizeObserver(([{ contentRect }]) => {
-    if (!contentRect.width) return;
-    size = { width: contentRect.width, height: contentRect.height };
+  new ResizeObserver(measure).observe(element);
+
+  function measure() {
+    const { width, height } = element.getBoundingClientRect();
+    if (!width) return;
+    size = { width, height };
     if (isFitted && layout) fit();
     else queue(true);
-  }).observe(element);
+  }
 
   function show(newScene, newLayout) {
     const isNew = newLayout !== layout;
@@ -184,6 +195,7 @@ function graphStage({ onpick, onopen }) {
   // Bring the page into sight, near enough to read.
   function reveal(page) {
     const place = layout.places.get(page);
+    measure();
     if (!place || (isFitted && layout.clusters.length === 1)) return;
     const [x, y] = frameWith(0).project(place);
     const isInside = x > 60 && y > 60 && x < size.width - 60 && y < size.height - 60;
@@ -199,11 +211,15 @@ function graphStage({ onpick, onopen }) {
     for (const node of scene.nodes.values()) {
       const [x, y] = [node.x - (start ?? camera).x, node.y - (start ?? camera).y];
       const [along, across] = [x * dx + y * dy, Math.abs(x * dy - y * dx)];
-      const cost = start ? (along > 0 ? along + 2 * across : Infinity) : Math.hypot(x, y);
+      if (start && along <= 0) continue;
+      const cost = start ? along + 2 * across : Math.hypot(x, y);
       if (cost < least && !node.faint) [found, least] = [node.page, cost];
     }
     return found;
   }
 
-  return { element, show, select, reveal, towards, pan, zoom, fit };
+  // Where the reader has moved the camera, or null if it still fits the graph.
+  const movedCamera = () => (isFitted ? null : camera);
+
+  return { element, show, select, reveal, towards, pan, zoom, fit, look, movedCamera };
 }

@@ -1,22 +1,29 @@
-"use strict";
 // The graph, with its filters, its card and its slider.
-function graphView() {
-  if (!Vault.pages.length) return { element: noPages() };
+
+import { clamp, el } from "./dom.js";
+import { defaultFilters, filtersFrom, graphAddress } from "./graph-address.js";
+import { graphCard } from "./graph-card.js";
+import { graphFilters } from "./graph-filters.js";
+import * as GraphScene from "./graph-scene.js";
+import { graphSlider } from "./graph-slider.js";
+import { graphStage } from "./graph-stage.js";
+import * as Layout from "./layout.js";
+import * as Route from "./route.js";
+import * as Vault from "./vault.js";
+import * as Widgets from "./widgets.js";
+
+const MOST_DEPTH = 3;
+const ADDRESS_DELAY_MS = 150;
+
+export function graphView() {
+  if (!Vault.pages.length) return { element: Widgets.noPages() };
   const whole = Layout.of(Vault.pages);
-  const view = {
-    layout: whole,
-    step: Vault.last,
-    colouring: "type",
-    hiddenTypes: new Set(Vault.pages.some((page) => page.untrusted) ? ["source"] : []),
-    hiddenStandings: new Set(),
-    tag: "",
-    matches: null,
-    middle: null,
-  };
+  const view = { ...defaultFilters(), layout: whole, matches: null, middle: null };
+  let addressTimer;
   let selected;
   let depth = 0;
 
-  const open = () => selected && location.assign(Route.to("pages", selected.path));
+  const open = () => selected && location.assign(Route.toPage(selected));
   const stage = graphStage({ onpick: (page) => (page || !depth) && select(page), onopen: open });
   const filters = graphFilters(view, change);
   const slider = graphSlider(goTo);
@@ -41,7 +48,7 @@ function graphView() {
 
   function select(page) {
     selected = page;
-    history.replaceState(null, "", Route.to("graph", page?.path));
+    updateAddress();
     if (depth) setDepth(page ? depth : 0);
     else showSelection();
   }
@@ -59,6 +66,7 @@ function graphView() {
   function change(settings) {
     Object.assign(view, settings);
     update();
+    if (!element.hidden) updateAddress();
   }
 
   function setDepth(hops) {
@@ -74,24 +82,51 @@ function graphView() {
     card.show(selected, depth, view.step);
   }
 
-  function show({ key, options }) {
-    if (options.has("at")) view.step = clamp(parseInt(options.get("at")) || 0, 0, Vault.last);
-    const page = Vault.byPath.get(key);
-    if (page) {
+  // Browsers limit how often the address may change, and the slider moves faster than that.
+  function updateAddress() {
+    clearTimeout(addressTimer);
+    const entry = history.state?.entryId;
+    addressTimer = setTimeout(() => {
+      if (history.state?.entryId === entry) Route.replace(graphAddress(view, selected, depth));
+    }, ADDRESS_DELAY_MS);
+  }
+
+  function show(route, saved) {
+    const { key, options } = saved ? Route.parse(saved.address) : route;
+    // A plain link to a page, such as a search result, keeps the filters that are set.
+    if (saved || options.toString()) {
+      Object.assign(view, filtersFrom(options));
+      depth = clamp(Number.parseInt(options.get("around"), 10) || 0, 0, MOST_DEPTH);
+    }
+    const asked = Vault.findPage(key);
+    const page = saved || options.has("at") ? asked : Vault.afterMerges(asked);
+    if (page && !saved) {
       view.hiddenTypes.delete(page.type);
       if (!Vault.holds(page.life, view.step)) view.step = page.present ? Vault.last : page.life[0];
     }
     selected = page;
-    setDepth(options.has("around") ? 1 : depth);
-    if (page && !depth) stage.reveal(page);
-    if (page) stage.element.focus();
+    setDepth(depth);
+    if (saved?.camera) stage.look(saved.camera);
+    else if (saved) stage.fit();
+    else if (page && !depth) stage.reveal(page);
+    Widgets.moveFocus(page ? card.element : stage.element);
   }
+
+  function hide() {
+    slider.stop();
+    clearTimeout(addressTimer);
+  }
+
+  const save = () => ({
+    address: graphAddress(view, selected, depth),
+    camera: stage.movedCamera(),
+  });
 
   function arrow(dx, dy) {
     return (event) => {
       if (event.shiftKey) return stage.pan(90 * dx, 90 * dy);
       selected = stage.towards(dx, dy);
-      history.replaceState(null, "", Route.to("graph", selected?.path));
+      updateAddress();
       stage.select(selected);
       card.show(selected, depth, view.step);
       if (selected) stage.reveal(selected);
@@ -112,33 +147,33 @@ function graphView() {
     0: stage.fit,
     "[": () => stepBy(-1),
     "]": () => stepBy(1),
-    n: () => setDepth((depth + 1) % 4),
-    c: () => change({ colouring: view.colouring === "type" ? "standing" : "type" }),
+    n: () => setDepth((depth + 1) % (MOST_DEPTH + 1)),
+    c: () => change({ colouring: view.colouring === "type" ? "state" : "type" }),
   };
 
+  // A narrow window shows the filters only on request.
+  const filterButton = el("button.filter-button", { "aria-expanded": "false" }, [
+    Widgets.icon("filter"),
+    "Filters",
+  ]);
+  filterButton.addEventListener("click", () => {
+    filterButton.ariaExpanded = element.classList.toggle("filtering");
+  });
   const zoom = el("div.zoom", {}, [
+    filterButton,
     Widgets.iconButton("plus", "Zoom in", keys["+"]),
     Widgets.iconButton("minus", "Zoom out", keys["-"]),
     Widgets.iconButton("fit", "Fit the graph", stage.fit),
   ]);
   const field = el("div.field", {}, stage.element, notice, zoom, card.element);
+  const board = el("div.board", {}, field, slider.element);
+  const element = el("div.split.graph", {}, filters.element, board);
   return {
-    element: el("div.split.graph", {}, filters.element, el("div.board", {}, field, slider.element)),
+    element,
     show,
-    hide: slider.stop,
+    hide,
+    save,
     keys,
     mark: (matches) => change({ matches }),
   };
-}
-
-function noPages() {
-  return Widgets.empty("No pages yet", [
-    "Pages appear as your agents work. To add one now, run ",
-    el("code", {}, "kb remember"),
-    " or ",
-    el("code", {}, "kb ingest"),
-    ", then ",
-    el("code", {}, "kb view"),
-    " again.",
-  ]);
 }

@@ -1,32 +1,29 @@
-"use strict";
-// Loads the files in data/, each of which calls `receive`.
-const Parts = (() => {
-  const received = new Map();
-  const asked = new Map();
+// Loads the scripts in data/, each of which adds one value to the Map `kbData`.
 
-  function load(name) {
-    if (!asked.has(name)) asked.set(name, new Promise((...ends) => request(name, ...ends)));
-    return asked.get(name);
-  }
+import { el } from "./dom.js";
 
-  function request(name, resolve, reject) {
+const requests = new Map();
+
+export const index = kbData.get("index");
+
+function request(name) {
+  return new Promise((resolve, reject) => {
     const src = `data/${name}.js?${document.documentElement.dataset.build}`;
-    const onerror = () => {
-      asked.delete(name);
+    function onerror() {
+      requests.delete(name);
       reject(new Error(`data/${name}.js could not be loaded`));
-    };
-    document.head.append(el("script", { src, onerror, onload: () => resolve(received.get(name)) }));
-  }
+    }
+    document.head.append(el("script", { src, onerror, onload: () => resolve(kbData.get(name)) }));
+  });
+}
 
-  async function item(list, number) {
-    const size = received.get("index").part;
-    return (await load(`${list}-${Math.floor(number / size)}`))[number % size];
-  }
+export function load(name) {
+  if (!requests.has(name)) requests.set(name, request(name));
+  return requests.get(name);
+}
 
-  return {
-    receive: (name, value) => received.set(name, value),
-    index: () => received.get("index"),
-    load,
-    item,
-  };
-})();
+// Load one item of a list that is split into numbered parts.
+export async function item(list, number) {
+  const part = await load(`${list}-${Math.floor(number / index.part)}`);
+  return part[number % index.part];
+}

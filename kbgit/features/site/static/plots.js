@@ -1,8 +1,17 @@
-"use strict";
 // Growth, staleness and spend, and what the vault is made of.
-function plotsView() {
+
+import { chart } from "./chart.js";
+import { el, grouped, largestFirst } from "./dom.js";
+import * as Format from "./format.js";
+import { longList } from "./lists.js";
+import * as Palette from "./palette.js";
+import * as States from "./states.js";
+import * as Vault from "./vault.js";
+import * as Widgets from "./widgets.js";
+
+export function plotsView() {
   const pages = Vault.present.filter((page) => !page.untrusted);
-  const outdated = pages.filter((page) => !page.retired && ["stale", "gone"].includes(page.state));
+  const { outdated } = Vault;
   const links = pages.flatMap(Vault.outgoing).filter((link) => !link.to.untrusted);
   const paid = Vault.commits.filter((commit) => commit.cost > 0);
   const sum = (commits) => commits.reduce((total, commit) => total + commit.cost, 0);
@@ -30,7 +39,7 @@ function plotsView() {
       const text = `${Format.number(value)} stale of ${Format.count(among, "page")} that name code`;
       return { time: seconds * 1000, value, text };
     });
-    const { colour } = Palette.standing("stale");
+    const { colour } = States.describe("stale");
     return chart({ label: "Stale pages over time", points, colour, format: Format.number });
   }
 
@@ -65,7 +74,7 @@ function plotsView() {
   }
 
   const recheck = outdated.length
-    ? Widgets.longList(outdated, (page) => Widgets.pageRow(page), 8)
+    ? longList(outdated, (page) => Widgets.pageRow(page), 8)
     : none("No page is known to be stale.");
   const element = el("div.detail", { tabindex: -1 }, [
     el("div.plots", {}, [
@@ -88,10 +97,10 @@ function plotsView() {
       ),
       figure(
         "Freshness",
-        shares((page) => Vault.standing(page), Palette.standing),
+        shares((page) => Vault.stateAt(page), States.describe),
       ),
       figure("To recheck", recheck),
     ]),
   ]);
-  return { element, show: () => element.focus() };
+  return { element, show: () => Widgets.moveFocus(element) };
 }

@@ -1,6 +1,10 @@
-"use strict";
 // One ref of a page: its state, the commits that changed it, and its code.
-function codeBlock({ ref, state, change, commits = [], excerpt }) {
+
+import { el } from "./dom.js";
+import * as Format from "./format.js";
+import * as Widgets from "./widgets.js";
+
+export function codeBlock({ ref, state, change, commits = [], excerpt }) {
   const line = (text, at) =>
     el("span.line", { "data-line": excerpt.line + at }, el("span", {}, text), "\n");
   const commit = ([id, date, subject]) =>

@@ -1,11 +1,16 @@
-"use strict";
 // A statement, with a button that unfolds who said it and which commit wrote it.
-function withOrigin(statement, { step, speakers = [], quotes = [] }) {
+
+import { el } from "./dom.js";
+import * as Format from "./format.js";
+import * as Route from "./route.js";
+import * as Vault from "./vault.js";
+
+export function withOrigin(statement, page, { step, speakers = [], quotes = [] }) {
   const commit = Vault.commits[step];
 
-  function quote([speaker, text, number]) {
+  function quote({ speaker, text, page: number }) {
     const source = Vault.pages[number];
-    const link = source && el("a", { href: Route.to("pages", source.path) }, source.title);
+    const link = source && el("a", { href: Route.toPage(source) }, source.title);
     return el("blockquote", {}, `“${text}”`, el("cite", {}, speaker, link && [" in ", link]));
   }
 
@@ -14,7 +19,7 @@ function withOrigin(statement, { step, speakers = [], quotes = [] }) {
     el("p", {}, [
       speakers.length ? `Said by: ${speakers.join(", ")}. ` : "Cites no source. ",
       `Added on ${Format.day(commit.time)}${commit.author ? ` by ${commit.author}` : ""}: `,
-      el("a", { href: Route.toCommit(commit) }, commit.subject),
+      el("a", { href: Route.toCommit(commit, { page: page.path }) }, commit.subject),
     ]),
     speakers.length > 0 &&
       !Vault.sources &&

@@ -1,8 +1,19 @@
-"use strict";
 // The search field and its results. `onmatches` gets every match, or null with no query.
-function searchBox(onmatches) {
-  const SHOWN = 8;
-  const results = el("div.results", { id: "results", role: "listbox", "aria-label": "Results" });
+
+import { el, fill } from "./dom.js";
+import * as Format from "./format.js";
+import * as Route from "./route.js";
+import * as Search from "./search.js";
+import * as Widgets from "./widgets.js";
+
+export function searchBox(onmatches) {
+  const SHOWN = 50;
+  const results = el("div.results", {
+    id: "results",
+    role: "listbox",
+    tabindex: -1,
+    "aria-label": "Results",
+  });
   const input = el("input", {
     type: "search",
     placeholder: "Search pages",
@@ -31,22 +42,26 @@ function searchBox(onmatches) {
 
   function list(query, pages) {
     const view = document.body.dataset.view === "graph" ? "graph" : "pages";
-    rows = pages.slice(0, SHOWN).map((page, at) => {
-      const row = Widgets.pageRow(page, "", view);
-      return dress(row, [], { id: `result-${at}`, role: "option", tabindex: -1 }, [
-        ...row.childNodes,
-      ]);
-    });
+    rows = pages.slice(0, SHOWN).map((page) => Widgets.pageRow(page, "", view));
+    if (pages.length > 1) {
+      const href = Route.to("search", "", { q: query });
+      rows.push(el("a.row.all", { href }, `List all ${Format.count(pages.length, "page")}`));
+    }
+    for (const [at, row] of rows.entries()) {
+      Object.assign(row, { id: `result-${at}`, role: "option", tabIndex: -1 });
+    }
     const total = pages.length ? Format.count(pages.length, "page") : `No page matches “${query}”`;
-    fill(results, rows, el("p.total", { role: "status" }, total));
+    fill(results, el("p.total", { role: "status" }, total), rows).scrollTop = 0;
     choose(0);
     reveal(Boolean(query.trim()) && document.activeElement === input);
     onmatches(query.trim() ? new Set(pages) : null);
   }
 
   function choose(at) {
-    chosen = clamp(at, 0, Math.max(rows.length - 1, 0));
-    rows.forEach((row, number) => (row.ariaSelected = number === chosen));
+    // Up from the first row leads to the last, which lists every match.
+    chosen = rows.length ? (at + rows.length) % rows.length : 0;
+    for (const [number, row] of rows.entries()) row.ariaSelected = number === chosen;
+    rows[chosen]?.scrollIntoView({ block: "nearest" });
     input.setAttribute("aria-activedescendant", rows[chosen]?.id ?? "");
   }
 

@@ -1,31 +1,29 @@
-"use strict";
-// Light or dark: the reader's choice, or else the system's. Runs before the first paint.
-const Theme = (() => {
-  const system = matchMedia("(prefers-color-scheme: dark)");
-  let chosen = null;
-  try {
-    chosen = localStorage.getItem("kb-theme");
-  } catch {
-    // Storage may be blocked. The choice then lasts for this visit.
-  }
+// Light or dark: the reader's choice, or else the system's.
 
-  function apply() {
-    document.documentElement.dataset.theme = chosen ?? (system.matches ? "dark" : "light");
-    dispatchEvent(new Event("themechange"));
-  }
+const system = matchMedia("(prefers-color-scheme: dark)");
+let chosen = null;
+try {
+  chosen = localStorage.getItem("kb-theme");
+} catch {
+  // Storage may be blocked. The choice then lasts for this visit.
+}
 
-  function toggle() {
-    chosen = document.documentElement.dataset.theme === "dark" ? "light" : "dark";
-    apply();
-    try {
-      localStorage.setItem("kb-theme", chosen);
-    } catch {
-      // As above.
-    }
-  }
+function apply() {
+  document.documentElement.dataset.theme = chosen ?? (system.matches ? "dark" : "light");
+  dispatchEvent(new Event("themechange"));
+}
 
-  system.addEventListener("change", apply);
+export function toggle() {
+  chosen = document.documentElement.dataset.theme === "dark" ? "light" : "dark";
   apply();
-  const colour = (name) => getComputedStyle(document.documentElement).getPropertyValue(`--${name}`);
-  return { toggle, colour };
-})();
+  try {
+    localStorage.setItem("kb-theme", chosen);
+  } catch {
+    // As above.
+  }
+}
+
+system.addEventListener("change", apply);
+apply();
+export const colour = (name) =>
+  getComputedStyle(document.documentElement).getPropertyValue(`--${name}`);

@@ -1,4 +1,4 @@
-"""What of a vault may be published. All text reaches the site through a `Screen`."""
+"""What of a vault may be published. All text reaches the site through a `Masker`."""
 
 import re
 from collections.abc import Iterable, Mapping
@@ -7,6 +7,7 @@ from urllib.parse import unquote
 
 from kbgit.privacy.screen import screened
 from kbgit.wiki import frontmatter, limits
+from kbgit.wiki.decoding import decode
 from kbgit.wiki.evidence import citations
 from kbgit.wiki.links import Resolver
 from kbgit.wiki.markdown import split_destination
@@ -30,7 +31,7 @@ _SOURCE_PATH = re.compile(r"\b(?:raw|sessions)/[^\s\"'`,;:#|<>()\[\]]*\w")
 
 
 def local_origins(sources: Iterable[bytes]) -> dict[str, str]:
-    """The file or folder that each source was ingested from, and its bare name."""
+    """Return the file or folder that each source was ingested from, and its bare name."""
     written = (parse_page("raw/", data).value("origin") for data in sources)
     origins = (text.removeprefix("repository:").removeprefix("file://") for text in written)
     return {
@@ -40,40 +41,41 @@ def local_origins(sources: Iterable[bytes]) -> dict[str, str]:
     }
 
 
-class Screen:
+class Masker:
     """Masks secrets, private passages, local paths and, unless `sources`, the names of sources."""
 
-    def __init__(self, paths: Iterable[str], folders: Mapping[str, str], sources: bool) -> None:
-        """`paths` are all that the vault has ever held. `folders` maps local ones to stand-ins."""
-        self.sources = sources
+    def __init__(self, paths: Iterable[str], stand_ins: Mapping[str, str], sources: bool) -> None:
+        """`paths` are all that the vault ever held. `stand_ins` replace local folders."""
+        self.shows_sources = sources
         self._paths = {path for path in paths if not path.startswith(".")}
         self.resolver = Resolver(self._paths)
-        self._stand_ins = folders
+        self._stand_ins = stand_ins
         # A name as short as `/app` is also a route, and gives nothing away.
-        local = [path for path in folders if path.count("/") + path.count("\\") > 1]
+        local = [path for path in stand_ins if path.count("/") + path.count("\\") > 1]
         # There is a choice for each ingested file, so most texts must not have to try them all.
         self._local_starts = {path[:_PATH_START] for path in local}
         choice = "|".join(map(re.escape, sorted(local, key=len, reverse=True))) or "(?!)"
         self._local = re.compile(rf"(?:{choice})(?![\w-]|\.\w)")
 
-    def knowing(self, edits: Edits) -> "Screen":
-        """A screen that also recognises the sources among `edits`, which no commit holds yet."""
+    def with_sources_in(self, edits: Edits) -> "Masker":
+        """Return a masker that also knows the sources in `edits`, which no commit holds yet."""
         new = {path for path in edits if path.startswith(UNTRUSTED_FOLDERS)} - self._paths
         if not new:
             return self
         origins = local_origins(edits[path] or b"" for path in new)
-        return Screen(self._paths | new, {**origins, **self._stand_ins}, self.sources)
+        return Masker(self._paths | new, {**origins, **self._stand_ins}, self.shows_sources)
 
     def shows(self, path: str) -> bool:
-        """Whether the file gets a page in the site."""
+        """Return True if the file gets a page in the site."""
         is_source = path.startswith(UNTRUSTED_FOLDERS) and path.endswith(".md")
-        return is_page(path) or (self.sources and is_source)
+        return is_page(path) or (self.shows_sources and is_source)
 
     def withholds(self, path: str) -> bool:
-        """Whether even the file's name is left out."""
-        return not self.sources and path.startswith(UNTRUSTED_FOLDERS)
+        """Return True if even the file's name is left out."""
+        return not self.shows_sources and path.startswith(UNTRUSTED_FOLDERS)
 
     def code(self, text: str) -> str:
+        """Return `text` without secrets, private passages and local paths."""
         text = screened(text)
         if any(start in text for start in self._local_starts):
             text = self._local.sub(lambda path: self._stand_ins[path[0]], text)
@@ -81,27 +83,28 @@ class Screen:
         return _HOMES.sub("~", text) if names_a_home else text
 
     def text(self, text: str, written_in: str = "") -> str:
+        """Mask as `code` does, and also hide the names of sources unless they are shown."""
         text = self.code(text)
-        if self.sources:
+        if self.shows_sources:
             return text
         if "]" in text:
-            text = _LINK.sub(lambda link: self._link(link, written_in), text)
+            text = _LINK.sub(lambda link: self._masked_link(link, written_in), text)
         if "raw/" in text or "sessions/" in text:
-            text = _SOURCE_PATH.sub(self._path, text)
+            text = _SOURCE_PATH.sub(self._masked_path, text)
         return text
 
     def page(self, path: str, data: bytes) -> Page:
-        """Citations stay, for their speakers. Whatever prints the body must strip them."""
+        """Return the page, masked. Citations keep their speakers, so strip them before printing."""
         if is_page(path) and len(data) > limits.PAGE_BYTES:
             return parse_page(path, data)
-        text = frontmatter.decode(data)
+        text = decode(data)
         properties, body = frontmatter.split(text)
         body = self.text(body, path)
         if not is_page(path) and len(body) > _SOURCE_CHARACTERS:
             body = body[:_SOURCE_CHARACTERS] + "\n\n(The rest is left out.)\n"
         if properties is not None:
             properties = properties.rstrip("\n") + "\n"
-            kept = properties if self.sources else _SOURCES_PROPERTY.sub("", properties)
+            kept = properties if self.shows_sources else _SOURCES_PROPERTY.sub("", properties)
             kept = self.text(kept, path).rstrip("\n")
             body = f"---\n{kept}\n---\n{body}"
         return parse_page(path, body.encode("utf-8", "replace"))
@@ -109,7 +112,7 @@ class Screen:
     def _is_source(self, target: str, written_in: str) -> bool:
         return bool(target) and self.withholds(self.resolver.resolve(target, written_in) or "")
 
-    def _link(self, link: re.Match[str], written_in: str) -> str:
+    def _masked_link(self, link: re.Match[str], written_in: str) -> str:
         whole = link[0]
         if cited := citations(whole):
             return f"([[source#^{cited[0].id}|{cited[0].speaker}]])"
@@ -118,8 +121,10 @@ class Screen:
             return whole
         if link["url"]:
             return link["label"] or A_SOURCE
-        return "(" * whole.startswith("(") + (link["alias"] or A_SOURCE) + ")" * whole.endswith(")")
+        opening = "(" if whole.startswith("(") else ""
+        closing = ")" if whole.endswith(")") else ""
+        return opening + (link["alias"] or A_SOURCE) + closing
 
-    def _path(self, path: re.Match[str]) -> str:
+    def _masked_path(self, path: re.Match[str]) -> str:
         # The project may have a `sessions/` folder of its own.
         return A_SOURCE if self._is_source(path[0], "") else path[0]
