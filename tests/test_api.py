@@ -1,3 +1,4 @@
+import ast
 import re
 import subprocess
 import sys
@@ -7,7 +8,9 @@ import pytest
 
 import kbgit
 from kbgit import NeedsApproval, NotFound, Source, Vault
-from tests.support.vaults import commit_code, git, write_files
+from tests.support.team import Team, plain_commit, sync
+from tests.support.transcripts import append, assistant, user
+from tests.support.vaults import commit_code, commit_files, git, make_project, page, write_files
 
 DOCS = Path(__file__).parents[1] / "docs"
 
@@ -103,3 +106,84 @@ def test_the_manual_lists_every_method_and_its_example_runs(project):
 def test_compile_takes_in_a_dropped_file_as_the_command_does(ws):
     write_files(ws.vault, {"raw/clip.md": "# Deploys\n\nNever deploy on Fridays.\n"})
     assert Vault.open(ws.vault).compile().pages
+
+
+def test_a_session_becomes_a_source_and_then_a_page(ws, tmp_path):
+    vault = Vault.open(ws.vault)
+    transcript = tmp_path / "session.jsonl"
+    append(transcript, user("Decision: we use Postgres for the job queue."), assistant("Noted."))
+    (note,) = vault.capture(transcript).notes
+    assert len(vault.sources(pending=True)) == 1
+    assert vault.compile().sources == (note,)
+    assert vault.sources(pending=True) == []
+    assert "Postgres" in vault.map().to_context_string()
+
+
+def test_import_and_the_checks(ws, tmp_path):
+    vault = Vault.open(ws.vault)
+    write_files(tmp_path, {"notes/ships.md": "# Ships\n\nShips sail at dawn.\n"})
+    vault.import_path(tmp_path / "notes")
+    assert vault.search("ships sail")[0].title == "Ships"
+    linked = {
+        "wiki/rollback-plans.md": page("Plans"),
+        "wiki/deploy.md": page("Deploy", "See [[rollback-plan]]."),
+    }
+    plain_commit(ws, linked)
+    assert "dead-link" in {finding.rule for finding in vault.lint().findings}
+    assert "dead-link" in {finding.rule for finding in vault.fix().fixed}
+    assert "dead-link" not in {finding.rule for finding in vault.lint().findings}
+    assert len(vault.graph().edges) == 1
+    assert {check.name: check.level for check in vault.doctor()}["vault"] == "ok"
+
+
+def test_an_agents_change_and_a_refresh_with_nothing_stale(ws, monkeypatch):
+    vault = Vault.open(ws.vault)
+    change = {"pages": [{"title": "Tides", "type": "concept", "body": "Tides turn twice a day."}]}
+    vault.submit({"reason": "Learned today", **change})
+    assert vault.search("tides")[0].title == "Tides"
+    monkeypatch.setenv("KB_BACKEND", "command")
+    monkeypatch.setenv("KB_COMMAND", "false")
+    assert vault.refresh().pages == ()
+
+
+def test_a_pack_goes_to_another_vault_once_it_is_accepted(ws, kb, tmp_path):
+    vault = Vault.open(ws.vault)
+    vault.remember("Refresh tokens are single-use.", type="decision", tags="domain/auth")
+    version = vault.build_pack("auth", tags="domain/auth").version
+    assert {pack.name: pack.version for pack in vault.packs()}["auth"] == version
+    assert "single-use" in vault.pack("auth").text
+    folder = str(tmp_path / "pack")
+    kb("pack", "export", "auth", "--out", folder)
+
+    vault = Vault.init(make_project(tmp_path / "other"))
+    proposal = vault.install_pack(folder).proposal
+    assert vault.accept(proposal, dry_run=True).paths and not vault.search("refresh tokens")
+    vault.reject(proposal)
+    assert vault.proposals() == []
+    assert vault.accept(vault.install_pack(folder).proposal).commit
+    assert vault.search("refresh tokens")
+
+
+def test_a_pull_leaves_a_dispute_to_settle(tmp_path):
+    team = Team(tmp_path)
+    ours, theirs = team.join("ours"), team.join("theirs")
+    commit_files(ours, {"wiki/cache.md": page("Cache", "The TTL is five.")})
+    sync(ours, theirs)
+    commit_files(theirs, {"wiki/cache.md": page("Cache", "The TTL is six.")})
+    commit_files(ours, {"wiki/cache.md": page("Cache", "The TTL is two.")})
+    sync(theirs)
+    vault = Vault.open(ours.code_root)
+    vault.pull()
+    (dispute,) = vault.disputes()
+    vault.settle(dispute.id, dispute.versions.index("The TTL is six.") + 1)
+    assert ours.head().page("wiki/cache.md").body.strip() == "The TTL is six."
+
+
+def test_this_file_calls_every_public_method():
+    called = {
+        node.func.attr
+        for node in ast.walk(ast.parse(Path(__file__).read_text()))
+        if isinstance(node, ast.Call) and isinstance(node.func, ast.Attribute)
+        if ast.unparse(node.func.value) in ("vault", "Vault")
+    }
+    assert [name for name in dir(Vault) if name[0] != "_" and name not in called] == []

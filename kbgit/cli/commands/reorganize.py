@@ -5,6 +5,7 @@ import typer
 from kbgit.base.errors import KbError
 from kbgit.cli.invocation import Invocation
 from kbgit.cli.options import DryRun
+from kbgit.cli.progress import progress_bars
 from kbgit.features.upkeep.asking import MOST_ASKED
 from kbgit.features.upkeep.candidates import describe_health
 from kbgit.features.upkeep.proposals import describe_losses
@@ -35,14 +36,16 @@ def command(
       kb reorganize
       kb reorganize --only merge --yes
     """
-    done = reorganize(
-        ctx.workspace,
-        only=only or (),
-        limit=limit,
-        accept=ctx.yes,
-        dry_run=dry_run,
-        progress=ctx.note,
-    )
+    with progress_bars(ctx) as on_step:
+        done = reorganize(
+            ctx.workspace,
+            only=only or (),
+            limit=limit,
+            accept=ctx.yes,
+            dry_run=dry_run,
+            progress=ctx.note,
+            on_step=on_step,
+        )
     for failure in done.failed:
         ctx.note(f"No answer about {failure}")
     fields = {name: value for name, value in vars(done).items() if name != "outcome"}
