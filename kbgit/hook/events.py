@@ -3,6 +3,7 @@
 import os
 
 from kbgit.base.fastjson import loads
+from kbgit.base.paths import Checkout
 
 STARTS = ("SessionStart", "SubagentStart")
 _GEMINI_EVENTS = {
@@ -30,6 +31,7 @@ class Event:
         self.cwd = self.text("cwd") or os.getcwd()
 
     def text(self, key: str) -> str:
+        """Return a field of the payload, or "" if it is missing or is not text."""
         value = self.payload.get(key)
         return value if isinstance(value, str) else ""
 
@@ -53,18 +55,45 @@ class Event:
         if not isinstance(command, str):
             return []
         if self.text("tool_name") == "apply_patch":
-            headers = [line for line in command.splitlines() if line.startswith(_PATCH_HEADERS)]
-            return [header.partition(": ")[2].strip() for header in headers[:_MOST_WORDS]]
-        words = _shell_words(command[:4000])[:_MOST_WORDS]
-        if _READERS.isdisjoint(words):
-            return []
-        folder = words[1] if words[0] == "cd" and len(words) > 1 else ""
-        return [os.path.join(folder, word) for word in dict.fromkeys(words)]
+            return _patched_files(command)
+        return _files_in_command(command)
+
+    def code_paths(self, checkout: Checkout) -> list[str]:
+        """Return those of `files` that exist in the checkout, relative to it and each once."""
+        paths = []
+        for name in self.files:
+            if not os.path.isfile(os.path.join(self.cwd, name)):
+                continue
+            folder, file = os.path.split(os.path.join(self.cwd, name))
+            full = os.path.join(os.path.realpath(folder), file)
+            path = full.removeprefix(checkout.root + os.sep).replace(os.sep, "/")
+            if full.startswith(checkout.root + os.sep) and path not in paths:
+                paths.append(path)
+        return paths
+
+
+def _patched_files(patch: str) -> list[str]:
+    headers = [line for line in patch.splitlines() if line.startswith(_PATCH_HEADERS)]
+    return [header.partition(": ")[2].strip() for header in headers[:_MOST_WORDS]]
+
+
+def _files_in_command(command: str) -> list[str]:
+    """Return every word of a command that reads files. The caller checks them on disk."""
+    words = _shell_words(command[:4000])[:_MOST_WORDS]
+    if _READERS.isdisjoint(words):
+        return []
+    if words[0] == "cd" and len(words) > 1:
+        return [os.path.join(words[1], word) for word in words]
+    return words
 
 
 def _shell_words(command: str) -> list[str]:
-    """Close enough to find file names, which are checked on disk. shlex would import `re`."""
+    """Split a command well enough to find file names. shlex would import `re`."""
     words = []
     for at, part in enumerate(command.replace('"', "'").split("'")):
-        words += [part] if at % 2 else part.translate(_SHELL_MARKS).split()
+        is_quoted = at % 2 == 1
+        if is_quoted:
+            words.append(part)
+        else:
+            words += part.translate(_SHELL_MARKS).split()
     return words

@@ -6,7 +6,7 @@ from kbgit.base.fastjson import quote
 from kbgit.base.paths import Checkout, Places, personal_places
 from kbgit.base.wake import wake_worker
 from kbgit.hook.events import STARTS, Event
-from kbgit.inject.inject_settings import inject_settings
+from kbgit.inject.inject_settings import Values, inject_settings
 from kbgit.inject.inject_text import Injection, for_agent
 from kbgit.inject.memory import Memory
 from kbgit.inject.session import Session, record_injection
@@ -24,6 +24,7 @@ def inject(
     changes: "Changes | None",
     failure: "Run | None",
 ) -> None:
+    """Print what the agent should know at this event, if anything, and record it."""
     memory = Memory(places, personal_places(), checkout, event.cwd)
     session = Session(places, event.text("session_id"), event.text("agent_id"))
     if event.name == "PreCompress" and event.text("trigger") == "manual":
@@ -43,23 +44,35 @@ def inject(
 def _choose(
     event: Event, memory: Memory, session: Session, changes: "Changes | None", failure: "Run | None"
 ) -> tuple[str, Injection]:
+    """Return the occasion, such as "brief" or "prompt", and what to inject for it."""
     settings = inject_settings(memory.places)
-    mode, is_prompt = str(settings["mode"]), event.name == "UserPromptSubmit"
-    if mode == "off":
+    is_prompt = event.name == "UserPromptSubmit"
+    if settings["mode"] == "off":
         return "", Injection()
     if event.name in STARTS or (is_prompt and session.needs_brief):
-        from kbgit.inject.inject_start import at_start
-
-        # A resumed session still holds what it was given.
-        if event.text("source") != "resume":
-            session.reset()
-        injection = at_start(memory, session, mode, bool(settings["pending"]), changes)
-        session.mark_seen([card for card, _ in injection.pages])
-        return "brief", injection
+        return "brief", _brief(event, memory, session, settings, changes)
     if is_prompt and settings["prompts"] and event.prompt:
-        from kbgit.inject.inject import for_prompt
+        from kbgit.inject.inject_pages import for_prompt
 
         return "prompt", for_prompt(memory, session, event.prompt)
+    return _for_tool(event, memory, session, settings, failure)
+
+
+def _brief(
+    event: Event, memory: Memory, session: Session, settings: Values, changes: "Changes | None"
+) -> Injection:
+    from kbgit.inject.inject_start import at_start
+
+    if event.text("source") != "resume":  # A resumed session still holds what it was given.
+        session.reset()
+    injection = at_start(memory, session, str(settings["mode"]), bool(settings["pending"]), changes)
+    session.mark_seen([card for card, _ in injection.pages])
+    return injection
+
+
+def _for_tool(
+    event: Event, memory: Memory, session: Session, settings: Values, failure: "Run | None"
+) -> tuple[str, Injection]:
     if failure:
         from kbgit.inject.inject_failure import for_failure
 
@@ -67,15 +80,14 @@ def _choose(
         if injection.lines or failure.failed:
             return "failure", injection
     if event.name in ("PreToolUse", "PostToolUse") and settings["files"] and memory.checkout:
-        from kbgit.inject.inject import code_path, for_files
+        from kbgit.inject.inject_pages import for_files
 
-        found = [code_path(memory.checkout, event.cwd, name) for name in event.files]
-        if code_paths := [*dict.fromkeys(filter(None, found))]:
+        if code_paths := event.code_paths(memory.checkout):
             return "file", for_files(memory, session, code_paths)
     return "", Injection()
 
 
 def _lacks_index(places: Places) -> bool:
-    from kbgit.inject.recall import is_ready
+    from kbgit.inject.recall_edits import is_ready
 
     return not is_ready(places)

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Concatenate, ParamSpec, Self, TypeVar
 from kbgit.base.errors import KbError
 from kbgit.index import database
 from kbgit.index.scan import PAGE_FOLDERS, Stamps, fingerprint, scan
-from kbgit.inject.recall_edits import mark_seen
+from kbgit.inject.recall_edits import anchored_paths_file, mark_seen, save_anchored_paths
 from kbgit.inject.triggers import save_triggers, triggers_file
 from kbgit.rank import ranking, store
 from kbgit.rank.terms import Analyzer
@@ -117,15 +117,17 @@ class Index:
         started = ahead.started if ahead else time.time_ns()
         writes = self.db.total_changes
         self._read_changes(changed, ahead.stamps() if ahead else None)
-        if self.db.total_changes != writes or not os.path.exists(triggers_file(self.file)):
-            self._save_triggers()
+        lists = (triggers_file(self.file), anchored_paths_file(self.file))
+        if self.db.total_changes != writes or not all(map(os.path.exists, lists)):
+            self._save_lists_for_hooks()
         if changed is None or changed:
             mark_seen(self.file, started)
 
-    def _save_triggers(self) -> None:
+    def _save_lists_for_hooks(self) -> None:
         with self._writing():  # The lock keeps an older list from replacing a newer one.
             values = {name: store.trigger_values(self.db, name) for name in store.TRIGGER_KINDS}
             save_triggers(self.file, values)
+            save_anchored_paths(self.file, store.key_values(self.db, store.REF))
 
     def _read_changes(self, changed: Collection[str] | None, on_disk: Stamps | None = None) -> None:
         (scanned,) = self.db.execute("SELECT scanned FROM totals").fetchone()

@@ -1,4 +1,4 @@
-"""What the brief is made from, as hooks read it. `ops.caches` writes it after each commit."""
+"""What the brief is made from, as hooks read it. `vault.caches` writes it after each commit."""
 
 import marshal
 import os
@@ -35,20 +35,25 @@ _REBUILD_SECONDS = 5
 
 
 def vault_stamp(vault: str) -> tuple[object, ...]:
-    """Changes with each commit, however it is made, when a page is added or deleted, and
-    when context.md is saved.
+    """Return a value that changes with each commit, when a page is added or deleted, and when
+    context.md is saved.
     """
     git_dir = os.path.join(vault, ".git")
     head = read_line(os.path.join(git_dir, "HEAD"))
     commit = read_line(os.path.join(git_dir, head.removeprefix("ref: ")))
-    packed = 0 if commit else modified(os.path.join(git_dir, "packed-refs"))
+    packed = 0
+    if not commit:
+        packed = modified(os.path.join(git_dir, "packed-refs"))
     saved = [modified(os.path.join(vault, name)) for name in ("wiki", "context.md")]
     return head, commit, packed, *saved
 
 
 def load_brief(places: Places) -> "BriefData | None":
+    """Return the cached data, or None if it is missing, damaged or of another version."""
     data: Any = read_cache(places.in_cache("brief", "main"))
-    return data if isinstance(data, dict) and data.get("version") == VERSION else None  # type: ignore[return-value]
+    if not isinstance(data, dict) or data.get("version") != VERSION:
+        return None
+    return data  # type: ignore[return-value]
 
 
 def is_outdated(places: Places, data: "BriefData | None") -> bool:
@@ -57,7 +62,7 @@ def is_outdated(places: Places, data: "BriefData | None") -> bool:
 
 def rebuild(places: Places) -> None:
     """Have kb proper bring the caches up to date, and wait a little for it."""
-    from kbgit.inject.inject_child import run_briefly
+    from kbgit.inject.child import run_briefly
 
     command = [sys.executable, "-P", "-m", "kbgit", "context", "--vault-path", places.vault]
     run_briefly(command, _REBUILD_SECONDS, stop=False)

@@ -4,7 +4,7 @@ import os
 
 from kbgit.base.files import read_bytes, read_line
 from kbgit.base.paths import Checkout
-from kbgit.inject.inject_child import Child
+from kbgit.inject.child import Child
 
 # They only order the brief, so a repository too large to answer in time goes without.
 _PATIENCE = 0.5

@@ -20,10 +20,19 @@ _SAME_FILE = 100
 _RELIABLE = ("fresh", "unanchored")
 
 
-class Shelf:
+class VaultBrief:
     """One vault's part in a brief."""
 
-    __slots__ = ("changes", "checker", "checkout", "data", "label", "places", "rival", "states")
+    __slots__ = (
+        "changes",
+        "checker",
+        "checkout",
+        "data",
+        "label",
+        "places",
+        "project_names",
+        "states",
+    )
 
     def __init__(
         self,
@@ -39,51 +48,69 @@ class Shelf:
         self.checker = Checker(places, checkout)
         self.label = label
         self.changes = changes  # if git has been asked already
-        self.rival = b""  # the project's page names, which win over a personal page's
+        self.project_names = b""  # the project's page names, which win over a personal page's
         self.states: dict[str, str] = {}  # by path
 
-    def yield_to(self, project: "Shelf") -> None:
-        self.rival = read_bytes(project.places.in_cache("brief", "names")) or b""
+    def yield_to(self, project: "VaultBrief") -> None:
+        """Leave out the pages that have the name or title of one in the project."""
+        self.project_names = read_bytes(project.places.in_cache("brief", "names")) or b""
 
     def cards(self, packed: list[bytes]) -> "Iterator[AnyCard]":
+        """Yield the unpacked cards, except those that a project page overrides."""
         for data in packed:
             card = unpack(data, self.label)
-            if not (self.rival and any(name in self.rival for name in name_keys(card))):
+            if not (
+                self.project_names and any(name in self.project_names for name in name_keys(card))
+            ):
                 yield card
 
 
 def name_keys(card: "AnyCard") -> list[bytes]:
+    """Return the page's name and title as they are listed in the `names` cache."""
     return [f"\n{card[key].casefold()}\n".encode("utf-8", "replace") for key in ("name", "title")]
 
 
-def state_of(shelves: list[Shelf], card: "AnyCard") -> str:
-    """A personal page describes no code that is here."""
-    shelf = shelves[0]
-    if card["vault"] != shelf.label:
+def state_of(vaults: list[VaultBrief], card: "AnyCard") -> str:
+    """Return the freshness of a page. A personal page describes no code that is here."""
+    vault = vaults[0]
+    if card["vault"] != vault.label:
         return "unanchored"
-    if card["path"] not in shelf.states:
-        shelf.states[card["path"]] = shelf.checker.state(card)
-    return shelf.states[card["path"]]
+    if card["path"] not in vault.states:
+        vault.states[card["path"]] = vault.checker.state(card)
+    return vault.states[card["path"]]
 
 
-def candidates(shelf: Shelf, cwd: str) -> "list[tuple[Entry, str]]":
-    """The shelf's entries, best first, each with the reason for its place."""
-    found = {entry[0]: (0, entry, "among the best ranked") for entry in shelf.data["top"]}
-    if shelf.checkout and shelf.data["near"]:
-        wanted = _places_of_work(shelf.checkout, shelf.changes, cwd)
-        for path, entries in entries_near(shelf.places, shelf.data["near"], [*wanted]).items():
-            nearness, reason = wanted[path]
-            for entry in entries:
-                if nearness > found.get(entry[0], (0,))[0]:
-                    found[entry[0]] = (nearness, entry, reason)
-    ranked = sorted(found.values(), key=lambda item: (not item[1][2], -item[0], item[1][0]))
-    return [(entry, "pinned" if entry[2] else reason) for _, entry, reason in ranked]
+class Candidate:
+    """A page that may get a place in the brief. The cache stores it as a plain tuple."""
+
+    __slots__ = ("group", "nearness", "packed_card", "pinned", "rank", "reason")
+
+    def __init__(self, entry: "Entry", nearness: int, reason: str) -> None:
+        self.rank, self.group, self.pinned, self.packed_card = entry
+        self.nearness = nearness
+        self.reason = reason
+        if self.pinned:
+            self.reason = "pinned"
+
+
+def candidates(vault: VaultBrief, cwd: str) -> list[Candidate]:
+    """Return the vault's candidates: pinned ones, then the nearest, then the best ranked."""
+    offered = [Candidate(entry, 0, "among the best ranked") for entry in vault.data["top"]]
+    if vault.checkout and vault.data["near"]:
+        wanted = _places_of_work(vault.checkout, vault.changes, cwd)
+        for path, entries in entries_near(vault.places, vault.data["near"], [*wanted]).items():
+            offered += [Candidate(entry, *wanted[path]) for entry in entries]
+    offered.sort(key=lambda each: (not each.pinned, -each.nearness, each.rank))
+    nearest: dict[int, Candidate] = {}
+    for candidate in offered:
+        nearest.setdefault(candidate.rank, candidate)
+    return list(nearest.values())
 
 
 def _places_of_work(
     checkout: Checkout, changes: "Changes | None", cwd: str
 ) -> dict[str, tuple[int, str]]:
-    """Code paths near the work: the deeper, the nearer."""
+    """Return the code paths near the work, each with its nearness and the reason."""
     from kbgit.inject.brief_changes import Changes
 
     wanted = {}
@@ -92,9 +119,12 @@ def _places_of_work(
             wanted[folder] = (2 * folder.count("/") + 1, f"about {folder}/, where the branch works")
         wanted[file] = (_SAME_FILE, f"about {file}, which the branch changes")
     here = os.path.relpath(os.path.realpath(cwd), checkout.root).replace(os.sep, "/")
-    for folder in ancestors(here) if here != "." else ():
-        # What is in the working folder itself beats a mere neighbour of a changed file.
-        nearness = _SAME_FILE // 2 if folder == here else 2 * folder.count("/") + 2
+    if here == ".":
+        return wanted
+    for folder in ancestors(here):
+        nearness = 2 * folder.count("/") + 2
+        if folder == here:  # The working folder itself beats a mere neighbour of a changed file.
+            nearness = _SAME_FILE // 2
         wanted[folder] = (nearness, f"about {folder}/, where the session works")
     return wanted
 

@@ -2,8 +2,8 @@
 
 from kbgit.base.tokens import clip, count_tokens
 from kbgit.inject.brief_cache import AVOID, DECISIONS, RULES
-from kbgit.inject.brief_choice import Shelf, candidates, is_reliable, state_of
-from kbgit.inject.inject_text import Injection, page_line, size
+from kbgit.inject.brief_choice import Candidate, VaultBrief, candidates, is_reliable, state_of
+from kbgit.inject.inject_text import Injection, page_line
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -19,61 +19,91 @@ _TRIES = 3
 
 
 def add_groups(
-    out: Injection, shelves: list[Shelf], cwd: str, session: "Session"
+    out: Injection, vaults: list[VaultBrief], cwd: str, session: "Session"
 ) -> "list[AnyCard]":
-    """Add the three groups. Returns the pages that lost their place because of their code."""
-    ranked = [(shelf, candidates(shelf, cwd)) for shelf in shelves]
+    """Add the three groups, and return the pages that lost their place because of their code."""
+    ranked = [(vault, candidates(vault, cwd)) for vault in vaults]
     sections: list[tuple[str, list[Choice]]] = []
     for group, heading, slots in _GROUPS:
         offers = []
-        for shelf, entries in ranked:
-            best = [(entry[3], why) for entry, why in entries if entry[1] == group]
-            offers.append(_choose(out, shelves, shelf, best[: slots * _TRIES], slots))
-        own, personal = offers[0], offers[1] if len(offers) > 1 else []
-        # One of the rules is kept for the user's own, which a busy project would crowd out.
-        cut = slots - 1 if group == RULES and personal else slots
-        own = [choice for at, choice in enumerate(own) if at < cut or choice[0]["pinned"]]
-        sections.append((heading, [*own, *personal][:slots]))
+        for vault, offered in ranked:
+            in_group = [candidate for candidate in offered if candidate.group == group]
+            offers.append(_choose(out, vaults, vault, in_group, slots))
+        sections.append((heading, _share_slots(group, slots, offers)))
     passed_over = [card for card, _ in out.withheld]
-    for _, chosen in sections:
-        seen = [choice for choice in chosen if session.has_seen(choice[0])]
-        out.withheld += [(card, "already in this context") for card, _, _ in seen]
-        chosen[:] = [choice for choice in chosen if choice not in seen]
-    _add_sections(out, [(heading, chosen) for heading, chosen in sections if chosen])
+    _add_sections(out, _without_seen(out, session, sections))
     return passed_over
 
 
+def _share_slots(group: str, slots: int, offers: "list[list[Choice]]") -> "list[Choice]":
+    """Fill a group with the first vault's pages, and then with the personal vault's."""
+    if len(offers) == 1:
+        return offers[0]
+    own, personal = offers
+    if group == RULES and personal and len(own) == slots:
+        # The last rule is kept for the user's own, which a busy project would crowd out.
+        last_card, _, _ = own[-1]
+        if not last_card["pinned"]:
+            own = own[:-1]
+    return [*own, *personal][:slots]
+
+
+def _without_seen(
+    out: Injection, session: "Session", sections: "list[tuple[str, list[Choice]]]"
+) -> "list[tuple[str, list[Choice]]]":
+    """Return the sections that have pages which this context has not had, with those pages."""
+    kept = []
+    for heading, chosen in sections:
+        unseen = []
+        for card, state, why in chosen:
+            if session.has_seen(card):
+                out.withheld.append((card, "already in this context"))
+            else:
+                unseen.append((card, state, why))
+        if unseen:
+            kept.append((heading, unseen))
+    return kept
+
+
 def _choose(
-    out: Injection, shelves: list[Shelf], shelf: Shelf, best: list[tuple[bytes, str]], slots: int
+    out: Injection, vaults: list[VaultBrief], vault: VaultBrief, best: list[Candidate], slots: int
 ) -> "list[Choice]":
+    """Return the first `slots` candidates whose code still bears them out."""
     chosen: list[Choice] = []
-    for packed, why in best:
-        for card in shelf.cards([packed]) if len(chosen) < slots else ():
-            if is_reliable(card, state := state_of(shelves, card)):
-                chosen.append((card, state, why))
+    for candidate in best[: slots * _TRIES]:
+        if len(chosen) == slots:
+            break
+        for card in vault.cards([candidate.packed_card]):
+            state = state_of(vaults, card)
+            if is_reliable(card, state):
+                chosen.append((card, state, candidate.reason))
             else:
                 out.withheld.append((card, f"not stated as a rule, because it is {state}"))
     return chosen
 
 
-def _add_sections(out: Injection, sections: "list[tuple[str, list[Choice]]]") -> None:
-    """Every group gets its places: short lines leave their share to long ones, which are cut."""
-    lines = [page_line(c, state, summary=True) for _, chosen in sections for c, state, _ in chosen]
-    room = BRIEF_TOKENS - out.tokens - sum([size(f"\n## {name}\n")[0] for name, _ in sections])
-    costs = sorted([size(line + "\n")[0] for line in lines])
-    share = BRIEF_TOKENS
-    for at, cost in enumerate(costs):
-        if cost * (len(costs) - at) > room:
-            share = room // (len(costs) - at)
-            break
+def _longest_line(costs: list[int], room: int) -> int:
+    """Return how many tokens a line may keep, if short lines leave their share to long ones."""
+    for done, cost in enumerate(sorted(costs)):
+        remaining = len(costs) - done
+        if cost * remaining > room:
+            return room // remaining
         room -= cost
+    return BRIEF_TOKENS
+
+
+def _add_sections(out: Injection, sections: "list[tuple[str, list[Choice]]]") -> None:
+    """Add each section's lines, cutting long ones so that every group gets its places."""
+    lines = [page_line(c, state, summary=True) for _, chosen in sections for c, state, _ in chosen]
+    room = BRIEF_TOKENS - out.tokens - sum([count_tokens(f"\n## {name}\n") for name, _ in sections])
+    share = _longest_line([count_tokens(line + "\n") for line in lines], room)
     for heading, chosen in sections:
         prefix = f"\n## {heading}\n"
         for card, state, why in chosen:
             line = lines.pop(0)
             # A file name or a label is never cut, even if that costs a later page its place.
             labelled = len(page_line({**card, "title": ""}, state))
-            text = _cut(line[labelled:], max(share - size(line[:labelled] + "\n")[0], 12))
+            text = _cut(line[labelled:], max(share - count_tokens(line[:labelled] + "\n"), 12))
             if out.add(prefix + line[:labelled] + text, BRIEF_TOKENS):
                 prefix = ""
                 out.pages.append((card, f"{heading.lower()}: {why}; {state}"))
@@ -82,10 +112,12 @@ def _add_sections(out: Injection, sections: "list[tuple[str, list[Choice]]]") ->
 
 
 def _cut(text: str, tokens: int) -> str:
-    """`clip` searches for the cut; a guess in proportion nearly always saves it that."""
+    """Return `text` cut to `tokens`. A guess in proportion usually spares `clip` its search."""
     cost = count_tokens(text)
     if cost <= tokens:
         return text
     guess = text[: len(text) * (tokens - 2) // cost]
     word_end = guess.rfind(" ")
-    return clip((guess[:word_end] if word_end > len(guess) - 20 > 0 else guess) + "…", tokens)
+    if word_end > len(guess) - 20 > 0:
+        guess = guess[:word_end]
+    return clip(guess + "…", tokens)

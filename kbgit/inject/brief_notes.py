@@ -23,6 +23,11 @@ def working_set(places: Places) -> str:
         text = text.partition("\n---\n")[2]
     first, *commented = text.split("<!--")
     text = first + "".join([part.partition("-->")[2] for part in commented])
+    return _without_template(text)
+
+
+def _without_template(text: str) -> str:
+    """Drop blank lines, the template's title, and its headings that have nothing under them."""
     kept: list[str] = []
     for line in reversed(text.split("\n")):
         is_unused = line in _TEMPLATE_HEADINGS and (not kept or kept[-1] in _TEMPLATE_HEADINGS)
@@ -32,7 +37,7 @@ def working_set(places: Places) -> str:
 
 
 def notices(places: Places, uncompiled: int | None, session_id: str) -> list[str]:
-    """What is waiting and what went wrong. `uncompiled` is None if the user would not hear it."""
+    """Return lines on what waits and what failed. With `uncompiled` None, only the latter."""
     lines = []
     if uncompiled is not None:
         waiting = uncompiled + sum([entry.session != session_id for entry in queued(places)])

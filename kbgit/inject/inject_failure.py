@@ -4,7 +4,7 @@ from kbgit.base.command_errors import signature
 from kbgit.base.wrapper import one_line
 from kbgit.inject import recall_errors
 from kbgit.inject.command_runs import Run
-from kbgit.inject.inject import add_brief_pages
+from kbgit.inject.inject_pages import add_brief_pages
 from kbgit.inject.inject_text import Injection
 from kbgit.inject.memory import Memory
 from kbgit.inject.remedies import PROJECT_ROOT

@@ -10,6 +10,7 @@ DEFAULTS: Values = {"mode": "brief", "pending": True, "prompts": True, "files": 
 
 
 def inject_settings(places: Places) -> Values:
+    """Return the settings. They are parsed only if a file that mentions them has changed."""
     files = settings_files(places)
     if not any(b"inject" in data for data in files):
         return DEFAULTS
@@ -22,6 +23,7 @@ def inject_settings(places: Places) -> Values:
 
 
 def settings_files(places: Places) -> list[bytes]:
+    """Return the contents of the user's settings for this vault, and for all vaults."""
     names = (os.path.join("vaults", f"{places.id}.yaml"), "config.yaml")
     return [read_bytes(os.path.join(config_home(), name)) or b"" for name in names]
 
@@ -34,4 +36,7 @@ def cache_settings(places: Places, files: list[bytes], values: Values) -> None:
 
 def _cached(places: Places, files: list[bytes]) -> Values | None:
     cached = read_cache(places.in_cache("inject-settings"))
-    return cached[1] if isinstance(cached, tuple) and cached[:1] == (files,) else None
+    if not isinstance(cached, tuple) or cached[:1] != (files,):
+        return None
+    values: Values = cached[1]
+    return values

@@ -7,7 +7,7 @@ from kbgit.base.files import modified
 from kbgit.base.paths import Places
 from kbgit.inject.brief import compose
 from kbgit.inject.brief_cache import is_outdated, load_brief, rebuild
-from kbgit.inject.brief_choice import Shelf
+from kbgit.inject.brief_choice import VaultBrief
 from kbgit.inject.brief_notes import notices
 from kbgit.inject.inject_text import Injection
 from kbgit.inject.memory import Memory
@@ -21,65 +21,71 @@ if TYPE_CHECKING:
 def at_start(
     memory: Memory, session: Session, mode: str, mention_pending: bool, changes: "Changes | None"
 ) -> Injection:
-    """The brief for a hook, which first has the caches rebuilt if they lag behind the vault."""
-    shelves = shelves_of(memory, changes)
+    """Return the brief for a hook. Caches that lag behind the vault are rebuilt first."""
+    vaults = load_vault_briefs(memory, changes)
     remarks: list[str] = []
-    on_hand = {shelf.places: shelf.data for shelf in shelves}
-    if behind := [places for places in memory.vaults if is_outdated(places, on_hand.get(places))]:
+    on_hand = {vault.places: vault.data for vault in vaults}
+    behind = [places for places in memory.vaults if is_outdated(places, on_hand.get(places))]
+    if behind:
         for places in behind:
             rebuild(places)
-        shelves = shelves_of(memory, changes)
-        if any(is_outdated(shelf.places, shelf.data) for shelf in shelves):
+        vaults = load_vault_briefs(memory, changes)
+        if any(is_outdated(vault.places, vault.data) for vault in vaults):
             remarks.append("These pages may lag behind the vault (`kb doctor`).")
         elif not on_hand:
             remarks.append("kb's caches were missing or damaged, and have been rebuilt.")
-    out = brief_from(shelves, memory, session, mode, mention_pending, remarks)
-    if edited := _edited_in_place(shelves, out):
+    out = brief_from(vaults, memory, session, mode, mention_pending, remarks)
+    if edited := _edited_in_place(vaults, out):
         for places in edited:
             rebuild(places)
-        shelves = shelves_of(memory, changes)
-        out = brief_from(shelves, memory, session, mode, mention_pending, remarks)
-    if shelves:
-        shelves[0].checker.remember()
+        vaults = load_vault_briefs(memory, changes)
+        out = brief_from(vaults, memory, session, mode, mention_pending, remarks)
+    if vaults:
+        vaults[0].checker.remember()
     return out
 
 
 def brief_from(
-    shelves: list[Shelf],
+    vaults: list[VaultBrief],
     memory: Memory,
     session: Session,
     mode: str,
     mention_pending: bool,
     remarks: list[str],
 ) -> Injection:
-    if not shelves:
+    """Compose the brief from what is cached, and end it with kb's notices and `remarks`."""
+    if not vaults:
         out = Injection()
         out.add("kb could not read its memory for this session. `kb doctor` says why.")
         return out
-    uncompiled = shelves[0].data["pending"] if mention_pending else None
+    uncompiled = vaults[0].data["pending"] if mention_pending else None
     lines = [*notices(memory.places, uncompiled, session.id), *remarks]
-    return compose(shelves, mode, memory.cwd, lines, session)
+    return compose(vaults, mode, memory.cwd, lines, session)
 
 
-def shelves_of(memory: Memory, changes: "Changes | None" = None) -> list[Shelf]:
-    shelves: list[Shelf] = []
-    for places in memory.vaults:
-        if (data := load_brief(places)) is None:
-            break
-        label = "personal" if shelves else memory.label
-        shelves.append(Shelf(places, data, None if shelves else memory.checkout, label, changes))
-    if len(shelves) > 1:
-        shelves[1].yield_to(shelves[0])
-    return shelves
+def load_vault_briefs(memory: Memory, changes: "Changes | None" = None) -> list[VaultBrief]:
+    """Return the main vault's cached brief, then the personal vault's, as far as they load."""
+    data = load_brief(memory.places)
+    if data is None:
+        return []
+    main = VaultBrief(memory.places, data, memory.checkout, memory.label, changes)
+    if memory.personal is None or (data := load_brief(memory.personal)) is None:
+        return [main]
+    personal = VaultBrief(memory.personal, data, None, "personal", changes)
+    personal.yield_to(main)
+    return [main, personal]
 
 
-def _edited_in_place(shelves: list[Shelf], out: Injection) -> set[Places]:
-    """Saving over a page leaves no trace on its folder, so the chosen pages are looked at."""
+def _edited_in_place(vaults: list[VaultBrief], out: Injection) -> set[Places]:
+    """Return the vaults in which a chosen page was saved since the cache was made.
+
+    Saving over a page leaves no trace on its folder, so the vault's stamp misses it.
+    """
     now = time.time_ns()
     return {
-        shelf.places
-        for shelf in shelves
+        vault.places
+        for vault in vaults
         for card, _ in out.pages
-        if card["vault"] == shelf.label
-        and shelf.data["time"] < modified(os.path.join(shelf.places.vault, card["path"])) <= now
+        if card["vault"] == vault.label
+        and vault.data["time"] < modified(os.path.join(vault.places.vault, card["path"])) <= now
     }

@@ -50,8 +50,19 @@ def size(text: str) -> tuple[int, int]:
 
 
 def page_line(card: "AnyCard", state: str, *, summary: bool = False, kind: bool = False) -> str:
-    """A list item that gives the page's file name and every reason to doubt the page."""
-    labels = [card["type"]] if kind and card["type"] else []
+    """Return a list item that gives the page's file name and every reason to doubt the page."""
+    labels = _doubts(card, state)
+    if kind and card["type"]:
+        labels.insert(0, card["type"])
+    name = one_line(card["name"], 255) + ".md"
+    if labels:
+        name += f" [{'; '.join(labels)}]"
+    text = _gist(card) if summary else card["title"]
+    return f"- {name}: {one_line(text, 400)}"
+
+
+def _doubts(card: "AnyCard", state: str) -> list[str]:
+    labels = []
     if card["type"] == "hypothesis" and card["status"] != "confirmed":
         labels.append("unconfirmed guess")
     if card["type"] == "false-belief":
@@ -66,9 +77,7 @@ def page_line(card: "AnyCard", state: str, *, summary: bool = False, kind: bool 
         labels.append("disputed")
     if label(state):
         labels.append(label(state))
-    text = _gist(card) if summary else card["title"]
-    notes = f" [{'; '.join(labels)}]" if labels else ""
-    return f"- {one_line(card['name'], 255)}.md{notes}: {one_line(text, 400)}"
+    return labels
 
 
 def _gist(card: "AnyCard") -> str:
@@ -84,9 +93,13 @@ def _gist(card: "AnyCard") -> str:
         return title
     is_spelled_out = card["name"].split("-") == title_words.replace("-", " ").split()
     # Of a short name, a reader could not tell that it is the page's claim.
-    return summary if is_spelled_out and title.count(" ") > 2 else f"{title.rstrip('.')}. {summary}"
+    if is_spelled_out and title.count(" ") > 2:
+        return summary
+    return f"{title.rstrip('.')}. {summary}"
 
 
 def for_agent(text: str, agent: str) -> str:
-    """Gemini would replace `@path` with the contents of that file."""
-    return text.replace("\\@", "@").replace("@", "\\@") if agent == "gemini" else text
+    """Return `text` as this agent must get it. Gemini would replace `@path` with that file."""
+    if agent == "gemini":
+        return text.replace("\\@", "@").replace("@", "\\@")
+    return text

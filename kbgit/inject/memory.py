@@ -5,18 +5,27 @@ from kbgit.base.verdicts import Checker
 
 
 class Memory:
+    """`places` is the main vault: the project's, or outside a project the personal one."""
+
     __slots__ = ("checker", "checkout", "cwd", "label", "personal", "places")
 
     def __init__(
         self, places: Places, personal: Places | None, checkout: Checkout | None, cwd: str
     ) -> None:
+        self.label = "project"
+        if places.vault == personal_vault():
+            self.label = "personal"
+            checkout = None
+        if personal and personal.id == places.id:
+            personal = None
         self.places = places
-        self.label = "personal" if places.vault == personal_vault() else "project"  # of `places`
-        self.personal = personal if personal and personal.id != places.id else None
-        self.checkout = checkout if self.label == "project" else None
-        self.checker = Checker(places, self.checkout)
+        self.personal = personal
+        self.checkout = checkout
+        self.checker = Checker(places, checkout)
         self.cwd = cwd
 
     @property
     def vaults(self) -> list[Places]:
-        return [self.places, self.personal] if self.personal else [self.places]
+        if self.personal:
+            return [self.places, self.personal]
+        return [self.places]

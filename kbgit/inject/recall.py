@@ -2,11 +2,9 @@
 
 from __future__ import annotations
 
-import os
-
 from kbgit.base.paths import Places
-from kbgit.inject import gate
-from kbgit.inject.recall_edits import catch_up, is_unseen
+from kbgit.inject import relevance
+from kbgit.inject.recall_edits import catch_up, is_ready, is_unseen
 from kbgit.inject.recall_semantic import nearest
 from kbgit.inject.recall_vault import PERSONAL, PROJECT, OpenVault, has_rival
 from kbgit.rank import ranking, store
@@ -31,50 +29,65 @@ _DOUBTFUL_SHARE = 0.45
 _CLOSE, _VERY_CLOSE = 0.45, 0.6
 
 
-def is_ready(places: Places) -> bool:
-    """Whether there is an index to read. If not, the next command or worker builds it."""
-    return os.path.exists(store.index_file(places))
-
-
 def for_prompt(
     places: Places,
     prompt: str,
     limit: int = 3,
     personal: Places | None = None,
     *,
-    gated: bool = True,
+    only_relevant: bool = True,
 ) -> list[Recalled]:
-    """The pages that answer `prompt`, best first; usually none."""
+    """Return the pages that answer `prompt`, best first. Usually there are none."""
     prompt = ranking.ends_of(prompt, _PROMPT_SIZE)
     analyzer = Analyzer()
-    sentences = gate.sentences(analyzer, prompt)
-    if gated and not sentences:
+    sentences = relevance.sentences(analyzer, prompt)
+    if only_relevant and not sentences:
         return []
 
     def choose(opened: list[OpenVault]) -> list[Recalled]:
-        text = respelled(opened[0].db, analyzer, prompt) if opened else prompt
-        read = sentences if text == prompt else gate.sentences(analyzer, text)
+        if not opened:
+            return []
+        text = respelled(opened[0].db, analyzer, prompt)
         query = ranking.Query([vault.db for vault in opened], analyzer.query_terms(text))
-        found: list[Recalled] = []
-        for vault in opened:
-            for match in _matches(vault.db, query)[:_JUDGED]:
-                verdict = vault.judge(query, read, match) if gated else gate.SURE
-                if verdict != gate.SILENT:
-                    found += [
-                        page
-                        for page in vault.matched(match, query, verdict == gate.SURE)
-                        if not has_rival(opened[0].db, page, vault.db)
-                    ]
-        # A successor may be there twice: for its own words, and for those of the page it replaces.
-        found.sort(key=lambda page: page["score"])
-        found = [*{(page["vault"], page["path"]): page for page in found}.values()]
-        least = _DOUBTFUL_SHARE * max([page["score"] for page in found], default=0)
-        found = [page for page in found if page["sure"] or page["score"] >= least]
-        if opened and opened[0].places is places and (near := nearest(places, prompt)):
+        if not only_relevant:
+            found = _by_words(opened, query, None)
+        elif text == prompt:
+            found = _by_words(opened, query, sentences)
+        else:
+            found = _by_words(opened, query, relevance.sentences(analyzer, text))
+        found = _without_noise(found)
+        if opened[0].places is places and (near := nearest(places, prompt)):
             found = _with_meaning(opened[0], found, near)
         return sorted(found, key=lambda page: (-page["score"], page["title"]))[:limit]
 
     return read_pages(places, personal, choose)
+
+
+def _by_words(
+    opened: list[OpenVault], query: ranking.Query, sentences: list[relevance.Sentence] | None
+) -> list[Recalled]:
+    """Return the matching pages that are relevant to `sentences`, or all of them for None."""
+    found = []
+    for vault in opened:
+        for match in _matches(vault.db, query)[:_JUDGED]:
+            verdict = relevance.SURE
+            if sentences is not None:
+                verdict = vault.judge(query, sentences, match)
+            if verdict == relevance.SILENT:
+                continue
+            for page in vault.matched(match, query, verdict == relevance.SURE):
+                if not has_rival(opened[0].db, page, vault.db):
+                    found.append(page)
+    return found
+
+
+def _without_noise(found: list[Recalled]) -> list[Recalled]:
+    """Return each page once, and no doubtful page that is far behind the best."""
+    # A successor may be there twice: for its own words, and for those of the page it replaces.
+    best_last = sorted(found, key=lambda page: page["score"])
+    pages = {(page["vault"], page["path"]): page for page in best_last}.values()
+    least = _DOUBTFUL_SHARE * max([page["score"] for page in pages], default=0)
+    return [page for page in pages if page["sure"] or page["score"] >= least]
 
 
 def _with_meaning(
@@ -96,12 +109,14 @@ def _with_meaning(
 
 
 def _matches(db: Connection, query: ranking.Query) -> list[ranking.Match]:
-    if terms := ranking.rarest(query, _POSTINGS):
+    """Return the best-scoring pages, for an amount of work that does not grow with the vault."""
+    terms = ranking.rarest(query, _POSTINGS)
+    parts = []
+    if terms:
         least_share = _LEAST_SHARE if len(terms) < len(query.weights) else 0.0
         parts = ranking.candidates(db, terms, _POOL, least_share=least_share)
-    else:
-        terms = ranking.rarest(query, 0, at_least=3)
-        parts = ranking.holding_all(db, terms, _POOL) if terms else []
+    elif query.weights:  # Every term is in very many pages.
+        parts = ranking.holding_all(db, ranking.rarest(query, 0, at_least=3), _POOL)
     return ranking.score_parts(db, query, parts)
 
 
@@ -124,50 +139,51 @@ def for_file(
 def read_pages(
     places: Places, personal: Places | None, choose: Callable[[list[OpenVault]], list[Recalled]]
 ) -> list[Recalled]:
-    """What `choose` picks from the open vaults, once the index has caught up with hand edits."""
-    vaults = [(places, PROJECT)]
+    """Return what `choose` picks from the vaults, once the index has caught up with hand edits."""
+    vaults = {PROJECT: places}
     if personal and personal.id != places.id:
-        vaults.append((personal, PERSONAL))
+        vaults[PERSONAL] = personal
     found = _choose_from(vaults, choose)
-
-    def paths(label: str) -> list[str]:
-        own = [page for page in found if page["vault"] == label]
-        return [path for page in own for path in (page["path"], *page["rests_on"])]
-
-    updated = [is_ready(v) and catch_up(v, ["wiki", *paths(label)]) for v, label in vaults]
-    if any(updated):
+    has_changed = False
+    for label, vault in vaults.items():
+        paths = [path for page in found if page["vault"] == label for path in _files_behind(page)]
+        if is_ready(vault) and catch_up(vault, ["wiki", *paths]):
+            has_changed = True
+    if has_changed:
         found = _choose_from(vaults, choose)
     # Better nothing than words that a person has since corrected.
-    homes = {label: vault for vault, label in vaults}
+    return [page for page in found if not _is_edited(vaults[page["vault"]], page)]
 
-    def is_edited(page: Recalled) -> bool:
-        files = (page["path"], *page["rests_on"])
-        return any(is_unseen(homes[page["vault"]], path) for path in files)
 
-    return [page for page in found if not is_edited(page)]
+def _files_behind(page: Recalled) -> list[str]:
+    return [page["path"], *page["rests_on"]]
+
+
+def _is_edited(places: Places, page: Recalled) -> bool:
+    return any(is_unseen(places, path) for path in _files_behind(page))
 
 
 def _choose_from(
-    vaults: list[tuple[Places, str]], choose: Callable[[list[OpenVault]], list[Recalled]]
+    vaults: dict[str, Places], choose: Callable[[list[OpenVault]], list[Recalled]]
 ) -> list[Recalled]:
     opened = []
     try:
-        for places, label in vaults:
+        for label, places in vaults.items():
             try:
                 opened.append(OpenVault(places, label))
             except (*store.DAMAGE, OSError) as error:
-                _set_aside(places, error)
+                _discard_if_damaged(places, error)
         return choose(opened)
     except store.DAMAGE as error:
         for vault in opened:
-            _set_aside(vault.places, error)
+            _discard_if_damaged(vault.places, error)
         return []
     finally:
         for vault in opened:
             vault.db.close()
 
 
-def _set_aside(places: Places, error: BaseException) -> None:
+def _discard_if_damaged(places: Places, error: BaseException) -> None:
     """Delete a damaged index, so that the worker builds another."""
     try:
         if not store.is_unavailable(error):

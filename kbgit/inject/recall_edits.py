@@ -1,14 +1,26 @@
-"""Lets a hook notice hand edits that the index has not seen, without scanning the vault."""
+"""What a hook can tell about the index without opening it or scanning the vault.
+
+Small files beside the index say which hand edits it has seen, and which code has pages.
+"""
 
 import os
 import sys
 import time
 
-from kbgit.base.files import modified
+from kbgit.base.files import modified, read_bytes, write_atomic
 from kbgit.base.paths import Places
-from kbgit.rank.store import index_file
 
 _SECONDS = 1
+
+
+def index_file(places: Places) -> str:
+    """Return the path of the index of pages, without loading SQLite as `rank.store` does."""
+    return places.in_cache("search", "pages.sqlite")
+
+
+def is_ready(places: Places) -> bool:
+    """Whether there is an index to read. If not, the next command or worker builds it."""
+    return os.path.exists(index_file(places))
 
 
 def mark_seen(file: str, since: int) -> None:
@@ -27,7 +39,7 @@ def catch_up(places: Places, paths: list[str]) -> bool:
         return False
     if not _mark(index_file(places) + ".tried", time.time_ns()):
         return False
-    from kbgit.inject.inject_child import run_briefly
+    from kbgit.inject.child import run_briefly
 
     command = [sys.executable, "-P", "-m", "kbgit.index.index", places.vault, index_file(places)]
     return run_briefly(command, _SECONDS, stop=False) is not None
@@ -45,3 +57,32 @@ def _mark(path: str, when: int) -> bool:
     except OSError:
         return False
     return True
+
+
+def save_anchored_paths(file: str, code_paths: list[str]) -> None:
+    """List the code paths that the pages of the index `file` refer to, for `may_have_pages`."""
+    listing = b"\0".join([b"", *map(_encoded, code_paths), b""])
+    if read_bytes(anchored_paths_file(file)) != listing:
+        write_atomic(anchored_paths_file(file), listing)
+
+
+def anchored_paths_file(file: str) -> str:
+    return file + ".anchored"
+
+
+def may_have_pages(places: Places, code_path: str) -> bool:
+    """Return False if it is certain that no page refers to the file or to a folder above it."""
+    listing = read_bytes(anchored_paths_file(index_file(places)))
+    if not listing or not listing.endswith(b"\0"):
+        return True
+    if not is_ready(places) or is_unseen(places, "wiki"):
+        return True
+    while code_path:
+        if b"\0" + _encoded(code_path) + b"\0" in listing:
+            return True
+        code_path = code_path.rpartition("/")[0]
+    return False
+
+
+def _encoded(code_path: str) -> bytes:
+    return code_path.encode("utf-8", "replace")

@@ -9,9 +9,8 @@ from kbgit.base.command_errors import (
 )
 from kbgit.base.paths import Places
 from kbgit.base.shell import simple_commands
-from kbgit.inject import gate, recall
+from kbgit.inject import recall, relevance
 from kbgit.inject.command_runs import Run
-from kbgit.inject.gate_words import COMMON
 from kbgit.rank import store
 from kbgit.rank.terms import Analyzer
 
@@ -37,7 +36,7 @@ def by_errors(places: Places, personal: Places | None, run: Run) -> "list[Recall
             errors = filter(run.states, store.trigger_values(vault.db, "errors"))
             for error in sorted(errors, key=len, reverse=True):
                 for card in store.keyed_cards(vault.db, store.TRIGGER_KINDS["errors"], error):
-                    for current in [card] if vault.offers(card) else vault.successors(card):
+                    for current in vault.current_versions(card):
                         found.setdefault((vault.label, current["path"]), vault.opening(current))
         return list(found.values())
 
@@ -45,22 +44,20 @@ def by_errors(places: Places, personal: Places | None, run: Run) -> "list[Recall
 
 
 def by_text(places: Places, personal: Places | None, run: Run) -> "list[Recalled]":
-    """The page, if any, that speaks of the command's error, and not merely of the command."""
-    lines = run.error_lines()
-    if not lines or not has_error_words(lines[0]):
-        return []
-    if not is_set_up_error(lines[0]) and is_about_the_work(run.output):
+    """Return the page, if any, that speaks of the run's error and not merely of its command."""
+    error = _error_to_look_up(run)
+    if not error:
         return []
     analyzer = Analyzer()
-    error = " ".join([word for word in lines[0].split() if _says_something(word)])
-    subjects = {term for _, named in gate.sentences(analyzer, error)[:1] for term in named}
-    subjects -= COMMON | set(analyzer.query_terms(" ".join([*ERROR_VOCABULARY, "usage"])))
+    sentence = relevance.Sentence(analyzer, error)
+    in_any_error = set(analyzer.query_terms(" ".join([*ERROR_VOCABULARY, "usage"])))
+    subjects = sentence.subjects - sentence.common - in_any_error
     if not subjects:
         return []
     command = _opening_words(run.command)
     of_command = set(analyzer.query_terms(command)) - subjects
     query = f"{command} {error}"
-    for page in recall.for_prompt(places, query, _PAGES_TRIED, personal, gated=False):
+    for page in recall.for_prompt(places, query, _PAGES_TRIED, personal, only_relevant=False):
         text = " ".join((page["title"], page["summary"], page["excerpt"]))
         terms = set(analyzer.query_terms(text))
         shared = subjects & terms
@@ -69,6 +66,16 @@ def by_text(places: Places, personal: Places | None, run: Run) -> "list[Recalled
         if is_backed and len(shared) >= _LEAST_SHARE * len(subjects):
             return [page]
     return []
+
+
+def _error_to_look_up(run: Run) -> str:
+    """Return the words of the run's main error, or "" if it is about the work in progress."""
+    lines = run.error_lines()
+    if not lines or not has_error_words(lines[0]):
+        return ""
+    if not is_set_up_error(lines[0]) and is_about_the_work(run.output):
+        return ""
+    return " ".join([word for word in lines[0].split() if _says_something(word)])
 
 
 def _says_something(word: str) -> bool:

@@ -6,7 +6,7 @@ import os
 
 from kbgit.base.paths import Places
 from kbgit.base.wrapper import one_line
-from kbgit.inject import gate
+from kbgit.inject import relevance
 from kbgit.inject.recall_links import is_only_links, linked_names
 from kbgit.rank import ranking, store
 
@@ -14,7 +14,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from sqlite3 import Connection
 
-    from kbgit.inject.gate import Sentence
+    from kbgit.inject.relevance import Sentence
     from kbgit.rank.card import Card, Passage, Recalled
 
 PROJECT, PERSONAL = "project", "personal"
@@ -38,6 +38,7 @@ class OpenVault:
         self.db.execute("BEGIN")  # Another process's write, seen halfway, would look like damage.
 
     def offers(self, card: Card) -> bool:
+        """Whether the page may be given to an agent: current, allowed and still on disk."""
         return (
             card["is_current"]
             and card["injectable"]
@@ -46,6 +47,7 @@ class OpenVault:
         )
 
     def recalled(self, card: Card, passages: list[Passage], best: int = 0) -> Recalled:
+        """Return the page with an excerpt around passage number `best`."""
         heading = passages[best]["heading"] if passages else ""
         text = excerpt(passages, best)
         names = linked_names(f"{text} {card['summary']}")
@@ -70,14 +72,21 @@ class OpenVault:
             reached.update({each["path"]: each for each in later})
         return [*filter(self.offers, reached.values())]
 
+    def current_versions(self, card: Card) -> list[Card]:
+        """Return the page itself if it may be given, or else the pages that replace it."""
+        if self.offers(card):
+            return [card]
+        return self.successors(card)
+
     def opening(self, card: Card) -> Recalled:
+        """Return the page with an excerpt from its start."""
         return self.recalled(
             card, store.passages(self.db, store.parts_of(self.db, card["path"])[0])
         )
 
     def judge(self, query: ranking.Query, prompt: list[Sentence], match: ranking.Match) -> int:
-        """The gate's verdict on the page's own words. A list of links is about other pages."""
-        if (verdict := gate.judge(query, prompt, match)) == gate.SILENT:
+        """Return the verdict on the page's own words. A list of links is about other pages."""
+        if (verdict := relevance.judge(query, prompt, match)) == relevance.SILENT:
             return verdict
         lines = match.body.split("\n")
         for at, passage in enumerate(match.passages(), 1):
@@ -86,16 +95,18 @@ class OpenVault:
         if (body := "\n".join(lines)) == match.body:
             return verdict
         match.body = body
-        return gate.judge(query, prompt, match)
+        return relevance.judge(query, prompt, match)
 
     def matched(self, match: ranking.Match, query: ranking.Query, sure: bool) -> list[Recalled]:
-        """The page that matched; or, if it is superseded, what holds now."""
+        """Return the page that matched or, if it is superseded, the pages that hold now."""
         if self.offers(card := match.card()):
             pages = [self._at_match(card, match, query, sure)]
         else:
             pages = [*map(self.opening, self.successors(card))]
         for page in pages:
-            page["score"] = match.score * (PERSONAL_SHARE if self.label == PERSONAL else 1)
+            page["score"] = match.score
+            if self.label == PERSONAL:
+                page["score"] *= PERSONAL_SHARE
             page["sure"] = sure
             page["matched"] = len(query.weights.keys() & f"{match.title} {match.body}".split())
         return pages

@@ -16,35 +16,35 @@ _COMPACTED = "compacted"
 
 
 class Session:
-    """A sub-agent has a context of its own, and so a Session of its own."""
+    """The pages that one context has had. A sub-agent has a Session of its own."""
 
-    __slots__ = ("_file", "_first", "id")
+    __slots__ = ("_file", "_first_marks", "id")
 
     def __init__(self, places: Places, session_id: str, agent_id: str = "") -> None:
         self.id = session_id
         name = short_name(session_id, agent_id)
         self._file = places.in_cache("contexts", name) if session_id else ""
-        self._first: dict[str, str] | None = None
+        self._first_marks: dict[str, str] | None = None
 
     def has_seen(self, card: "AnyCard") -> bool:
-        return bool(self._claims()) and _key(card) in self._claims()
+        return bool(self._marks()) and _key(card) in self._marks()
 
     def claim(self, cards: "list[AnyCard]") -> "list[AnyCard]":
         """Mark the cards as seen, and return those that no hook running beside this one took."""
         if not (token := self.mark_seen(cards)):
             return cards  # Twice is better than never.
-        return [card for card in cards if self._claims().get(_key(card), token) == token]
+        return [card for card in cards if self._marks().get(_key(card), token) == token]
 
     def is_first(self, *occasion: str) -> bool:
         """Mark the occasion, and return whether this context had not had it before."""
         key = short_name(*occasion)
-        if key in self._claims():
+        if key in self._marks():
             return False
         token = self._mark([key])
-        return self._claims().get(key, token) == token
+        return self._marks().get(key, token) == token
 
     def mark_seen(self, cards: "list[AnyCard]") -> str:
-        """Returns what tells this hook's marks from another's, or "" if none was made."""
+        """Mark the cards as seen. Return this hook's token, or "" if no mark was made."""
         return self._mark([_key(card) for card in cards])
 
     def _mark(self, keys: list[str]) -> str:
@@ -55,30 +55,35 @@ class Session:
             append_line(self._file, "\n".join([f"{token} {key}" for key in keys]))
         except OSError:
             return ""
-        self._first = None
+        self._first_marks = None
         return token
 
     def reset(self, *, needs_brief: bool = False) -> None:
+        """Forget what the context was given, as it has been cleared or compacted."""
         if self._file:
             remove(self._file)
             if needs_brief:
                 append_line(self._file, f"- {_COMPACTED}")
-        self._first = None
+        self._first_marks = None
 
     @property
     def needs_brief(self) -> bool:
         """Whether the context was compacted by a client that has no event for what follows."""
-        return _COMPACTED in self._claims()
+        return _COMPACTED in self._marks()
 
-    def _claims(self) -> dict[str, str]:
-        if self._first is None:
+    def _marks(self) -> dict[str, str]:
+        """Return, for each key, the token of the hook that marked it first."""
+        if self._first_marks is None:
             lines = (read_bytes(self._file) or b"").decode("utf-8", "replace").split("\n")
-            self._first = {key: by for by, _, key in (x.partition(" ") for x in reversed(lines))}
-        return self._first
+            self._first_marks = {}
+            for line in lines:
+                token, _, key = line.partition(" ")
+                self._first_marks.setdefault(key, token)
+        return self._first_marks
 
 
 def _key(card: "AnyCard") -> str:
-    """A page that now says something else is news, so its gist is part of the key."""
+    """Return the key of a page. It includes the summary, so a changed page counts as new."""
     return short_name(card["vault"], card["path"], card["title"], card["summary"])
 
 

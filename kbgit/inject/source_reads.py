@@ -24,7 +24,9 @@ def source_read(tool: str, arguments: dict[str, object], cwd: str, vaults: list[
         return ""
     line = arguments.get("command")
     if isinstance(line, str):
-        return "" if tool == "apply_patch" else _read_by_shell(line, cwd, vaults)
+        if tool == "apply_patch" or not _may_name_a_vault(line, cwd, vaults):
+            return ""  # Most commands end here, without loading the parser.
+        return _read_by_shell(line, cwd, vaults)
     for key in _PATH_ARGUMENTS:
         path = arguments.get(key)
         if isinstance(path, str) and _is_source(path, cwd, vaults, tool in _SEARCH_TOOLS):
@@ -32,10 +34,16 @@ def source_read(tool: str, arguments: dict[str, object], cwd: str, vaults: list[
     return ""
 
 
-def _read_by_shell(line: str, cwd: str, vaults: list[str]) -> str:
+def _may_name_a_vault(line: str, cwd: str, vaults: list[str]) -> bool:
     clues = ("kb", _APPROVAL_VARIABLE, *UNTRUSTED_FOLDERS, *map(os.path.basename, vaults))
-    if not any(clue in line or clue in cwd for clue in clues):
-        return ""  # Most commands end here, without loading the parser.
+    if any(clue in line for clue in clues):
+        return True
+    # With no such word, only a command that starts inside a vault can read from one.
+    here = os.path.realpath(cwd.replace("\0", "")) + os.sep
+    return any(here.startswith(vault + os.sep) for vault in vaults)
+
+
+def _read_by_shell(line: str, cwd: str, vaults: list[str]) -> str:
     from kbgit.base.shell import simple_commands
 
     for command in simple_commands(line):
@@ -43,15 +51,20 @@ def _read_by_shell(line: str, cwd: str, vaults: list[str]) -> str:
             return "what this kb command would approve"
         if command.program == "cd" and len(command.words) > 1:
             cwd = os.path.join(cwd, _expanded(command.words[-1]))
-        if command.program in _SHOW_NO_CONTENT or _kb_arguments(command) is not None:
-            continue
-        folder = cwd
-        if command.program == "git" and command.words[1:2] == ["-C"] and len(command.words) > 2:
-            folder = os.path.join(cwd, _expanded(command.words[2]))
-        searches = command.program in _SEARCH_PROGRAMS
-        for path in _possible_paths(command):
-            if _is_source(path, folder, vaults, searches):
-                return one_line(path)
+        if source := _read_by_command(command, cwd, vaults):
+            return source
+    return ""
+
+
+def _read_by_command(command: "Command", cwd: str, vaults: list[str]) -> str:
+    if command.program in _SHOW_NO_CONTENT or _kb_arguments(command) is not None:
+        return ""
+    if command.program == "git" and command.words[1:2] == ["-C"] and len(command.words) > 2:
+        cwd = os.path.join(cwd, _expanded(command.words[2]))
+    searches = command.program in _SEARCH_PROGRAMS
+    for path in _possible_paths(command):
+        if _is_source(path, cwd, vaults, searches):
+            return one_line(path)
     return ""
 
 

@@ -6,6 +6,7 @@ a page is current, and may be shown, is still the index's to say.
 
 from kbgit.base.files import read_cache, write_cache
 from kbgit.base.paths import Places
+from kbgit.inject import recall_edits
 
 # For each property, such as `errors`, the values that any page has.
 Triggers = dict[str, list[str]]
@@ -22,6 +23,5 @@ def save_triggers(index_file: str, triggers: Triggers) -> None:
 
 def load_triggers(places: Places, name: str) -> list[str]:
     """The values that the vault's pages have for the property `name`."""
-    # Importing the module that names the index would load SQLite.
-    triggers = read_cache(triggers_file(places.in_cache("search", "pages.sqlite")))
+    triggers = read_cache(triggers_file(recall_edits.index_file(places)))
     return triggers.get(name, []) if isinstance(triggers, dict) else []

@@ -80,9 +80,13 @@ def keyed_cards(db: Connection, kind: int, key: str) -> list[Card]:
 
 
 def trigger_values(db: Connection, name: str) -> list[str]:
-    """The values that any page has for `applies_to`, `commands` or `errors`."""
+    """Return the values that any page has for `applies_to`, `commands` or `errors`."""
+    return key_values(db, TRIGGER_KINDS[name])
+
+
+def key_values(db: Connection, kind: int) -> list[str]:
     sql = "SELECT DISTINCT key FROM keys WHERE kind = ? ORDER BY key"
-    return [key for (key,) in db.execute(sql, (TRIGGER_KINDS[name],))]
+    return [key for (key,) in db.execute(sql, (kind,))]
 
 
 def storable(text: str) -> str:

@@ -6,12 +6,13 @@ from pathlib import Path
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from tests.support.vault import indexed, names, personal_vault, put
 
-from kbgit.inject import gate_words, recall
-from kbgit.inject.recall import for_file, for_prompt, is_ready
+from kbgit.inject import everyday_words, recall
+from kbgit.inject.recall import for_file, for_prompt
+from kbgit.inject.recall_edits import is_ready, may_have_pages
 from kbgit.rank.store import index_file
 from kbgit.rank.terms import Analyzer
-from tests.support.shelf import indexed, names, personal_vault, put
 
 PROMPT = "why does retrying a token refresh log the user out?"
 BODY = "Intro.\n\n## Why\n\nRetrying a refresh logs the user out. ([[note#^e0123456789|user]])"
@@ -200,15 +201,24 @@ def test_a_damaged_index_is_set_aside_for_the_worker(ws, places, content):
     assert names(for_prompt(indexed(ws), PROMPT)) == ["tokens"]
 
 
+def test_a_file_without_pages_is_ruled_out_without_the_index(ws):
+    put(ws, "a", "A", "About a.", refs="[src/a.py#run, lib]")
+    places = indexed(ws)
+    paths = ["src/a.py", "lib/deep/b.py", "src/b.py", "src/a.pyi", "library/b.py"]
+    assert [may_have_pages(places, path) for path in paths] == [True, True, False, False, False]
+
+
 @given(st.text(st.characters(exclude_categories=()) | st.sampled_from('"*(): NEAR OR')))
 def test_no_prompt_is_taken_for_damage(places, text):
     for_prompt(places, f"{text} pgbouncer")
     assert is_ready(places)
 
 
-def test_the_generic_words_are_stems_of_this_stemmer():
-    terms = Analyzer().terms("please continue refactoring the failing dependencies").split()
-    assert set(terms) <= gate_words.TALK | gate_words.WORK
+@pytest.mark.parametrize("name", ["TALK", "WORK", "COMMON"])
+def test_each_everyday_word_is_found_by_its_stem(name):
+    analyzer, words = Analyzer(), getattr(everyday_words, name)
+    for term in analyzer.terms(words).split():
+        assert everyday_words.listed_terms(analyzer, words, {term, "pgbouncer"}) == {term}
 
 
 def test_the_hook_path_imports_nothing_slow(places):

@@ -8,11 +8,11 @@ from kbgit.base.verdicts import label
 from kbgit.base.wrapper import CURATED, wrap
 from kbgit.features.query.answer import Answered, Reading, answer
 from kbgit.features.query.answer_page import already_filed, qa_page
-from kbgit.features.query.search import Preset, Shelves, open_shelves
+from kbgit.features.query.search import Preset, Searcher, open_searcher
 from kbgit.features.query.search_results import Hit, labels
 from kbgit.index.filters import Filters
 from kbgit.index.finder import Found
-from kbgit.inject import gate, usage
+from kbgit.inject import relevance, usage
 from kbgit.inject.recall_vault import PERSONAL, excerpt
 from kbgit.privacy.screen import screened
 from kbgit.rank.ranking import Query, ends_of
@@ -82,15 +82,15 @@ def ask(ws: Workspace, question: str, *, save: bool = True, dry_run: bool = Fals
     if not question:
         raise UsageError("the question is empty", "put it in quotes after `kb ask`")
     model = model_for(ws)
-    with open_shelves(ws) as shelves:
-        query, found = shelves.find(question, Filters(), _PAGES)
+    with open_searcher(ws) as searcher:
+        query, found = searcher.find(question, Filters(), _PAGES)
         pairs = [
             (item, hit)
-            for item, hit in zip(found, shelves.hits(query, found), strict=True)
+            for item, hit in zip(found, searcher.hits(query, found), strict=True)
             if (hit.type, hit.status) != ("qa", "retired")  # It fell with what it was made from.
         ]
         if model is None:
-            return _passages(shelves, question, query, pairs)
+            return _passages(searcher, question, query, pairs)
         hits = {_label(hit): hit for _, hit in pairs}
         readings = [_reading(query, item, hit) for item, hit in pairs]
     answered = answer(model.ask, question, readings) if readings else Answered(())
@@ -145,12 +145,14 @@ def _reading(query: Query, item: Found, hit: Hit) -> Reading:
 
 
 def _passages(
-    shelves: Shelves, question: str, query: Query, pairs: list[tuple[Found, Hit]]
+    searcher: Searcher, question: str, query: Query, pairs: list[tuple[Found, Hit]]
 ) -> Reply:
     """Offline nothing can judge an answer, so a page must hold much of the question's words."""
-    terms = set(shelves.pages.analyzer.query_terms(question))
+    asked = relevance.Sentence(searcher.pages.analyzer, question)
     good = {
-        hit.path for item, hit in pairs if item.match and gate.answers(query, terms, item.match)
+        hit.path
+        for item, hit in pairs
+        if item.match and relevance.answers(query, asked, item.match)
     }
     for item, hit in reversed(pairs):  # A successor is listed before the page that it replaces.
         if hit.path in good:

@@ -7,7 +7,7 @@ from kbgit.base.errors import NotFound, UsageError
 from kbgit.base.files import read_cache
 from kbgit.base.tokens import count_tokens
 from kbgit.inject.brief import BUDGETS
-from kbgit.inject.inject_start import brief_from, shelves_of
+from kbgit.inject.inject_start import brief_from, load_vault_briefs
 from kbgit.inject.inject_text import for_agent
 from kbgit.inject.memory import Memory
 from kbgit.inject.session import Session
@@ -54,7 +54,7 @@ def session_context(ws: Workspace, mode: str = "", agent: str = "claude") -> Con
         ws.places, ws.personal.places if ws.personal else None, ws.checkout, str(ws.cwd)
     )
     pending = ws.settings.flag("inject.pending")
-    made = brief_from(shelves_of(memory), memory, Session(ws.places, ""), mode, pending, [])
+    made = brief_from(load_vault_briefs(memory), memory, Session(ws.places, ""), mode, pending, [])
     text = for_agent(made.text(), agent)
     pages, withheld = (
         tuple(Reason(card["path"], why) for card, why in cards)

@@ -7,7 +7,7 @@ from itertools import zip_longest
 from kbgit.base.errors import UsageError
 from kbgit.base.tokens import count_tokens
 from kbgit.base.wrapper import defuse, one_line, tier_of, wrap
-from kbgit.features.query.search import Preset, card_states, open_shelves
+from kbgit.features.query.search import Preset, card_states, open_searcher
 from kbgit.features.query.search_results import labels
 from kbgit.index.filters import Filters
 from kbgit.inject.recall_vault import PERSONAL
@@ -52,12 +52,12 @@ def map_vault(ws: Workspace, query: str = "", *, budget: int = 2000) -> VaultMap
     """The whole vault, or the part around `query`. Sections give way first, then pages."""
     if budget < _LEAST_BUDGET:
         raise UsageError(f"a budget of {budget} tokens is too small", "give 100 or more")
-    with open_shelves(ws) as shelves:
+    with open_searcher(ws) as searcher:
         if query.strip():
-            _, found = shelves.find(query, Filters(), _MATCHES)
-            cards = [(item.card, item.index is shelves.personal) for item in found]
+            _, found = searcher.find(query, Filters(), _MATCHES)
+            cards = [(item.card, item.index is searcher.personal) for item in found]
         else:
-            cards = [(c, i is shelves.personal) for i in shelves.indexes for c in i.cards("")]
+            cards = [(c, i is searcher.personal) for i in searcher.indexes for c in i.cards("")]
             cards.sort(key=lambda pair: pair[0]["updated"], reverse=True)
             cards.sort(key=lambda pair: (not pair[0]["is_current"], not pair[0]["pinned"]))
     groups = _group(cards)

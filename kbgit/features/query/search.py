@@ -78,15 +78,15 @@ def search(
     notes: list[str] = []
     if ahead and not _needs_model(ws, stages):
         # Usually nothing was edited, so search while the scan runs, and ask it afterwards.
-        with open_shelves(ws, sources, changed=()) as shelves:
-            hits = tuple(shelves.hits(*shelves.find(query, filters, stages)))
-            notes = shelves.notes()
+        with open_searcher(ws, sources, changed=()) as searcher:
+            hits = tuple(searcher.hits(*searcher.find(query, filters, stages)))
+            notes = searcher.notes()
             # An index that was just rebuilt has read the disk itself.
-            if shelves.pages.notice or shelves.pages.agrees_with(ahead):
+            if searcher.pages.notice or searcher.pages.agrees_with(ahead):
                 return Results(hits, tuple(notes))
-    with open_shelves(ws, sources, ahead=ahead) as shelves:
-        hits = tuple(shelves.hits(*shelves.find(query, filters, stages)))
-        return Results(hits, tuple(dict.fromkeys((*notes, *shelves.notes()))))
+    with open_searcher(ws, sources, ahead=ahead) as searcher:
+        hits = tuple(searcher.hits(*searcher.find(query, filters, stages)))
+        return Results(hits, tuple(dict.fromkeys((*notes, *searcher.notes()))))
 
 
 def _needs_model(ws: Workspace, preset: Preset) -> bool:
@@ -100,27 +100,27 @@ def _several(values: Iterable[str]) -> tuple[str, ...]:
 
 
 @contextmanager
-def open_shelves(
+def open_searcher(
     ws: Workspace,
     sources: bool = False,
     *,
     changed: Collection[str] | None = None,
     ahead: ScanAhead | None = None,
-) -> Iterator[Shelves]:
+) -> Iterator[Searcher]:
     with ExitStack() as stack:
         pages = open_index(ws, changed, ahead)
-        shelves = Shelves(ws, stack.enter_context(pages))
+        searcher = Searcher(ws, stack.enter_context(pages))
         try:
             if ws.personal:
-                shelves.personal = stack.enter_context(open_index(ws.personal))
+                searcher.personal = stack.enter_context(open_index(ws.personal))
         except KbError as error:
-            shelves.skipped.append(f"skipped the personal vault: {error.message}")
+            searcher.skipped.append(f"skipped the personal vault: {error.message}")
         if sources:
-            shelves.sources = stack.enter_context(open_source_index(ws))
-        yield shelves
+            searcher.sources = stack.enter_context(open_source_index(ws))
+        yield searcher
 
 
-class Shelves:
+class Searcher:
     """The open indexes that one search reads."""
 
     def __init__(self, ws: Workspace, pages: Index) -> None:

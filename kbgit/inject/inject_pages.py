@@ -1,8 +1,6 @@
 """The pages that an agent is given for a prompt, and for a file that it reads."""
 
-import os
 
-from kbgit.base.paths import Checkout
 from kbgit.base.verdicts import label
 from kbgit.base.wrapper import one_line
 from kbgit.inject.inject_text import Injection, page_line
@@ -23,6 +21,7 @@ _BRIEF_EXCERPT = 600
 
 
 def for_prompt(memory: Memory, session: Session, prompt: str) -> Injection:
+    """Return the few pages that answer the prompt and are new to this session."""
     from kbgit.inject import recall
 
     found = recall.for_prompt(memory.places, prompt, PAGES_PER_PROMPT, memory.personal)
@@ -30,27 +29,33 @@ def for_prompt(memory: Memory, session: Session, prompt: str) -> Injection:
         found = [{**card, "vault": "personal"} for card in found]
     out = Injection()
     heading = "From memory, on this prompt:"
-    for card, state in _news(out, memory, session, found, PAGES_PER_PROMPT):
+    for card, state in _unseen_pages(out, memory, session, found, PAGES_PER_PROMPT):
         why = f"matches {card['matched']} words of the prompt, score {card['score']:.1f}; {state}"
         if card["sure"]:
             _add_page(out, heading, card, state, card["excerpt"], why)
         else:
             _add_page(out, heading, card, state, "", f"{why}; doubtful, so only its summary")
-    return _finished(out)
+    return _with_footer(out)
 
 
 def for_files(memory: Memory, session: Session, code_paths: list[str]) -> Injection:
+    """Return the pages that are anchored to these files and are new to this session."""
     from kbgit.inject import recall
 
     out = Injection()
     for path in code_paths:
         found = recall.for_file(memory.places, path, _ANCHORED_PAGES_TRIED)
         heading = f"From memory, on {one_line(path)}:"
-        for card, state in _news(out, memory, session, found, PAGES_PER_FILE - len(out.pages)):
+        for card, state in _unseen_pages(
+            out, memory, session, found, PAGES_PER_FILE - len(out.pages)
+        ):
             _add_page(out, heading, card, state, _opening(card), f"anchored to {path}; {state}")
-        if heading in out.lines and (more := sum([not session.has_seen(c) for c in found])):
-            out.add(f"Left out: {more} or more other pages. `kb why` on that path lists them.")
-    return _finished(out)
+        unseen = [card for card in found if not session.has_seen(card)]
+        if heading in out.lines and unseen:
+            out.add(
+                f"Left out: {len(unseen)} or more other pages. `kb why` on that path lists them."
+            )
+    return _with_footer(out)
 
 
 def add_brief_pages(
@@ -58,7 +63,7 @@ def add_brief_pages(
 ) -> None:
     """Add each page's line with its labels, and the start of its text."""
     for page in pages:
-        card, state = _warning_of_links(memory, page), _state(memory, page["vault"], page)
+        card, state = _with_link_warnings(memory, page), _state(memory, page["vault"], page)
         if memory.label == "personal":
             card = {**card, "vault": "personal"}
         _add_page(out, heading, card, state, _opening(card), f"{why}; {state}")
@@ -66,26 +71,31 @@ def add_brief_pages(
 
 def _opening(card: "AnyCard") -> str:
     excerpt: str = card["excerpt"]
-    return excerpt if len(excerpt) <= _BRIEF_EXCERPT else excerpt[:_BRIEF_EXCERPT] + "…"
+    if len(excerpt) <= _BRIEF_EXCERPT:
+        return excerpt
+    return excerpt[:_BRIEF_EXCERPT] + "…"
 
 
-def _news(
+def _unseen_pages(
     out: Injection, memory: Memory, session: Session, found: "Sequence[Recalled]", limit: int
 ) -> "list[tuple[AnyCard, str]]":
     """The pages that this context has not had, with their states."""
     out.withheld += [(card, "already in this context") for card in found if session.has_seen(card)]
     unseen: list[AnyCard] = [card for card in found if not session.has_seen(card)]
     return [
-        (_warning_of_links(memory, card), _state(memory, card["vault"], card))
+        (_with_link_warnings(memory, card), _state(memory, card["vault"], card))
         for card in session.claim(unseen[:limit])
     ]
 
 
 def _state(memory: Memory, vault: str, card: "AnyCard") -> str:
-    return memory.checker.state(card) if vault == "project" else "unanchored"
+    if vault == "project":
+        return memory.checker.state(card)
+    return "unanchored"  # A personal page describes no code that is here.
 
 
-def _warning_of_links(memory: Memory, card: "AnyCard") -> "AnyCard":
+def _with_link_warnings(memory: Memory, card: "AnyCard") -> "AnyCard":
+    """Return the card with a warning after each link to a stale or retired page."""
     from kbgit.inject.recall_links import with_warnings
 
     def warning(name: str) -> str:
@@ -112,17 +122,7 @@ def _add_page(
         out.pages.append((card, why))
 
 
-def _finished(out: Injection) -> Injection:
+def _with_footer(out: Injection) -> Injection:
     if out.pages:
         out.add("`kb show FILE_NAME` has a whole page.")
     return out
-
-
-def code_path(checkout: Checkout, cwd: str, name: str) -> str:
-    """`name` relative to the checkout, or "" if it is no file there."""
-    if "\0" in name:
-        return ""
-    folder, file = os.path.split(os.path.join(cwd, name))
-    full = os.path.join(os.path.realpath(folder), file)
-    inside = full.startswith(checkout.root + os.sep) and os.path.isfile(full)
-    return full[len(checkout.root) + 1 :].replace(os.sep, "/") if inside else ""

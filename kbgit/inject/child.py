@@ -50,7 +50,10 @@ class Child:
             if stop:
                 os.kill(self._pid, 9)
             return None
-        return None if os.waitpid(self._pid, 0)[1] else output
+        _, status = os.waitpid(self._pid, 0)
+        if status != 0:
+            return None
+        return output
 
 
 def run_briefly(command: list[str], seconds: float, *, stop: bool = True) -> bytes | None:
