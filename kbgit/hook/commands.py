@@ -3,7 +3,6 @@
 Most commands work and match nothing. Their hook ends here, before the index is opened.
 """
 
-import os
 
 from kbgit.base.paths import Places, personal_places
 from kbgit.hook.events import Event
@@ -12,26 +11,17 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from kbgit.inject.command_runs import Run
 
-_SHELL_TOOLS = ("Bash", "PowerShell", "run_shell_command")
-_RESULTS = ("PostToolUse", "PostToolUseFailure")
 _EXIT_LINES = ("Exit code ", "Exit code: ", "Exit Code: ", "Process exited with code ")
 _GEMINI_OUTPUT_STARTS = ("Output: ", "Stdout: ")
-
-
-def is_shell_result(event: Event) -> bool:
-    return event.name in _RESULTS and event.text("tool_name") in _SHELL_TOOLS
-
-
-def names_a_file(event: Event) -> bool:
-    """Whether the command may have read a file, which pages may be anchored to."""
-    return any(os.path.isfile(os.path.join(event.cwd, name)) for name in event.files)
 
 
 def possible_failure(event: Event, places: Places) -> "Run | None":
     """The event's command if it failed, or if it may have and its output has a known error."""
     arguments = event.payload.get("tool_input")
-    command = arguments.get("command") if isinstance(arguments, dict) else None
-    if not isinstance(command, str) or event.payload.get("is_interrupt"):
+    if not isinstance(arguments, dict) or event.payload.get("is_interrupt"):
+        return None
+    command = arguments.get("command")
+    if not isinstance(command, str):
         return None
     output, failed = _result_of(event)
     # Behind a pipe, `;` or `||`, an exit code of 0 is another command's.
@@ -41,7 +31,9 @@ def possible_failure(event: Event, places: Places) -> "Run | None":
     from kbgit.inject.command_runs import Run, has_known_error
 
     run = Run(command, output, bool(failed))
-    return run if failed or has_known_error(run, places, personal_places()) else None
+    if failed or has_known_error(run, places, personal_places()):
+        return run
+    return None
 
 
 def _result_of(event: Event) -> tuple[str, bool | None]:

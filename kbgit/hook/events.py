@@ -13,6 +13,8 @@ _GEMINI_EVENTS = {
 }
 _PATCH_HEADERS = ("*** Update File: ", "*** Add File: ", "*** Move to: ")
 _SHELL_MARKS = str.maketrans(dict.fromkeys(";|&<>()`", " "))
+_SHELL_TOOLS = ("Bash", "PowerShell", "run_shell_command")
+_TOOL_RESULTS = ("PostToolUse", "PostToolUseFailure")
 _MOST_WORDS = 60
 _READERS = {"cat", "sed", "head", "tail", "nl", "less", "bat", "awk", "rg", "grep", "Get-Content"}
 
@@ -34,6 +36,10 @@ class Event:
         """Return a field of the payload, or "" if it is missing or is not text."""
         value = self.payload.get(key)
         return value if isinstance(value, str) else ""
+
+    @property
+    def is_shell_result(self) -> bool:
+        return self.name in _TOOL_RESULTS and self.text("tool_name") in _SHELL_TOOLS
 
     @property
     def prompt(self) -> str:

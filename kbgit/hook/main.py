@@ -6,7 +6,6 @@ import sys
 from kbgit.base import paths
 from kbgit.base.failures import clear_failure, record_failure
 from kbgit.base.paths import Checkout, Places
-from kbgit.hook.commands import is_shell_result, names_a_file, possible_failure
 from kbgit.hook.events import STARTS, Event
 
 TYPE_CHECKING = False
@@ -16,6 +15,7 @@ if TYPE_CHECKING:
 AGENTS = ("claude", "codex", "gemini")
 _CAPTURING = ("Stop", "SubagentStop", "PreCompact", "SessionEnd")
 _BEFORE_TOOL = ("PreToolUse", "BeforeTool")
+_TOOL_EVENTS = ("PreToolUse", "PostToolUse", "PostToolUseFailure")
 _USAGE = """\
 usage: kb hook claude|codex|gemini [--plugin] < EVENT
 
@@ -24,47 +24,49 @@ Answers one event from an agent. `kb init` puts this in the agent's settings.
 
 
 def main(argv: list[str]) -> int:
+    """Answer the event on stdin. Whatever is wrong with kb, the user's session goes on."""
     places = None
     try:
-        if not argv or argv[0] not in AGENTS:
-            (sys.stdout if "--help" in argv else sys.stderr).write(_USAGE)
-            sys.stdout.flush()
-            return 0
-        data = sys.stdin.buffer.read()
-        if os.environ.get("KB_CHILD"):
-            return 0  # This agent is kb's own model back end.
-        try:
-            event = Event(argv[0], data)
-        except ValueError as error:
-            sys.stderr.write(f"kb hook: ignored the input, which is {error}\n")
+        event = _read_event(argv)
+        if event is None:
             return 0
         checkout = paths.find_checkout(event.cwd)
         project = paths.project_places(checkout) if checkout else None
         if "--plugin" in argv and not _plugin_acts(project):
             return 0
         places = _named_places() or project or paths.personal_places()
-        if places and (project or event.name not in _CAPTURING):
-            changes = _ask_git_early(event, places, checkout)
-            try:
-                if project:
-                    _track(event, places)
-                _handle(event, places, checkout, changes)
-            finally:
-                if changes:
-                    changes.close()
-            clear_failure(places, _task(event))
+        if places:
+            _handle(event, places, checkout, in_project=project is not None)
         if os.environ.get("KB_DEBUG"):  # Checked here to save every other hook the import.
             _log_event(event, places)
-    except Exception as error:  # Whatever is wrong with kb, the user's session goes on.
+    except Exception as error:
         from kbgit.base.log import log_without_message
 
         log_without_message("hook", error)
-        if places:
+        if places and event:
             record_failure(places, _task(event), f"{type(error).__name__}: {error}")
     return 0
 
 
-def _track(event: Event, places: Places) -> None:
+def _read_event(argv: list[str]) -> Event | None:
+    """Return the event, or None if there is nothing to answer."""
+    if not argv or argv[0] not in AGENTS:
+        stream = sys.stdout if "--help" in argv else sys.stderr
+        stream.write(_USAGE)
+        stream.flush()
+        return None
+    data = sys.stdin.buffer.read()
+    if os.environ.get("KB_CHILD"):
+        return None  # This agent is kb's own model back end.
+    try:
+        return Event(argv[0], data)
+    except ValueError as error:
+        sys.stderr.write(f"kb hook: ignored the input, which is {error}\n")
+        return None
+
+
+def _track_session(event: Event, places: Places) -> None:
+    """Record that a session has started or ended, so that the worker misses none."""
     if event.agent == "gemini" and event.name == "SessionStart":
         from kbgit.base.attendance import record_gemini_start
 
@@ -80,12 +82,27 @@ def _track(event: Event, places: Places) -> None:
             mark_closed(places, transcript)
 
 
-def _handle(
-    event: Event, places: Places, checkout: Checkout | None, changes: "Changes | None"
-) -> None:
-    if event.name not in _CAPTURING:
-        _answer(event, places, checkout, changes)
-    elif transcript := event.text("transcript_path"):
+def _handle(event: Event, places: Places, checkout: Checkout | None, in_project: bool) -> None:
+    """Capture or answer the event. Only a project that has a vault is ever captured."""
+    if event.name in _CAPTURING and not in_project:
+        return
+    changes = _ask_git_early(event, places, checkout)
+    try:
+        if in_project:
+            _track_session(event, places)
+        if event.name in _CAPTURING:
+            _capture(event, places)
+        else:
+            _answer(event, places, checkout, changes)
+    finally:
+        if changes:
+            changes.close()
+    clear_failure(places, _task(event))
+
+
+def _capture(event: Event, places: Places) -> None:
+    """Queue the transcript for the worker."""
+    if transcript := event.text("transcript_path"):
         from kbgit.base.inbox import enqueue
         from kbgit.base.wake import wake_worker
 
@@ -100,26 +117,40 @@ def _handle(
 def _answer(
     event: Event, places: Places, checkout: Checkout | None, changes: "Changes | None"
 ) -> None:
+    """Inject what fits the event. Most tool calls match nothing, and end before any import."""
+    failure = None
     if event.name in _BEFORE_TOOL:
         from kbgit.hook.asking import ask_before_source
 
-        if ask_before_source(event, places):
-            return
         # The other clients take context only after the tool has run.
-        if event.agent != "claude" or not event.files:
+        if ask_before_source(event, places) or event.agent != "claude":
             return
-    failure = None
-    if is_shell_result(event):
+    elif event.is_shell_result:
+        from kbgit.hook.commands import possible_failure
+
         failure = possible_failure(event, places)
-        if not (failure or names_a_file(event)):
-            return
+    if (
+        event.name in _TOOL_EVENTS
+        and not failure
+        and not _reads_known_code(event, places, checkout)
+    ):
+        return
     from kbgit.hook.injecting import inject
 
     inject(event, places, checkout, changes, failure)
 
 
+def _reads_known_code(event: Event, places: Places, checkout: Checkout | None) -> bool:
+    """Whether the tool reads a file that pages may be anchored to."""
+    if checkout is None or not (code_paths := event.code_paths(checkout)):
+        return False
+    from kbgit.inject.recall_edits import may_have_pages
+
+    return any(may_have_pages(places, path) for path in code_paths)
+
+
 def _ask_git_early(event: Event, places: Places, checkout: Checkout | None) -> "Changes | None":
-    """A brief is ordered by the branch's changes, and git takes as long as the imports to come."""
+    """Start asking git for the branch's changes, which order a brief, while imports load."""
     if event.name not in STARTS or checkout is None:
         return None
     from kbgit.inject.brief_cache import has_entries_near
@@ -143,6 +174,7 @@ def _task(event: Event) -> str:
 
 
 def _plugin_acts(project: Places | None) -> bool:
+    """Whether the plugin's hook should run: in a project that `kb init` did not also wire."""
     from kbgit.base.launcher import claude_runs_launcher
 
     return project is not None and not claude_runs_launcher()
@@ -154,4 +186,6 @@ def _named_places() -> Places | None:
         return None
     vault = os.path.realpath(os.path.expanduser(named))
     places = Places(vault, paths.read_id(os.path.join(vault, ".git")))
-    return places if places.id and places.enabled else None
+    if places.id and places.enabled:
+        return places
+    return None

@@ -54,7 +54,7 @@ someone something sometimes somewhat somewhere soon sooner sorry sort sound spea
 spend spot start step stick still stop straight straightforward strange strategy strong struggle
 stuck stuff stupid subtle succeed succinct sufficient suggest suitable summarise summarize summary
 super superb suppose sure surprise suspect suspicious sweet tackle take takeaway talk task teach
-teammate tell ten terrible terse thank thats thing third thorough thoroughly though thought
+teammate tell ten terrible terse thank thats thing third thorough thoroughly though thoughtful
 thoughtful three thx tight tighten time tiny tip tire tl tldr today todo together tomorrow tone
 tonight top total toward trade tradeoff tricky trim trivial trouble true truly trust try turn twice
 two ty typical ugh ultimately ultrathink um uncertain unclear understand unexpected unfinished

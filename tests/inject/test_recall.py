@@ -6,13 +6,13 @@ from pathlib import Path
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from tests.support.vault import indexed, names, personal_vault, put
 
 from kbgit.inject import everyday_words, recall
 from kbgit.inject.recall import for_file, for_prompt
 from kbgit.inject.recall_edits import is_ready, may_have_pages
 from kbgit.rank.store import index_file
 from kbgit.rank.terms import Analyzer
+from tests.support.shelf import indexed, names, personal_vault, put
 
 PROMPT = "why does retrying a token refresh log the user out?"
 BODY = "Intro.\n\n## Why\n\nRetrying a refresh logs the user out. ([[note#^e0123456789|user]])"
