@@ -14,7 +14,8 @@ def clean_path(text: str) -> str:
     """The path in git's spelling, or "" if it could reach outside the tracked files."""
     text = text.strip().replace("\\", "/")
     parts = [part for part in text.split("/") if part not in ("", ".")]
-    if not text or len(text) > 1000 or text[0] == "/" or text[1:3] == ":/" or text[:2] == "~/":
+    is_absolute = text.startswith(("/", "~/")) or text[1:3] == ":/"
+    if not text or len(text) > 1000 or is_absolute:
         return ""
     has_controls = not text.isprintable() and min(text) < " "
     if has_controls or ".." in parts or "/.git/" in f"/{text.lower()}/":
@@ -23,17 +24,22 @@ def clean_path(text: str) -> str:
 
 
 def split_ref(text: str) -> tuple[str, str]:
-    """(path, symbol). Line numbers, as in `a.py:12` or `a.py#L12`, mean the whole file."""
+    """Return a ref's path and symbol. Line numbers, as in `a.py:12`, mean the whole file."""
     text = text.strip()
     # In `C#/Main.cs` the first `#` belongs to a folder.
     cut = text.find("#", text.rfind("/") + 1)
-    path, symbol = (text[:cut], text[cut + 1 :]) if cut >= 0 else text.partition("::")[::2]
+    if cut >= 0:
+        path, symbol = text[:cut], text[cut + 1 :]
+    else:
+        path, _, symbol = text.partition("::")
     stem, colon, lines = path.partition(":")
     if colon and lines.replace("-", "").replace(":", "").isdigit():
         path = stem
     if symbol[:1] == "L" and symbol.replace("L", "").replace("-", "").isdigit():
         symbol = ""
-    return (clean_path(path), symbol.strip()) if symbol.isprintable() else ("", "")
+    if not symbol.isprintable():
+        return "", ""
+    return clean_path(path), symbol.strip()
 
 
 def locate(root: str, path: str) -> str:
@@ -63,10 +69,13 @@ def read_code(root: str, path: str) -> bytes | None:
 
 def unix_lines(data: bytes) -> bytes:
     """Undo what `eol=crlf` does on checkout. Binary files stay as they are."""
-    return data if b"\0" in data[:8000] else data.replace(b"\r\n", b"\n")
+    if b"\0" in data[:8000]:
+        return data
+    return data.replace(b"\r\n", b"\n")
 
 
 def blob_id(data: bytes, algorithm: str = "sha1") -> str:
+    """Return the start of the id that git gives a file with this content."""
     stored = b"blob %d\0%b" % (len(data), data)
     if algorithm == "sha1" and len(data) < _WORTH_OPENSSL:
         try:
@@ -86,6 +95,7 @@ def is_one_of(data: bytes, blobs: set[str] | frozenset[str]) -> bool:
 
 
 def matching_blob(data: bytes, blobs: set[str] | frozenset[str]) -> str:
+    """Return the one of `blobs` that git could store `data` under, or ""."""
     unix = unix_lines(data)
     forms = [data] if unix == data else [unix, data]
     ids = (blob_id(form, name) for name in ("sha1", "sha256") for form in forms)

@@ -153,7 +153,13 @@ def _destroys(command: Command, words: list[str]) -> bool:
         return ">>" not in command.text
     if words[0] == "git" and "push" in words and any(w.startswith(("+", ":")) for w in words):
         return True
-    # Other arguments with a dot or a slash are files, whose names say nothing of the command.
+    if any(_DESTROYING_WORDS.intersection(_parts(name)) for name in _action_names(words)):
+        return True
+    return _has_form(words, _DESTROYING_FORMS)
+
+
+def _action_names(words: list[str]) -> list[str]:
+    """Return the words that may name what a command does. Those of data files say nothing."""
     names = [words[0]]
     for word in words[1:]:
         name = word.partition("=")[0]
@@ -161,26 +167,29 @@ def _destroys(command: Command, words: list[str]) -> bool:
             names.append(name.rpartition("/")[2])
         elif not any(char in name for char in "./ ") and not name.startswith("--no-"):
             names.append(name)
-    if any(_DESTROYING_WORDS.intersection(_parts(name)) for name in names):
-        return True
-    return _has_form(words, _DESTROYING_FORMS)
+    return names
 
 
 def _bypasses(command: Command, words: list[str]) -> bool:
     if "sudo" in command.launchers or _has_form(words, _BYPASSING_FORMS):
         return True
+    is_cached_task = words[0] != "git" and not _CACHED_TASKS.isdisjoint(words[1:4])
     for name, value in _settings(command, words):
-        parts = _parts(name)
-        if parts == ["force"] and words[0] != "git" and _CACHED_TASKS.intersection(words[1:4]):
-            continue
-        if _BYPASSING_WORDS.intersection(parts):
-            return True
-        is_off = "no" in parts or "without" in parts or value.casefold() in _OFF
-        if is_off and _CHECKS.intersection(parts):
-            return True
-        if value.startswith("-") and why_unsafe(f"options {value}"):  # As in GOFLAGS=-insecure.
+        only_runs_again = is_cached_task and _parts(name) == ["force"]
+        if not only_runs_again and _setting_bypasses(name, value):
             return True
     return False
+
+
+def _setting_bypasses(name: str, value: str) -> bool:
+    parts = _parts(name)
+    if _BYPASSING_WORDS.intersection(parts):
+        return True
+    is_off = "no" in parts or "without" in parts or value.casefold() in _OFF
+    if is_off and _CHECKS.intersection(parts):
+        return True
+    # The value can be options in its turn, as in GOFLAGS=-insecure.
+    return value.startswith("-") and bool(why_unsafe(f"options {value}"))
 
 
 def _holds_credential(command: Command, words: list[str]) -> bool:
@@ -192,6 +201,10 @@ def _holds_credential(command: Command, words: list[str]) -> bool:
         header, colon, value = word.partition(": ")
         if colon and "$" not in value and _SECRET_NAMES.intersection(_parts(header)[-1:]):
             return True
+    return _has_password_option(words)
+
+
+def _has_password_option(words: list[str]) -> bool:
     for at, word in enumerate(words):
         option = _PASSWORD_OPTIONS.get(word)
         if option and any(later.startswith(option) for later in words[at + 1 :]):

@@ -38,7 +38,7 @@ def count_tokens(text: str) -> int:
     cost = sum(data.translate(_COST_OF_BYTE))
     if not text.isascii():
         cost += _FOUR_BYTE_COST * (len(data) - len(data.translate(None, _FOUR_BYTE_STARTS)))
-    return -(-cost // 100)
+    return (cost + 99) // 100
 
 
 def clip(text: str, tokens: int) -> str:
@@ -53,5 +53,9 @@ def clip(text: str, tokens: int) -> str:
         else:
             too_long = middle
     word_end = max(text.rfind(" ", 0, fits + 1), text.rfind("\n", 0, fits + 1))
-    kept = text[: word_end if word_end > max(fits - 20, 0) else fits].rstrip()
-    return kept + "…" if kept else ""
+    if word_end > max(fits - 20, 0):
+        fits = word_end
+    kept = text[:fits].rstrip()
+    if not kept:
+        return ""
+    return kept + "…"

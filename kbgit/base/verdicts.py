@@ -170,11 +170,14 @@ def _blobs(anchors: "Iterable[str]", ref: str, place: tuple[str, str]) -> set[st
 
 
 def _observe(root: str, path: str, started_ns: int) -> tuple[Stamp, str]:
+    """Return a file's stamp and the id of its content. An empty stamp matches no file."""
     content = _content(root, path)
     now = stamp(root, path)
     if started_ns <= now[0] <= time.time_ns():
         return (), "edited during the check"
-    return (now if abs(time.time_ns() - now[0]) > SETTLE_NS else ()), content
+    if abs(time.time_ns() - now[0]) <= SETTLE_NS:
+        return (), content  # So recent a stamp might not change with the next edit.
+    return now, content
 
 
 def _contents(watched: Watched) -> dict[str, str]:
@@ -182,6 +185,7 @@ def _contents(watched: Watched) -> dict[str, str]:
 
 
 def _content(root: str, path: str) -> str:
+    """Return an id for a file's content, or for the names in a folder."""
     data = read_code(root, path)
     if data is not None:
         return blob_id(unix_lines(data))
@@ -197,7 +201,9 @@ def _content(root: str, path: str) -> str:
 
 def _load(places: Places, root: str) -> Verdicts:
     verdicts = read_cache(worktree_cache(places, "verdicts", root))
-    return verdicts if isinstance(verdicts, dict) else {}
+    if not isinstance(verdicts, dict):
+        return {}
+    return verdicts
 
 
 def _ask_for_recheck(places: Places, root: str) -> None:

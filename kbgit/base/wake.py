@@ -8,7 +8,7 @@ from kbgit.base.paths import Places
 
 
 def wake_worker(places: Places, cwd: str) -> None:
-    """Have the worker look at the inbox, and do its chores for the worktree that holds `cwd`."""
+    """Have the worker look at the inbox, and do its tasks for the worktree that holds `cwd`."""
     if os.environ.get("KB_NO_WORKER"):
         return
     # The call is left first: a worker looks for calls once more after it lets go of the lock.

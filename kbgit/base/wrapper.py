@@ -23,11 +23,17 @@ _HIDDEN = dict.fromkeys(
 
 
 def tier_of(path: str) -> str:
+    """Return how far the vault's file at `path` is trusted: CURATED, PACK or UNTRUSTED."""
     folder = path.partition("/")[0].casefold()
-    return UNTRUSTED if folder in UNTRUSTED_FOLDERS else PACK if folder == "packs" else CURATED
+    if folder in UNTRUSTED_FOLDERS:
+        return UNTRUSTED
+    if folder == "packs":
+        return PACK
+    return CURATED
 
 
 def wrap(text: str, tier: str = CURATED) -> str:
+    """Return `text` inside the tags that tell an agent where it comes from."""
     warning = _WARNING + "\n" if tier == UNTRUSTED else ""
     body = defuse(text).strip("\n")
     return f'<{TAG} tier="{tier}">\n{warning}{body}\n</{TAG}>'
@@ -62,9 +68,13 @@ def _plain(char: str) -> str:
 
 
 def one_line(text: str, limit: int = 200) -> str:
-    """For a title or summary in a list, where a line break would start an entry of its own."""
+    """Return `text` on one line of at most `limit` characters, fit for an entry in a list."""
     line = text[: limit * 4]
     if not line.isprintable() or "  " in line:
         line = " ".join(line.split())
-    line = (line if line.isprintable() else line.translate(_HIDDEN)).strip()
-    return line if len(line) <= limit else line[: limit - 1].rstrip() + "…"
+    if not line.isprintable():
+        line = line.translate(_HIDDEN)
+    line = line.strip()
+    if len(line) <= limit:
+        return line
+    return line[: limit - 1].rstrip() + "…"

@@ -3,7 +3,6 @@
 Most commands work and match nothing. Their hook ends here, before the index is opened.
 """
 
-
 from kbgit.base.paths import Places, personal_places
 from kbgit.hook.events import Event
 

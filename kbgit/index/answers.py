@@ -26,7 +26,7 @@ def answer_cards(db: Connection) -> list[Card]:
 
 
 def recheck_answers(db: Connection) -> None:
-    """Bring each answer's card level with the pages that it cites. Call inside a transaction."""
+    """Retire or restore each answer, following its cited pages. Call inside a transaction."""
     answers = answer_cards(db)
     # One answer may rest on another, so each round that changes a card is followed by another.
     for _ in answers:

@@ -84,6 +84,7 @@ def _card(page: Page, digest: str, passages: list[Passage]) -> Card:
 
 
 def _keys(page: Page, card: Card) -> set[Key]:
+    """Return the keys by which the page can be looked up."""
     keys = {(store.FILE, fold(card["name"]), "")}
     keys.update((store.NAME, fold(name), "") for name in (card["title"], *card["aliases"]))
     for tag in map(fold, card["tags"]):
@@ -94,7 +95,14 @@ def _keys(page: Page, card: Card) -> set[Key]:
         keys.add((store.REF, posixpath.normpath(ref.partition("#")[0].replace("\\", "/")), ""))
     for name, kind in store.TRIGGER_KINDS.items():
         keys.update((kind, store.storable(value), "") for value in page.values(name))
-    for link in () if page.path.startswith(UNTRUSTED_FOLDERS) else page.links:
+    if not page.path.startswith(UNTRUSTED_FOLDERS):
+        keys |= _link_keys(page)
+    return keys
+
+
+def _link_keys(page: Page) -> set[Key]:
+    keys = set()
+    for link in page.links:
         if link.target:
             name = page_name(fold(link.target))
             keys.add((store.LINK, name, link.target if "/" in link.target else ""))
@@ -104,6 +112,7 @@ def _keys(page: Page, card: Card) -> set[Key]:
 
 
 def _drafts(page: Page, card: Card, passages: list[Passage]) -> Iterator[_Draft]:
+    """Yield the page's text in parts, split into chunks but not yet turned into terms."""
     title = " ".join((card["title"], *card["aliases"]))[:PASSAGE_SIZE]
     about = (page.summary, *page.values("questions"), *card["tags"], *card["refs"], card["name"])
     about += (*page.commands, *page.errors)

@@ -33,7 +33,9 @@ class Filters(NamedTuple):
         if self.until:
             tests.append(f"{_IS_DATED} AND {_EARLIEST} <= datetime(?)")
             values.append(_moment(self.until, end_of_day=True))
-        return "WHERE " + " AND ".join(tests) if tests else "", tuple(map(storable, values))
+        if not tests:
+            return "", ()
+        return "WHERE " + " AND ".join(tests), tuple(map(storable, values))
 
 
 def _moment(text: str, end_of_day: bool) -> str:

@@ -20,6 +20,7 @@ _POSTINGS = 3000
 _RETIRED_SHARE = 0.5
 _LINKED_SHARE = 0.4
 _LINKS_FOLLOWED_FROM = 3
+_LONGEST_CHAIN = 50
 
 
 class Found:
@@ -54,12 +55,14 @@ class Found:
 
 
 def read(indexes: Sequence[Index], text: str) -> Query:
+    """Return `text` as a query, with its terms weighed over all the indexes."""
     analyzer = indexes[0].analyzer
     terms = ranking.read_query(analyzer, respelled(indexes[0].db, analyzer, text), QUERY_SIZE)
     return Query([index.db for index in indexes], terms)
 
 
 def by_words(index: Index, query: Query, filters: Filters, pool: int) -> list[Found]:
+    """Return about `pool` pages that match the query's words, best first."""
     terms = ranking.rarest(query, _POSTINGS, at_least=3)
     parts = ranking.candidates(index.db, terms, pool, *filters.where())
     if len(parts) < pool and len(terms) < len(query.weights):
@@ -72,6 +75,7 @@ def by_words(index: Index, query: Query, filters: Filters, pool: int) -> list[Fo
 
 
 def allowed_card(index: Index, path: str, filters: Filters) -> Card | None:
+    """Return the page's card if it passes the filters."""
     where, values = filters.where()
     clause = f"{where} AND path = ?" if where else "WHERE path = ?"
     return next(iter(store.select_cards(index.db, clause, *values, path)), None)
@@ -97,30 +101,42 @@ def with_linked(found: list[Found], filters: Filters) -> list[Found]:
 
 
 def below_successors(found: list[Found], filters: Filters, limit: int) -> list[Found]:
-    """The best `limit`, with retired pages lowered and each superseded one after its successor."""
-    known = {item.key: item for item in found}
-    placed: dict[tuple[str, str], Found] = {}
-    earned = {item.key: item.score for item in found}
+    """Return the best `limit`, with retired pages lowered and superseded ones after successors."""
+    order = _SuccessorOrder(found, filters)
+    for item in found:
+        if item.key not in order.placed:
+            order.place(item, ())
+    return ordered(list(order.placed.values()))[:limit]
 
-    def place(item: Found, chain: tuple[str, ...]) -> None:
-        index, path = item.index, item.card["path"]
-        cards = index.successors(path)
+
+class _SuccessorOrder:
+    """Hands each superseded page's score on to the pages that replace it."""
+
+    def __init__(self, found: list[Found], filters: Filters) -> None:
+        self.placed: dict[tuple[str, str], Found] = {}
+        self._filters = filters
+        self._known = {item.key: item for item in found}
+        self._earned = {item.key: item.score for item in found}  # before any lowering
+
+    def place(self, item: Found, chain: tuple[str, ...]) -> None:
+        """Give the page its final score. `chain` is the superseded pages that led to it."""
+        cards = item.index.successors(item.card["path"])
         if cards and item.card["is_current"]:
             item.status = "superseded"
         if cards or not item.card["is_current"]:
-            item.score = min(item.score, earned[item.key] * _RETIRED_SHARE)
-        for card in cards if len(chain) < 50 else ():
-            if card["path"] not in chain and allowed_card(index, card["path"], filters):
-                key = (index.file, card["path"])
-                successor = known.setdefault(key, Found(index, card, 0))
-                successor.via = "" if successor.match else f"supersedes {path}"
-                if key not in placed or earned[item.key] > earned[key]:
-                    successor.score = earned[key] = max(earned.get(key, 0), earned[item.key])
-                    place(successor, (*chain, path))
-                item.score = min(item.score, successor.score * 0.99)
-        placed[item.key] = item
+            item.score = min(item.score, self._earned[item.key] * _RETIRED_SHARE)
+        for card in cards:
+            is_new = card["path"] not in chain and len(chain) < _LONGEST_CHAIN
+            if is_new and allowed_card(item.index, card["path"], self._filters):
+                self._place_above(card, item, chain)
+        self.placed[item.key] = item
 
-    for item in found:
-        if item.key not in placed:
-            place(item, ())
-    return ordered(list(placed.values()))[:limit]
+    def _place_above(self, card: Card, item: Found, chain: tuple[str, ...]) -> None:
+        path, key = item.card["path"], (item.index.file, card["path"])
+        successor = self._known.setdefault(key, Found(item.index, card, 0))
+        successor.via = "" if successor.match else f"supersedes {path}"
+        earned = self._earned
+        if key not in self.placed or earned[item.key] > earned[key]:
+            successor.score = earned[key] = max(earned.get(key, 0), earned[item.key])
+            self.place(successor, (*chain, path))
+        item.score = min(item.score, successor.score * 0.99)

@@ -29,18 +29,20 @@ _P = ParamSpec("_P")
 _T = TypeVar("_T")
 
 
-def _healing(method: Callable[Concatenate[Index, _P], _T]) -> Callable[Concatenate[Index, _P], _T]:
+def _rebuilds_if_damaged(
+    method: Callable[Concatenate[Index, _P], _T],
+) -> Callable[Concatenate[Index, _P], _T]:
     """Damage shows only when its part of the file is read, so any read may have to rebuild."""
 
     @wraps(method)
-    def healed(index: Index, /, *args: _P.args, **kwargs: _P.kwargs) -> _T:
+    def retrying(index: Index, /, *args: _P.args, **kwargs: _P.kwargs) -> _T:
         try:
             return method(index, *args, **kwargs)
         except store.DAMAGE as error:
             index.recover(error)
             return method(index, *args, **kwargs)
 
-    return healed
+    return retrying
 
 
 class Index:
@@ -80,7 +82,7 @@ class Index:
         return Analyzer()
 
     def hold_still(self) -> None:
-        """See no later write, until closed. One that was seen halfway would look like damage."""
+        """Read one version of the index until it is closed. Half a write would look like damage."""
         if not self.db.in_transaction:
             self.db.execute("BEGIN")
 
@@ -124,7 +126,7 @@ class Index:
             mark_seen(self.file, started)
 
     def _save_lists_for_hooks(self) -> None:
-        with self._writing():  # The lock keeps an older list from replacing a newer one.
+        with self._write_transaction():  # The lock keeps an older list from replacing a newer one.
             values = {name: store.trigger_values(self.db, name) for name in store.TRIGGER_KINDS}
             save_triggers(self.file, values)
             save_anchored_paths(self.file, store.key_values(self.db, store.REF))
@@ -137,20 +139,20 @@ class Index:
                 store.storable(p) for p in changed if p.startswith(prefixes) and p[-3:] == ".md"
             }
             if paths:
-                with self._writing():
+                with self._write_transaction():
                     self._update(paths)
             return
         if on_disk is None:
             on_disk = scan(self.vault, self._folders)
         if (seen := fingerprint(on_disk)) != scanned:
-            with self._writing():
+            with self._write_transaction():
                 indexed = dict(self.db.execute("SELECT path, stamp FROM stamps"))
                 if on_disk == indexed:
                     self.db.execute("UPDATE totals SET scanned = ?", (seen,))
                 else:
                     self._update({path for path, _ in on_disk.items() ^ indexed.items()})
 
-    def _writing(self) -> Connection:
+    def _write_transaction(self) -> Connection:
         self.db.execute("BEGIN IMMEDIATE")
         return self.db
 
@@ -161,64 +163,64 @@ class Index:
         update(self.db, self.vault, paths, self.analyzer)
         self.db.execute("UPDATE totals SET scanned = 'since changed'")
 
-    @_healing
+    @_rebuilds_if_damaged
     def count(self) -> int:
         """How many pages `wiki/` holds."""
         sql = "SELECT count(*) FROM stamps WHERE path > 'wiki/' AND path < 'wiki0'"
         return int(self.db.execute(sql).fetchone()[0])
 
-    @_healing
+    @_rebuilds_if_damaged
     def checksum(self) -> int:
         """Stands for the paths and contents of all pages in `wiki/`."""
         return int(self.db.execute("SELECT checksum FROM totals").fetchone()[0])
 
-    @_healing
+    @_rebuilds_if_damaged
     def cards(self, prefix: str = "wiki/") -> list[Card]:
         clause = "WHERE path >= ?1 AND path < ?1 || char(1114111) ORDER BY path"
         return store.select_cards(self.db, clause, prefix)
 
-    @_healing
+    @_rebuilds_if_damaged
     def card(self, path: str) -> Card | None:
         return next(iter(store.select_cards(self.db, "WHERE path = ?", store.storable(path))), None)
 
-    @_healing
+    @_rebuilds_if_damaged
     def passages(self, path: str) -> list[Passage]:
         self.hold_still()
         return store.page_passages(self.db, path)
 
-    @_healing
+    @_rebuilds_if_damaged
     def named(self, name: str) -> list[str]:
         """The pages with this file name; failing that, those with this title or alias."""
         key = " ".join(_fold(name).split())
         by_file = store.keyed_cards(self.db, store.FILE, _fold(name).removesuffix(".md"))
         return [card["path"] for card in by_file or store.keyed_cards(self.db, store.NAME, key)]
 
-    @_healing
+    @_rebuilds_if_damaged
     def names(self) -> dict[str, str]:
         """Every file name, title and alias, without case, and a page that has it."""
         sql = "SELECT key, path FROM keys JOIN pages ON id = page WHERE kind IN (?, ?)"
         return dict(self.db.execute(sql, (store.FILE, store.NAME)))
 
-    @_healing
+    @_rebuilds_if_damaged
     def anchored(self, code_path: str) -> list[Card]:
         return store.anchored_cards(self.db, code_path)
 
-    @_healing
+    @_rebuilds_if_damaged
     def tagged(self, tag: str) -> list[str]:
         """Return the paths of the pages that have this tag, which is given in lower case."""
         return [path for path, _ in self._keyed(store.TAG, tag)]
 
-    @_healing
+    @_rebuilds_if_damaged
     def having(self, trigger: str) -> list[Card]:
         """The pages that have `applies_to`, `commands` or `errors`."""
         clause = "WHERE id IN (SELECT page FROM keys WHERE kind = ?) ORDER BY path"
         return store.select_cards(self.db, clause, store.TRIGGER_KINDS[trigger])
 
-    @_healing
+    @_rebuilds_if_damaged
     def successors(self, path: str) -> list[Card]:
         return store.successors(self.db, path)
 
-    @_healing
+    @_rebuilds_if_damaged
     def links(self, path: str) -> list[str]:
         """The pages that `path` links to."""
         sql = "SELECT key, target FROM keys WHERE page = (SELECT id FROM pages WHERE path = ?)"
@@ -226,7 +228,7 @@ class Index:
         found = {_resolve(self._files(key), target or key, path) for key, target in rows}
         return sorted(found - {"", path})
 
-    @_healing
+    @_rebuilds_if_damaged
     def backlinks(self, path: str) -> list[str]:
         """The pages that link to `path`, which need not be a page itself."""
         key = store.storable(_fold(path.rpartition("/")[2].removesuffix(".md")))
@@ -241,7 +243,7 @@ class Index:
         sql = "SELECT path, target FROM keys JOIN pages ON id = page WHERE kind = ? AND key = ?"
         return self.db.execute(sql, (kind, key)).fetchall()
 
-    @_healing
+    @_rebuilds_if_damaged
     def related(self, text: str, limit: int = 10) -> list[Card]:
         """The pages in `wiki/` most like `text`, which may be a whole document."""
         self.hold_still()

@@ -23,14 +23,13 @@ def cut_passages(body: str, first_line: int) -> Iterator[Passage]:
     heading, bare_at = "", 0
     for is_heading, first, stop in _blocks(lines):
         text = strip_citations("\n".join(lines[first:stop])).rstrip()
-        if not is_heading:
-            yield from _pieces(heading, first + first_line, text)
-        elif bare_at:
-            yield heading, bare_at, bare_at, ""
         if is_heading:
-            heading = text.strip().lstrip("#").strip()[:300]
-            heading = heading.rstrip("#").rstrip() if heading.rstrip("#")[-1:] == " " else heading
-        bare_at = first + first_line if is_heading else 0
+            if bare_at:
+                yield heading, bare_at, bare_at, ""
+            heading, bare_at = _heading_text(text), first + first_line
+        else:
+            yield from _pieces(heading, first + first_line, text)
+            bare_at = 0
     if bare_at:
         yield heading, bare_at, bare_at, ""
 
@@ -45,7 +44,7 @@ def _blocks(lines: list[str]) -> Iterator[tuple[bool, int, int]]:
                 start, fence = -1, ""
             continue
         mark = _MARK.match(line)
-        kind = mark.lastgroup if mark else "text" if line.strip() else "blank"
+        kind = _kind_of(line, mark)
         if kind != "text" and start >= 0:
             is_underlined = kind == "rule" and start == number - 1 and lines[start][0].isalnum()
             yield is_underlined, start, number
@@ -58,12 +57,34 @@ def _blocks(lines: list[str]) -> Iterator[tuple[bool, int, int]]:
         yield False, start, len(lines)
 
 
+def _kind_of(line: str, mark: re.Match[str] | None) -> str | None:
+    if mark:
+        return mark.lastgroup
+    if line.strip():
+        return "text"
+    return "blank"
+
+
+def _heading_text(line: str) -> str:
+    heading = line.strip().lstrip("#").strip()[:300]
+    if heading.rstrip("#").endswith(" "):  # As in `## Title ##`, but not `## C#`.
+        return heading.rstrip("#").rstrip()
+    return heading
+
+
 def _pieces(heading: str, line: int, text: str) -> Iterator[Passage]:
+    """Yield a block as passages of at most PASSAGE_SIZE characters."""
     at = 0
     while len(text) - at > PASSAGE_SIZE:
-        limit = at + PASSAGE_SIZE
-        cuts = (text.rfind(gap, at + PASSAGE_SIZE // 2, limit) + 1 for gap in "\n ")
-        piece = text[at : next(filter(None, cuts), limit)]
+        piece = _up_to_last_gap(text[at : at + PASSAGE_SIZE])
         yield heading, line, line + piece.count("\n", 0, -1), piece.rstrip()
         line, at = line + piece.count("\n"), at + len(piece)
     yield heading, line, line + text.count("\n", at), text[at:]
+
+
+def _up_to_last_gap(text: str) -> str:
+    """Return `text` up to its last line break, or else blank, if its second half has one."""
+    for gap in "\n ":
+        if (at := text.rfind(gap, len(text) // 2)) >= 0:
+            return text[: at + 1]
+    return text

@@ -1,6 +1,5 @@
 """The pages that an agent is given for a prompt, and for a file that it reads."""
 
-
 from kbgit.base.verdicts import label
 from kbgit.base.wrapper import one_line
 from kbgit.inject.inject_text import Injection, page_line

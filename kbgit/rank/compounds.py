@@ -15,30 +15,35 @@ _SHORTEST_HALF, _LONGEST_WORD = 3, 16
 
 
 def respelled(db: Connection, analyzer: Analyzer, text: str) -> str:
-    """`text` with unknown words split, and with neighbours also joined, where pages do so."""
+    """Return `text` with unknown words split, and neighbours also joined, where pages do so."""
     chunks = text.split()
     if len(chunks) > _MOST_WORDS:
         return text
-    words = [chunk.rstrip(".,:;!?").lower() for chunk in chunks]
-    joined = {
-        word: word + after
-        for word, chunk, after in zip(words, chunks, words[1:], strict=False)
-        if _is_half(word) and len(word) == len(chunk) and len(after) > 1 and after.isalpha()
-    }
-    known = _known(db, analyzer, [*words, *joined.values()])
-    spelling = {word: f"{both} {word}" for word, both in joined.items() if both in known}
-    for word in filter(_is_half, set(words) - known):
-        spelling[word] = _split(db, analyzer, word) or spelling.get(word, word)
-    if all(word == spelled for word, spelled in spelling.items()):
+    spelling = _spellings(db, analyzer, chunks)
+    if not spelling:
         return text
     lines = (line.split() for line in text.split("\n"))
     return "\n".join([" ".join([_spelled(chunk, spelling) for chunk in line]) for line in lines])
 
 
+def _spellings(db: Connection, analyzer: Analyzer, chunks: list[str]) -> dict[str, str]:
+    """Return what to search for in place of each word that the vault spells differently."""
+    words = [chunk.rstrip(".,:;!?").lower() for chunk in chunks]
+    joined = {}
+    for word, chunk, after in zip(words, chunks, words[1:], strict=False):
+        if _is_half(word) and len(word) == len(chunk) and len(after) > 1 and after.isalpha():
+            joined[word] = word + after
+    known = _known(db, analyzer, [*words, *joined.values()])
+    spelling = {word: f"{both} {word}" for word, both in joined.items() if both in known}
+    for word in filter(_is_half, set(words) - known):
+        if halves := _split(db, analyzer, word):
+            spelling[word] = halves
+    return spelling
+
+
 def _spelled(chunk: str, spelling: dict[str, str]) -> str:
     bare = chunk.rstrip(".,:;!?")
-    spelled = spelling.get(bare.lower(), "")
-    return spelled + chunk[len(bare) :] if " " in spelled else chunk
+    return spelling.get(bare.lower(), bare) + chunk[len(bare) :]
 
 
 def _is_half(word: str) -> bool:
@@ -47,6 +52,7 @@ def _is_half(word: str) -> bool:
 
 
 def _known(db: Connection, analyzer: Analyzer, words: list[str]) -> set[str]:
+    """Return those of `words` that some page has."""
     analyzer.learn(words)
     terms = {word: analyzer.terms(word) for word in words}
     sql = f"SELECT term FROM terms WHERE term IN ({','.join('?' * len(terms))})"
@@ -55,6 +61,7 @@ def _known(db: Connection, analyzer: Analyzer, words: list[str]) -> set[str]:
 
 
 def _split(db: Connection, analyzer: Analyzer, word: str) -> str:
+    """Return `word` as two words that stand together in some page, or ""."""
     cuts = range(_SHORTEST_HALF, len(word) - _SHORTEST_HALF + 1)
     known = _known(db, analyzer, [half for at in cuts for half in (word[:at], word[at:])])
     for at in cuts:

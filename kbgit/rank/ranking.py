@@ -88,7 +88,7 @@ class Match:
         return select_cards(self.db, "WHERE id = ?", self.page)[0]
 
     def best_passage(self, query: Query) -> int:
-        """The index of the passage with the most weight; the best window settles a tie."""
+        """The index of the passage with the most weight; the best window breaks a tie."""
         best, best_key, seen = 0, (0.0, False), 0
         for number, line in enumerate(self.body.split("\n")):
             words = line.split()
@@ -109,8 +109,10 @@ def read_query(analyzer: Analyzer, text: str, limit: int) -> list[str]:
 
 
 def ends_of(text: str, limit: int) -> str:
-    """The request in a long paste is at its start or its end."""
-    return text if len(text) <= limit else f"{text[: limit // 2]}\n{text[-limit // 2 :]}"
+    """Return `text` cut to its two ends, which is where a long paste has its request."""
+    if len(text) <= limit:
+        return text
+    return f"{text[: limit // 2]}\n{text[-limit // 2 :]}"
 
 
 def rarest(query: Query, postings: int, at_least: int = 0) -> list[str]:
@@ -166,7 +168,8 @@ def score_parts(db: Connection, query: Query, parts: list[int]) -> list[Match]:
     )
     matches = []
     for part, page, title, body, stops in db.execute(sql):
-        body = f"{stops} {body}" if query.only_stops else body
+        if query.only_stops:
+            body = f"{stops} {body}"
         matches.append(Match(db, part, page, title, body))
         _score(query, matches[-1])
     if len(matches) < len(set(parts)):
@@ -179,17 +182,31 @@ def score_parts(db: Connection, query: Query, parts: list[int]) -> list[Match]:
 
 
 def _score(query: Query, match: Match) -> None:
+    """Set the match's score, and the position of its best window."""
     weights = query.weights
     words = match.body.split()
     hits = [(at, word) for at, word in enumerate(words) if word in weights]
     in_title = weights.keys() & match.title.split()
     counts = dict.fromkeys(in_title, 1)
-    last_seen: dict[str, int] = {}
     pairs = set()
-    window = best_window = 0.0
-    first = 0
     for at, word in hits:
         counts[word] = counts.get(word, 0) + 1
+        if at and (words[at - 1], word) in query.pairs:
+            pairs.add((words[at - 1], word))
+    norm = _K1 * (1 - _B + _B * len(words) / query.average)
+    bm25 = sum([weights[term] * n * (_K1 + 1) / (n + norm) for term, n in counts.items()])
+    title = _TITLE_WEIGHT * sum([weights[term] for term in in_title])
+    window, match.position = _best_window(hits, weights)
+    neighbours = _PAIR_WEIGHT * sum([min(weights.get(a, 0), weights[b]) for a, b in pairs])
+    match.score = round(bm25 + title + window + neighbours, 6)
+
+
+def _best_window(hits: list[tuple[int, str]], weights: dict[str, float]) -> tuple[float, int]:
+    """Return the most weight of different terms within one window, and where that window ends."""
+    last_seen: dict[str, int] = {}
+    window = best = 0.0
+    first = best_end = 0
+    for at, word in hits:
         while hits[first][0] <= at - _WINDOW:
             old_at, old = hits[first]
             first += 1
@@ -198,15 +215,6 @@ def _score(query: Query, match: Match) -> None:
         if last_seen.get(word, -_WINDOW) <= at - _WINDOW:
             window += weights[word]
         last_seen[word] = at
-        if window > best_window + 1e-9:
-            best_window, match.position = window, at
-        if at and (words[at - 1], word) in query.pairs:
-            pairs.add((words[at - 1], word))
-    norm = _K1 * (1 - _B + _B * len(words) / query.average)
-    match.score = round(
-        sum([weights[term] * n * (_K1 + 1) / (n + norm) for term, n in counts.items()])
-        + _TITLE_WEIGHT * sum([weights[term] for term in in_title])
-        + best_window
-        + _PAIR_WEIGHT * sum([min(weights.get(a, 0), weights[b]) for a, b in pairs]),
-        6,
-    )
+        if window > best + 1e-9:
+            best, best_end = window, at
+    return best, best_end

@@ -94,24 +94,33 @@ class Analyzer:
 
 
 def is_unspaced(char: str) -> bool:
+    """Whether the character is of a script that puts no spaces between words."""
     if char < "\u0e00":
         return False
     return "\u3400" <= char <= "\u9fff" or any(a <= char <= b for a, b in _UNSPACED)
 
 
 def split_words(chunk: str) -> list[str]:
+    """Return the lower-case words of a blank-separated chunk, before stemming."""
     bare = chunk.strip(_EDGES)
     if bare.isascii() and bare.isalpha() and (bare.islower() or bare.istitle()):
         return [bare.lower()[:_LONGEST_WORD]]
     is_one_run = bare.isascii() and all(map(str.isalnum, bare.replace("-", "_").split("_")))
+    runs = [bare] if is_one_run else _runs(chunk)
     words = []
-    for run in [bare] if is_one_run else _runs(chunk):
+    for run in runs:
         if is_unspaced(run[0]):
-            for at, char in enumerate(run):
-                words += [char, run[at : at + 2]] if at + 1 < len(run) else [char]
+            words += _characters_and_pairs(run)
         else:
             words += _identifier_words(run)
     return [word[:_LONGEST_WORD] for word in words]
+
+
+def _characters_and_pairs(run: str) -> list[str]:
+    words = []
+    for at in range(len(run) - 1):
+        words += [run[at], run[at : at + 2]]
+    return [*words, run[-1]]
 
 
 def _runs(chunk: str) -> list[str]:

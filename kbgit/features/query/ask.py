@@ -9,7 +9,13 @@ from kbgit.base.wrapper import CURATED, wrap
 from kbgit.features.query.answer import Answered, Reading, answer
 from kbgit.features.query.answer_page import already_filed, qa_page
 from kbgit.features.query.search import Preset, Searcher, open_searcher
-from kbgit.features.query.search_results import Hit, labels
+from kbgit.features.query.search_results import (
+    Hit,
+    disputed_label,
+    labels,
+    speaker_label,
+    vault_label,
+)
 from kbgit.index.filters import Filters
 from kbgit.index.finder import Found
 from kbgit.inject import relevance, usage
@@ -62,10 +68,10 @@ class Reply:
             f"[{number}] {c.path}:{c.start_line}  {c.title}"
             + labels(
                 c.status,
-                "disputed" * c.disputed,
+                disputed_label(c.disputed),
                 c.state,
                 c.tier,
-                PERSONAL if c.vault == PERSONAL else "",
+                vault_label(c.vault),
             )
             for number, c in enumerate(self.citations, 1)
         ]
@@ -90,23 +96,35 @@ def ask(ws: Workspace, question: str, *, save: bool = True, dry_run: bool = Fals
             if (hit.type, hit.status) != ("qa", "retired")  # It fell with what it was made from.
         ]
         if model is None:
-            return _passages(searcher, question, query, pairs)
+            return _offline_reply(searcher, question, query, pairs)
         hits = {_label(hit): hit for _, hit in pairs}
         readings = [_reading(query, item, hit) for item, hit in pairs]
     answered = answer(model.ask, question, readings) if readings else Answered(())
     reply = _reply(answered, hits, model)
-    cited = {claim.label: hits[claim.label] for claim in answered.claims}
-    own = [hit.path for hit in cited.values() if hit.vault != PERSONAL or ws.is_personal]
-    usage.record(ws.places, usage.OPENED, own, why="ask")
+    cited = {hits[claim.label] for claim in answered.claims}
+    _record_usage(ws, sorted(cited))
     if not (save and answered.title):
         return reply
+    try:
+        outcome = _file_answer(ws, question[:500], answered, hits, model, dry_run)
+    except Rejected as error:
+        return replace(reply, warnings=(*reply.warnings, f"the answer was not filed: {error}"))
+    if not outcome.pages:
+        return reply
+    return replace(reply, outcome=outcome)
+
+
+def _file_answer(
+    ws: Workspace, asked: str, answered: Answered, hits: dict[str, Hit], model: Model, dry_run: bool
+) -> Outcome:
+    """Write the answer as a page, unless one has it already. Raise Rejected if it may not be."""
+    cited = {claim.label: hits[claim.label] for claim in answered.claims}
     if obstacle := _obstacle(ws, list(cited.values())):
-        return replace(reply, warnings=(*reply.warnings, f"the answer was not filed: {obstacle}"))
+        raise Rejected(obstacle)
     paths = {name: hit.path for name, hit in cited.items()}
     seen = [hit.path for hit in hits.values()]
 
     def plan(head: Snapshot) -> Change:
-        asked = question[:500]
         edits = {}
         if not already_filed(head, seen, asked, answered.title):
             path, data = qa_page(head, asked, answered, paths, model.name)
@@ -114,11 +132,12 @@ def ask(ws: Workspace, question: str, *, save: bool = True, dry_run: bool = Fals
         reason = f"Answer: {answered.title}"
         return Change("ask", reason, head.commit, edits, model=model.name, cost=model.cost)
 
-    try:
-        outcome = write(ws, plan, dry_run)
-    except Rejected as error:
-        return replace(reply, warnings=(*reply.warnings, f"the answer was not filed: {error}"))
-    return replace(reply, outcome=outcome if outcome.pages else None)
+    return write(ws, plan, dry_run)
+
+
+def _record_usage(ws: Workspace, cited: list[Hit]) -> None:
+    own = [hit.path for hit in cited if hit.vault != PERSONAL or ws.is_personal]
+    usage.record(ws.places, usage.OPENED, own, why="ask")
 
 
 def _label(hit: Hit) -> str:
@@ -127,6 +146,7 @@ def _label(hit: Hit) -> str:
 
 
 def _reading(query: Query, item: Found, hit: Hit) -> Reading:
+    """Return as much of the page as the model is given, around its best passage."""
     passages, best = item.best_passage(query)
     chosen, room = [], _READING_SIZE
     for at in sorted(range(len(passages)), key=lambda at: abs(at - best)):
@@ -139,12 +159,12 @@ def _reading(query: Query, item: Found, hit: Hit) -> Reading:
         for number, passage in enumerate(under):
             lead = f"## {heading}\n" if heading and not number else ""
             texts.append((passage["start_line"], passage["end_line"], lead + passage["text"]))
-    speaker = f"stated by {hit.stated_by}" if hit.stated_by else ""
-    remarks = labels(hit.type, hit.status, "disputed" * hit.disputed, hit.state, speaker)
+    speaker = speaker_label(hit.stated_by)
+    remarks = labels(hit.type, hit.status, disputed_label(hit.disputed), hit.state, speaker)
     return Reading(_label(hit), hit.path, hit.title, remarks, tuple(texts))
 
 
-def _passages(
+def _offline_reply(
     searcher: Searcher, question: str, query: Query, pairs: list[tuple[Found, Hit]]
 ) -> Reply:
     """Offline nothing can judge an answer, so a page must hold much of the question's words."""
@@ -198,7 +218,7 @@ def _citation(hit: Hit, start: int, end: int, quote: str) -> Citation:
 
 def _doubt(cited: Hit | Citation) -> str:
     retired = cited.status if cited.status in NOT_CURRENT else ""
-    return label(cited.state) or retired or "disputed" * cited.disputed
+    return label(cited.state) or retired or disputed_label(cited.disputed)
 
 
 def _warnings(citations: list[Citation]) -> tuple[str, ...]:
@@ -211,4 +231,6 @@ def _obstacle(ws: Workspace, cited: list[Hit]) -> str:
         return "this project has no vault, and `kb init` makes one"
     if not ws.is_personal and any(hit.vault == PERSONAL for hit in cited):
         return "it draws on personal pages, and this vault may be shared"
-    return "it rests on a page that is out of date or disputed" if any(map(_doubt, cited)) else ""
+    if any(map(_doubt, cited)):
+        return "it rests on a page that is out of date or disputed"
+    return ""

@@ -8,7 +8,7 @@ from kbgit.base.errors import UsageError
 from kbgit.base.tokens import count_tokens
 from kbgit.base.wrapper import defuse, one_line, tier_of, wrap
 from kbgit.features.query.search import Preset, card_states, open_searcher
-from kbgit.features.query.search_results import labels
+from kbgit.features.query.search_results import disputed_label, labels
 from kbgit.index.filters import Filters
 from kbgit.inject.recall_vault import PERSONAL
 from kbgit.rank.card import Card
@@ -93,35 +93,19 @@ class _Room:
 
 
 def _fit(groups: dict[str, list[Card]], budget: int, states: dict[str, str]) -> VaultMap:
-    def state(topic: str, card: Card) -> str:
-        is_personal = topic.startswith(f"{PERSONAL}: ")
-        return "unanchored" if is_personal else states.get(card["path"], "")
-
+    """Return as much of the map as the budget allows: topics, then pages, then sections."""
     total = sum(map(len, groups.values()))
     room = _Room(budget - count_tokens(wrap(_footer(total, len(groups)))))
-    for_pages = room.tokens // 2
-    listed: dict[str, list[Card]] = {
-        name: [] for name in groups if room.take(_topic_line(name, len(groups[name])), for_pages)
-    }
-    # Topics take turns, so that a large one cannot crowd out the rest.
-    turns = zip_longest(*([(name, card) for card in groups[name]] for name in listed))
-    for name, card in (entry for turn in turns for entry in turn if entry):
-        if not room.take(_page_line(name, card, state(name, card))):
-            break
-        listed[name].append(card)
+    listed = _pages_that_fit(groups, room, states)
     lines, topics = [], []
     for name, cards in listed.items():
         lines.append(_topic_line(name, len(groups[name])))
         pages = []
         for card in cards:
-            headings = [one_line(h, 60) for h in card["headings"] if h != card["title"]]
-            sections = tuple(h for h in headings[:_SECTIONS_PER_PAGE] if room.take(f"    # {h}"))
-            lines += [
-                _page_line(name, card, state(name, card)),
-                *(f"    # {heading}" for heading in sections),
-            ]
-            about = (card["path"], card["title"], card["type"], tier_of(card["path"]))
-            pages.append(MappedPage(*about, state(name, card), sections))
+            page = _mapped_page(card, _state(states, name, card), room)
+            lines.append(_page_line(name, card, page.state))
+            lines += [f"    # {heading}" for heading in page.sections]
+            pages.append(page)
         topics.append(Topic(name, len(groups[name]), tuple(pages)))
     left_out = total - sum(map(len, listed.values()))
     if left_out:
@@ -130,13 +114,43 @@ def _fit(groups: dict[str, list[Card]], budget: int, states: dict[str, str]) -> 
     return VaultMap(text, tuple(topics), count_tokens(wrap(text)), left_out)
 
 
+def _pages_that_fit(
+    groups: dict[str, list[Card]], room: _Room, states: dict[str, str]
+) -> dict[str, list[Card]]:
+    for_pages = room.tokens // 2
+    listed: dict[str, list[Card]] = {
+        name: [] for name in groups if room.take(_topic_line(name, len(groups[name])), for_pages)
+    }
+    # Topics take turns, so that a large one cannot crowd out the rest.
+    turns = zip_longest(*([(name, card) for card in groups[name]] for name in listed))
+    for name, card in (entry for turn in turns for entry in turn if entry):
+        if not room.take(_page_line(name, card, _state(states, name, card))):
+            break
+        listed[name].append(card)
+    return listed
+
+
+def _mapped_page(card: Card, state: str, room: _Room) -> MappedPage:
+    """Return the page with as many of its sections as there is room for."""
+    headings = [one_line(h, 60) for h in card["headings"] if h != card["title"]]
+    sections = tuple(h for h in headings[:_SECTIONS_PER_PAGE] if room.take(f"    # {h}"))
+    path = card["path"]
+    return MappedPage(path, card["title"], card["type"], tier_of(path), state, sections)
+
+
+def _state(states: dict[str, str], topic: str, card: Card) -> str:
+    if topic.startswith(f"{PERSONAL}: "):
+        return "unanchored"
+    return states.get(card["path"], "")
+
+
 def _topic_line(name: str, size: int) -> str:
     return f"{name} ({size})"
 
 
 def _page_line(topic: str, card: Card, state: str) -> str:
     kind = "" if card["type"] == topic else card["type"]
-    remarks = labels(kind, card["status"], "disputed" * card["disputed"], tier_of(card["path"]))
+    remarks = labels(kind, card["status"], disputed_label(card["disputed"]), tier_of(card["path"]))
     title = "" if card["title"] == card["name"] else f": {one_line(card['title'], 100)}"
     return f"  {one_line(card['name'])}{title}{remarks} [{state}]"
 

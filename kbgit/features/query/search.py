@@ -24,7 +24,7 @@ from kbgit.vault.workspace import Workspace
 
 if TYPE_CHECKING:
     from kbgit.index.scan_ahead import ScanAhead
-    from kbgit.rank.card import Card
+    from kbgit.rank.card import Card, Passage
 
 
 class Preset(NamedTuple):
@@ -40,6 +40,7 @@ PRESETS = {
     "thorough": Preset(20, linked=True, embeddings=True, rerank=True),
 }
 
+_NO_PASSAGE: Passage = {"heading": "", "start_line": 1, "end_line": 1, "text": ""}
 _POOL = 40
 _MOST_RESULTS = 10_000
 # Sources repeat what the pages say, and are less to be relied on.
@@ -139,6 +140,7 @@ class Searcher:
         return list(dict.fromkeys(filter(None, notes)))
 
     def find(self, text: str, filters: Filters, preset: Preset) -> tuple[Query, list[Found]]:
+        """Return the query and its pages, best first. A damaged index is rebuilt on the way."""
         text = store.storable(ends_of(text, finder.QUERY_SIZE))
         try:
             return self._find(text, filters, preset)
@@ -162,20 +164,21 @@ class Searcher:
                 search_semantic.rerank(self.ws, text, query, finder.ordered(found), note)
         found = finder.ordered(list(self._weighed(found)))
         if preset.linked:
-            found = list(filter(self._counts, finder.with_linked(found, filters)))
+            found = list(filter(self._is_not_overridden, finder.with_linked(found, filters)))
         found = finder.below_successors(found[:pool], filters, preset.limit)
         for item in found:
             item.best_passage(query)  # Here, damage still leads to a rebuild.
         return query, found
 
-    def _counts(self, item: Found) -> bool:
+    def _is_not_overridden(self, item: Found) -> bool:
         """The project wins over a personal page of the same name or title."""
         own = item.index.db
         return item.index is not self.personal or not has_rival(self.pages.db, item.card, own)
 
     def _weighed(self, found: list[Found]) -> Iterator[Found]:
+        """Yield the pages with personal ones and sources scored down, and sources limited."""
         sources = 0
-        for item in filter(self._counts, finder.ordered(found)):
+        for item in filter(self._is_not_overridden, finder.ordered(found)):
             if item.index is self.personal:
                 item.score *= PERSONAL_SHARE
             elif item.index is self.sources:
@@ -185,25 +188,25 @@ class Searcher:
             yield item
 
     def hits(self, query: Query, found: list[Found]) -> Iterator[Hit]:
+        """Yield each found page as a result, with its snippet and its freshness."""
         states = card_states(self.ws, [item.card for item in found if item.index is self.pages])
         for item in found:
             card = item.card
             passages, best = item.best_passage(query)
-            passage = passages[best] if passages else None
-            text = passage["text"] if passage else ""
+            passage = passages[best] if passages else _NO_PASSAGE
             is_personal = item.index is self.personal or self.ws.is_personal
             yield Hit(
                 path=card["path"],
                 title=card["title"],
                 type=card["type"],
                 score=round(item.score, 4),
-                snippet=snippet(self.pages.analyzer, query, text or card["summary"]),
+                snippet=snippet(self.pages.analyzer, query, passage["text"] or card["summary"]),
                 state=states[card["path"]] if item.index is self.pages else "unanchored",
                 tier=tier_of(card["path"]),
                 vault=PERSONAL if is_personal else PROJECT,
-                heading=one_line(passage["heading"]) if passage else "",
-                start_line=passage["start_line"] if passage else 1,
-                end_line=passage["end_line"] if passage else 1,
+                heading=one_line(passage["heading"]),
+                start_line=passage["start_line"],
+                end_line=passage["end_line"],
                 status=item.status,
                 disputed=card["disputed"],
                 stated_by="" if card["is_trusted"] else one_line(card["stated_by"], 20),

@@ -33,10 +33,9 @@ class Hit(NamedTuple):
     def describe(self) -> str:
         """Such as "wiki/a.md:5-7  Title (decision, stale)"."""
         lines = f"{self.start_line}-{self.end_line}".removesuffix(f"-{self.start_line}")
-        vault = PERSONAL if self.vault == PERSONAL else ""
-        speaker = f"stated by {self.stated_by}" if self.stated_by else ""
-        standing = (self.status, "disputed" * self.disputed, self.state)
-        remarks = labels(self.type, *standing, self.tier, vault, speaker, self.via)
+        standing = (self.status, disputed_label(self.disputed), self.state, self.tier)
+        origin = (vault_label(self.vault), speaker_label(self.stated_by), self.via)
+        remarks = labels(self.type, *standing, *origin)
         return f"{one_line(self.path, 1000)}:{lines}  {self.title}{remarks}"
 
 
@@ -44,6 +43,19 @@ def labels(*words: str) -> str:
     """The words worth a reader's notice, in brackets."""
     said = ", ".join(word for word in words if word not in _QUIET)
     return f" ({said})" if said else ""
+
+
+def disputed_label(is_disputed: bool) -> str:
+    return "disputed" if is_disputed else ""
+
+
+def vault_label(vault: str) -> str:
+    """Only the personal vault is worth naming."""
+    return PERSONAL if vault == PERSONAL else ""
+
+
+def speaker_label(stated_by: str) -> str:
+    return f"stated by {stated_by}" if stated_by else ""
 
 
 class Results:

@@ -24,7 +24,7 @@ _MEANING_WEIGHT = 0.5
 # A page that shares no word with the query must be at least this similar.
 _LEAST_SIMILARITY = 0.3
 _MOST_BY_MEANING = 40
-_SEARCH_SECONDS, _CHORE_SECONDS = 20, 300
+_SEARCH_SECONDS, _WORKER_SECONDS = 20, 300
 _RERANKED_LOCALLY, _RERANKED_BY_MODEL = 7, 20
 _LOGIT_WEIGHT = 0.05
 _QUERY_SIZE = 600
@@ -44,7 +44,6 @@ def by_meaning(
     if not has_semantic_extra():
         note(f"skipped embeddings: {INSTALL_HINT}")
         return found
-    by_key = {item.key: item for item in found}
     near = []
     try:
         for index in indexes:
@@ -58,6 +57,14 @@ def by_meaning(
     except KbError as error:
         note(f"skipped embeddings: {error.message}")
         return found
+    return _blend(found, near, filters)
+
+
+def _blend(
+    found: list[Found], near: list[tuple[float, Index, str, int]], filters: Filters
+) -> list[Found]:
+    """Mix each page's similarity into its score, and add the nearest pages that words missed."""
+    by_key = {item.key: item for item in found}
     scale = max((item.score for item in found), default=1.0)
     for item in found:
         item.score *= 1 - _MEANING_WEIGHT
@@ -147,7 +154,7 @@ def chore(ws: Workspace) -> None:
         was_used = glob.glob(f"{glob.escape(index_file(ws.places))}.vectors-*")
         if was_used or ws.settings.flag("search.semantic_hook"):
             with open_index(ws, changed=()) as index:
-                _similar(ws, index, "Any text.", [], _CHORE_SECONDS)
+                _similar(ws, index, "Any text.", [], _WORKER_SECONDS)
 
 
 def _answer_hook() -> None:

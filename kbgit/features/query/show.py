@@ -8,7 +8,7 @@ from kbgit.base.errors import KbError, NotFound, UsageError
 from kbgit.base.files import read_bytes
 from kbgit.base.wrapper import UNTRUSTED, one_line, tier_of, wrap
 from kbgit.features.query import trust
-from kbgit.features.query.search_results import labels
+from kbgit.features.query.search_results import disputed_label, labels, vault_label
 from kbgit.index.index import Index
 from kbgit.inject import usage
 from kbgit.inject.recall_vault import PERSONAL, PROJECT
@@ -49,11 +49,13 @@ class Shown:
     left_out: int = 0  # further pages within `depth`
 
     def describe(self) -> str:
-        place = self.path + (f"#{self.section}" if self.section else "")
-        place += f"@{self.revision[:7]}" if self.revision else ""
-        vault = PERSONAL if self.vault == PERSONAL else ""
-        standing = (self.status, "disputed" * self.disputed, self.state)
-        return place + labels(self.type, *standing, self.tier, vault)
+        place = self.path
+        if self.section:
+            place += f"#{self.section}"
+        if self.revision:
+            place += f"@{self.revision[:7]}"
+        standing = (self.status, disputed_label(self.disputed), self.state)
+        return place + labels(self.type, *standing, self.tier, vault_label(self.vault))
 
     def to_context_string(self) -> str:
         """The text inside the wrapper of its tier, then each linked page inside its own."""
@@ -105,12 +107,12 @@ def show(
     shown = _shown(ws, page, heading, commit, offset)
     if shown.tier != UNTRUSTED and not commit:
         with open_index(ws, changed=()) as index:
-            shown = _with_surroundings(ws, index, shown, depth)
+            shown = _with_related_pages(ws, index, shown, depth)
     usage.record(ws.places, usage.OPENED, [page.path], why="show")
     return shown
 
 
-def _readings(name: str) -> Iterator[tuple[str, str, str]]:
+def _interpretations(name: str) -> Iterator[tuple[str, str, str]]:
     """(page, section, revision), the most literal first: a title may hold `#` or `@`."""
     marks = [at for at, char in enumerate(name) if char == "@"][-4:]
     for rest, revision in [(name, ""), *((name[:at], name[at + 1 :]) for at in reversed(marks))]:
@@ -121,20 +123,27 @@ def _readings(name: str) -> Iterator[tuple[str, str, str]]:
 
 
 def _locate(ws: Workspace, name: str) -> tuple[Page, str, str]:
-    readings = [reading for reading in _readings(name) if reading[0]] or [(name, "", "")]
+    """Return the page that `name` means, the section's heading, and the commit of a past one."""
+    interpretations = [parts for parts in _interpretations(name) if parts[0]] or [(name, "", "")]
     with open_index(ws) as index:
-        for page_part, heading, revision in readings:
+        for page_part, heading, revision in interpretations:
             path = match_page(index, page_part) or _local_note_named(ws, page_part)
             if revision and (past := _past_page(ws, path, page_part, revision)):
                 return past[0], heading, past[1]
             if path:
-                page = _read(ws, path)
-                if (card := index.card(path)) and card["is_answer"] and not card["is_current"]:
-                    page = replace(page, meta={**page.meta, "status": card["status"]})
+                page = _with_answer_status(index, _read(ws, path))
                 # In `page#section@rev`, the `@` is the section's only if such a section exists.
                 if "@" not in heading or find_section(page, heading) is not None:
                     return page, heading, ""
-        raise not_found(index, readings[-1][0])
+        raise not_found(index, interpretations[-1][0])
+
+
+def _with_answer_status(index: Index, page: Page) -> Page:
+    """Return the page, marked as retired if it is an answer whose cited pages have changed."""
+    card = index.card(page.path)
+    if card and card["is_answer"] and not card["is_current"]:
+        return replace(page, meta={**page.meta, "status": card["status"]})
+    return page
 
 
 def _read(ws: Workspace, path: str) -> Page:
@@ -226,14 +235,22 @@ def _lines(page: Page, heading: str) -> tuple[int, int]:
                 break
             last = later
         return section.start_line, last.end_line
+    raise _no_such_section(page, heading)
+
+
+def _no_such_section(page: Page, heading: str) -> NotFound:
     headings = [one_line(section.heading, 60) for section in page.sections if section.level]
     close = difflib.get_close_matches(heading, headings, n=1)
-    listed = f"its sections are: {', '.join(headings[:20])}" if headings else "it has no headings"
-    hint = f"did you mean {page.name}#{close[0]}?" if close else listed
-    raise NotFound(f"{page.path} has no section {heading!r}", hint)
+    if close:
+        hint = f"did you mean {page.name}#{close[0]}?"
+    elif headings:
+        hint = f"its sections are: {', '.join(headings[:20])}"
+    else:
+        hint = "it has no headings"
+    return NotFound(f"{page.path} has no section {heading!r}", hint)
 
 
-def _with_surroundings(ws: Workspace, index: Index, shown: Shown, depth: int) -> Shown:
+def _with_related_pages(ws: Workspace, index: Index, shown: Shown, depth: int) -> Shown:
     links, backlinks = index.links(shown.path), index.backlinks(shown.path)
     alike = index.related(f"{shown.title}\n{shown.text[:4000]}", 2 * _NEIGHBOURS + len(links))
     known = {shown.path, *links, *backlinks}

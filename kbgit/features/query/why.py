@@ -9,6 +9,7 @@ from kbgit.code.findings import Finding
 from kbgit.features.freshness.anchoring import typed_ref
 from kbgit.features.freshness.claims import pages_with_refs
 from kbgit.features.freshness.states import check_pages
+from kbgit.features.query.search_results import disputed_label
 from kbgit.rank.card import Card
 from kbgit.vault.index import open_index
 from kbgit.vault.workspace import Workspace
@@ -107,7 +108,7 @@ def _known(card: Card, state: str, refs: tuple[str, ...], change: str) -> Known:
 
 def _rendered(page: Known) -> str:
     source = f"according to the {page.stated_by}" if page.stated_by else ""
-    standing = (page.status, "disputed" * page.disputed, source, label(page.state))
+    standing = (page.status, disputed_label(page.disputed), source, label(page.state))
     notes = "; ".join(filter(None, (page.type, *standing)))
     scope = f"applies to {', '.join(page.applies_to)}" if page.applies_to else ""
     lines = (f"{page.path}: {page.title} ({notes})", page.summary, _by_file(page.refs), scope)
