@@ -42,7 +42,7 @@ CHORES: dict[str, Callable[[Workspace], object]] = {
     "dream": dream.chore,
     "sync": sync.chore,
     "hand-edits": keep_what_is_seen,
-    "caches": caches.chore,
+    "caches": caches.refresh_if_outdated,
     "pack-blocks": exporting.update_blocks,
     "touched": touched.drop_old_copies,
     "embeddings": search_semantic.chore,

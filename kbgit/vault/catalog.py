@@ -7,7 +7,7 @@ import marshal
 import math
 from collections.abc import Collection
 from contextlib import suppress
-from typing import TYPE_CHECKING, Final
+from typing import TYPE_CHECKING, NamedTuple
 
 from kbgit.base.code_files import split_ref
 from kbgit.base.wrapper import one_line
@@ -22,18 +22,25 @@ from kbgit.wiki.page import is_page
 if TYPE_CHECKING:
     from kbgit.rank.card import Card
 
-# A plain tuple, as marshal stores no other kind. These name its fields.
-Row = tuple[tuple[float, ...], str, str, str, str, tuple[str, ...], bytes, bytes, str, str]
-RANK: Final = 0
-TYPE: Final = 1
-LINE: Final = 2  # in index.md
-GROUP: Final = 3  # in the brief, if it can be there
-DAY: Final = 4  # of its last update
-REFS: Final = 5
-CARD: Final = 6  # empty if the page is never injected
-NAMES: Final = 7
-CREATED: Final = 8
-DIGEST: Final = 9
+
+class Row(NamedTuple):
+    """A page's entry in the catalog. It is stored as a plain tuple, which marshal requires."""
+
+    rank: tuple[float, ...]  # sorts the pages that most deserve a place in the brief first
+    pinned: bool
+    ingested: bool  # whether only a document vouches for the page
+    type: str
+    index_line: str  # its line in index.md
+    group: str  # its heading in the brief, or "" if it has no place there
+    created_day: str
+    updated_day: str
+    updated_at: float  # in epoch seconds
+    code_paths: tuple[str, ...]  # the files and folders that it refers to
+    card: bytes  # what hooks inject, marshalled; empty if the page is never injected
+    name_keys: bytes
+    digest: str
+
+
 Rows = dict[str, Row]
 
 # Earlier types win a place when nothing else tells two pages apart.
@@ -45,6 +52,7 @@ _INJECTED_KEYS = (
 
 
 def updated_rows(index: Index, rows: Rows, changed: Collection[str] | None) -> Rows:
+    """Return `rows` with the `changed` pages read again from the index, or with None all pages."""
     if changed is None:
         rows = {card["path"]: _row(card, rows.get(card["path"])) for card in index.cards()}
     else:
@@ -60,7 +68,7 @@ def updated_rows(index: Index, rows: Rows, changed: Collection[str] | None) -> R
 
 
 def superseded(index: Index) -> set[str]:
-    """The pages that another replaces, whatever their own status says."""
+    """Return the pages that another replaces, whatever their own status says."""
     sql = """SELECT path FROM pages WHERE id IN (
         SELECT b.page FROM keys a CROSS JOIN keys b ON b.kind = ? AND b.key = a.key WHERE a.kind = ?
         UNION SELECT page FROM keys WHERE kind = ?)"""
@@ -70,29 +78,56 @@ def superseded(index: Index) -> set[str]:
 
 
 def _row(card: "Card", known: Row | None) -> Row:
-    if known and known[DIGEST] == card["digest"]:
+    """Return the card's row, which is `known` if the page has not changed."""
+    if known and known.digest == card["digest"]:
         return known
-    kind, is_live = card["type"], card["is_current"] and card["injectable"]
-    updated, day = _when(card["updated"])
-    precedence = _RULE_TYPES.index(kind) if kind in _RULE_TYPES else len(_RULE_TYPES)
-    proven = (-card["repeated"], -_effectiveness(card))
-    rank = (not card["pinned"], not card["is_trusted"], *proven, precedence, -updated)
-    return (
-        rank,
-        kind or "untyped",
-        _index_line(card),
-        _group(card) if is_live else "",
-        day,
-        tuple({path for path, _ in map(split_ref, card["refs"]) if path not in ("", ".")}),
-        marshal.dumps({k: v for k, v in card.items() if k in _INJECTED_KEYS}) if is_live else b"",
-        b"".join(name_keys(card)),
-        _when(card["created"])[1],
-        card["digest"],
+    updated_at, updated_day = _when(card["updated"])
+    _, created_day = _when(card["created"])
+    group, injected_card = "", b""
+    if card["is_current"] and card["injectable"]:
+        group = _group(card)
+        injected_card = marshal.dumps({k: v for k, v in card.items() if k in _INJECTED_KEYS})
+    return Row(
+        rank=_rank(card, updated_at),
+        pinned=bool(card["pinned"]),
+        ingested=not card["is_trusted"] and card["stated_by"] == "document",
+        type=card["type"] or "untyped",
+        index_line=_index_line(card),
+        group=group,
+        created_day=created_day,
+        updated_day=updated_day,
+        updated_at=updated_at,
+        code_paths=_code_paths(card),
+        card=injected_card,
+        name_keys=b"".join(name_keys(card)),
+        digest=card["digest"],
     )
 
 
+def _rank(card: "Card", updated_at: float) -> tuple[float, ...]:
+    """Return a sort key: pinned, trusted, often repeated, effective and recent pages come first."""
+    precedence = len(_RULE_TYPES)
+    if card["type"] in _RULE_TYPES:
+        precedence = _RULE_TYPES.index(card["type"])
+    return (
+        not card["pinned"],
+        not card["is_trusted"],
+        -card["repeated"],
+        -_effectiveness(card),
+        precedence,
+        -updated_at,
+    )
+
+
+def _code_paths(card: "Card") -> tuple[str, ...]:
+    return tuple({path for path, _ in map(split_ref, card["refs"]) if path not in ("", ".")})
+
+
 def _group(card: "Card") -> str:
-    """Only what a person said, wrote or accepted can be a rule, and no open question is one."""
+    """Return the page's heading in the brief, or "" if it has no place there.
+
+    Only what a person said, wrote or accepted can be a rule, and no open question is one.
+    """
     if not card["is_trusted"] or (card["status"] == "open" and not card["pinned"]):
         return ""
     if card["type"] == "decision":
@@ -110,7 +145,7 @@ def _effectiveness(card: "Card") -> float:
 
 
 def _when(text: str) -> tuple[float, str]:
-    """Epoch seconds, and the user's own calendar date."""
+    """Return epoch seconds and the user's own calendar date, or 0 and "" for a bad time."""
     with suppress(ValueError, OverflowError, OSError):
         if moment := parse_time(text):
             return moment.timestamp(), moment.astimezone().date().isoformat()
@@ -120,8 +155,11 @@ def _when(text: str) -> tuple[float, str]:
 def _index_line(card: "Card") -> str:
     title = card["title"].translate(str.maketrans("[]|", "()/"))
     target = card["path"].removeprefix("wiki/").removesuffix(".md")
-    status = "" if card["is_current"] else f" ({card['status']})"
+    line = f"- [[{target}|{title}]]"
+    if not card["is_current"]:
+        line += f" ({card['status']})"
     # An agent may read the index, so it quotes no page that could not be injected.
     summary = one_line(card["summary"], 140) if card["injectable"] else ""
-    is_new = summary.rstrip(".…") not in card["title"]
-    return f"- [[{target}|{title}]]{status}" + (f": {summary}" if is_new else "")
+    if summary.rstrip(".…") not in card["title"]:
+        line += f": {summary}"
+    return line

@@ -2,7 +2,6 @@
 
 import hashlib
 import json
-from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 from kbgit.vault.incoming import needs_review, unsafe_path
@@ -42,24 +41,30 @@ def _dispute(path: str, entry: str, what: str, versions: list[str]) -> Dispute:
     return Dispute(f"d{digest[:7]}", path, what, tuple(versions), entry)
 
 
-def _in_page(page: Page) -> Iterator[Dispute]:
-    for entry in (page.values("disputes") or ("",)) if page.flag("disputed") else ():
-        if entry == REMOVED:
-            what = "one side removed the page and the other changed it"
-            yield _dispute(page.path, entry, what, ["the page as it is", GONE])
-        elif entry == MARKERS:
-            yield _dispute(page.path, entry, "it holds both sides of a git conflict", [])
-        elif entry.startswith(FLAGGED):
-            yield _dispute(page.path, entry, f"an agent flagged it: {entry[len(FLAGGED) :]}", [])
-        elif rivals := _rivals(page, entry):
-            texts = [piece.claim for piece in rivals]
-            what = "both sides changed a statement"
-            yield _dispute(page.path, entry, what, texts if len(texts) > 1 else [*texts, GONE])
-        elif lost := read_property_entry(entry):
-            values = [_shown(value) for value in (page.meta.get(lost[0]), lost[1])]
-            yield _dispute(page.path, entry, f"both sides changed `{lost[0]}`", values)
-        else:
-            yield _dispute(page.path, entry, "the page is marked as disputed", [])
+def _in_page(page: Page) -> list[Dispute]:
+    if not page.flag("disputed"):
+        return []
+    entries = page.values("disputes") or ("",)
+    return [_dispute(page.path, entry, *_described(page, entry)) for entry in entries]
+
+
+def _described(page: Page, entry: str) -> tuple[str, list[str]]:
+    """Return what an entry of the page's `disputes` is about, and the versions to choose from."""
+    if entry == REMOVED:
+        return "one side removed the page and the other changed it", ["the page as it is", GONE]
+    if entry == MARKERS:
+        return "it holds both sides of a git conflict", []
+    if entry.startswith(FLAGGED):
+        return f"an agent flagged it: {entry.removeprefix(FLAGGED)}", []
+    if rivals := _rivals(page, entry):
+        versions = [piece.claim for piece in rivals]
+        if len(versions) == 1:
+            versions.append(GONE)
+        return "both sides changed a statement", versions
+    if lost := read_property_entry(entry):
+        key, other_value = lost
+        return f"both sides changed `{key}`", [_shown(page.meta.get(key)), _shown(other_value)]
+    return "the page is marked as disputed", []
 
 
 def _shown(value: object) -> str:
@@ -69,10 +74,12 @@ def _shown(value: object) -> str:
 
 
 def _rivals(page: Page, entry: str) -> list[Piece]:
-    """The versions that `entry` names, if the page still has them all."""
+    """Return the versions of a statement that `entry` names, if the page still has them all."""
     kind, *digests = entry.split() or [""]
     pieces = {piece.digest: piece for piece in split_pieces(page.body)[0]}
-    return [pieces[d] for d in digests] if kind == STATEMENT and set(digests) <= set(pieces) else []
+    if kind != STATEMENT or not set(digests) <= set(pieces):
+        return []
+    return [pieces[digest] for digest in digests]
 
 
 def _in_ledger(snapshot: Snapshot, folder: str) -> Dispute:
@@ -84,28 +91,39 @@ def _in_ledger(snapshot: Snapshot, folder: str) -> Dispute:
 
 
 def settlement(snapshot: Snapshot, dispute: Dispute, keep: int | None) -> dict[str, bytes | None]:
-    """Edits that keep version number `keep`, or with None leave the text as it stands."""
+    """Return the edits that keep version number `keep`, or with None the text as it stands."""
+    if dispute.entry.startswith(RECORDS):
+        return _settle_file(snapshot, dispute, keep)
     path, entry = dispute.path, dispute.entry
-    if entry.startswith(RECORDS):
-        cleared = dict.fromkeys(record for record in snapshot.paths if record.startswith(entry))
-        return {**cleared, path: snapshot.read(f"{entry}{keep}")} if keep else cleared
     page, data = snapshot.page(path), snapshot.read(path) or b""
+    cited = cited_ids(page.body)
     edits: dict[str, bytes | None] = {}
     if entry == REMOVED:
         if keep == 2:
-            return {**delete(snapshot, [path]), **ledger.remove_evidence(cited_ids(page.body))}
-        edits = ledger.restore_evidence(snapshot, cited_ids(page.body))
+            return {**delete(snapshot, [path]), **ledger.remove_evidence(cited)}
+        edits = ledger.restore_evidence(snapshot, cited)
     elif keep and (rivals := _rivals(page, entry)):
-        body = _without(page.body, [piece for n, piece in enumerate(rivals, 1) if n != keep])
+        body = _without(page.body, rivals[: keep - 1] + rivals[keep:])
         data = set_body(data, body)
-        edits = ledger.remove_evidence(set(cited_ids(page.body)) - set(cited_ids(body)))
+        edits = ledger.remove_evidence(set(cited) - set(cited_ids(body)))
     elif keep == 2 and (lost := read_property_entry(entry)):
-        data = set_meta(data, {lost[0]: lost[1]})
+        key, other_value = lost
+        data = set_meta(data, {key: other_value})
+    return {**edits, path: _without_entry(page, data, entry)}
+
+
+def _settle_file(snapshot: Snapshot, dispute: Dispute, keep: int | None) -> dict[str, bytes | None]:
+    """Return the edits that end a dispute over a whole file, which the ledger records."""
+    record = dispute.entry
+    edits: dict[str, bytes | None] = {p: None for p in snapshot.paths if p.startswith(record)}
+    if keep:
+        edits[dispute.path] = snapshot.read(f"{record}{keep}")
+    return edits
+
+
+def _without_entry(page: Page, data: bytes, entry: str) -> bytes:
     remaining = [other for other in page.values("disputes") if other != entry]
-    return {
-        **edits,
-        path: set_meta(data, {"disputes": remaining, "disputed": bool(remaining) or None}),
-    }
+    return set_meta(data, {"disputes": remaining, "disputed": True if remaining else None})
 
 
 def _without(body: str, unwanted: list[Piece]) -> str:

@@ -1,7 +1,7 @@
 """An answer or a summary repeats what it was made from, so it must not outlive that.
 
 These functions add the edits for that to a change. Changes that kb does not commit itself are
-noticed by the index: see `search/answers.py`.
+noticed by the index: see `index/answers.py`.
 """
 
 from collections.abc import Iterable
@@ -24,27 +24,38 @@ def outdated_answers(ws: Workspace, head: Snapshot, edits: Edits) -> Edits:
     """
     after = head.with_edits(edits)
     pages = [path for path in edits if is_page(path)]
-    waiting = [p for p in pages if p in head and gist(head.page(p)) != gist(after.page(p))]
-    further: dict[str, bytes | None] = {}
-    if waiting:
-        from kbgit.vault.index import open_index
-
-        with open_index(ws) as index:
-            # Links may have been repaired on disk already, where the index reads them.
-            suspects = [*pages, *(link for path in waiting for link in index.backlinks(path))]
-            while suspects:
-                path = suspects.pop()
-                if fall := _fall(head, after, path):
-                    further |= fall
-                    after = after.with_edits(fall)
-                    suspects += index.backlinks(path)
+    further = _withdraw_answers(ws, head, after, pages)
+    if further:
+        after = after.with_edits(further)
     for path in pages:
         if _needs_basis(head.page(path), after.page(path)):
             further[path] = set_meta(after.read(path) or b"", {BASIS: _gists(after, path)})
     return further
 
 
-def _fall(head: Snapshot, after: Snapshot, path: str) -> Edits:
+def _withdraw_answers(
+    ws: Workspace, head: Snapshot, after: Snapshot, pages: list[str]
+) -> dict[str, bytes | None]:
+    """Return the edits that withdraw answers built on these edited pages, or on such an answer."""
+    reworded = [p for p in pages if p in head and gist(head.page(p)) != gist(after.page(p))]
+    if not reworded:
+        return {}
+    from kbgit.vault.index import open_index
+
+    edits: dict[str, bytes | None] = {}
+    with open_index(ws) as index:
+        # Links may have been repaired on disk already, where the index reads them.
+        suspects = [*pages, *(link for path in reworded for link in index.backlinks(path))]
+        while suspects:
+            path = suspects.pop()
+            if withdrawal := _withdrawal(head, after, path):
+                edits |= withdrawal
+                after = after.with_edits(withdrawal)
+                suspects += index.backlinks(path)
+    return edits
+
+
+def _withdrawal(head: Snapshot, after: Snapshot, path: str) -> Edits:
     """Return the edits that remove or retire `path`, if it is an answer that no longer holds."""
     old, new = head.page(path), after.page(path)
     if not is_filed_answer(old) or not is_filed_answer(new) or new.pinned:
@@ -130,7 +141,7 @@ def answers_drawn_from(history: Iterable[tuple[str, bytes]], paths: set[str]) ->
 
     `history` is every version of every file.
     """
-    tainted = {page_name(path).casefold() for path in paths}
+    affected = {page_name(path).casefold() for path in paths}
     cited_by: dict[str, set[str]] = {}
     for path, data in history:
         if not is_page(path):
@@ -140,9 +151,9 @@ def answers_drawn_from(history: Iterable[tuple[str, bytes]], paths: set[str]) ->
             names = (page_name(link.target).casefold() for link in page.links)
             cited_by.setdefault(path, set()).update(names)
         elif not paths.isdisjoint(page.sources):
-            tainted.add(page.name.casefold())
+            affected.add(page.name.casefold())
     found: set[str] = set()
-    while more := {path for path, names in cited_by.items() if names & tainted} - found:
+    while more := {path for path, names in cited_by.items() if names & affected} - found:
         found |= more
-        tainted |= {page_name(path).casefold() for path in more}
+        affected |= {page_name(path).casefold() for path in more}
     return found

@@ -7,7 +7,7 @@ from kbgit.base.files import write_atomic
 from kbgit.store import worktree
 from kbgit.store.repository import Store
 from kbgit.wiki.relink import repair_links
-from kbgit.wiki.snapshot import Snapshot
+from kbgit.wiki.snapshot import Edits, Snapshot
 
 
 def follow_renames(store: Store, before: Snapshot, changed: Collection[str]) -> None:
@@ -32,9 +32,13 @@ def follow_renames(store: Store, before: Snapshot, changed: Collection[str]) -> 
             _move_edit(store, old, new, before.blob_id(old))
             now_typed[new] = now_typed.pop(old)
     repaired = repair_links([before.with_edits(typed)], after.with_edits(now_typed), moves)
+    _write_repairs(store, repaired, now_typed)
+
+
+def _write_repairs(store: Store, repaired: Edits, typed: dict[str, bytes]) -> None:
     for path, data in repaired.items():
         # An editor may have saved since the file was read.
-        if data and path in now_typed and worktree.read_typed(store.vault, path) == now_typed[path]:
+        if data and path in typed and worktree.read_typed(store.vault, path) == typed[path]:
             write_atomic(str(store.vault / path), data, durable=True, mode=0o666)
 
 
@@ -45,7 +49,7 @@ def _edited_files(store: Store) -> dict[str, bytes]:
 
 
 def _move_edit(store: Store, old: str, new: str, base: str) -> None:
-    """Recorded with the version that it started from, the edit merges with the renamed page."""
+    """Move an edited file, and record the version that it started from so that it can merge."""
     bases = worktree.diverged(store)
     worktree.set_diverged(store, {**bases, new: bases.get(old, base)})
     os.replace(store.vault / old, store.vault / new)

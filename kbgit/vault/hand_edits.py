@@ -1,8 +1,8 @@
 """Edits made with an editor. Those that pass are committed; the rest wait on disk."""
 
 import os
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
 
 from kbgit.lint.finding import Finding
 from kbgit.store import worktree
@@ -28,43 +28,69 @@ class HandEdits:
 
 
 def find_hand_edits(store: Store, head: Snapshot, *, repair: bool = False) -> HandEdits:
-    """`repair`, which needs the lock, also brings a lagging index level with `head`."""
-    edits: dict[str, bytes | None] = {}
-    seen, unchanged, refused = {}, [], {}
+    """Return the files on disk that differ from `head`, divided into passing and held ones.
+
+    `repair`, which needs the lock, also corrects git's index where it lags behind `head`.
+    """
     bases = worktree.diverged(store)
     dirty = worktree.dirty_paths(store, refresh=repair)
+    files = _read_dirty_files(store, head, dirty)
+    edits = dict(files.edited)
+    for path in edits.keys() & bases.keys():
+        edits[path] = _merged(store, head, path, bases[path], edits[path])
+    if repair:
+        # Whoever put the branch's version there has seen it.
+        worktree.release(store, files.unchanged)
+        worktree.reset_index(store, head, files.unchanged)
+        if not bases.keys() <= edits.keys():
+            worktree.set_diverged(store, {p: blob for p, blob in bases.items() if p in edits})
+    passing, errors = _passing_with_derived_pages(head, edits)
+    held = {path: data for path, data in edits.items() if path not in passing}
+    held |= dict.fromkeys(files.refused)
+    return HandEdits(passing, held, (*errors, *files.refused.values()), files.blobs, bool(dirty))
+
+
+@dataclass
+class _DirtyFiles:
+    """The files that git reports as changed, sorted by what is to become of them."""
+
+    edited: dict[str, bytes | None] = field(default_factory=dict)
+    blobs: dict[str, str] = field(default_factory=dict)  # the blob id of each edited file
+    unchanged: list[str] = field(default_factory=list)
+    refused: dict[str, Finding] = field(default_factory=dict)
+
+
+def _read_dirty_files(store: Store, head: Snapshot, paths: Iterable[str]) -> _DirtyFiles:
+    files = _DirtyFiles()
     off_disk = withheld(store)
-    for path in dirty:
+    for path in paths:
         if finding := _refused_name(store, head, path):
-            refused[path] = finding
-        if finding or not worktree.is_writable(store.vault, path):
+            files.refused[path] = finding
+            continue
+        if not worktree.is_writable(store.vault, path):
             continue
         data = worktree.read_file(store.vault, path)
         blob = "" if data is None else hash_blob(data)
         if blob == head.blob_id(path):
-            unchanged.append(path)
-            continue
-        if path in off_disk:
-            refused[path] = _hides_withheld_file(path)
-            continue
-        if finding := _refused_by_a_step(store, path, data):
-            refused[path] = finding
-            continue
-        seen[path] = blob
-        edits[path] = _merged(store, head, path, bases[path], data) if path in bases else data
-    if repair:
-        worktree.release(store, unchanged)  # Whoever put the branch's version there has seen it.
-        worktree.reset_index(store, head, unchanged)
-        if not bases.keys() <= edits.keys():
-            worktree.set_diverged(store, {p: blob for p, blob in bases.items() if p in edits})
+            files.unchanged.append(path)
+        elif path in off_disk:
+            files.refused[path] = _hides_withheld_file(path)
+        elif finding := _refused_by_a_step(store, path, data):
+            files.refused[path] = finding
+        else:
+            files.edited[path] = data
+            files.blobs[path] = blob
+    return files
+
+
+def _passing_with_derived_pages(head: Snapshot, edits: Edits) -> tuple[Edits, list[Finding]]:
+    """Return `passing_edits`, also deleting what was made from a deleted file if that helps."""
     passing, errors = passing_edits(head, edits)
     if errors and (derived := deleted_along(head, edits)):
-        more, remaining = passing_edits(head, {**edits, **derived})
-        if derived.keys() <= more.keys():
-            passing, errors = more, remaining
-    held = {path: data for path, data in edits.items() if path not in passing}
-    reasons = (*errors, *refused.values())
-    return HandEdits(passing, held | dict.fromkeys(refused), reasons, seen, bool(dirty))
+        more_passing, fewer_errors = passing_edits(head, {**edits, **derived})
+        if derived.keys() <= more_passing.keys():
+            return more_passing, fewer_errors
+    return passing, errors
 
 
 def _refused_by_a_step(store: Store, path: str, data: bytes | None) -> Finding | None:
@@ -82,7 +108,7 @@ def _hides_withheld_file(path: str) -> Finding:
 
 
 def _refused_name(store: Store, head: Snapshot, path: str) -> Finding | None:
-    """Why a file cannot be committed as it is named. Its author must not think that it was."""
+    """Return why a file cannot be committed under its name, or None if it can."""
     from kbgit.privacy.redact import redact
 
     if path in head or not os.path.lexists(store.vault / path):
@@ -122,7 +148,7 @@ def _without_secrets(data: bytes) -> bytes:
 
 
 def _merged(store: Store, head: Snapshot, path: str, base: str, data: bytes | None) -> bytes | None:
-    """The editor never saw kb's later commit to this file, so committing it would undo that."""
+    """Return the edit merged with kb's later commit, which the editor never saw and would undo."""
     from kbgit.wiki.merge.files import merge_file
     from kbgit.wiki.page import parse_page
 
@@ -136,13 +162,15 @@ def _merged(store: Store, head: Snapshot, path: str, base: str, data: bytes | No
 
 
 def passing_edits(head: Snapshot, edits: Edits) -> tuple[Edits, list[Finding]]:
-    """The edits that are left once those to blame for each error are set aside."""
+    """Return the edits that are left once those to blame are set aside, and the errors."""
     rest = dict(edits)
     found: list[Finding] = []
     while rest and (errors := gate_errors(head, rest)):
         found += errors
-        blamed = {error.path for error in errors if error.path in rest} | {
-            head.resolver.resolve(error.target, error.path) for error in errors if error.target
-        }
-        rest = {p: data for p, data in rest.items() if p not in blamed} if blamed & {*rest} else {}
+        # A dead link is the fault of the file that has it, or of the edit that deletes its target.
+        targets = (head.resolver.resolve(e.target, e.path) for e in errors if e.target)
+        blamed = {error.path for error in errors}.union(targets)
+        if blamed.isdisjoint(rest):
+            return {}, found
+        rest = {path: data for path, data in rest.items() if path not in blamed}
     return rest, found

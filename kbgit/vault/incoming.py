@@ -33,7 +33,7 @@ _MARKER = re.compile(rb"^(?:<{7}|>{7})(?: .*)?\r?$\n?", re.MULTILINE)
 
 
 def unsafe_path(path: str) -> str:
-    """Why `path` may never be written; "" if it may."""
+    """Return why `path` may never be written, or "" if it may."""
     if not is_safe_path(path):
         return "its path could lead out of the vault"
     if is_generated(path.lower()) or path.lower().partition("/")[0] in ("index.md", "log.md"):
@@ -47,7 +47,7 @@ def unsafe_path(path: str) -> str:
 
 
 def needs_review(path: str) -> bool:
-    """Whether an editor, git or an agent might act on the file, rather than only show it."""
+    """Return True if an editor, git or an agent might act on the file, and not only show it."""
     if path in _PLAIN_SETTINGS:
         return False
     parts = path.removeprefix(LEDGER).removesuffix("/.gitkeep").split("/")
@@ -63,14 +63,14 @@ def version(snapshot: Snapshot, path: str) -> str:
 
 
 def as_dispute(path: str, data: bytes) -> bytes:
-    """A page that someone committed with git's conflict markers, as both sides without them."""
+    """Return a page that has git's conflict markers as a disputed page with both sides."""
     sides = (_CONFLICT.sub(side, data) for side in (rb"\g<one>", rb"\g<other>"))
     merged = merge_file(path, None, *(_MARKER.sub(b"", side) for side in sides))
     return with_disputes(merged.data or b"", () if merged.conflicts else [MARKERS])
 
 
 def changed_rules(before: Snapshot, after: Snapshot, paths: Iterable[str]) -> list[str]:
-    """Those of `paths` that tell agents, or kb's own model, what to do."""
+    """Return those of `paths` that tell agents, or kb's own model, what to do."""
     return [
         path
         for path in paths

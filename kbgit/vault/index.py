@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 def open_index(
     ws: Workspace, changed: Collection[str] | None = None, ahead: "ScanAhead | None" = None
 ) -> Index:
-    """The curated pages and installed packs. With `changed`, only those paths are looked at."""
+    """Open the index of pages and packs. With `changed`, only those paths are checked on disk."""
     index = Index(str(ws.vault), index_file(ws.places), changed=changed, ahead=ahead)
     if changed is None and index.db.total_changes:  # The scan found files that it had not seen.
         from kbgit.vault.keeping import copy_hand_edits
@@ -24,5 +24,5 @@ def open_index(
 
 
 def open_source_index(ws: Workspace) -> Index:
-    """Session notes and raw sources: kept apart, so that no hook can reach them."""
+    """Open the index of notes and raw sources, which is kept apart so that no hook reaches it."""
     return Index(str(ws.vault), index_file(ws.places, "sources"), SOURCE_FOLDERS)

@@ -12,7 +12,7 @@ _SHOWN = 5
 
 
 def gate_errors(base: Snapshot, edits: Edits) -> list[Finding]:
-    """The errors that `edits` would introduce. Inherited ones block nothing."""
+    """Return the errors that `edits` would introduce. Inherited ones block nothing."""
     refused = [
         Finding(path, 1, *reason, rule="file", severity="error")
         for path, data in edits.items()
@@ -29,6 +29,7 @@ def rejection(errors: list[Finding], fallback_hint: str = "nothing was written")
 
 
 def _refusal(path: str, data: bytes) -> tuple[str, str] | None:
+    """Return the problem and a hint if no vault may hold this file."""
     if not is_safe_path(path) or is_generated(path):
         return "is not a path that a vault can hold", "choose another name"
     if len(data) > limits.FILE_BYTES:

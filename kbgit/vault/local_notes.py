@@ -7,6 +7,7 @@ state folder. A session that taught nothing has this part alone.
 
 import os
 
+from kbgit.base import local_files
 from kbgit.base.files import read_bytes, remove, write_atomic
 from kbgit.base.paths import Places
 from kbgit.wiki.note import Note, read_note
@@ -14,8 +15,6 @@ from kbgit.wiki.note_parts import SESSIONS, join_note
 from kbgit.wiki.page import Page, parse_page
 from kbgit.wiki.snapshot import Snapshot
 from kbgit.wiki.writing import append_to_section
-
-FOLDER = "notes"
 
 
 def save_local_note(places: Places, path: str, data: bytes) -> None:
@@ -80,7 +79,7 @@ def with_all_files(places: Places, snapshot: Snapshot, path: str) -> Snapshot:
 
 
 def _file(places: Places, path: str) -> str:
-    return places.in_state(FOLDER, *path.split("/"))
+    return places.in_state(local_files.LOCAL_NOTES, *path.split("/"))
 
 
 def _names(folder: str) -> list[str]:

@@ -17,7 +17,7 @@ _LONGEST_NAME = 1000
 
 
 def find_page(ws: Workspace, name: str) -> str:
-    """The vault-relative path of the page, note or source that `name` means."""
+    """Return the vault-relative path of the page, note or source that `name` means."""
     with open_index(ws) as index:
         if path := match_page(index, name):
             return path
@@ -25,22 +25,34 @@ def find_page(ws: Workspace, name: str) -> str:
 
 
 def match_page(index: Index, name: str) -> str:
-    """As `find_page`, but "" if there is no such page."""
-    name = bare_name(name)
+    """Return the path that `name` means, or "" if there is no such page."""
+    name = _checked(bare_name(name))
+    path = _inside(index.vault, name)
+    if "/" in path and (exact := _existing(index.vault, path)):
+        return exact
+    if pages := index.named(name) or _by_ending(index, path):
+        return _only(index, name, pages)
+    if exact := _existing(index.vault, path):
+        return exact
+    if others := _sources_or_slug(index, name, path):
+        return _only(index, name, others)
+    return ""
+
+
+def _checked(name: str) -> str:
     if not name:
         raise UsageError("no page was named", "give a path, file name, title or alias")
     if len(name) > _LONGEST_NAME:
         raise UsageError(f"a page's name cannot be {len(name):,} characters", "try `kb search`")
-    path = _inside(index.vault, name)
-    if "/" in path and (exact := _existing(index.vault, path)):
-        return exact
-    found = index.named(name) or _by_ending(index, path)
-    if not found and (exact := _existing(index.vault, path)):
-        return exact
-    found = found or [p for p in scan(index.vault, SOURCE_FOLDERS) if _ends_with(p, path)]
-    if not found and "/" not in path and any(char.isalnum() for char in name):
-        found = index.named(slug(name))
-    return _only(index, name, found) if found else ""
+    return name
+
+
+def _sources_or_slug(index: Index, name: str, path: str) -> list[str]:
+    """Return the sources whose path ends in `path`, or else the pages named by `name`'s slug."""
+    sources = [source for source in scan(index.vault, SOURCE_FOLDERS) if _ends_with(source, path)]
+    if not sources and "/" not in path and any(char.isalnum() for char in name):
+        return index.named(slug(name))
+    return sources
 
 
 def bare_name(name: str) -> str:
@@ -51,7 +63,7 @@ def bare_name(name: str) -> str:
 
 
 def _inside(vault: str, name: str) -> str:
-    """`name` as a vault path, also when a shell completed it from the working folder."""
+    """Return `name` as a vault path, also when a shell completed it from the working folder."""
     if "\0" not in name and (os.path.isabs(name) or os.path.lexists(name)):
         folder, file = os.path.split(os.path.abspath(name))
         real, root = os.path.join(os.path.realpath(folder), file), os.path.realpath(vault) + os.sep
@@ -61,7 +73,7 @@ def _inside(vault: str, name: str) -> str:
 
 
 def _existing(vault: str, path: str) -> str:
-    """The file's path as the disk spells it, which decides its tier."""
+    """Return the path if the disk spells it just so, as its spelling decides its trust, or ""."""
     for option in (path, path + ".md"):
         if file_status(vault, option):
             folder, _, file = option.rpartition("/")
@@ -82,7 +94,7 @@ def _ends_with(path: str, ending: str) -> bool:
 
 
 def _only(index: Index, name: str, paths: list[str]) -> str:
-    """Of pages that share a name, the vault's beat a pack's, and a current one beats the rest."""
+    """Return the one page meant. The vault's own beat a pack's, and current ones beat the rest."""
     own = [path for path in paths if path.startswith("wiki/")] or paths
     best = [path for path in own if (card := index.card(path)) and card["is_current"]] or own
     if len(best) > 1:

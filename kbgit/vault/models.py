@@ -53,7 +53,7 @@ _UNDER_WAY = _CallsUnderWay()
 
 
 class Model:
-    """Threads that ask at the same time each make their own, so that `cost` is theirs alone."""
+    """A back end to ask. Each thread makes its own, so that `cost` is that thread's alone."""
 
     def __init__(self, ws: Workspace, backend: str, unattended: bool) -> None:
         self._ws = ws
@@ -67,7 +67,7 @@ class Model:
     def ask(
         self, task: str, prompt: str, schema: Mapping[str, Any], check: Check | None = None
     ) -> Answer:
-        """An answer that fits `schema` and passes `check`. A bad one is retried at most twice."""
+        """Return an answer that fits `schema` and passes `check`, retrying at most twice."""
         self._backend.check(self._options)
         system = screened(system_prompt(self._ws, task))
         call = Call(task, system, screened_mixture(prompt), schema)
@@ -110,13 +110,13 @@ class Model:
 
 
 def model_for(ws: Workspace, unattended: bool = False) -> Model | None:
-    """None if the user chose no model. An API key in the environment is not a choice."""
+    """Return the user's model, or None. An API key in the environment is not a choice of one."""
     backend = ws.settings.text("backend")
     return None if backend == OFFLINE else Model(ws, backend, unattended)
 
 
 def check_backend(ws: Workspace) -> str:
-    """What would keep the back end from making a call, or "". This makes none."""
+    """Return what would keep the back end from making a call, or "". This makes none."""
     backend = ws.settings.text("backend")
     try:
         if backend != OFFLINE:
@@ -132,7 +132,7 @@ def client_login(settings: Settings, backend: str) -> Login:
 
 
 def estimate_cost(ws: Workspace, chars: int) -> float:
-    """Roughly the dollars that learning from this much text would cost."""
+    """Return roughly the dollars that learning from this much text would cost."""
     return estimate_with(ws.settings, ws.settings.text("backend"), chars)
 
 

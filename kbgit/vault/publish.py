@@ -43,7 +43,7 @@ def writing(ws: Workspace) -> Iterator[Snapshot]:
 
 
 def begin(ws: Workspace, dry_run: bool = False) -> Snapshot:
-    """The snapshot to work out a change against. The lock is free again on return."""
+    """Return the snapshot to work out a change against. The lock is free again on return."""
     if dry_run:
         return ws.head().with_edits(find_hand_edits(ws.store, ws.head()).passing)
     with writing(ws) as head:
@@ -69,24 +69,32 @@ def publish(
 
 
 def rebased(ws: Workspace, change: Change, head: Snapshot) -> Change:
-    """`change` on top of `head`. An overlap with later work makes it need approval."""
+    """Return `change` on top of `head`. An overlap with later work makes it need approval."""
     if change.base == head.commit:
         return change
     from kbgit.vault.three_way import merge_snapshots
 
-    consumed = [p for p, data in change.edits.items() if p.startswith(ledger.CONSUMED) and data]
     base = ws.store.snapshot(change.base)
-    if consumed and all(path in head and path not in base for path in consumed):
-        return replace(change, base=head.commit, edits={})  # Another process got there first.
+    if _was_compiled_meanwhile(change, base, head):
+        return replace(change, base=head.commit, edits={})
     edits, conflicts = merge_snapshots(base, head, base.with_edits(change.edits))
     overlap = f"it overlaps later changes to {', '.join(conflicts)}" if conflicts else ""
     return replace(change, base=head.commit, edits=edits, approval=change.approval or overlap)
 
 
+def _was_compiled_meanwhile(change: Change, base: Snapshot, head: Snapshot) -> bool:
+    """Return True if another process has since compiled every source that `change` compiles."""
+    records = [p for p, data in change.edits.items() if p.startswith(ledger.CONSUMED) and data]
+    return bool(records) and all(path in head and path not in base for path in records)
+
+
 def commit_hand_edits(
     ws: Workspace, message: str = "", op: str = "commit"
 ) -> tuple[Outcome, HandEdits]:
-    """Needs the lock."""
+    """Commit the edits on disk that pass lint, and keep a copy of those that fail.
+
+    Returns what was committed, and every edit that was found. Needs the lock.
+    """
     head = ws.head()
     found = find_hand_edits(ws.store, head, repair=True)
     if save_held(ws.store, found.held):
@@ -115,8 +123,11 @@ def commit_as_typed(ws: Workspace, found: HandEdits, paths: Collection[str]) -> 
 
 
 def hand_edit_change(head: Snapshot, edits: Edits, message: str = "") -> Change:
+    """Return the change that commits `edits`. With no `message`, its subject names the pages."""
     names = [page_name(path) for path in edits]
-    listed = ", ".join(names[:3]) + (f" and {len(names) - 3} more" if len(names) > 3 else "")
+    listed = ", ".join(names[:3])
+    if len(names) > 3:
+        listed += f" and {len(names) - 3} more"
     edits = _effective(head, edits)
     # What a person deletes must not come back with the next compile.
     edits = {**edits, **ledger.track_evidence(head, edits)}
@@ -125,10 +136,11 @@ def hand_edit_change(head: Snapshot, edits: Edits, message: str = "") -> Change:
 
 def advance(ws: Workspace, old: str, new: str) -> None:
     """Move the branch to a commit that is already stored, as a pull does. Needs the lock."""
-    _settle(ws, ws.store.snapshot(old), transaction.advance(ws.store, old, new))
+    _after_commit(ws, ws.store.snapshot(old), transaction.advance(ws.store, old, new))
 
 
 def back_up(ws: Workspace) -> None:
+    """Update the backup. A failure is only recorded, unless the vault itself has gone."""
     with _noting_failure(ws, "backup"):
         update_backup(ws.store, ws.places)
         return
@@ -147,6 +159,7 @@ def update_pack_blocks(ws: Workspace) -> None:
 
 
 def describe(base: Snapshot, change: Change, dry_run: bool = False) -> Outcome:
+    """Return the outcome of applying `change` to `base`, with no commit or proposal in it yet."""
     pages = page_changes(base, base.with_edits(change.edits), change.edits)
     return Outcome(
         op=change.op,
@@ -163,39 +176,63 @@ def describe(base: Snapshot, change: Change, dry_run: bool = False) -> Outcome:
 def _publish(
     ws: Workspace, head: Snapshot, change: Change, dry_run: bool, approved: bool
 ) -> Outcome:
+    """Screen and lint the change, then commit it, or propose it if it needs approval."""
     change = replace(
         change,
         reason=screened_mixture(change.reason),
         base=head.commit,
         edits=_effective(head, _public(change.edits)),
-        approval="" if approved else change.approval,
     )
+    if approved:
+        change = replace(change, approval="")
     if not change.approval:
-        change = replace(change, edits={**change.edits, **outdated_answers(ws, head, change.edits)})
-    if errors := [e for e in gate_errors(head, change.edits) if e.rule not in change.tolerates]:
-        raise rejection(errors)
+        change = _with_edits(change, outdated_answers(ws, head, change.edits))
+    _check_passes_lint(head, change)
     outcome = describe(head, change, dry_run)
     if dry_run or not (change.edits or change.merges):
         return outcome
-    if not change.approval:
-        for step in steps_at(Moment.BEFORE_COMMIT).values():
-            change = replace(change, edits={**change.edits, **step(ws, head, change)})
-        return replace(outcome, commit=_commit(ws, head, change))
-    at_once = {path: data for path, data in change.edits.items() if path.startswith(_NEVER_WAITS)}
-    if len(at_once) == len(change.edits) or any(
-        data is None for path, data in at_once.items() if not path.startswith(ledger.LEDGER)
-    ):
-        at_once = {}
+    if change.approval:
+        return replace(outcome, proposal=_propose(ws, head, change, outcome.subject))
+    for step in steps_at(Moment.BEFORE_COMMIT).values():
+        change = _with_edits(change, step(ws, head, change))
+    return replace(outcome, commit=_commit(ws, head, change))
+
+
+def _with_edits(change: Change, more: Edits) -> Change:
+    return replace(change, edits={**change.edits, **more})
+
+
+def _check_passes_lint(head: Snapshot, change: Change) -> None:
+    errors = gate_errors(head, change.edits)
+    if blocking := [error for error in errors if error.rule not in change.tolerates]:
+        raise rejection(blocking)
+
+
+def _propose(ws: Workspace, head: Snapshot, change: Change, subject: str) -> str:
+    """Park the change for a person to review, commit its sources, and return the proposal's id."""
+    at_once = _edits_that_never_wait(change.edits)
     proposal = proposals.park(ws.store, change)
     if at_once:
-        reason = f"Propose {proposal}: {outcome.subject}"
+        reason = f"Propose {proposal}: {subject}"
         _commit(ws, head, replace(change, reason=reason, edits=at_once, trailers=(), items=()))
     else:
-        _settle(ws, head, ())
-    return replace(outcome, proposal=proposal)
+        _after_commit(ws, head, ())
+    return proposal
+
+
+def _edits_that_never_wait(edits: Edits) -> Edits:
+    """Return a proposal's edits to sources, unless those are what a person is asked to approve."""
+    to_sources = {path: data for path, data in edits.items() if path.startswith(_NEVER_WAITS)}
+    deletes_a_source = any(
+        data is None and not path.startswith(ledger.LEDGER) for path, data in to_sources.items()
+    )
+    if deletes_a_source or len(to_sources) == len(edits):
+        return {}
+    return to_sources
 
 
 def _effective(head: Snapshot, edits: Edits) -> Edits:
+    """Return those of the edits that change something."""
     return {
         path: data
         for path, data in edits.items()
@@ -211,6 +248,7 @@ def _public(edits: Edits) -> Edits:
 def _commit(
     ws: Workspace, head: Snapshot, change: Change, seen: Mapping[str, str] | None = None
 ) -> str:
+    """Store the commit, move the branch to it, write its files, and return its id."""
     parents = [parent for parent in (head.commit, change.merges) if parent]
     # A rollback rejects these keys, or the same items would be proposed again.
     keys = tuple((ITEM_KEY, item.key) for item in change.items if item.key)
@@ -226,11 +264,12 @@ def _commit(
         record_failure(ws.places, "write", f"committed, but could not update the files: {error}")
     else:
         clear_failure(ws.places, "write")
-    _settle(ws, head, list(change.edits))
+    _after_commit(ws, head, list(change.edits))
     return commit
 
 
-def _settle(ws: Workspace, before: Snapshot, changed: Collection[str]) -> None:
+def _after_commit(ws: Workspace, before: Snapshot, changed: Collection[str]) -> None:
+    """Update all that follows the branch: the backup, unsaved edits, caches and exports."""
     from kbgit.vault.caches import refresh_caches
 
     back_up(ws)
@@ -246,7 +285,7 @@ def _settle(ws: Workspace, before: Snapshot, changed: Collection[str]) -> None:
 
 @contextmanager
 def _noting_failure(ws: Workspace, task: str) -> Iterator[None]:
-    """What follows a commit must not make it look as if the commit failed."""
+    """Record a failure and go on, as what follows a commit must not make it seem to have failed."""
     try:
         yield
     except (OSError, KbError) as error:

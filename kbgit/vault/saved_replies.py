@@ -10,14 +10,13 @@ import shutil
 from collections import Counter
 from dataclasses import asdict
 
+from kbgit.base import local_files
 from kbgit.base.errors import KbError
 from kbgit.base.files import read_bytes, remove, write_atomic
 from kbgit.base.paths import Places
 from kbgit.llm.call import Call, Reply
 from kbgit.vault.models import Model
 from kbgit.vault.workspace import Workspace
-
-_FOLDER = "replies"
 
 
 class ReplayingModel(Model):
@@ -55,7 +54,9 @@ class ReplayingModel(Model):
         digest = hashlib.sha256(request).hexdigest()[:32]
         # A second retry can be worded just as the first was, and has a reply of its own.
         self._asked[digest] += 1
-        return self._ws.places.in_state(_FOLDER, f"{digest}-{self._asked[digest]}.json")
+        return self._ws.places.in_state(
+            local_files.SAVED_REPLIES, f"{digest}-{self._asked[digest]}.json"
+        )
 
 
 class SavingModel(ReplayingModel):
@@ -72,7 +73,7 @@ class SavingModel(ReplayingModel):
 
 
 def discard_all_replies(places: Places) -> None:
-    shutil.rmtree(places.in_state(_FOLDER), ignore_errors=True)
+    shutil.rmtree(places.in_state(local_files.SAVED_REPLIES), ignore_errors=True)
 
 
 def _load(path: str) -> Reply | None:

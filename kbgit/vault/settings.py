@@ -5,6 +5,7 @@ no file in a project or a vault can choose a back end, run a command or raise a 
 import os
 from typing import Any, NamedTuple
 
+from kbgit.base import local_files
 from kbgit.base.errors import KbError, UsageError
 from kbgit.base.files import read_bytes, read_cache, write_atomic, write_cache
 from kbgit.base.paths import cache_home, config_home
@@ -67,7 +68,7 @@ SETTINGS = {
 
 
 def settings_file(vault_id: str = "") -> str:
-    """One vault's file, or with no id the file for all of this user's vaults."""
+    """Return one vault's file, or with no id the file for all of this user's vaults."""
     name = os.path.join("vaults", f"{vault_id}.yaml") if vault_id else "config.yaml"
     return os.path.join(config_home(), name)
 
@@ -80,7 +81,7 @@ class Settings:
         self.files = tuple(dict.fromkeys((settings_file(vault_id), settings_file())))
 
     def lookup(self, key: str) -> tuple[Value, str]:
-        """The value, and where it came from: a variable, a file, or "default"."""
+        """Return the value, and where it came from: a variable, a file, or "default"."""
         setting = _setting(key)
         layers = [(setting.variable, os.environ.get(setting.variable) or None)]
         layers += [(path, _read(path).get(key)) for path in self.files]
@@ -167,11 +168,11 @@ def _parse(key: str, raw: object, where: str) -> Value:
 
 
 def _read(path: str) -> dict[str, Any]:
-    """The file's keys, flattened. The parse is cached, as importing YAML slows every command."""
+    """Return the file's keys, flattened. The parse is cached, as importing YAML is slow."""
     data = read_bytes(path)
     if not data:
         return {}
-    cache = os.path.join(cache_home(), "settings", os.path.basename(path))
+    cache = os.path.join(cache_home(), local_files.PARSED_SETTINGS, os.path.basename(path))
     cached = read_cache(cache)
     if isinstance(cached, tuple) and len(cached) == 2 and cached[0] == data:
         return dict(cached[1])
@@ -184,10 +185,10 @@ def _read(path: str) -> dict[str, Any]:
         raise KbError(f"{path}:{problem.line} has {problem.message}", "correct that line")
     flat: dict[str, Any] = {}
     for key, value in stored.items():
-        is_group = isinstance(value, dict)
-        flat |= (
-            {f"{key}.{name}": item for name, item in value.items()} if is_group else {key: value}
-        )
+        if isinstance(value, dict):
+            flat |= {f"{key}.{name}": item for name, item in value.items()}
+        else:
+            flat[key] = value
     with suppress(OSError):
         write_cache(cache, (data, flat))
     return flat

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
+from kbgit.base import local_files
 from kbgit.base.files import append_line, read_bytes, read_line, remove, write_atomic
 from kbgit.vault.workspace import Workspace
 from kbgit.wiki.clock import now, today
@@ -29,7 +30,7 @@ class Spend:
 
 
 def spend(ws: Workspace) -> Spend:
-    days = Path(ws.places.in_state("spend")).glob("*.tsv")
+    days = Path(ws.places.in_state(local_files.SPEND)).glob("*.tsv")
     total = [cost for day in days for _, cost in _calls(str(day))]
     todays = [cost for _, cost in _calls(_todays_file(ws))]
     return Spend(sum(todays), len(todays), sum(total), len(total), pause_reason(ws))
@@ -79,14 +80,17 @@ def _service_pause(ws: Workspace) -> str:
     if not 0 < _number(until) - time.time() <= _LONGEST_PAUSE:
         return ""
     clock = time.strftime("%H:%M", time.localtime(_number(until)))
-    return f"{reason}; it tries again after {clock}" if reason else f"rate limited until {clock}"
+    if reason:
+        return f"{reason}; it tries again after {clock}"
+    return f"rate limited until {clock}"
 
 
 def _calls(path: str) -> Iterator[tuple[str, float]]:
-    """Who made each call, and its cost. A line that a crash cut short is passed over."""
+    """Yield who made each call, and its cost. A line that a crash cut short is passed over."""
     for line in (read_bytes(path) or b"").decode(errors="replace").splitlines():
         if len(fields := line.split("\t")) >= 5:
-            yield fields[1], _number(fields[2])
+            _time, caller, cost, *_ = fields
+            yield caller, _number(cost)
 
 
 def _number(text: str) -> float:
@@ -97,8 +101,8 @@ def _number(text: str) -> float:
 
 
 def _todays_file(ws: Workspace) -> str:
-    return ws.places.in_state("spend", f"{today()}.tsv")
+    return ws.places.in_state(local_files.SPEND, f"{today()}.tsv")
 
 
 def _pause_file(ws: Workspace) -> str:
-    return ws.places.in_state("spend", "paused-until")
+    return ws.places.in_state(local_files.SPEND, "paused-until")

@@ -15,7 +15,7 @@ from kbgit.wiki.snapshot import Snapshot
 def merge_snapshots(
     base: Snapshot, ours: Snapshot, theirs: Snapshot
 ) -> tuple[dict[str, bytes | None], dict[str, tuple[str, ...]]]:
-    """Edits that turn `ours` into the merge, and the conflicts in each path."""
+    """Return the edits that turn `ours` into the merge, and the conflicts in each path."""
     if not base.changed_paths(ours):
         return _edits(ours, theirs), {}
     if not base.changed_paths(theirs):
@@ -37,7 +37,10 @@ def merge_snapshots(
 
 
 def _edits(ours: Snapshot, merged: Snapshot) -> dict[str, bytes | None]:
-    """Without the record of a forgetting, other clones would merge the old history back."""
+    """Return the edits from `ours` to `merged`, except any that delete a record of `kb forget`.
+
+    Without that record, other clones would merge the old history back.
+    """
     edits = ours.edits_to(merged).items()
     return {
         path: data for path, data in edits if data is not None or not path.startswith(FORGOTTEN)
@@ -47,19 +50,20 @@ def _edits(ours: Snapshot, merged: Snapshot) -> dict[str, bytes | None]:
 def _still_consumed(
     ours: Snapshot, theirs: Snapshot, merged: Snapshot, paths: Iterable[str]
 ) -> dict[str, bytes | None]:
-    """A source that both sides compiled is not new for having been merged."""
+    """Return the edits that keep a source that both sides compiled from seeming new once merged."""
     edits: dict[str, bytes | None] = {}
     for path in paths:
         if path.startswith(UNTRUSTED_FOLDERS) and not ledger.is_consumed(merged, path):
             by = min(ledger.consumed_by(side, path) for side in (ours, theirs))
-            edits |= ledger.consume(merged, path, by) if by and path in merged else {}
+            if by and path in merged:
+                edits |= ledger.consume(merged, path, by)
     return edits
 
 
 def _under_common_names(
     base: Snapshot, ours: Snapshot, theirs: Snapshot
 ) -> tuple[Snapshot, Snapshot, Snapshot]:
-    """All three with every rename made, so that a rename's link edits clash with nothing."""
+    """Return all three with every rename made, so that a rename's link edits clash with nothing."""
     mine, yours = renames(base, ours), renames(base, theirs)
     final = {
         old: min(moves[old] for moves in (mine, yours) if old in moves) for old in {**mine, **yours}
@@ -92,7 +96,7 @@ def _moved(snapshot: Snapshot, moves: Mapping[str, str]) -> Snapshot:
 def _without_removed_pages(
     base: Snapshot, ours: Snapshot, theirs: Snapshot
 ) -> tuple[Snapshot, Snapshot, Snapshot]:
-    """Likewise for removals: a side that removed a page also unlinked it."""
+    """Return all three without the pages that the merge removes, and without links to them."""
     removed = [
         path
         for path in base.page_paths()
@@ -104,4 +108,6 @@ def _without_removed_pages(
         after = snapshot.with_edits(dict.fromkeys(removed))
         return after.with_edits(repair_links([base], after))
 
-    return (without(base), without(ours), without(theirs)) if removed else (base, ours, theirs)
+    if not removed:
+        return base, ours, theirs
+    return without(base), without(ours), without(theirs)

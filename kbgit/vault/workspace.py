@@ -6,7 +6,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from kbgit.base import paths
+from kbgit.base import local_files, paths
 from kbgit.base.errors import KbError
 from kbgit.base.files import read_bytes, read_line, remove, write_atomic
 from kbgit.base.paths import ID_FILE, VAULT_FOLDER, Checkout, Places
@@ -62,14 +62,19 @@ class Workspace:
     @cached_property
     def personal(self) -> "Workspace | None":
         """The user's personal vault, if there is one and this is not it."""
-        places = None if self.is_personal else paths.personal_places()
-        return open_workspace(places.vault, self.cwd) if places else None
+        places = paths.personal_places()
+        if places is None or self.is_personal:
+            return None
+        return open_workspace(places.vault, self.cwd)
 
     def require_personal(self) -> "Workspace":
+        """Return the personal vault, opened on purpose. Raise `NoVault` if there is none."""
         if self.stands_in_for:
             return open_workspace(self.vault, self.cwd)
-        if found := (self if self.is_personal else self.personal):
-            return found
+        if self.is_personal:
+            return self
+        if self.personal:
+            return self.personal
         raise NoVault("you have no personal vault", "make one with `kb init --global`")
 
     def check_is_meant(self) -> None:
@@ -82,11 +87,11 @@ class Workspace:
             )
 
     def head(self) -> "Snapshot":
-        """What is committed."""
+        """Return what is committed."""
         return self.store.snapshot()
 
     def working(self) -> "Snapshot":
-        """What is on disk, hand edits included, without private passages."""
+        """Return what is on disk, hand edits included, without private passages."""
         from kbgit.privacy.snapshots import public_snapshot
         from kbgit.wiki.snapshot import folder_snapshot
 
@@ -109,15 +114,20 @@ def open_workspace(vault_path: PathLike | None = None, cwd: PathLike | None = No
     elif owner and not (checkout and checkout.common_dir == owner.common_dir):
         checkout = owner
     workspace = Workspace(_places(vault, owner), checkout, here, stands_in_for)
-    if os.path.exists(os.path.join(vault, ".git", "kb-journal")):
+    _finish_interrupted_work(workspace)
+    return workspace
+
+
+def _finish_interrupted_work(workspace: Workspace) -> None:
+    """Complete a write that was killed, and a copied project's first backup."""
+    if (workspace.vault / ".git" / "kb-journal").exists():
         from kbgit.store.transaction import locked
 
         # A writer is at work or was killed: the files are whole once the lock is free.
         with suppress(KbError, OSError), locked(workspace.store):
             pass
-    if os.path.exists(workspace.places.in_state(paths.NEEDS_BACKUP)):
+    if os.path.exists(workspace.places.in_state(local_files.NEEDS_BACKUP)):
         _make_first_backup(workspace)
-    return workspace
 
 
 def _make_first_backup(workspace: Workspace) -> None:
@@ -127,14 +137,14 @@ def _make_first_backup(workspace: Workspace) -> None:
 
     with suppress(KbError, OSError), locked(workspace.store):
         update_backup(workspace.store, workspace.places)
-        remove(workspace.places.in_state(paths.NEEDS_BACKUP))
+        remove(workspace.places.in_state(local_files.NEEDS_BACKUP))
 
 
 def enable(workspace: Workspace) -> None:
     """Record that this user chose the vault for this project, so that hooks act on it."""
     places = workspace.places
-    write_atomic(places.in_state("location"), os.fsencode(places.vault), durable=True)
-    write_atomic(places.in_state("enabled"), b"", durable=True)
+    write_atomic(places.in_state(local_files.LOCATION), os.fsencode(places.vault), durable=True)
+    write_atomic(places.in_state(local_files.ENABLED), b"", durable=True)
     if checkout := workspace.checkout:
         home = os.path.join(checkout.common_dir, paths.HOME_FILE)
         write_atomic(home, os.fsencode(checkout.main_root), durable=True)
@@ -142,9 +152,10 @@ def enable(workspace: Workspace) -> None:
 
 
 def enabled_vaults() -> list[Places]:
-    """Where each vault was last seen that this user ran `kb init` for."""
-    markers = sorted(Path(paths.data_home(), "vaults").glob("*/enabled"))
-    return [Places(read_line(str(m.with_name("location"))), m.parent.name) for m in markers]
+    """Return where each vault that this user ran `kb init` for was last seen."""
+    markers = sorted(Path(paths.data_home(), "vaults").glob(f"*/{local_files.ENABLED}"))
+    states = [marker.parent for marker in markers]
+    return [Places(read_line(str(state / local_files.LOCATION)), state.name) for state in states]
 
 
 def check_is_no_worktree(folder: str) -> None:
@@ -171,18 +182,12 @@ def _named_vault(folder: Path) -> str:
 
 
 def _find(here: Path, checkout: Checkout | None) -> str:
+    """Return the vault that `here` is in or below, or else its project's, or the personal one."""
     for folder in (here, *here.parents):
         if checkout and str(folder) == checkout.root:
             break
-        entry = str(folder / VAULT_FOLDER)
-        if not checkout and paths.is_vault(entry):
-            return os.path.realpath(entry)
-        if not checkout and os.path.isfile(entry):
-            # With no git to ask, it may have come in a downloaded archive.
-            raise NoVault(
-                f"{entry} is not in a git project, so kb does not follow it",
-                "name the vault with --vault-path or KB_VAULT",
-            )
+        if not checkout and (found := _vault_in_plain_folder(folder)):
+            return found
         if paths.is_vault(str(folder)):
             return str(folder)
     if checkout and (found := _project_vault(checkout)):
@@ -192,7 +197,22 @@ def _find(here: Path, checkout: Checkout | None) -> str:
     raise NoVault(f"there is no vault for {here}", "run `kb init` in your project")
 
 
+def _vault_in_plain_folder(folder: Path) -> str:
+    """Return the `.kb` of a folder that is in no git project, or "" if it has none."""
+    entry = str(folder / VAULT_FOLDER)
+    if paths.is_vault(entry):
+        return os.path.realpath(entry)
+    if os.path.isfile(entry):
+        # With no git to ask, it may have come in a downloaded archive.
+        raise NoVault(
+            f"{entry} is not in a git project, so kb does not follow it",
+            "name the vault with --vault-path or KB_VAULT",
+        )
+    return ""
+
+
 def _project_vault(checkout: Checkout) -> str:
+    """Return the project's vault, restored from its backup if it was deleted, or ""."""
     places = paths.project_places(checkout)
     if places and paths.is_vault(places.vault):
         return os.path.realpath(places.vault)
@@ -221,6 +241,7 @@ def _check_pointer_is_not_copied(checkout: Checkout) -> None:
 
 
 def _follow_pointer(entry: str) -> str:
+    """Return the vault that a `.kb` link or file names, unless it came with the project."""
     from kbgit.base.git import git_text
 
     folder, name = os.path.split(entry)
@@ -244,23 +265,26 @@ def owner_of(vault: str) -> Checkout | None:
 
 
 def _places(vault: str, owner: Checkout | None) -> Places:
+    """Return the vault's places. A new or copied vault is given an id of its own."""
     if owner:
         paths.project_places(owner)  # Gives a copied project its own id.
     git_dir = os.path.join(vault, ".git")
     places = Places(vault, paths.read_id(git_dir))
-    recorded = read_line(places.in_state("location"))
+    recorded = read_line(places.in_state(local_files.LOCATION))
     if places.id and recorded == vault:
         return places
     from kbgit.store.locking import exclusive
 
     with exclusive(Path(git_dir, "kb-writer")):
-        known = paths.read_id(git_dir) or (paths.read_id(owner.common_dir) if owner else "")
+        known = paths.read_id(git_dir)
+        if owner and not known:
+            known = paths.read_id(owner.common_dir)
         places = Places(vault, known)
-        recorded = read_line(places.in_state("location"))
+        recorded = read_line(places.in_state(local_files.LOCATION))
         # A copied vault must not share the original's backup and read positions.
         is_copy = recorded not in ("", vault) and paths.read_id(f"{recorded}/.git") == known
         if is_copy or not known:
             places = Places(vault, os.urandom(8).hex())
         write_atomic(os.path.join(git_dir, ID_FILE), places.id.encode(), durable=True)
-        write_atomic(places.in_state("location"), os.fsencode(vault), durable=True)
+        write_atomic(places.in_state(local_files.LOCATION), os.fsencode(vault), durable=True)
     return places

@@ -81,7 +81,7 @@ def test_the_worker_reads_no_rows_after_kbs_own_commits(ws, monkeypatch):
     commit_files(ws, {"wiki/a.md": page("Changed"), "wiki/b.md": None})
     write_files(ws.vault, {"wiki/.a.md.swp": ""})
     monkeypatch.delattr(caches, "_load")
-    caches.chore(ws)
+    caches.refresh_if_outdated(ws)
     assert not is_outdated(ws.places, load_brief(ws.places))
 
 
@@ -99,7 +99,7 @@ def test_the_worker_notices(ws, change, searched):
         (ws.vault / ("wiki/a.md" if change == "delete" else "index.md")).unlink()
     if searched:
         search(ws, "anything", preset="fast")
-    caches.chore(ws)
+    caches.refresh_if_outdated(ws)
     by_worker = generated(ws)
     refresh_caches(ws)
     assert generated(ws) == by_worker
