@@ -35,12 +35,12 @@ from kbgit.vault.keeping import keep_what_is_seen
 from kbgit.vault.workspace import Workspace, open_workspace
 
 # Run after capture and compile, in this order, for each worktree that woke the worker.
-CHORES: dict[str, Callable[[Workspace], object]] = {
+TASKS: dict[str, Callable[[Workspace], object]] = {
     "ingest": dropped.chore,
     "freshness": freshness.recheck_all_pages,
     "refresh": unattended.refresh_unattended,
     "dream": dream.chore,
-    "sync": sync.chore,
+    "sync": sync.sync_unattended,
     "hand-edits": keep_what_is_seen,
     "caches": caches.refresh_if_outdated,
     "pack-blocks": exporting.update_blocks,
@@ -75,14 +75,16 @@ def _lock(places: Places) -> int | None:
 
 
 def _serve(places: Places, cwd: Path) -> None:
+    """Capture, compile and run the other tasks, again and again while a session is going on."""
     while True:
         folders = wake.take_calls(places) or [str(cwd)]
         workspaces = _workspaces(places, folders)
-        ws, wait = workspaces[0], None
+        ws = workspaces[0]
         if fault := vault_fault(ws):
             record_failure(places, "worker", fault)
             return  # The inbox keeps its sessions until the vault is repaired.
         clear_failure(places, "worker")
+        wait = None
         with _reporting(places, "capture"):
             backfill_if_requested(ws)
         with _reporting(places, "capture"):
@@ -90,26 +92,28 @@ def _serve(places: Places, cwd: Path) -> None:
         with _reporting(places, "compile"):
             _compile(ws)
         for each in workspaces:
-            for name, chore in CHORES.items():
-                if _is_gone(places):
-                    return
-                with _reporting(places, f"{name}-chore"):
-                    chore(each)
-                    clear_failure(places, f"{name}-chore")
+            _run_tasks(places, each)
         if wait is None or not _sleep(places, wait):
             return
 
 
+def _run_tasks(places: Places, ws: Workspace) -> None:
+    for name, task in TASKS.items():
+        if _is_gone(places):
+            return
+        # The suffix keeps this record apart from one that the task keeps of its own failures.
+        with _reporting(places, f"{name}-chore"):
+            task(ws)
+            clear_failure(places, f"{name}-chore")
+
+
 def _capture(ws: Workspace) -> float | None:
-    """Deal with the inbox. Returns how long until a session falls idle, if one is going on."""
-    if not is_paused(ws.places):
-        queue_unreported(ws)
-    entries = inbox.queued(ws.places)
+    """Capture what is in the inbox. Return the seconds until a session falls idle, or None."""
     if is_paused(ws.places):
-        for entry in entries:
-            entry.events.pop()  # One is enough to remember the transcript by.
-            inbox.dequeue(entry)
+        _shrink_inbox(ws.places)
         return None
+    queue_unreported(ws)
+    entries = inbox.queued(ws.places)
     waits = []
     with open_positions(ws.places) as positions:
         run = Run(ws, positions, unattended=True)
@@ -126,6 +130,13 @@ def _capture(ws: Workspace) -> float | None:
                 waits.append(wait)
         run.finish()
     return min(waits, default=None)
+
+
+def _shrink_inbox(places: Places) -> None:
+    """Drop all but the last event of each transcript, which is enough to remember it by."""
+    for entry in inbox.queued(places):
+        entry.events.pop()
+        inbox.dequeue(entry)
 
 
 def _compile(ws: Workspace) -> None:

@@ -158,7 +158,7 @@ def test_it_waits_for_a_last_line_that_is_half_written(ws, turn, work):
 
 def test_one_failing_chore_stops_no_other(ws, work, monkeypatch):
     ran = []
-    monkeypatch.setattr(worker, "CHORES", {"bad": lambda ws: 1 / 0, "good": ran.append})
+    monkeypatch.setattr(worker, "TASKS", {"bad": lambda ws: 1 / 0, "good": ran.append})
     work()
     assert len(ran) == 1
     assert "ZeroDivisionError" in failures(ws.places)[0][2]
@@ -222,7 +222,7 @@ def test_a_vault_deleted_during_a_write_ends_the_worker_and_comes_back(ws, turn,
         write_journal(store, "", "", {})
 
     chores = {"write": delete_then_write, "next": lambda workspace: pytest.fail("it went on")}
-    monkeypatch.setattr(worker, "CHORES", chores)
+    monkeypatch.setattr(worker, "TASKS", chores)
     turn(DECISION, "PreCompact")
     worker.run_worker(str(ws.vault), ws.cwd)
     assert "Postgres" in kb("search", "job queue").out

@@ -23,9 +23,22 @@ HISTORY = "history"  # a copy of the vault, which is made afresh when history is
 TABLE: dict[str, tuple[str, str]] = {}
 
 
-def _add(name: str, kind: str, holds: str) -> str:
-    TABLE[name] = (kind, holds)
+def _add(name: str, kind: str, content: str) -> str:
+    TABLE[name] = (kind, content)
     return name
+
+
+def holds(name: str) -> str:
+    """Return what the entry can hold. One that the table lacks is taken to hold text."""
+    for sqlite_suffix in ("-journal", "-wal", "-shm"):
+        name = name.removesuffix(sqlite_suffix)
+    _, content = TABLE.get(name, (STATE, TEXT))
+    return content
+
+
+def names_with_text(kind: str) -> list[str]:
+    """Return the entries of this kind that can hold a user's words."""
+    return [name for name, row in TABLE.items() if row in ((kind, TEXT), (kind, NOTE_TEXT))]
 
 
 # The vault itself
@@ -35,6 +48,7 @@ AGENTS = _add("agents", STATE, NO_TEXT)  # the agents that were wired for it
 MODEL_ADVICE_SHOWN = _add("model-advice-shown", STATE, NO_TEXT)
 FAILURES = _add("failures", STATE, TEXT)  # the last error of each background task
 BACKUP = _add("backup.git", STATE, HISTORY)
+NEW_BACKUP = _add("backup.new", STATE, HISTORY)  # while the backup is being made afresh
 UNSAVED_BACKUP = _add("backup.unsaved", STATE, HISTORY)  # hand edits that are not committed
 UNSAVED_BACKUP_LOCK = _add("backup.unsaved.lock", STATE, NO_TEXT)
 NEEDS_BACKUP = _add("needs-backup", STATE, NO_TEXT)  # a hook found that the project is a copy
@@ -49,6 +63,7 @@ USAGE_LOG = _add("usage.log", STATE, TEXT)  # which pages were shown, and when
 
 # Capture
 POSITIONS = _add("positions.db", STATE, NO_TEXT)  # how far each transcript has been read
+NEW_POSITIONS = _add("positions.db.new", STATE, NO_TEXT)  # while it is first being made
 CAPTURE_LOCK = _add("capture.lock", STATE, NO_TEXT)
 PAUSES = _add("pauses.json", STATE, NO_TEXT)
 BACKFILL_REQUESTED = _add("backfill-requested", STATE, NO_TEXT)

@@ -6,8 +6,8 @@ There is one log for each user, because a hook can fail before it knows its vaul
 import os
 import time
 
-from kbgit.base.files import append_line, remove
-from kbgit.base.local_files import LAST_ERROR, LOG, OLDER_LOG
+from kbgit.base.files import append_line
+from kbgit.base.local_files import LOG, OLDER_LOG
 from kbgit.base.paths import cache_home
 
 # At this size the log replaces the one before it, so at most two are kept.
@@ -56,9 +56,3 @@ def log_without_message(task: str, error: BaseException) -> None:
 
     frames = "".join(traceback.format_tb(error.__traceback__))
     write_log(task, f"Traceback (most recent call last):\n{frames}{type(error).__name__}")
-
-
-def clear_log() -> None:
-    """Delete every log."""
-    for name in (LOG, OLDER_LOG, LAST_ERROR):
-        remove(os.path.join(cache_home(), name))

@@ -19,7 +19,7 @@ from kbgit.inject.brief_choice import ancestors
 from kbgit.inject.brief_notes import working_set_file
 from kbgit.privacy.screen import screened
 from kbgit.vault.catalog import Row, Rows
-from kbgit.wiki.frontmatter import decode
+from kbgit.wiki.decoding import decode
 from kbgit.wiki.limits import PAGE_BYTES
 from kbgit.wiki.names import WORKING_SET
 

@@ -179,8 +179,9 @@ def _read(path: str) -> dict[str, Any]:
     from contextlib import suppress
 
     from kbgit.wiki import frontmatter
+    from kbgit.wiki.decoding import decode
 
-    stored, problem = frontmatter.load(frontmatter.decode(data), first_line=1)
+    stored, problem = frontmatter.load(decode(data), first_line=1)
     if problem:
         raise KbError(f"{path}:{problem.line} has {problem.message}", "correct that line")
     flat: dict[str, Any] = {}

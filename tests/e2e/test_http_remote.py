@@ -3,7 +3,7 @@
 import pytest
 
 from kbgit.base.failures import failures
-from kbgit.features.sync.automatic import chore
+from kbgit.features.sync.automatic import sync_unattended
 from kbgit.vault.workspace import open_workspace
 from tests.support.git_server import PASSWORD, USER, git_server
 from tests.support.team import Team
@@ -51,7 +51,7 @@ def test_without_credentials_it_fails_and_never_prompts(clones, kb, tmp_path, mo
     monkeypatch.setenv("GIT_ASKPASS", str(dialog))
     ws = open_workspace(cwd=a)
     ws.settings.set("auto_sync", "true")
-    chore(ws)
+    sync_unattended(ws)
     assert failures(ws.places) and not (tmp_path / "prompted").exists()
 
 

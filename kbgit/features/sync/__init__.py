@@ -1,1 +1,5 @@
-"""The sync feature."""
+"""Shares the vault through a git remote: `kb pull`, `kb push`, and the worker's automatic sync.
+
+Start with `pull.py`, as every push begins with a pull. `remote.py` says which remote a vault uses.
+`forget/` rewrites history, and is here because every other clone must then follow.
+"""

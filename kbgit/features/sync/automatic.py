@@ -4,14 +4,21 @@ import os
 import time
 from dataclasses import replace
 
+from kbgit.base import local_files
 from kbgit.base.errors import KbError
 from kbgit.base.failures import clear_failure
 from kbgit.base.files import write_atomic
 from kbgit.features.sync.forget.erase import finish_erasing
 from kbgit.features.sync.pull import Pulled, take_in
 from kbgit.features.sync.push import push
-from kbgit.features.sync.remote import find_remote, is_private, require_remote, syncing
-from kbgit.store.remote import RemoteError, branches, fetch, remote_urls
+from kbgit.features.sync.remote import (
+    find_remote,
+    is_private,
+    project_remotes,
+    require_remote,
+    syncing,
+)
+from kbgit.store.remote import RemoteError, branches, fetch
 from kbgit.vault.failures import record_failure
 from kbgit.vault.workspace import Workspace
 
@@ -36,8 +43,8 @@ def adopt(ws: Workspace) -> Pulled | None:
         return None
 
 
-def chore(ws: Workspace) -> None:
-    """Automatic sync. It never prompts, so it needs a remote that is marked as private."""
+def sync_unattended(ws: Workspace) -> None:
+    """Pull and push if `auto_sync` is on. Nobody is asked, so the remote must be marked private."""
     finish_erasing(ws)
     if not ws.settings.flag("auto_sync"):
         return
@@ -59,13 +66,13 @@ def _sync(ws: Workspace) -> tuple[Pulled, ...]:
             f"auto_sync is on, but {remote.destination} is not marked as private",
             "if it is private, run `kb push --private`",
         )
-    stamp, tip = ws.places.in_cache("last-sync"), ws.store.ref(remote.tracking_ref)
+    stamp, tip = ws.places.in_cache(local_files.LAST_SYNC), ws.store.ref(remote.tracking_ref)
     is_recent = os.path.exists(stamp) and time.time() - os.path.getmtime(stamp) < _QUIET_SECONDS
     if is_recent and tip == ws.store.head():
         return ()
     write_atomic(stamp, b"")
-    project = remote_urls(ws.checkout.root).values() if ws.checkout else ()
-    if not tip and any(remote.url in urls for urls in project) and not branches(remote):
+    is_the_projects = any(remote.url in urls for urls in project_remotes(ws).values())
+    if not tip and is_the_projects and not branches(remote):
         raise KbError(
             f"{remote.destination} is empty, so memory would become its default branch",
             "push the code first",

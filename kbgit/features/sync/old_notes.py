@@ -33,28 +33,37 @@ from kbgit.wiki.snapshot import hash_blob
 _SUBJECT = "Keep only what was learned in session notes"
 
 
-def find_old_notes(store: Store, tips: Iterable[str], settled: Collection[str]) -> Trimming:
-    """Plan the cut of the old notes that `tips` reach and the `settled` commits do not."""
-    selection = [*tips, *(f"^{commit}" for commit in settled)]
-    found = {}
-    for path, blobs in _note_versions(store, selection).items():
-        versions = [store.read_blob(blob) for blob in blobs]
-        if any(is_old_note(parse_page(path, data)) for data in versions):
-            found[path] = versions
+def find_old_notes(store: Store, tips: Iterable[str], final: Collection[str]) -> Trimming:
+    """Plan the cut of the old notes that `tips` reach and the `final` commits do not."""
+    selection = [*tips, *(f"^{commit}" for commit in final)]
+    found = _versions_of_old_notes(store, selection)
     if not found:
         return Trimming()
-    published = _note_versions(store, settled) if settled else {}
+    published = _note_versions(store, final) if final else {}
     for path in found.keys() & published.keys():
-        fresh = [data for data in found.pop(path) if hash_blob(data) not in published[path]]
-        if uncut := [data for data in fresh if cut_down(path, data) != data]:
+        if uncut := _still_to_cut(path, found.pop(path), published[path]):
             found[path] = uncut
     pages = (data for path, data in contents(store, *selection) if is_page(path))
     return plan_trimming(found, published, pages)
 
 
-def rewrite_old_notes(store: Store, trimming: Trimming, settled: Collection[str]) -> Rewriter:
-    """Return the rewritten history, in memory. The `settled` commits stay as they are."""
-    unchanged = {commit: commit for commit in commits(store, *settled)} if settled else {}
+def _versions_of_old_notes(store: Store, selection: list[str]) -> dict[str, list[bytes]]:
+    found = {}
+    for path, blobs in _note_versions(store, selection).items():
+        versions = [store.read_blob(blob) for blob in blobs]
+        if any(is_old_note(parse_page(path, data)) for data in versions):
+            found[path] = versions
+    return found
+
+
+def _still_to_cut(path: str, versions: list[bytes], published_blobs: list[str]) -> list[bytes]:
+    unpublished = (data for data in versions if hash_blob(data) not in published_blobs)
+    return [data for data in unpublished if cut_down(path, data) != data]
+
+
+def rewrite_old_notes(store: Store, trimming: Trimming, final: Collection[str]) -> Rewriter:
+    """Return the rewritten history, in memory. The `final` commits stay as they are."""
+    unchanged = {commit: commit for commit in commits(store, *final)} if final else {}
     rewriter = Rewriter(store, trimming.scrub, trimming.rename, unchanged, drop_emptied=True)
     rewriter.rewrite(commits(store, "--all"))
     return rewriter
@@ -65,18 +74,18 @@ def trim_unpushed(ws: Workspace, tip: str, dry_run: bool = False) -> Mapping[str
 
     A dry run stores the new commits and moves no ref. The caller holds the sync lock.
     """
-    settled = [tip] if tip else []
-    if not find_old_notes(ws.store, ["--branches"], settled).notes:
+    final = [tip] if tip else []
+    if not find_old_notes(ws.store, ["--branches"], final).notes:
         return {}
     check_can_rewrite(ws)
     if dry_run:
-        trimming = find_old_notes(ws.store, ["--all"], settled)
-        rewriter = rewrite_old_notes(ws.store, trimming, settled)
+        trimming = find_old_notes(ws.store, ["--all"], final)
+        rewriter = rewrite_old_notes(ws.store, trimming, final)
         rewriter.save()
         return rewriter.commits
     with writing(ws), in_background():
-        trimming = find_old_notes(ws.store, ["--all"], settled)
-        rewriter = rewrite_old_notes(ws.store, trimming, settled)
+        trimming = find_old_notes(ws.store, ["--all"], final)
+        rewriter = rewrite_old_notes(ws.store, trimming, final)
         apply_trimming(ws, trimming, rewriter, trimming.notes)
     return rewriter.commits
 
@@ -121,8 +130,15 @@ def keep_what_is_cut(ws: Workspace, trimming: Trimming, own: Collection[str]) ->
         if note.new_path != note.path:
             remove_local_note(ws.places, note.path)
             remove_touched(ws.places, note.path)
-    for path in worktree.dirty_paths(ws.store, refresh=True):  # edits that lint holds back
-        data = worktree.read_file(ws.vault, path) if worktree.is_writable(ws.vault, path) else None
+    _rename_in_held_edits(ws, trimming)
+
+
+def _rename_in_held_edits(ws: Workspace, trimming: Trimming) -> None:
+    """Make the pages that lint holds back, which are only on disk, cite the notes' new names."""
+    for path in worktree.dirty_paths(ws.store, refresh=True):
+        if not worktree.is_writable(ws.vault, path):
+            continue
+        data = worktree.read_file(ws.vault, path)
         if data and is_page(path) and (renamed := trimming.with_new_names(data)) != data:
             worktree.write_file(ws.vault, path, renamed)
 

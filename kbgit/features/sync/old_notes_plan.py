@@ -111,6 +111,7 @@ class Trimming:
         return titles
 
     def _retitled(self, message: str) -> str:
+        """Return a commit message with the new title of the note that its subject names."""
         sources = re.findall(r"(?m)^Kb-Source: (.*)$", message)
         own = [pair for source in sources for pair in self._titles.get(source, ())]
         if sources and not own:
@@ -119,9 +120,14 @@ class Trimming:
         pairs = own or [pair for titles in self._titles.values() for pair in titles]
 
         def retitle(found: re.Match[str]) -> str:
-            matching = [new for old, new in pairs if found[2].startswith(old.removesuffix("…"))]
-            titles = [*matching, *(new for _, new in own)]
-            return f"{found[1]}: {titles[0]}" if titles else found[0]
+            verb, title = found.groups()
+            for old, new in pairs:
+                if title.startswith(old.removesuffix("…")):
+                    return f"{verb}: {new}"
+            if own:
+                _, first_new_title = own[0]
+                return f"{verb}: {first_new_title}"
+            return found[0]
 
         return _TITLE_IN_SUBJECT.sub(retitle, message)
 
@@ -135,21 +141,21 @@ def is_old_note(page: Page) -> bool:
 
 
 def plan_trimming(
-    versions: Mapping[str, Sequence[bytes]], settled_paths: Collection[str], pages: Iterable[bytes]
+    versions: Mapping[str, Sequence[bytes]], final_paths: Collection[str], pages: Iterable[bytes]
 ) -> Trimming:
     """Plan the cut of these `versions` of old notes, given by path, oldest first.
 
-    A note that is among `settled_paths`, under any name, gets that name. One that taught nothing
+    A note that is among `final_paths`, under any name, gets that name. One that taught nothing
     is dropped, unless one of the `pages` links to it.
     """
-    settled = {note_key(path): path for path in settled_paths}
+    final = {note_key(path): path for path in final_paths}
     linked = b"\n".join(pages)
     notes = {}
     for path, contents in versions.items():
         parts = (split_note(read_note(parse_page(path, data)))[0] for data in contents)
         titles = [part.title for part in parts if part.items]
-        new_path = settled.get(note_key(path)) or _new_path(path, [*titles, UNTITLED][0])
-        is_needed = titles or note_key(path) in settled or page_name(path).encode() in linked
+        new_path = final.get(note_key(path)) or _new_path(path, [*titles, UNTITLED][0])
+        is_needed = titles or note_key(path) in final or page_name(path).encode() in linked
         notes[path] = OldNote(path, new_path, not is_needed, tuple(contents))
     return Trimming(notes)
 

@@ -6,7 +6,7 @@ from kbgit.base.errors import KbError
 from kbgit.features.sync import withholding
 from kbgit.features.sync.forget.erase import finish_erasing
 from kbgit.features.sync.forget.replay import catch_up, needs_replay
-from kbgit.features.sync.pull_screen import screen, without_markers
+from kbgit.features.sync.pull_screen import Screened, screen, without_markers
 from kbgit.features.sync.remote import require_remote, syncing
 from kbgit.lint.gate import introduced_errors
 from kbgit.store import proposals
@@ -49,12 +49,7 @@ class Pulled:
     @property
     def notices(self) -> list[str]:
         """What a person should know, a line each."""
-        lines = [f"disputed: {p}: {what}" for p, all_ in self.disputes.items() for what in all_]
-        lines += [f"changed rules or prompts: {path}" for path in self.rules[:_SHOWN]]
-        if len(self.rules) > _SHOWN:
-            lines.append(f"and {len(self.rules) - _SHOWN} more rule pages; `kb log` lists them")
-        lines += [f"refused: {path!r}: {why}" for path, why in self.refused.items()]
-        lines += [f"held for review, as it could run code: {path}" for path in self.held]
+        lines = self._notices_about_files()
         lines += [f"lint: {error}" for error in self.errors]
         if self.case == REPLAYED:
             lines.append("someone ran `kb forget`: a pull moves your commits to the new history")
@@ -67,8 +62,20 @@ class Pulled:
             lines.append("`kb review` lists what needs you")
         return lines
 
+    def _notices_about_files(self) -> list[str]:
+        lines = []
+        for path, conflicts in self.disputes.items():
+            lines += [f"disputed: {path}: {conflict}" for conflict in conflicts]
+        lines += [f"changed rules or prompts: {path}" for path in self.rules[:_SHOWN]]
+        if len(self.rules) > _SHOWN:
+            lines.append(f"and {len(self.rules) - _SHOWN} more rule pages; `kb log` lists them")
+        lines += [f"refused: {path!r}: {why}" for path, why in self.refused.items()]
+        lines += [f"held for review, as it could run code: {path}" for path in self.held]
+        return lines
+
 
 def pull(ws: Workspace, dry_run: bool = False) -> Pulled:
+    """Fetch the remote's branch and merge it in."""
     remote = require_remote(ws)
     with syncing(ws, remote):
         return take_in(ws, remote, fetch(remote), dry_run)
@@ -117,51 +124,87 @@ def _check_is_memory(store: Store, remote: Remote, tip: str) -> None:
 
 
 def _merge(ws: Workspace, result: Pulled, tip: str) -> Pulled:
+    """Merge `tip` into the branch, and return `result` with what that did. Needs the lock."""
     store, ours = ws.store, ws.head()
     common = _merge_base(store, ours.commit, tip)
     if common == tip:
         if not result.dry_run:
             withholding.offer_withheld(ws)  # The last pull may have been killed before it did.
         return replace(result, case=UP_TO_DATE)
-    is_new = not common and _is_untouched(store, ours.commit)
-    base = store.snapshot(common) if common else _template(store, ours, store.snapshot(tip))
-    screened = screen(store, common or ours.commit, tip)
-    theirs = store.snapshot(tip).with_edits({path: base.read(path) for path in screened.refused})
-    edits, disputes = merge_snapshots(ours if is_new else base, ours, theirs)
-    merged = ours.with_edits(edits)
-    unmarked = without_markers(ours, merged)
-    merged = merged.with_edits(unmarked)
-    disputes |= dict.fromkeys(unmarked, ("it came with git's conflict markers",))
-    changed = ours.changed_paths(merged)
-    pages = page_changes(ours, merged, changed)
-    unfit = withholding.unfit_for_disk(ws, ours, merged, changed, screened.too_large)
-    held = withholding.unreviewed(ws, merged, [path for path in changed if path not in unfit])
-    as_is = screened.is_plain and not unmarked and (is_new or common == ours.commit)
-    result = replace(
-        result,
-        case=ADOPTED if is_new else FAST_FORWARD if as_is else MERGED,
-        previous=ours.commit,
-        summary=summarize(pages),
-        pages=tuple(page.path for page in pages),
-        disputes=disputes,
-        rules=tuple(changed_rules(ours, merged, changed)),
-        refused=screened.refused | unfit,
-        held=tuple(held),
-        errors=() if is_new else tuple(map(str, introduced_errors(ours, merged, changed))),
-    )
+    merge = _plan_merge(store, ours, tip, common)
+    result, off_disk = _describe(ws, result, ours, merge)
     if result.dry_run:
         return result
-    change = Change("pull", f"Merge the team's {result.branch}", ours.commit, ours.edits_to(merged))
-    parents = [ours.commit, tip]
-    commit = tip if as_is else store.build_commit(parents, change.edits, format_message(change))
-    withholding.withhold(ws, ours, [*unfit, *held])
+    commit = tip
+    if not merge.takes_tip_as_is:
+        edits = ours.edits_to(merge.files)
+        change = Change("pull", f"Merge the team's {result.branch}", ours.commit, edits)
+        commit = store.build_commit([ours.commit, tip], edits, format_message(change))
+    withholding.withhold(ws, ours, off_disk)
     advance(ws, ours.commit, commit)
-    _drop_merged_proposals(ws, merged)
+    _drop_merged_proposals(ws, merge.files)
     return replace(result, commit=commit, proposal=withholding.offer_withheld(ws))
 
 
+@dataclass(frozen=True)
+class _Merge:
+    case: str
+    files: Snapshot
+    disputes: dict[str, tuple[str, ...]]
+    screened: Screened
+    takes_tip_as_is: bool  # whether it needs no commit of its own
+
+
+def _plan_merge(store: Store, ours: Snapshot, tip: str, common: str) -> _Merge:
+    """Work out the merge in memory. `common` is the merge base, or "" if there is none."""
+    is_new_vault = not common and _is_untouched(store, ours.commit)
+    theirs = store.snapshot(tip)
+    base = store.snapshot(common) if common else _template(store, ours, theirs)
+    screened = screen(store, common or ours.commit, tip)
+    theirs = theirs.with_edits({path: base.read(path) for path in screened.refused})
+    if is_new_vault:
+        base = ours  # It has nothing of its own to keep.
+    edits, disputes = merge_snapshots(base, ours, theirs)
+    merged = ours.with_edits(edits)
+    unmarked = without_markers(ours, merged)
+    disputes |= dict.fromkeys(unmarked, ("it came with git's conflict markers",))
+    is_clean = screened.is_plain and not unmarked
+    if is_new_vault:
+        case, as_is = ADOPTED, is_clean
+    elif is_clean and common == ours.commit:
+        case, as_is = FAST_FORWARD, True
+    else:
+        case, as_is = MERGED, False
+    return _Merge(case, merged.with_edits(unmarked), disputes, screened, as_is)
+
+
+def _describe(
+    ws: Workspace, result: Pulled, ours: Snapshot, merge: _Merge
+) -> tuple[Pulled, list[str]]:
+    """Return `result` with what the merge changes, and the paths that must stay off the disk."""
+    merged = merge.files
+    changed = ours.changed_paths(merged)
+    pages = page_changes(ours, merged, changed)
+    unfit = withholding.unfit_for_disk(ws, ours, merged, changed, merge.screened.too_large)
+    held = withholding.unreviewed(ws, merged, [path for path in changed if path not in unfit])
+    errors = [] if merge.case == ADOPTED else introduced_errors(ours, merged, changed)
+    described = replace(
+        result,
+        case=merge.case,
+        previous=ours.commit,
+        summary=summarize(pages),
+        pages=tuple(page.path for page in pages),
+        disputes=merge.disputes,
+        rules=tuple(changed_rules(ours, merged, changed)),
+        refused=merge.screened.refused | unfit,
+        held=tuple(held),
+        errors=tuple(map(str, errors)),
+    )
+    return described, [*unfit, *held]
+
+
 def _drop_merged_proposals(ws: Workspace, merged: Snapshot) -> None:
-    """Those that were accepted as a pull request, whether it was merged or squashed."""
+    """Drop the proposals that were accepted as a pull request, whether merged or squashed."""
     for proposal in proposals.list_proposals(ws.store):
         if proposal.change.op == "pull":  # Its files are on the branch, and wait for the disk.
             continue
@@ -174,12 +217,13 @@ def _drop_merged_proposals(ws: Workspace, merged: Snapshot) -> None:
 
 
 def _is_untouched(store: Store, commit: str) -> bool:
+    """Return True if `commit` is the one that `kb init` made."""
     _, trailers = parse_message(store.read_commit(commit).message.decode(errors="replace"))
     return not store.parents(commit) and trailer_value(trailers, "Kb-Op") == "init"
 
 
 def _template(store: Store, ours: Snapshot, theirs: Snapshot) -> Snapshot:
-    """The base for two vaults that were started apart: the files that `kb init` gave ours."""
+    """Return the base for two vaults that were started apart: the files that `kb init` made."""
     roots = store.git("rev-list", "--first-parent", "--max-parents=0", ours.commit).stdout.split()
     if not _is_untouched(store, root := roots[0].decode()):
         return memory_snapshot({})

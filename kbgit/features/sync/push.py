@@ -4,28 +4,24 @@ from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 
 from kbgit.base import inbox
-from kbgit.base.errors import KbError, NeedsApproval, Rejected
-from kbgit.features.sync.forget.targets import private_lines
+from kbgit.base.errors import KbError, NeedsApproval
 from kbgit.features.sync.old_notes import trim_unpushed
 from kbgit.features.sync.pull import NO_BRANCH, UP_TO_DATE, Pulled, is_ancestor, take_in
 from kbgit.features.sync.push_preview import Texts, new_text, preview_rows
 from kbgit.features.sync.push_queue import finish_queue
+from kbgit.features.sync.push_scan import scan_outgoing
 from kbgit.features.sync.remote import is_private, mark_private, require_remote, syncing
-from kbgit.privacy.redact import find_secrets, redact
 from kbgit.store import remote as transport
 from kbgit.store.proposals import find_proposal
 from kbgit.store.remote import Remote
 from kbgit.store.repository import Store
-from kbgit.store.rewrite import added_names, commits, contents
+from kbgit.store.rewrite import commits
 from kbgit.vault.publish import begin
 from kbgit.vault.workspace import Workspace
-from kbgit.wiki import limits
 from kbgit.wiki.change import counted
-from kbgit.wiki.frontmatter import decode
 from kbgit.wiki.ledger import LEDGER
 
 _ATTEMPTS = 8
-_SHOWN = 40
 
 
 @dataclass(frozen=True)
@@ -63,25 +59,22 @@ def push(
     dry_run: bool = False,
     unattended: bool = False,
 ) -> Pushed:
-    """`private` sets or clears the remote's mark; without the mark, `confirm` must agree."""
+    """Pull, then publish the branch or a `proposal`. If a teammate pushes first, start again.
+
+    `private` sets or clears the remote's mark. Without the mark, `confirm` must agree.
+    """
     remote = require_remote(ws, unattended)
     if private is not None and not dry_run:
         mark_private(ws, remote, private)
-    waiting = _take_queue(ws, dry_run) if proposal is None and not unattended else []
+    waiting = []
+    if proposal is None and not unattended:
+        waiting = _take_queue(ws, dry_run)
     pulled: list[Pulled] = []
-    agreed: set[str] | None = None
+    agreed: Pushed | None = None
     with syncing(ws, remote):
         for _ in range(_ATTEMPTS):
-            begin(ws, dry_run)
-            tip = transport.fetch(remote)
-            if (taken := take_in(ws, remote, tip, dry_run)).case not in (NO_BRANCH, UP_TO_DATE):
-                pulled.append(taken)
-            if tip and not dry_run and not is_ancestor(ws.store, tip, ws.store.head()):
-                _scan(ws.store, [ws.store.head()], "")
-                raise NeedsApproval(
-                    f"{remote.destination} still holds what `kb forget` removed; kb never forces",
-                    f"replace its history yourself: {transport.force_command(remote, tip)}",
-                )
+            tip, taken = _pull_first(ws, remote, dry_run)
+            pulled += taken
             trimmed = trim_unpushed(ws, tip, dry_run)
             commit, branch = _target(ws, remote, proposal)
             commit = trimmed.get(commit, commit)
@@ -89,13 +82,9 @@ def push(
             plan = replace(plan, pulled=tuple(pulled), warnings=(*waiting, *plan.warnings))
             if dry_run or not plan.commits:
                 return replace(plan, dry_run=dry_run)
-            if not is_private(ws, remote) and (agreed is None or not agreed >= plan.visible):
-                if not (confirm and confirm(plan)):
-                    raise NeedsApproval(
-                        f"nothing was pushed: {remote.destination} is not marked as private",
-                        "agree with --yes, or mark it with `kb push --private`",
-                    )
-                agreed = plan.visible
+            if _needs_agreement(ws, remote, plan, agreed):
+                _require_agreement(plan, confirm)
+                agreed = plan
             if transport.send(remote, commit, branch):
                 return replace(plan, commit=commit)
             if proposal is not None:
@@ -109,15 +98,49 @@ def push(
     )
 
 
+def _pull_first(ws: Workspace, remote: Remote, dry_run: bool) -> tuple[str, list[Pulled]]:
+    """Merge what the remote has. Return its tip, and the pull if that brought anything."""
+    begin(ws, dry_run)
+    tip = transport.fetch(remote)
+    pulled = take_in(ws, remote, tip, dry_run)
+    if tip and not dry_run and not is_ancestor(ws.store, tip, ws.store.head()):
+        # The command that is suggested below would publish the history unchecked.
+        scan_outgoing(ws.store, [ws.store.head()], "")
+        raise NeedsApproval(
+            f"{remote.destination} still holds what `kb forget` removed; kb never forces",
+            f"replace its history yourself: {transport.force_command(remote, tip)}",
+        )
+    if pulled.case in (NO_BRANCH, UP_TO_DATE):
+        return tip, []
+    return tip, [pulled]
+
+
+def _needs_agreement(ws: Workspace, remote: Remote, plan: Pushed, agreed: Pushed | None) -> bool:
+    """Return True if the remote may be public, and `plan` shows more than was `agreed` to."""
+    if is_private(ws, remote):
+        return False
+    return agreed is None or not plan.visible <= agreed.visible
+
+
+def _require_agreement(plan: Pushed, confirm: Callable[[Pushed], bool] | None) -> None:
+    if not (confirm and confirm(plan)):
+        raise NeedsApproval(
+            f"nothing was pushed: {plan.remote} is not marked as private",
+            "agree with --yes, or mark it with `kb push --private`",
+        )
+
+
 def _take_queue(ws: Workspace, dry_run: bool) -> list[str]:
     """Finish the queued sessions. Return warnings about those that the push will lack."""
     if not dry_run:
         return finish_queue(ws)
-    count = len(inbox.queued(ws.places))
-    return [f"a real push first captures {counted(count, 'queued session')}"] if count else []
+    if count := len(inbox.queued(ws.places)):
+        return [f"a real push first captures {counted(count, 'queued session')}"]
+    return []
 
 
 def _target(ws: Workspace, remote: Remote, proposal: str | None) -> tuple[str, str]:
+    """Return the commit to push, and the remote's branch for it."""
     if proposal is None:
         return ws.store.head(), remote.branch
     found = find_proposal(ws.store, proposal)
@@ -126,65 +149,38 @@ def _target(ws: Workspace, remote: Remote, proposal: str | None) -> tuple[str, s
 
 
 def _plan(ws: Workspace, remote: Remote, commit: str, branch: str, tip: str) -> Pushed:
+    """Return what pushing `commit` would publish. Raise if any of it must not be."""
     store = ws.store
     outgoing = [commit, f"^{tip}"] if tip else [commit]
     count = len(commits(store, *outgoing))
     snapshot = store.snapshot(commit)
-    # The scan meets each content once, so it misses the name of a copy or a renamed file.
-    named = set(snapshot.paths) - set(store.snapshot(tip).paths) if count else set()
-    found = _scan(store, outgoing, tip) | named if count else named
-    paths = sorted(path for path in found if path and not path.startswith(LEDGER))
-    warnings = []
-    if not tip and not transport.branches(remote):
-        warnings.append(
-            f"{remote.destination} is empty, so memory would become its default branch; "
-            "if it is the project's, push the code first"
-        )
-    if branch != remote.branch and not (tip and is_ancestor(store, store.parents(commit)[0], tip)):
-        warnings.append("the proposal rests on commits that were never pushed, which go with it")
-    deleted = tuple(path for path in paths if path not in snapshot)
+    published: set[str] = set()
+    if count:
+        published = scan_outgoing(store, outgoing, tip)
+        # The scan meets each content once, so it misses the name of a copy or a renamed file.
+        published |= set(snapshot.paths) - set(store.snapshot(tip).paths)
+    paths = sorted(path for path in published if path and not path.startswith(LEDGER))
     text, messages = new_text(store, outgoing, tip)
     return Pushed(
         remote=remote.destination,
         branch=branch,
         commits=count,
         paths=tuple(paths),
-        deleted=deleted,
-        warnings=tuple(warnings),
+        deleted=tuple(path for path in paths if path not in snapshot),
+        warnings=_warnings(store, remote, commit, branch, tip),
         text=text,
         messages=messages,
     )
 
 
-def _scan(store: Store, outgoing: list[str], tip: str) -> set[str]:
-    """The paths that would be published. Raises if any version of one must not be."""
-    paths = set()
-    problems: dict[str, None] = {}
-    published = store.snapshot(tip)
-    for path, data in contents(store, *outgoing):
-        if len(data) > limits.FILE_BYTES:
-            raise Rejected(
-                f"{path} is over {limits.FILE_BYTES >> 20} MB, which hosts refuse",
-                f"remove it from the history with `kb forget {path}`; nothing was pushed",
-            )
-        text = decode(data)
-        for secret in find_secrets(text):
-            # One that the remote already shows is past saving here, and must not block the team.
-            if text[secret.start : secret.end] not in decode(published.read(path) or b""):
-                where = f"{path}:{secret.line}" if path else "a commit message"
-                problems[f"{where} holds a secret ({secret.kind})"] = None
-        # Only plain git, or an earlier release of kb, can have committed one.
-        if path and any(
-            line not in decode(published.read(path) or b"") for line in private_lines(data)
-        ):
-            problems[f"{path} holds a private passage"] = None
-        paths.add(path)
-    for name in added_names(store, *outgoing):
-        if (shown := redact(name)) != name:
-            problems[f"{shown} has a secret in its name"] = None
-    if problems:
-        raise Rejected(
-            "\n".join([*list(problems)[:_SHOWN], "in commits that were about to be pushed"]),
-            "`kb forget --secrets` removes them from the history; nothing was pushed",
+def _warnings(store: Store, remote: Remote, commit: str, branch: str, tip: str) -> tuple[str, ...]:
+    warnings = []
+    if not tip and not transport.branches(remote):
+        warnings.append(
+            f"{remote.destination} is empty, so memory would become its default branch; "
+            "if it is the project's, push the code first"
         )
-    return paths
+    is_proposal = branch != remote.branch
+    if is_proposal and not (tip and is_ancestor(store, store.parents(commit)[0], tip)):
+        warnings.append("the proposal rests on commits that were never pushed, which go with it")
+    return tuple(warnings)

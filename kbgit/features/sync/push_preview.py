@@ -6,7 +6,7 @@ from kbgit.store.create import template_files
 from kbgit.store.message import parse_message
 from kbgit.store.repository import Store
 from kbgit.store.rewrite import contents
-from kbgit.wiki.frontmatter import decode
+from kbgit.wiki.decoding import decode
 from kbgit.wiki.ledger import LEDGER
 
 _MOST_FILES = 40

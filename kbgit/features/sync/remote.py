@@ -2,12 +2,14 @@
 
 import re
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
+from itertools import chain
 from pathlib import Path
 
+from kbgit.base import local_files
 from kbgit.base.errors import KbError, NeedsApproval, UsageError
 from kbgit.base.files import read_bytes, write_atomic
-from kbgit.base.paths import Checkout, find_checkout
+from kbgit.base.paths import find_checkout
 from kbgit.features.sync.team_remote import FILE, TeamRemote, public_address, read_team_remote
 from kbgit.store.locking import exclusive
 from kbgit.store.remote import (
@@ -30,17 +32,9 @@ _RECORDED = "recorded-remote"
 
 
 def find_remote(ws: Workspace, unattended: bool = False) -> Remote | None:
-    """The first of: the `remote` setting, the vault's own `origin`, the project's remote."""
-    named, origin = ws.settings.lookup("remote")
-    if ws.is_personal and origin == settings_file():
-        named = ""  # A setting for all vaults is meant for the projects'.
-    name = str(named)
-    project = remote_urls(ws.checkout.root) if ws.checkout else {}
-    if name:
-        urls = project.get(name) or (absolute(name, ws.code_root or ws.vault), "")
-    else:
-        urls = own_origin(ws.vault) or _code_remote(project)
-    if not urls[0]:
+    """Return the first of: the `remote` setting, the vault's own `origin`, the project's remote."""
+    url, push_url = _urls(ws)
+    if not url:
         return None
     branch = ws.settings.text("branch")
     if ws.store.git("check-ref-format", f"refs/heads/{branch}", check=False).returncode:
@@ -48,7 +42,25 @@ def find_remote(ws: Workspace, unattended: bool = False) -> Remote | None:
             f"{branch!r} is not a valid branch name", "`kb config branch NAME` sets it"
         )
     config = transport_config(ws.checkout.root) if ws.checkout else ()
-    return Remote(ws.vault, urls[0], branch, urls[1], config, unattended)
+    return Remote(ws.vault, url, branch, push_url, config, unattended)
+
+
+def _urls(ws: Workspace) -> tuple[str, str]:
+    """Return the URL and push URL of the vault's remote. Either may be empty."""
+    named, origin = ws.settings.lookup("remote")
+    if ws.is_personal and origin == settings_file():
+        named = ""  # A setting for all vaults is meant for the projects'.
+    project = project_remotes(ws)
+    if not named:
+        return own_origin(ws.vault) or _code_remote(project)
+    return project.get(str(named)) or (absolute(str(named), ws.code_root or ws.vault), "")
+
+
+def project_remotes(ws: Workspace) -> dict[str, tuple[str, str]]:
+    """Return the URL and push URL of each of the project's remotes, by name."""
+    if ws.checkout is None:
+        return {}
+    return remote_urls(ws.checkout.root)
 
 
 def _code_remote(project: dict[str, tuple[str, str]]) -> tuple[str, str]:
@@ -63,9 +75,9 @@ def open_offer(ws: Workspace) -> TeamRemote | None:
     if ws.code_root is None or ws.settings.text("remote"):
         return None
     team = read_team_remote(ws.code_root)
-    if team is None or own_origin(ws.vault):
+    if team is None or own_origin(ws.vault) or _is_in_use(ws, team):
         return None
-    return None if _is_in_use(ws, team) else team
+    return team
 
 
 def _is_in_use(ws: Workspace, team: TeamRemote) -> bool:
@@ -91,7 +103,7 @@ def record_remote(ws: Workspace) -> str:
     is_for_all_vaults = ws.settings.lookup("remote")[1] == settings_file()
     if remote is None or ws.code_root is None or is_for_all_vaults:
         return ""
-    file, record = ws.code_root / FILE, ws.places.in_state("sync", _RECORDED)
+    file, record = ws.code_root / FILE, ws.places.in_state(local_files.SYNC, _RECORDED)
     ours = TeamRemote(public_address(remote.url), remote.branch)
     last_written = read_bytes(record)
     try:
@@ -106,16 +118,22 @@ def record_remote(ws: Workspace) -> str:
     write_atomic(record, ours.as_file(), durable=True)
     if named and read_bytes(str(file)) != (last_written or b""):
         return f"{FILE} still offers teammates {named}; edit it if they should use {ours}."
-    with suppress(OSError):
-        write_atomic(str(file), ours.as_file(), mode=0o666)
-        return (
-            f"Wrote {FILE}. Commit it, and a teammate's `kb init` will offer them {ours}."
-            " Delete it to keep the address to yourself."
-        )
-    return f"warning: could not write {file}, which tells teammates where the memory is"
+    return _write_team_remote(file, ours)
+
+
+def _write_team_remote(file: Path, team: TeamRemote) -> str:
+    try:
+        write_atomic(str(file), team.as_file(), mode=0o666)
+    except OSError:
+        return f"warning: could not write {file}, which tells teammates where the memory is"
+    return (
+        f"Wrote {FILE}. Commit it, and a teammate's `kb init` will offer them {team}."
+        " Delete it to keep the address to yourself."
+    )
 
 
 def require_remote(ws: Workspace, unattended: bool = False) -> Remote:
+    """Return the vault's remote. Raise if it has none, or none that it may use."""
     if offer := open_offer(ws):
         raise NeedsApproval(
             f"{FILE} says that this project's memory is at {offer}, which you have not agreed to",
@@ -124,11 +142,10 @@ def require_remote(ws: Workspace, unattended: bool = False) -> Remote:
         )
     remote = find_remote(ws, unattended)
     if remote is None:
-        raise KbError(
-            "this vault has no remote",
-            "name one with `kb config remote URL`"
-            + ("" if ws.is_personal else ", or give the project an `origin`"),
-        )
+        hint = "name one with `kb config remote URL`"
+        if not ws.is_personal:
+            hint += ", or give the project an `origin`"
+        raise KbError("this vault has no remote", hint)
     if ws.is_personal and _host_and_path(remote.destination) in _team_remotes(ws):
         raise KbError(
             f"{remote.destination} is a project's remote, and personal pages never go to one",
@@ -138,29 +155,33 @@ def require_remote(ws: Workspace, unattended: bool = False) -> Remote:
 
 
 def _team_remotes(ws: Workspace) -> set[str]:
-    """The remotes of the project that kb is run in, and of each one whose vault it has opened."""
-    checkouts: list[Checkout | None] = [find_checkout(str(ws.cwd))]
-    urls = []
-    for record in Path(ws.places.state).parent.glob("*/location"):
+    """Return the remotes of the project that kb is run in, and of each other vault and project."""
+    urls = _urls_of_project(str(ws.cwd))
+    for record in Path(ws.places.state).parent.glob(f"*/{local_files.LOCATION}"):
         vault = record.read_text(errors="replace").strip()
         if vault != ws.places.vault and Path(vault, ".git").is_dir():
-            checkouts.append(find_checkout(vault))
-            urls += [url for pair in remote_urls(vault).values() for url in pair]
+            urls += _urls_of_project(vault)
+            urls += chain.from_iterable(remote_urls(vault).values())
             urls.append(Settings(record.parent.name).text("remote"))
-    for checkout in filter(None, checkouts):
-        urls += [url for pair in remote_urls(checkout.root).values() for url in pair]
     return {_host_and_path(url) for url in urls if url}
 
 
+def _urls_of_project(folder: str) -> list[str]:
+    checkout = find_checkout(folder)
+    if checkout is None:
+        return []
+    return list(chain.from_iterable(remote_urls(checkout.root).values()))
+
+
 def _host_and_path(url: str) -> str:
-    """The same for a repository's SSH and HTTPS addresses."""
+    """Return a form of `url` that is the same for a repository's SSH and HTTPS addresses."""
     bare = re.sub(r"^(?:\w+://)?(?:[^/]*@)?", "", url)
     return bare.replace(":", "/").rstrip("/").removesuffix(".git").lower()
 
 
 @contextmanager
 def syncing(ws: Workspace, remote: Remote) -> Iterator[None]:
-    """One push or pull at a time. Writers are not kept waiting for the network."""
+    """Hold the lock that allows one push or pull at a time. It keeps no writer waiting."""
     with exclusive(ws.store.git_dir / "kb-sync"):
         with locked(ws.store):  # Also clears the locks that a killed fetch left.
             register(remote, (ws.store.head_ref() or BRANCH).removeprefix("refs/heads/"))
@@ -172,17 +193,20 @@ def is_private(ws: Workspace, remote: Remote) -> bool:
 
 
 def mark_private(ws: Workspace, remote: Remote, private: bool) -> None:
-    """The mark belongs to the address, so a changed remote asks again."""
-    others = read_lines(ws, _PRIVATE) - {remote.destination}
-    write_lines(ws, _PRIVATE, others | {remote.destination} if private else others)
+    """Set or clear the mark. It belongs to the address, so a changed remote asks again."""
+    marked = read_lines(ws, _PRIVATE) - {remote.destination}
+    if private:
+        marked.add(remote.destination)
+    write_lines(ws, _PRIVATE, marked)
 
 
 def read_lines(ws: Workspace, name: str) -> set[str]:
-    data = read_bytes(ws.places.in_state("sync", name)) or b""
+    """Return the lines of one of sync's own state files."""
+    data = read_bytes(ws.places.in_state(local_files.SYNC, name)) or b""
     return set(data.decode(errors="replace").splitlines())
 
 
 def write_lines(ws: Workspace, name: str, lines: set[str]) -> None:
     if lines != read_lines(ws, name):
         data = "".join(f"{line}\n" for line in sorted(lines)).encode(errors="replace")
-        write_atomic(ws.places.in_state("sync", name), data, durable=True)
+        write_atomic(ws.places.in_state(local_files.SYNC, name), data, durable=True)

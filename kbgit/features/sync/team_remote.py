@@ -14,6 +14,7 @@ from kbgit.base.errors import KbError
 from kbgit.base.git import run_git
 from kbgit.privacy.redact import redact
 from kbgit.wiki import frontmatter
+from kbgit.wiki.decoding import decode
 
 FILE = ".kb-remote"
 DEFAULT_BRANCH = "kb/memory"
@@ -32,7 +33,9 @@ class TeamRemote:
     branch: str = DEFAULT_BRANCH
 
     def __str__(self) -> str:
-        return self.address + ("" if self.branch == DEFAULT_BRANCH else f" (branch {self.branch})")
+        if self.branch == DEFAULT_BRANCH:
+            return self.address
+        return f"{self.address} (branch {self.branch})"
 
     @property
     def join_command(self) -> str:
@@ -48,7 +51,7 @@ def read_team_remote(root: Path) -> TeamRemote | None:
     data = _read(root)
     if data is None:
         return None
-    fields, problem = frontmatter.load(frontmatter.decode(data), first_line=1)
+    fields, problem = frontmatter.load(decode(data), first_line=1)
     address = public_address(str(fields.get("remote") or ""))
     branch = str(fields.get("branch") or DEFAULT_BRANCH)
     if problem or len(data) > _MOST_BYTES or not address or not _BRANCH.fullmatch(branch):
@@ -71,7 +74,9 @@ def public_address(url: str) -> str:
         url = f"{scheme}://{user}@{location}" if user else f"{scheme}://{location}"
     elif re.match(r"[^/@]*:[^/]*@", url):
         return ""
-    return url if url.isprintable() and _ADDRESS.fullmatch(url) and redact(url) == url else ""
+    if url.isprintable() and _ADDRESS.fullmatch(url) and redact(url) == url:
+        return url
+    return ""
 
 
 def _read(root: Path) -> bytes | None:

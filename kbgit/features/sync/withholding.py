@@ -95,32 +95,42 @@ def _release(ws: Workspace, paths: Collection[str]) -> None:
 
 def _propose(ws: Workspace, head: Snapshot, waiting: list[str]) -> str | None:
     """Keep one proposal, for the current versions of the files that nobody has rejected."""
-    store = ws.store
+    earlier = [p for p in proposals.list_proposals(ws.store) if _MARK in p.change.trailers]
+    proposed = [proposal.change.edits for proposal in earlier]
+    edits = _not_rejected(ws, head, waiting, proposed)
+    if proposed == [edits] or not (proposed or edits):
+        return None
+    made = _park(ws, head, edits) if edits else None
+    for proposal in earlier:
+        if proposal.id != made:
+            proposals.drop(ws.store, proposal)
+    back_up(ws)
+    return made
+
+
+def _not_rejected(
+    ws: Workspace, head: Snapshot, waiting: list[str], proposed: list[Edits]
+) -> Edits:
+    """Return the waiting files that are still proposed, or have a version that never was."""
     offered = read_lines(ws, _OFFERED)
-    earlier = [p for p in proposals.list_proposals(store) if _MARK in p.change.trailers]
-    undecided = {path for proposal in earlier for path in proposal.change.edits}
-    edits = {
+    undecided = {path for edits in proposed for path in edits}
+    return {
         path: head.read(path)
         for path in sorted(waiting)
         if path in undecided or version(head, path) not in offered
     }
-    if [proposal.change.edits for proposal in earlier] == ([edits] if edits else []):
-        return None
-    made = None
-    if edits:
-        # The proposal shows the step from what is on disk to what is on the branch.
-        instead = on_disk_instead(store)
-        on_disk = {path: instead[path] for path in edits}
-        base = store.build_commit([head.commit], on_disk, "The files as they are on disk\n")
-        reason = f"Take {', '.join(edits)}"
-        change = Change("pull", reason, base, edits, approval=_APPROVAL, trailers=(_MARK,))
-        made = proposals.park(store, change)
-        write_lines(ws, _OFFERED, offered | {version(head, path) for path in edits})
-    for proposal in earlier:
-        if proposal.id != made:
-            proposals.drop(store, proposal)
-    back_up(ws)
-    return made
+
+
+def _park(ws: Workspace, head: Snapshot, edits: Edits) -> str:
+    """Propose the step from what is on disk to what is on the branch. Return the proposal's id."""
+    instead = on_disk_instead(ws.store)
+    on_disk = {path: instead[path] for path in edits}
+    base = ws.store.build_commit([head.commit], on_disk, "The files as they are on disk\n")
+    reason = f"Take {', '.join(edits)}"
+    change = Change("pull", reason, base, edits, approval=_APPROVAL, trailers=(_MARK,))
+    proposal = proposals.park(ws.store, change)
+    write_lines(ws, _OFFERED, read_lines(ws, _OFFERED) | {version(head, path) for path in edits})
+    return proposal
 
 
 def _unfit(

@@ -7,7 +7,7 @@ import pytest
 from kbgit.base import inbox
 from kbgit.base.errors import NeedsApproval
 from kbgit.features.capture.run import capture
-from kbgit.features.sync.automatic import chore
+from kbgit.features.sync.automatic import sync_unattended
 from kbgit.features.sync.forget import replay as forget_replay
 from kbgit.features.sync.forget import run as forget_module
 from kbgit.features.sync.forget.run import forget
@@ -135,7 +135,7 @@ def test_an_interrupted_erasure_is_finished_later(ws, monkeypatch):
     monkeypatch.setattr(forget_module, "finish_erasing", lambda ws: None)
     forget_now(ws, SECRET)
     assert traces(SECRET, *places_of(ws))
-    chore(ws)
+    sync_unattended(ws)
     assert not traces(SECRET, *places_of(ws))
 
 

@@ -7,7 +7,7 @@ import pytest
 
 from kbgit.features.capture import dialogue
 from kbgit.features.compile.language.sentences import Passage
-from kbgit.features.sync.automatic import chore
+from kbgit.features.sync.automatic import sync_unattended
 from kbgit.features.sync.pull import pull
 from kbgit.features.sync.push import push
 from kbgit.vault.local_notes import local_paths
@@ -92,7 +92,7 @@ def test_unpushed_notes_are_cut_down_before_they_leave(team, kb, automatic):
     write_files(ws.vault, {"daily/2026-04-01.md": "My own day.\n"})
     if automatic:
         ws.settings.set("auto_sync", "true")
-        chore(ws)
+        sync_unattended(ws)
     else:
         assert kb("push", cwd=ws.code_root).code == 0
     assert team.tip() == ws.store.head()

@@ -1,7 +1,7 @@
 import pytest
 
 from kbgit.base.failures import failures
-from kbgit.features.sync.automatic import chore
+from kbgit.features.sync.automatic import sync_unattended
 from kbgit.features.sync.push import push
 from kbgit.vault.workspace import open_workspace
 from tests.support.team import Team
@@ -56,14 +56,14 @@ def test_automatic_sync_is_opt_in_and_for_private_remotes(team, kb):
     commit_files(a, {"prompts/compile.md": "Agree.\n"})
     commit_files(b, {"wiki/b.md": page("B")})
     before = team.tip()
-    chore(a)
+    sync_unattended(a)
     b.settings.set("auto_sync", "true")
-    chore(b)
+    sync_unattended(b)
     assert team.tip() == before and "not marked as private" in failures(b.places)[0][2]
     push(b, private=True)
     push(a)
     commit_files(b, {"wiki/c.md": page("C")})
-    chore(b)
+    sync_unattended(b)
     assert team.tip() == b.store.head()
     assert "prompts/compile.md" in kb("status", cwd=b.code_root).out
     assert "prompts/compile.md" in kb("pull", cwd=b.code_root).err

@@ -8,12 +8,10 @@ from pathlib import Path
 from kbgit.base import local_files
 from kbgit.base.errors import KbError
 from kbgit.base.files import read_bytes, remove, write_atomic
-from kbgit.base.log import clear_log
 from kbgit.base.paths import cache_home, data_home
 from kbgit.features.capture.remedies.remembering import without_forgotten
 from kbgit.features.freshness.touched import copies_of
 from kbgit.features.sync.remote import write_lines
-from kbgit.inject import remedies
 from kbgit.privacy.forgetting import Forgetting, digest
 from kbgit.store import transaction, worktree
 from kbgit.store.backup import rebuild_backup
@@ -30,12 +28,6 @@ from kbgit.wiki.page import page_name
 
 LEASE = "lease"
 _UNFINISHED = "unfinished-forget"
-# These hold addresses on this machine, which a mask would break, and no word of the vault's.
-_NOT_TEXT = (
-    *("backup.", "sync", "location", "enabled", "agents", "calls", "inbox", "positions.db"),
-    local_files.PACK_BLOCKS,
-)
-_NAMED_AFTER_NOTES = ("dialogue", "notes", "refused", "touched")
 
 
 def check_can_rewrite(ws: Workspace) -> None:
@@ -54,22 +46,24 @@ def move_refs(ws: Workspace, forgetting: Forgetting, new: Mapping[str, str], hea
     _scrub_unsaved(ws, forgetting)
     if ws.is_personal:
         _drop_projects_copies(forgetting)
-    write_atomic(ws.places.in_state("sync", _UNFINISHED), b"", durable=True)
+    write_atomic(ws.places.in_state(local_files.SYNC, _UNFINISHED), b"", durable=True)
     commands = []
     for ref, old in all_refs(store).items():
         if ref == store.head_ref() or new.get(old, old) == old:
             continue
         if ref == TRACKING + ws.settings.text("branch"):
             write_lines(ws, LEASE, {old})
-        is_remote = ref.startswith("refs/remotes/")
-        commands.append(f"delete {ref}\n" if is_remote else f"update {ref} {new[old]}\n")
+        if ref.startswith("refs/remotes/"):
+            commands.append(f"delete {ref}\n")
+        else:
+            commands.append(f"update {ref} {new[old]}\n")
     store.git("update-ref", "--no-deref", "--stdin", stdin="".join(commands).encode())
     transaction.advance(store, store.head(), head)
 
 
 def finish_erasing(ws: Workspace) -> None:
     """Delete the old objects, backup and caches. After a kill, the next call completes it."""
-    marker = ws.places.in_state("sync", _UNFINISHED)
+    marker = ws.places.in_state(local_files.SYNC, _UNFINISHED)
     if not os.path.exists(marker):
         return
     with transaction.locked(ws.store):
@@ -79,7 +73,8 @@ def finish_erasing(ws: Workspace) -> None:
         # Deleted terms survive a vacuum of the search index, so it is built anew.
         shutil.rmtree(ws.places.cache, ignore_errors=True)
         remove_generated(ws.vault)
-        clear_log()
+        for name in local_files.names_with_text(local_files.SHARED_CACHE):
+            remove(os.path.join(cache_home(), name))
         remove(marker)
         refresh_caches(ws, None)
         update_pack_blocks(ws)
@@ -89,19 +84,35 @@ def local_copies(ws: Workspace, forgetting: Forgetting) -> dict[Path, bytes | No
     """Return the files outside git that must change, each with its new content or None."""
     notes = _forgotten_notes(ws, forgetting)
     found: dict[Path, bytes | None] = dict.fromkeys(copies_of(ws.places, notes))
-    for top in (*Path(ws.places.state).iterdir(), *_kept_elsewhere(ws)):
-        for path in () if top.name.startswith(_NOT_TEXT) else (top, *paths_under(top)):
-            if not path.is_file() or path.is_symlink() or path in found:
-                continue
-            data = read_bytes(str(path)) or b""
-            if top.name in _NAMED_AFTER_NOTES and notes & {path.stem, path.parent.name}:
+    for entry in (*_state_with_text(ws), *_kept_elsewhere(ws)):
+        is_named_after_notes = local_files.holds(entry.name) == local_files.NOTE_TEXT
+        for path in _plain_files(entry):
+            if is_named_after_notes and notes & {path.stem, path.parent.name}:
                 found[path] = None
-            elif top.name == remedies.FILE:
-                if (kept := without_forgotten(ws, forgetting)) != data:
-                    found[path] = kept
-            elif (clean := forgetting.scrub("", data)) != data:
+            elif path not in found and (clean := _cleaned(ws, forgetting, path)) is not None:
                 found[path] = clean
     return found
+
+
+def _state_with_text(ws: Workspace) -> list[Path]:
+    """Return the files and folders of the vault's state that can hold a user's words."""
+    kinds = (local_files.TEXT, local_files.NOTE_TEXT)
+    entries = Path(ws.places.state).iterdir()
+    return [entry for entry in entries if local_files.holds(entry.name) in kinds]
+
+
+def _plain_files(entry: Path) -> list[Path]:
+    return [p for p in (entry, *paths_under(entry)) if p.is_file() and not p.is_symlink()]
+
+
+def _cleaned(ws: Workspace, forgetting: Forgetting, path: Path) -> bytes | None:
+    """Return the file without what is forgotten, or None if it holds none of that."""
+    data = read_bytes(str(path)) or b""
+    if str(path) == ws.places.in_state(local_files.REMEDIES):
+        clean = without_forgotten(ws, forgetting)
+    else:
+        clean = forgetting.scrub("", data)
+    return None if clean == data else clean
 
 
 def _forgotten_notes(ws: Workspace, forgetting: Forgetting) -> set[str]:
@@ -112,9 +123,11 @@ def _forgotten_notes(ws: Workspace, forgetting: Forgetting) -> set[str]:
 
 
 def _kept_elsewhere(ws: Workspace) -> list[Path]:
-    """Return the digest's versions, and what Obsidian keeps of deleted and open pages."""
-    obsidian = (ws.vault / ".trash", *ws.vault.glob(".obsidian/workspace*.json"))
-    return [path for path in (Path(data_home(), "digest"), *obsidian) if path.exists()]
+    """Return the state that vaults share, and what Obsidian keeps of deleted and open pages."""
+    names = local_files.names_with_text(local_files.SHARED_STATE)
+    shared = [Path(data_home(), name) for name in names]
+    obsidian = [ws.vault / ".trash", *ws.vault.glob(".obsidian/workspace*.json")]
+    return [path for path in shared + obsidian if path.exists()]
 
 
 def _scrub_state(ws: Workspace, forgetting: Forgetting) -> None:
@@ -123,18 +136,19 @@ def _scrub_state(ws: Workspace, forgetting: Forgetting) -> None:
             remove(str(path))
         else:
             write_atomic(str(path), data, durable=True)
-    for path in sorted(paths_under(Path(ws.places.state)), reverse=True):
-        is_text = not path.relative_to(ws.places.state).parts[0].startswith(_NOT_TEXT)
-        if is_text and (name := forgetting.rename(path.name) or path.name) != path.name:
-            os.replace(path, path.with_name(name))
+    # The entries keep their own names, by which kb finds them. A file comes before its folder.
+    for entry in _state_with_text(ws):
+        for path in sorted(paths_under(entry), reverse=True):
+            name = forgetting.rename(path.name)
+            if name and name != path.name:
+                os.replace(path, path.with_name(name))
 
 
 def _scrub_unsaved(ws: Workspace, forgetting: Forgetting) -> None:
-    """Hand edits that lint refused, often for holding the very secret, are only on disk."""
+    """Clean the hand edits that are only on disk. Lint often holds one for this very secret."""
     for path in worktree.dirty_paths(ws.store, refresh=True):
         file = str(ws.vault / path)
-        data = read_bytes(file) if worktree.is_writable(ws.vault, path) else None
-        if data is None:
+        if not worktree.is_writable(ws.vault, path) or (data := read_bytes(file)) is None:
             continue
         new_path, clean = forgetting.new_path(path), forgetting.scrub(path, data)
         if new_path and (new_path, clean) != (path, data):
@@ -144,9 +158,10 @@ def _scrub_unsaved(ws: Workspace, forgetting: Forgetting) -> None:
 
 
 def _drop_projects_copies(forgetting: Forgetting) -> None:
-    """Personal pages are injected in every project, whose caches record what was shown."""
+    """Delete the projects' caches that hold the text, as personal pages are shown in each."""
     for path in paths_under(Path(cache_home(), "vaults")):
-        if path.is_file() and path.parent.name != "search":  # An index has one vault's pages.
+        # A search index has only its own vault's pages.
+        if path.is_file() and path.parent.name != local_files.SEARCH:
             data = read_bytes(str(path)) or b""
             if forgetting.scrub("", data) != data:
                 remove(str(path))

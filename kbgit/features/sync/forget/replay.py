@@ -2,14 +2,16 @@
 
 from collections.abc import Collection, Iterator, Mapping
 from contextlib import contextmanager
+from dataclasses import dataclass
 from itertools import permutations
 
 from kbgit.features.sync.forget.erase import check_can_rewrite, finish_erasing, move_refs
-from kbgit.features.sync.forget.targets import tidy
+from kbgit.features.sync.forget.tidying import tidy
 from kbgit.features.sync.old_notes import find_old_notes, keep_what_is_cut
 from kbgit.features.sync.old_notes_plan import Trimming
 from kbgit.privacy.forgetting import (
     Forgetting,
+    Record,
     digest,
     make_record,
     masked_texts,
@@ -26,7 +28,7 @@ from kbgit.wiki.note_parts import SESSIONS, has_old_name
 
 
 def needs_replay(store: Store, ours: str, theirs: str) -> bool:
-    """Whether either history holds a commit that the other, or it itself, has replaced."""
+    """Return True if either history holds a commit that a forgetting has replaced."""
     mine, yours = (read_records(store.snapshot(tip)) for tip in (ours, theirs))
     if not mine and not yours:
         return False
@@ -44,66 +46,106 @@ def catch_up(ws: Workspace, tip: str) -> Iterator[str]:
     check_can_rewrite(ws)
     store = ws.store
     head = store.head()
-    records = {side: read_records(store.snapshot(side)) for side in (head, tip)}
-    every = {**records[head], **records[tip]}
     history = commits(store, "--all", tip)
-    groups = versions_of_one_commit(every.values(), history)
-    replaced = {old for record in every.values() for old in record.replaced}
-
-    touched = {digest(commit) for group in groups for commit in group}
-    active = {
-        name: record
-        for name, record in every.items()
-        if touched & {*record.replaced, *record.replaced.values()}
-    }
-
-    # A side that has followed every forgetting stays as it is, even if it has the words again.
-    clean: set[str] = set()
-    clean_sides = []
-    for side, own in records.items():
-        reached = commits(store, side)
-        if own.keys() >= active.keys() and replaced.isdisjoint(map(digest, reached)):
-            clean.update(reached)
-            clean_sides.append(side)
-    known = {commit: commit for commit in clean}
-    pairs: list[tuple[str, str]] = []
-    for group in groups:
-        if survivors := clean.intersection(group):
-            known |= {commit: min(survivors) for commit in group if commit not in clean}
-            pairs += [(commit, min(survivors)) for commit in group if commit not in clean]
-        else:
-            pairs += permutations(group, 2)
-
-    paths = frozenset(path for record in active.values() for path in record.paths)
-    trimming = _old_notes(store, tip, clean_sides, paths)
-    unlike = differences(store, pairs, lambda old, new: any(masked_texts(old, new)))
-    texts = (t for old, new in unlike for t in masked_texts(trimming.with_new_names(old), new))
-    forgetting = Forgetting(frozenset(texts), paths)
+    survey = _survey(store, (head, tip), history)
+    known, pairs = _match_versions(survey)
+    trimming = _old_notes(store, tip, survey.clean_sides, survey.removed_paths)
+    forgetting = Forgetting(_forgotten_texts(store, pairs, trimming), survey.removed_paths)
     rewriter = _rewriter(store, trimming, forgetting, known)
     rewriter.rewrite(history)
     rewriter.save()
 
-    def tidied(side: str, more: dict[str, bytes | None]) -> str:
-        new = rewriter.commits[side]
-        if new == side or new in clean:
-            edits = more
-        else:
-            edits = {**tidy(store.snapshot(side), store.snapshot(new), forgetting), **more}
+    def clean_commit(side: str, record: dict[str, bytes | None]) -> str:
+        """Return the side's rewritten tip, with a commit on top for any repairs and `record`."""
+        new, edits = rewriter.commits[side], record
+        if new != side and new not in survey.clean_commits:
+            edits = {**tidy(store.snapshot(side), store.snapshot(new), forgetting), **record}
+        if not edits:
+            return new
         message = format_message(Change("forget", "Follow a forgetting", new, edits))
-        return store.build_commit([new], edits, message) if edits else new
+        return store.build_commit([new], edits, message)
 
-    # Whoever made the remote's newer commits must learn what became of them.
-    shared = {old: new for old, new in rewriter.commits.items() if digest(old) not in replaced}
-    is_news = tip not in clean and any(old != new for old, new in shared.items())
-    clean_tip = tidied(tip, {})
+    clean_tip = clean_commit(tip, {})
     keep_what_is_cut(ws, trimming, _never_shared(store, trimming, known))
-    move_refs(
-        ws, forgetting, rewriter.commits, tidied(head, make_record(shared, ()) if is_news else {})
-    )
+    clean_head = clean_commit(head, _record_for_others(survey, rewriter.commits, tip))
+    move_refs(ws, forgetting, rewriter.commits, clean_head)
     try:
         yield clean_tip
     finally:
         finish_erasing(ws)
+
+
+@dataclass(frozen=True)
+class _Survey:
+    """What the records of forgettings say about the two histories."""
+
+    groups: list[list[str]]  # commits that are rewritings of each other
+    replaced: set[str]  # the digests of the commits that a forgetting replaced
+    removed_paths: frozenset[str]  # the digests of the paths that one removed
+    # A side that has followed every forgetting stays as it is, even if it has the words again.
+    clean_sides: list[str]
+    clean_commits: set[str]
+
+
+def _survey(store: Store, sides: tuple[str, str], history: list[str]) -> _Survey:
+    records_of = {side: read_records(store.snapshot(side)) for side in sides}
+    records = {name: record for own in records_of.values() for name, record in own.items()}
+    groups = versions_of_one_commit(records.values(), history)
+    replaced = {old for record in records.values() for old in record.replaced}
+    unfinished = _records_about(records, groups)
+    clean_sides: list[str] = []
+    clean_commits: set[str] = set()
+    for side, own in records_of.items():
+        reached = commits(store, side)
+        if own.keys() >= unfinished.keys() and replaced.isdisjoint(map(digest, reached)):
+            clean_sides.append(side)
+            clean_commits.update(reached)
+    removed_paths = frozenset[str]().union(*(record.paths for record in unfinished.values()))
+    return _Survey(groups, replaced, removed_paths, clean_sides, clean_commits)
+
+
+def _records_about(records: dict[str, Record], groups: list[list[str]]) -> dict[str, Record]:
+    """Return the records that name a commit of which this clone has several versions."""
+    digests = {digest(commit) for group in groups for commit in group}
+    return {
+        name: record
+        for name, record in records.items()
+        if digests & {*record.replaced, *record.replaced.values()}
+    }
+
+
+def _match_versions(survey: _Survey) -> tuple[dict[str, str], list[tuple[str, str]]]:
+    """Return the replacements that are known already, and the pairs of commits to compare."""
+    known = {commit: commit for commit in survey.clean_commits}
+    pairs: list[tuple[str, str]] = []
+    for group in survey.groups:
+        if survivors := survey.clean_commits.intersection(group):
+            replacements = {commit: min(survivors) for commit in group if commit not in survivors}
+            known |= replacements
+            pairs += replacements.items()
+        else:
+            pairs += permutations(group, 2)
+    return known, pairs
+
+
+def _forgotten_texts(
+    store: Store, pairs: list[tuple[str, str]], trimming: Trimming
+) -> frozenset[str]:
+    """Return what stood in each old commit where its replacement has a mask."""
+    texts: set[str] = set()
+    for old, new in differences(store, pairs, lambda old, new: any(masked_texts(old, new))):
+        texts.update(masked_texts(trimming.with_new_names(old), new))
+    return frozenset(texts)
+
+
+def _record_for_others(
+    survey: _Survey, rewritten: Mapping[str, str], tip: str
+) -> dict[str, bytes | None]:
+    """Return the record that tells whoever made the remote's newer commits what became of them."""
+    unrecorded = {old: new for old, new in rewritten.items() if digest(old) not in survey.replaced}
+    if tip in survey.clean_commits or all(old == new for old, new in unrecorded.items()):
+        return {}
+    return make_record(unrecorded, ())
 
 
 def _old_notes(store: Store, tip: str, clean_sides: list[str], gone: Collection[str]) -> Trimming:

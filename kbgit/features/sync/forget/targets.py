@@ -1,21 +1,17 @@
 """Works out everything that forgetting a secret, a page or a source must take with it."""
 
 import re
-from collections.abc import Collection, Iterable, Iterator, Mapping
-from dataclasses import replace
+from collections.abc import Collection, Iterable, Iterator
 
 from kbgit.features.sync.forget.clipped import clipped_lines, words_in_name
 from kbgit.privacy.forgetting import MASK, SHORTEST, Forgetting, digest
 from kbgit.privacy.passages import private_passages
 from kbgit.wiki import ledger
-from kbgit.wiki.decoding import decode
 from kbgit.wiki.evidence import citations, cited_ids, read_evidence
-from kbgit.wiki.merge.pieces import Piece, join_pieces, split_pieces
+from kbgit.wiki.merge.pieces import Piece, split_pieces
 from kbgit.wiki.note import NOTE_FOLDERS, Note, read_note
 from kbgit.wiki.page import UNTRUSTED_FOLDERS, Page, is_page, page_name, parse_page
-from kbgit.wiki.relink import unlink
 from kbgit.wiki.snapshot import Snapshot
-from kbgit.wiki.writing import set_body, set_meta
 
 # A page's shorter phrases are too likely to occur elsewhere by chance.
 _DISTINCTIVE = 12
@@ -27,7 +23,7 @@ History = Iterable[tuple[str, bytes]]  # every version of every file
 
 
 def forget_texts(texts: Iterable[str], history: History) -> Forgetting:
-    """The texts, and the forms that they took in the file names of pages that held them."""
+    """Return the texts, with the shortened forms that they took in titles and file names."""
     lines = {line.strip() for text in texts for line in text.splitlines()}
     plain = Forgetting(frozenset(line for line in lines if len(line) >= SHORTEST))
     shortened: set[str] = set()
@@ -59,21 +55,26 @@ def private_lines(data: bytes) -> list[str]:
 
 
 def with_dependants(head: Snapshot, path: str) -> set[str]:
-    """The file, a document's other parts, and the pages that rest on nothing else."""
+    """Return the file, a document's other parts, and the pages that rest on nothing else."""
     if not path.startswith(UNTRUSTED_FOLDERS):
         return {path}
-    raw = head.page(path).value("raw") if path.startswith(NOTE_FOLDERS) else ""
-    paths = {path, raw} if raw.startswith("raw/") else {path}
+    paths = {path}
+    if path.startswith(NOTE_FOLDERS) and (raw := head.page(path).value("raw")).startswith("raw/"):
+        paths.add(raw)
     paths |= {note.path for note in head.pages("raw/notes/") if note.value("raw") in paths}
-    names = {page_name(source) for source in paths}
+    return paths | {page.path for page in head.pages() if _rests_only_on(page, paths)}
 
-    def rests_on_it(page: Page) -> bool:
-        if not page.sources or not set(page.sources) <= paths:
-            return False
-        claims = [piece for piece in split_pieces(page.body)[0] if piece.kind != "heading"]
-        return page.type == "source-summary" or all(_only_cites(c, names) for c in claims)
 
-    return paths | {page.path for page in head.pages() if rests_on_it(page)}
+def _rests_only_on(page: Page, sources: set[str]) -> bool:
+    if not page.sources or not set(page.sources) <= sources:
+        return False
+    names = set(map(page_name, sources))
+    return page.type == "source-summary" or all(_only_cites(s, names) for s in _statements(page))
+
+
+def _statements(page: Page) -> list[Piece]:
+    pieces, _ = split_pieces(page.body)
+    return [piece for piece in pieces if piece.kind != "heading"]
 
 
 def _only_cites(piece: Piece, names: Collection[str]) -> bool:
@@ -88,45 +89,81 @@ def forget_files(
 
     `subjects` are those of the commits that touched the files.
     """
-    sources = {page_name(path) for path in paths if path.startswith(UNTRUSTED_FOLDERS)}
-    names = {page_name(path) for path in paths}
-    texts: set[str] = set()
-    evidence: set[str] = set()
-    notes: list[Note] = []
-    records = set()
-    with_ellipsis = []
+    traces = _Traces(paths)
     for path, data in history:
-        if path.startswith(ledger.CONSUMED) and decode(data).strip().rpartition("\n")[2] in paths:
-            records.add(path)
+        traces.read_version(path, data)
+    # Words that a remaining page says for itself are not the forgotten files' alone.
+    staying = _staying_text(head, paths, traces.source_names)
+    texts = {line for line in traces.lines() if _is_unique(line, _DISTINCTIVE, staying)}
+    copies = {*paths, *traces.shortened_forms(texts)}
+    copies.update(subject for subject in subjects if _tells_of(subject, traces.names))
+    texts.update(text for text in copies if _is_unique(text, SHORTEST, staying))
+    removed = frozenset(map(digest, paths | traces.ledger_records))
+    return Forgetting(frozenset(texts), removed), traces.evidence
+
+
+def _is_unique(text: str, shortest: int, staying: str) -> bool:
+    return len(text) >= shortest and text.lower() not in staying
+
+
+class _Traces:
+    """Collects what the files to forget have left in every version of every file."""
+
+    def __init__(self, paths: set[str]) -> None:
+        self._paths = paths
+        self.source_names = {page_name(p) for p in paths if p.startswith(UNTRUSTED_FOLDERS)}
+        self.names = set(map(page_name, paths))  # file names and titles
+        self.evidence: set[str] = set()
+        self.ledger_records: set[str] = set()  # those that say that one was compiled
+        self._texts: set[str] = set()
+        self._notes: list[Note] = []
+        self._with_ellipsis: list[bytes] = []
+
+    def read_version(self, path: str, data: bytes) -> None:
+        if path.startswith(ledger.CONSUMED):
+            source = data.decode(errors="replace").strip().rpartition("\n")[2]
+            if source in self._paths:
+                self.ledger_records.add(path)
         if "…".encode() in data:
-            with_ellipsis.append(data)
-        if not path.endswith(".md") or not (path in paths or sources or b"^e" in data):
-            continue
-        page = parse_page(path, data)
-        pieces = [p for p in split_pieces(page.body)[0] if p.kind != "heading"]
-        if b"^e" in data and not is_page(path):
-            notes.append(read_note(page))
-        if path in paths:
-            names.add(page.title)
-            texts.add(page.summary)
-            evidence |= {*cited_ids(page.body), *read_evidence(page)}
-        if is_page(path):
-            texts |= {p.claim for p in pieces if path in paths or _only_cites(p, sources)}
-            if pieces and all(_only_cites(piece, sources) for piece in pieces):
-                texts.add(page.summary)  # It was written when the page had no other source.
-    texts |= {*names, *_words_resting_on(evidence, notes)}
-    lines = {line.strip() for text in texts for line in text.splitlines()}
-    rest = "\n".join(_own_words(head.page(p), sources) for p in _staying(head, paths)).lower()
-    unique = {line for line in lines if len(line) >= _DISTINCTIVE and line.lower() not in rest}
-    # A note that stays has its title, its name and its commits' subjects from its first item.
-    copies = {stub for data in with_ellipsis for stub in clipped_lines(data, unique, _LONG_STUB)}
-    for note in notes:
-        if note.path not in paths and any(quote.id in evidence for quote in note.evidence):
-            copies.update(words_in_name(note.path, unique))
-            copies.update(text.rstrip(".:") for text in unique if text.rstrip(".:") == note.title)
-    copies |= {*paths, *(subject for subject in subjects if _tells_of(subject, names))}
-    unique |= {text for text in copies if len(text) >= SHORTEST and text.lower() not in rest}
-    return Forgetting(frozenset(unique), frozenset(map(digest, paths | records))), evidence
+            self._with_ellipsis.append(data)
+        has_evidence = b"^e" in data
+        if path.endswith(".md") and (path in self._paths or self.source_names or has_evidence):
+            self._read_markdown(parse_page(path, data), has_evidence)
+
+    def _read_markdown(self, page: Page, has_evidence: bool) -> None:
+        if page.path in self._paths:
+            self.names.add(page.title)
+            self._texts.add(page.summary)
+            self.evidence.update(cited_ids(page.body), read_evidence(page))
+        if is_page(page.path):
+            self._read_statements(page)
+        elif has_evidence:
+            self._notes.append(read_note(page))
+
+    def _read_statements(self, page: Page) -> None:
+        statements = _statements(page)
+        going = statements
+        if page.path not in self._paths:
+            going = [piece for piece in statements if _only_cites(piece, self.source_names)]
+        self._texts.update(piece.claim for piece in going)
+        if statements and going == statements:
+            self._texts.add(page.summary)  # It was written when the page had no other source.
+
+    def lines(self) -> set[str]:
+        """Return each line of the files' names, statements, summaries and evidence."""
+        texts = {*self._texts, *self.names, *_words_resting_on(self.evidence, self._notes)}
+        return {line.strip() for text in texts for line in text.splitlines()}
+
+    def shortened_forms(self, texts: Collection[str]) -> Iterator[str]:
+        """Yield what became of `texts` where kb cut them short, or made a name of them."""
+        for data in self._with_ellipsis:
+            yield from clipped_lines(data, texts, _LONG_STUB)
+        # A note that stays has its title, its name and its commits' subjects from its first item.
+        for note in self._notes:
+            if note.path not in self._paths and any(q.id in self.evidence for q in note.evidence):
+                yield from words_in_name(note.path, texts)
+                if any(text.rstrip(".:") == note.title for text in texts):
+                    yield note.title
 
 
 def _words_resting_on(evidence: Collection[str], notes: Iterable[Note]) -> Iterator[str]:
@@ -149,55 +186,19 @@ def _tells_of(subject: str, names: Iterable[str]) -> bool:
     return False
 
 
-def _staying(head: Snapshot, paths: set[str]) -> list[str]:
-    return [
+def _staying_text(head: Snapshot, paths: set[str], sources: Collection[str]) -> str:
+    """Return, in lower case, what the pages that stay say without those `sources`."""
+    staying = (
         p for p in head.page_paths("") if p not in paths and not p.startswith(UNTRUSTED_FOLDERS)
-    ]
+    )
+    return "\n".join(_own_words(head.page(path), sources) for path in staying).lower()
 
 
 def _own_words(page: Page, sources: Collection[str]) -> str:
-    """What a page that stays says for itself. Text found here is not the forgotten file's alone."""
-    pieces = split_pieces(page.body)[0]
+    """Return what the page says that does not rest on those `sources` alone."""
+    pieces, _ = split_pieces(page.body)
     claims = [piece.claim for piece in pieces if not _only_cites(piece, sources)]
-    own = [page.name, *claims] if len(claims) < len(pieces) else [page.name, page.summary, *claims]
-    return "\n".join([page.title, *(_LINK.sub("", text) for text in own)])
-
-
-def tidy(before: Snapshot, after: Snapshot, forgetting: Forgetting) -> dict[str, bytes | None]:
-    """Edits that leave a rewritten vault whole: no dead links, and no source to compile again."""
-    edits: dict[str, bytes | None] = {}
-    for source in (path for path in before.paths if path.startswith(UNTRUSTED_FOLDERS)):
-        now, by = forgetting.new_path(source), ledger.consumed_by(before, source)
-        if now and by and now in after and not ledger.is_consumed(after, now):
-            edits |= ledger.consume(after, now, by)
-    gone = {path: page_name(path) for path in before.paths if not forgetting.new_path(path)}
-    for page in after.pages() if gone else ():
-        if not page.problem and any(name in page.text for name in (MASK, *gone.values())):
-            edits[page.path] = _without_remains(page, before, after, gone)
-    return {path: data for path, data in edits.items() if data != after.read(path)}
-
-
-def _without_remains(
-    page: Page, before: Snapshot, after: Snapshot, gone: Mapping[str, str]
-) -> bytes:
-    def is_lost(target: str) -> bool:
-        was = MASK in target or before.resolver.resolve(target, page.path) in gone
-        return was and not after.resolver.resolve(target, page.path)
-
-    def lost_citation(text: str) -> bool:
-        return any(is_lost(citation.target) for citation in citations(text))
-
-    pieces, tail = split_pieces(page.body)
-    kept = [
-        replace(piece, citations=tuple(c for c in piece.citations if not lost_citation(c)))
-        for piece in pieces
-        if not (piece.citations and all(map(lost_citation, piece.citations)))
-    ]
-    data = after.read(page.path) or b""
-    if kept != pieces:
-        data = set_body(data, join_pieces(kept, tail))
-    if page.summary.strip(".") == MASK:
-        data = set_meta(data, {"summary": None})
-    if lost := [source for source in page.sources if is_lost(source)]:
-        data = set_meta(data, {"sources": [s for s in page.sources if s not in lost]})
-    return unlink(data, lambda link: is_lost(link.target))
+    own = [page.name]
+    if len(claims) == len(pieces):  # Otherwise its summary may repeat a statement that goes.
+        own.append(page.summary)
+    return "\n".join([page.title, *(_LINK.sub("", text) for text in own + claims)])
