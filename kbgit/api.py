@@ -85,7 +85,10 @@ class Vault:
     def open(cls, path: PathLike | None = None) -> "Vault":
         """Open a vault by its folder or its project's; with no path, as the command line does."""
         folder = Path(path).expanduser().resolve() if path else None
-        ws = open_workspace(folder, None if not folder or is_vault(str(folder)) else folder)
+        if folder is None or is_vault(str(folder)):
+            ws = open_workspace(folder)
+        else:
+            ws = open_workspace(folder, cwd=folder)  # Refs are checked against this worktree.
         return cls(ws.vault, ws.cwd, ws.stands_in_for)
 
     @classmethod
@@ -97,7 +100,7 @@ class Vault:
         return cls(init.init(folder, init.InitOptions(backend, tuple(agents))).vault, folder)
 
     def status(self) -> Status:
-        """Pending work, spend and failures."""
+        """Return pending work, spend and failures."""
         return status.status(self._ws)
 
     def doctor(self) -> list[Check]:
@@ -132,11 +135,11 @@ class Vault:
             text,
             title=title,
             type=type,
-            tags=_many(tags),
-            refs=_many(refs),
-            applies_to=_many(applies_to),
-            commands=_many(commands),
-            errors=_many(errors),
+            tags=_as_tuple(tags),
+            refs=_as_tuple(refs),
+            applies_to=_as_tuple(applies_to),
+            commands=_as_tuple(commands),
+            errors=_as_tuple(errors),
             pinned=pinned,
             dry_run=dry_run,
         )
@@ -146,7 +149,7 @@ class Vault:
         return commit.commit(self._ws, message, dry_run=dry_run)
 
     def submit(self, change: Mapping[str, Any], *, dry_run: bool = False) -> Submission:
-        """Take an agent's change, in the form of `kb submit`, through the gate."""
+        """Take an agent's change, in the form of `kb submit`, if it passes lint."""
         return submit.submit(self._ws, change, dry_run=dry_run)
 
     def ingest(
@@ -167,7 +170,7 @@ class Vault:
         return importing.import_path(self._ws, Path(path).resolve(), dry_run=dry_run)
 
     def sources(self, *, pending: bool = False) -> list[SourceState]:
-        """Captured sessions and ingested documents."""
+        """List captured sessions and ingested documents."""
         return sources.pending(self._ws) if pending else sources.list_sources(self._ws)
 
     def search(
@@ -183,13 +186,13 @@ class Vault:
         sources: bool = False,
         approve: bool = False,
     ) -> Results:
-        """Ranked hits. Untrusted `sources` are searched only with `approve`."""
+        """Return ranked hits. Untrusted `sources` are searched only with `approve`."""
         return search.search(
             self._ws,
             query,
             limit=limit,
-            types=_many(types),
-            tags=_many(tags),
+            types=_as_tuple(types),
+            tags=_as_tuple(tags),
             since=since,
             until=until,
             preset=preset,
@@ -202,19 +205,19 @@ class Vault:
         return show.show(self._ws, page, depth=depth, approve=approve)
 
     def map(self, query: str = "", *, budget: int = 2000) -> VaultMap:
-        """Topics, pages and sections, within a budget of tokens."""
+        """List topics, pages and sections, within a budget of tokens."""
         return map_vault(self._ws, query, budget=budget)
 
     def ask(self, question: str, *, save: bool = True) -> Reply:
-        """An answer with checked citations."""
+        """Return an answer with checked citations."""
         return ask.ask(self._ws, question, save=save)
 
     def why(self, path: str) -> Why:
-        """What is known about PATH or PATH#SYMBOL."""
+        """Return what is known about PATH or PATH#SYMBOL."""
         return why.why(self._ws, path)
 
     def context(self, mode: str = "") -> Context:
-        """What a session that started now would be given."""
+        """Return what a session that started now would be given."""
         return context.session_context(self._ws, mode)
 
     def lint(self, *, deep: bool = False) -> LintReport:
@@ -226,11 +229,11 @@ class Vault:
         return lint.fix_vault(self._ws, dry_run)
 
     def graph(self) -> Graph:
-        """The resolved links."""
+        """Return the resolved links."""
         return graph.vault_graph(self._ws)
 
     def stale(self, *, since: str | None = None, by: str = "content") -> StaleReport:
-        """Pages whose code has changed."""
+        """List the pages whose code has changed."""
         return stale.stale(self._ws, since, by)
 
     def verify(self, *pages: str, dry_run: bool = False) -> Outcome:
@@ -252,12 +255,12 @@ class Vault:
         author: str = "",
         limit: int = 500,
     ) -> Log:
-        """Commits, newest first. `limit` 0 is no limit."""
+        """List commits, newest first. `limit` 0 is no limit."""
         return log.log(
             self._ws,
             page,
-            ops=_many(ops),
-            types=_many(types),
+            ops=_as_tuple(ops),
+            types=_as_tuple(types),
             since=since,
             until=until,
             author=author,
@@ -265,11 +268,11 @@ class Vault:
         )
 
     def diff(self, old: str = "", new: str = "") -> Diff:
-        """Changes between commits or dates."""
+        """Return the changes between commits or dates."""
         return diff.diff(self._ws, old, new)
 
     def blame(self, page: str) -> Blame:
-        """Each statement's commit, source and quote."""
+        """Return each statement's commit, source and quote."""
         return blame.blame(self._ws, page)
 
     def rollback(self, revision: str = "", *, to: str = "", dry_run: bool = False) -> Outcome:
@@ -280,14 +283,14 @@ class Vault:
         self, *, only: Iterable[str] = (), yes: bool = False, dry_run: bool = False
     ) -> Reorganized:
         """Propose merges, splits, retirements, tags and links; with `yes`, apply them at once."""
-        return reorganize.reorganize(self._ws, only=_many(only), accept=yes, dry_run=dry_run)
+        return reorganize.reorganize(self._ws, only=_as_tuple(only), accept=yes, dry_run=dry_run)
 
     def dream(self, *, yes: bool = False, dry_run: bool = False) -> Dreamed:
         """Promote what recurs, and propose archiving what is idle; with `yes`, archive it."""
         return dream.dream(self._ws, accept=yes, dry_run=dry_run)
 
     def archived(self) -> list[Archived]:
-        """The pages that have left injection for being idle."""
+        """List the pages that have left injection for being idle."""
         return dream_archive.archived_pages(self._ws)
 
     def restore(self, *pages: str, dry_run: bool = False) -> Outcome:
@@ -295,7 +298,7 @@ class Vault:
         return dream_archive.restore(self._ws, pages, dry_run=dry_run)
 
     def proposals(self) -> list[review.Pending]:
-        """Changes that wait for a person."""
+        """List the changes that wait for a person."""
         return review.pending_proposals(self._ws)
 
     def accept(self, id: str = "", *, items: Sequence[int] = (), dry_run: bool = False) -> Outcome:
@@ -307,7 +310,7 @@ class Vault:
         return review.reject(self._ws, id, items=items, dry_run=dry_run)
 
     def disputes(self) -> list[Dispute]:
-        """Statements on which a merge kept two versions, and pages that an agent flagged."""
+        """List statements of which a merge kept two versions, and pages that an agent flagged."""
         return disputes.list_disputes(self._ws)
 
     def settle(self, id: str, keep: int | None = None, *, dry_run: bool = False) -> Outcome:
@@ -324,10 +327,10 @@ class Vault:
 
     def forget(self, what: str, *, yes: bool = False, dry_run: bool = False) -> Forgotten:
         """Erase a secret, page or source from all local history. It cannot be undone."""
-        return forget.forget(self._ws, what, confirm=_agreeing(yes), dry_run=dry_run)
+        return forget.forget(self._ws, what, confirm=_confirmation(yes), dry_run=dry_run)
 
     def packs(self) -> list[PackInfo]:
-        """Every pack, built or not."""
+        """List every pack, built or not."""
         return list_packs(self._ws)
 
     def pack(self, name: str = "project", *, full: bool = False, task: str = "") -> Pack:
@@ -338,7 +341,7 @@ class Vault:
         self, name: str, *, tags: Iterable[str] = (), activity: str = "", dry_run: bool = False
     ) -> Built:
         """Record the pack's next version, if it has changed."""
-        return build(self._ws, name, tags=_many(tags), activity=activity, dry_run=dry_run)
+        return build(self._ws, name, tags=_as_tuple(tags), activity=activity, dry_run=dry_run)
 
     def install_pack(
         self, source: str, *, version: str = "", yes: bool = False, dry_run: bool = False
@@ -348,7 +351,7 @@ class Vault:
 
     def push(self, *, yes: bool = False, dry_run: bool = False) -> Pushed:
         """Publish the branch. A remote that is not marked private needs `yes`."""
-        return push.push(self._ws, confirm=_agreeing(yes), dry_run=dry_run)
+        return push.push(self._ws, confirm=_confirmation(yes), dry_run=dry_run)
 
     def pull(self, *, dry_run: bool = False) -> Pulled:
         """Merge the team's memory."""
@@ -361,10 +364,13 @@ class Vault:
         return view.view(self._ws, out, sources=sources, personal=personal)
 
 
-def _many(values: Iterable[str]) -> tuple[str, ...]:
-    """A lone string is one value, not its characters."""
+def _as_tuple(values: Iterable[str]) -> tuple[str, ...]:
+    """Return the values as a tuple. A lone string is one value, not its characters."""
     return (values,) if isinstance(values, str) else tuple(values)
 
 
-def _agreeing(yes: bool) -> Callable[[object], bool] | None:
-    return (lambda _preview: True) if yes else None
+def _confirmation(yes: bool) -> Callable[[object], bool] | None:
+    """Return a `confirm` callback that agrees to any preview, or None if `yes` was not given."""
+    if not yes:
+        return None
+    return lambda _preview: True

@@ -66,6 +66,7 @@ def run_worker(vault_path: str | None, cwd: Path) -> None:
 
 
 def _lock(places: Places) -> int | None:
+    """Take the worker's lock and return its descriptor, or None if another worker has it."""
     # `kb status` and the hooks hold the lock for an instant, to see whether a worker does.
     for _ in range(_LOCK_TRIES):
         if (lock := wake.lock_worker(places)) is not None:
@@ -147,7 +148,7 @@ def _compile(ws: Workspace) -> None:
 
 
 def _sleep(places: Places, seconds: float) -> bool:
-    """Wait until a hook calls or the time is up. False if there is nothing left to wait for."""
+    """Wait until a hook calls or the time is up. Return False if the vault has gone."""
     deadline = time.time() + seconds
     while not _is_gone(places):
         if wake.waiting_calls(places) or time.time() >= deadline:
@@ -157,11 +158,13 @@ def _sleep(places: Places, seconds: float) -> bool:
 
 
 def _is_gone(places: Places) -> bool:
+    """Return True if the vault was deleted, or kb was turned off for it."""
     # A task that was under way may have made the folder again, to write a file in it.
     return not (paths.is_vault(places.vault) and places.enabled)
 
 
 def _workspaces(places: Places, folders: list[str]) -> list[Workspace]:
+    """Open the vault once for each worktree that these folders are in."""
     opened = (open_workspace(places.vault, folder) for folder in folders)
     return list({ws.code_root: ws for ws in opened}.values())
 
@@ -179,7 +182,7 @@ def _places(vault_path: str | None, cwd: Path) -> Places:
 
 @contextmanager
 def _reporting(places: Places, task: str) -> Iterator[None]:
-    """One task's failure, even by a bug, must not keep the others from running."""
+    """Record a task's failure, even by a bug, so that it keeps no other task from running."""
     log_debug("worker", f"starting {task} for {places.vault}")
     try:
         yield

@@ -277,6 +277,15 @@ def test_personal_text_goes_from_the_projects_caches(ws, kb, home):
     assert not traces("Quillfeather", home, *places_of(ws))
 
 
+def test_state_keeps_its_names_and_numbers_whatever_is_forgotten(ws, kb):
+    commit_files(ws, {"wiki/a.md": page("A", "The dialogue cost 0.125000 in all.")})
+    files = {"dialogue/one.jsonl": "Hello.", "spend/2026-01-05.tsv": "0.125000"}
+    write_files(ws.places.state, files)
+    for text in ("dialogue", "0.125000"):
+        assert kb("forget", "--text", text, "--yes").code == 0
+    assert {name: Path(ws.places.in_state(name)).read_text() for name in files} == files
+
+
 def test_addresses_on_this_machine_are_left_whole(ws, kb):
     assert kb("remember", "Never call Quillfeather.").code == 0
     inbox.enqueue(ws.places, "claude", "Stop", "/srv/quillfeather/talk.jsonl", "s", "/srv")

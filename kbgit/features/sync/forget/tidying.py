@@ -6,7 +6,7 @@ from dataclasses import replace
 from kbgit.privacy.forgetting import MASK, Forgetting
 from kbgit.wiki import ledger
 from kbgit.wiki.evidence import citations
-from kbgit.wiki.merge_pieces import join_pieces, split_pieces
+from kbgit.wiki.merge.pieces import join_pieces, split_pieces
 from kbgit.wiki.page import UNTRUSTED_FOLDERS, Page, page_name
 from kbgit.wiki.relink import unlink
 from kbgit.wiki.snapshot import Snapshot
