@@ -16,6 +16,7 @@ from kbgit.privacy.detectors.tables import secrets_in_tables
 MASK = "[REDACTED]"
 
 _MOST_PASSES = 3
+_SHORTEST_LOOSE_TOKEN = 37
 
 _Span = tuple[int, int, str]
 
@@ -51,7 +52,7 @@ class Secret:
 
 
 def redact(text: str) -> str:
-    """`text` with each secret replaced, whole, by the mask."""
+    """Return `text` with each secret replaced, whole, by the mask."""
     # Where two secrets are run together, masking one can be what reveals the other.
     for _ in range(_MOST_PASSES):
         if not (secrets := find_secrets(text)):
@@ -69,7 +70,7 @@ def _masked(text: str, secrets: list[Secret]) -> str:
 
 
 def find_secrets(text: str) -> list[Secret]:
-    """The secrets in `text`, in order. Ones that overlap are joined."""
+    """Return the secrets in `text`, in order. Ones that overlap are joined."""
     plain = text.encode("ascii", "replace")
     lower = _lower_case(text, plain)
     spans = [*_private_keys(text)]
@@ -85,6 +86,10 @@ def find_secrets(text: str) -> list[Secret]:
     spans += _outside(spans, secrets_in_tables(text, lower, labels))
     if has_long_word:
         spans += _outside(spans, random_strings(text))
+    return _joined(text, spans)
+
+
+def _joined(text: str, spans: list[_Span]) -> list[Secret]:
     found: list[Secret] = []
     line, counted = 1, 0
     for start, end, kind in sorted(spans, key=lambda span: span[0]):
@@ -119,13 +124,17 @@ def _by_shape(text: str) -> Iterator[_Span]:
         for match in any_token.finditer(text, *word.span()):
             kinds = (k for k, shape in TOKEN_SHAPES.items() if re.match(shape, match[0], re.ASCII))
             yield *match.span(), next(kinds)
-        for kind, shape in LOOSE_SHAPES.items() if len(word[0]) > 36 else ():
+        if len(word[0]) < _SHORTEST_LOOSE_TOKEN:
+            continue
+        for kind, shape in LOOSE_SHAPES.items():
             for match in re.compile(shape, re.ASCII).finditer(text, *word.span()):
                 yield *match.span(), kind
 
 
 def _private_keys(text: str) -> Iterator[_Span]:
-    starts = list(_KEY_START.finditer(text)) if "PRIVATE KEY" in text or "PuTTY" in text else []
+    if "PRIVATE KEY" not in text and "PuTTY" not in text:
+        return
+    starts = list(_KEY_START.finditer(text))
     limits = [*(start.start() for start in starts[1:]), len(text)]
     for start, limit in zip(starts, limits, strict=False):
         end = _KEY_END.search(text, start.end(), limit) or _KEY_REST.match(text, start.end(), limit)

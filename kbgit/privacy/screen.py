@@ -1,4 +1,4 @@
-"""The screen that text passes at each door: no secret and no private passage gets through."""
+"""Removes secrets and private passages from text, before it is stored, shown or sent."""
 
 import re
 from collections.abc import Iterator

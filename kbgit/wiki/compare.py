@@ -41,22 +41,29 @@ class PageDiff:
 def compare(
     before: Snapshot, after: Snapshot, paths: Iterable[str] | None = None
 ) -> list[PageDiff]:
+    """Return a diff for each file that differs, or for each of `paths` that does."""
+    wanted = before.changed_paths(after) if paths is None else sorted(paths)
     changed = [
         path
-        for path in (before.changed_paths(after) if paths is None else sorted(paths))
+        for path in wanted
         if not path.startswith(LEDGER) and before.blob_id(path) != after.blob_id(path)
     ]
-    gone = {before.blob_id(path): path for path in changed if path not in after}
-    renamed = {
-        path: gone.pop(after.blob_id(path))
-        for path in changed
-        if path not in before and after.blob_id(path) in gone
-    }
+    renamed = _renames(before, after, changed)
     return [
         _page_diff(before, after, path, renamed.get(path, ""))
         for path in changed
         if path not in renamed.values()
     ]
+
+
+def _renames(before: Snapshot, after: Snapshot, changed: list[str]) -> dict[str, str]:
+    """Return the old path of each file that was moved with its content unchanged."""
+    gone = {before.blob_id(path): path for path in changed if path not in after}
+    renamed = {}
+    for path in changed:
+        if path not in before and after.blob_id(path) in gone:
+            renamed[path] = gone.pop(after.blob_id(path))
+    return renamed
 
 
 def word_diff(old: str, new: str) -> tuple[tuple[Span, ...], ...]:
@@ -103,8 +110,13 @@ def _changed_runs(old: list[str], new: list[str]) -> Iterator[tuple[list[str], l
 
 def _page_diff(before: Snapshot, after: Snapshot, path: str, old_path: str) -> PageDiff:
     was = old_path or path
-    kind = ADDED if was not in before else CHANGED if path in after else REMOVED
-    page_type = (before if kind == REMOVED else after).page(path).type if is_page(path) else ""
+    if was not in before:
+        kind, latest = ADDED, after
+    elif path in after:
+        kind, latest = CHANGED, after
+    else:
+        kind, latest = REMOVED, before
+    page_type = latest.page(path).type if is_page(path) else ""
     if path.startswith(UNTRUSTED_FOLDERS):
         return PageDiff(path, kind, "", (), old_path)
     old, new = (_readable(data or b"") for data in (before.read(was), after.read(path)))

@@ -43,18 +43,23 @@ class Resolver:
         named = self._by_name.get(name, []) if "." in name else []
         if not named or (name == wanted and len(named) == 1):
             return list(named)
-        folder = fold(posixpath.dirname(source))
-        beside = posixpath.normpath(posixpath.join(folder, wanted))
-        if wanted.startswith(("./", "../")):
-            return [path for path in named if fold(path) == beside]
-        exact = [path for path in named if fold(path) == wanted.lstrip("/")]
-        if exact or wanted.startswith("/"):
-            return exact
-        endings = [path for path in named if fold(path).endswith("/" + wanted)]
-        return sorted(
-            endings,
-            key=lambda p: (fold(p) != beside, not fold(p).startswith(folder + "/"), len(p), p),
-        )
+        return _by_path(named, wanted, source)
+
+
+def _by_path(named: list[str], wanted: str, source: str) -> list[str]:
+    """Choose among files of one name: by relative path, exact path, or else the path's ending."""
+    folder = fold(posixpath.dirname(source))
+    beside = posixpath.normpath(posixpath.join(folder, wanted))
+    if wanted.startswith(("./", "../")):
+        return [path for path in named if fold(path) == beside]
+    exact = [path for path in named if fold(path) == wanted.lstrip("/")]
+    if exact or wanted.startswith("/"):
+        return exact
+
+    def distance(path: str) -> tuple[bool, bool, int, str]:
+        return fold(path) != beside, not fold(path).startswith(folder + "/"), len(path), path
+
+    return sorted((path for path in named if fold(path).endswith("/" + wanted)), key=distance)
 
 
 def heading_key(heading: str) -> str:

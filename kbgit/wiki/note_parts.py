@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 
+from kbgit.wiki.evidence import Evidence
 from kbgit.wiki.names import slug
 from kbgit.wiki.note import HEADINGS, Note, NoteItem
 
@@ -23,25 +24,23 @@ def split_note(note: Note) -> tuple[Note, Note]:
     """Return the part of `note` that is committed, and the part that stays on the machine."""
     learned = tuple(item for item in note.items if item.kind not in LOCAL_KINDS)
     left_to_do = tuple(item for item in note.items if item.kind in LOCAL_KINDS)
-    cited = {found for item in learned for found in item.evidence}
-    quotes = tuple(quote for quote in note.evidence if quote.id in cited)
     meta = dict(note.meta)
     if len(slug(str(meta.get("code_branch", ""))).split("-")) > _BRANCH_WORDS:
         del meta["code_branch"]
     shared = Note(
         title=title_from(learned),
         items=learned,
-        evidence=quotes,
+        evidence=_cited_by(learned, note),
         meta=meta,
         path=note.path,
     )
-    cited_locally = {found for item in left_to_do for found in item.evidence}
-    local = replace(
-        note,
-        items=left_to_do,
-        evidence=tuple(quote for quote in note.evidence if quote.id in cited_locally),
-    )
+    local = replace(note, items=left_to_do, evidence=_cited_by(left_to_do, note))
     return shared, local
+
+
+def _cited_by(items: Sequence[NoteItem], note: Note) -> tuple[Evidence, ...]:
+    cited = {found for item in items for found in item.evidence}
+    return tuple(quote for quote in note.evidence if quote.id in cited)
 
 
 def join_note(shared: Note, local: Note) -> Note:

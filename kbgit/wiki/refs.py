@@ -79,7 +79,7 @@ def dotted(symbol: str) -> str:
 
 
 def parse_ref(text: str) -> Ref | None:
-    """None if the text names nothing inside a checkout."""
+    """Return the ref in `text`, or None if it names nothing inside a checkout."""
     path, symbol = split_ref(text)
     return Ref(path, symbol) if path else None
 
@@ -89,7 +89,10 @@ def parse_refs(texts: Iterable[str]) -> list[Ref]:
 
 
 def parse_anchor(text: str) -> Anchor | None:
-    """None if it is damaged. Its ids reach git's command line, so only hex digits pass."""
+    """Return the anchor in `text`, or None if it is damaged.
+
+    Its ids reach git's command line, so only hex digits pass.
+    """
     name, _, rest = text.rpartition(" @")
     version, _, pairs = rest.partition(" ")
     fields = dict(pair.partition("=")[::2] for pair in pairs.split())
@@ -111,7 +114,7 @@ def anchors_by_ref(texts: Iterable[str]) -> dict[Ref, list[Anchor]]:
 
 
 def named_refs(text: str) -> list[Ref]:
-    """What looks like a code path in prose. The caller keeps those that exist."""
+    """Return what looks like a code path in prose. The caller keeps those that exist."""
     text = _URL.sub(" ", text)
     # Code spans may hold a path with spaces, or a file such as `Makefile`.
     found = parse_refs(span for span in _QUOTED.findall(text) if " " in span or span.istitle())
@@ -123,18 +126,25 @@ def named_refs(text: str) -> list[Ref]:
 
 
 def implied_refs(text: str) -> list[Ref]:
-    """Each file that a sentence names, with each name in it that is written as code.
+    """Return each file that a sentence names, paired with each name in it written as code.
 
     A plain word does not count, even if the file defines it. The caller keeps those that exist.
     """
     found = []
     for sentence in _SENTENCE_END.split(_URL.sub(" ", text)):
         paths = [ref.path for ref in named_refs(sentence) if not ref.symbol]
-        names = [
-            dotted(name)
-            for tick, name, after in (_WORD.findall(sentence) if paths else ())
-            if (tick and after) or after == "(" or _LOOKS_LIKE_CODE.search(name)
-        ]
+        if not paths:
+            continue
+        names = _code_names(sentence)
         if len(paths) * len(names) <= _MOST_PAIRS:
             found += [Ref(path, name) for path in paths for name in names if name != path]
     return list(dict.fromkeys(found))
+
+
+def _code_names(sentence: str) -> list[str]:
+    """Return the words that are in backticks, are called, or are spelled like identifiers."""
+    return [
+        dotted(name)
+        for tick, name, after in _WORD.findall(sentence)
+        if (tick and after) or after == "(" or _LOOKS_LIKE_CODE.search(name)
+    ]

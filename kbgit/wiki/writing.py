@@ -4,7 +4,7 @@ import codecs
 import io
 import re
 from collections.abc import Iterable, Mapping
-from typing import Any
+from typing import Any, NamedTuple
 
 from kbgit.base.errors import KbError
 from kbgit.wiki import frontmatter
@@ -23,7 +23,7 @@ _CODE_OR_MARKUP = re.compile(r"(`+)[^`]+\1|\[\[|\]\(|<(?=[A-Za-z!/?])|(?<=\s)\^(
 
 
 def new_page(meta: Mapping[str, Any], body: str) -> bytes:
-    """A page with these properties, leaving out the empty ones."""
+    """Return a page with these properties, leaving out the empty ones."""
     lines = "".join(_dump(key, value) for key, value in meta.items() if not _is_empty(value))
     return f"---\n{lines}---\n{body.strip(chr(10))}\n".encode("utf-8", "replace")
 
@@ -79,7 +79,7 @@ def append_to_section(data: bytes, heading: str, lines: Iterable[str]) -> bytes:
 
 
 def inert(text: str) -> str:
-    """Quoted text on one line, escaped so that it forms no link, tag, comment or block id."""
+    """Return the text on one line, escaped so that it forms no link, tag, comment or block id."""
     escapes = {"[[": r"\[\[", "](": r"]\(", "<": r"\<", "^": r"\^", "%%": r"\%\%"}
     return _CODE_OR_MARKUP.sub(lambda m: escapes.get(m[0], m[0]), " ".join(text.split()))
 
@@ -91,7 +91,7 @@ def unescape(text: str) -> str:
 
 
 def encode_like(original: bytes, text: str) -> bytes:
-    """`text` with the byte-order mark and line ends of the file that it replaces."""
+    """Encode `text` with the byte-order mark and line ends of the file that it replaces."""
     if original.count(b"\r\n") * 2 > original.count(b"\n"):
         text = text.replace("\n", "\r\n")
     mark = codecs.BOM_UTF8 if original.startswith(codecs.BOM_UTF8) else b""
@@ -112,31 +112,46 @@ def _same(stored: object, value: object) -> bool:
 
 def _replace_property(source: str, key: str, value: object) -> str:
     """Splice one property's lines: a round trip of the whole block would reflow the others."""
-    import yaml
-
     rows = [row + "\n" for row in source.split("\n")[:-1]]
-    root = yaml.compose(source, Loader=getattr(yaml, "CBaseLoader", yaml.BaseLoader))
-    pairs = root.value if root else []
-    starts = [source.count("\n", 0, name.start_mark.index) for name, _ in pairs]
-    first = rows[starts[0]] if pairs else ""
-    indent = first[: len(first) - len(first.lstrip(" "))]
-    spans = [
-        (start, stop)
-        for (name, _), start, stop in zip(pairs, starts, [*starts[1:], len(rows)], strict=False)
-        if name.value == key
-    ]
-    new = "" if _is_empty(value) else _dump(key, value)
-    new = "".join(f"{indent}{row}\n" for row in new.split("\n")[:-1])
-    for start, stop in reversed(spans):
-        while stop > start + 1 and (not rows[stop - 1].strip() or rows[stop - 1].startswith("#")):
-            stop -= 1
-        rows[start:stop] = [_extended(rows[start:stop], new) or new]
-        new = ""
+    properties = _property_rows(source, rows)
+    new = ""
+    if not _is_empty(value):
+        first = rows[properties[0].start] if properties else ""
+        indent = first[: len(first) - len(first.lstrip(" "))]
+        new = "".join(f"{indent}{row}\n" for row in _dump(key, value).split("\n")[:-1])
+    # Where a key is repeated, the last one gets the value and the others go.
+    for name, start, stop in reversed(properties):
+        if name == key:
+            rows[start:stop] = [_extended(rows[start:stop], new) or new]
+            new = ""
     return "".join(rows) + new
 
 
+class _PropertyRows(NamedTuple):
+    key: str
+    start: int
+    stop: int
+
+
+def _property_rows(source: str, rows: list[str]) -> list[_PropertyRows]:
+    """Return the rows of each top-level key, without the blank lines and comments after it."""
+    import yaml
+
+    root = yaml.compose(source, Loader=getattr(yaml, "CBaseLoader", yaml.BaseLoader))
+    if not root:
+        return []
+    keys = [key for key, _ in root.value]
+    starts = [source.count("\n", 0, key.start_mark.index) for key in keys]
+    found = []
+    for key, start, stop in zip(keys, starts, [*starts[1:], len(rows)], strict=False):
+        while stop > start + 1 and (not rows[stop - 1].strip() or rows[stop - 1].startswith("#")):
+            stop -= 1
+        found.append(_PropertyRows(key.value, start, stop))
+    return found
+
+
 def _extended(old_rows: list[str], new: str) -> str:
-    """The old lines of a block list with the new items after them, if it only grew."""
+    """Return the old lines of a block list with the new items after them, or "" unless it grew."""
     old = "".join(old_rows)
     before, after = (next(iter(frontmatter.load(text)[0].values()), None) for text in (old, new))
     item = re.search(r"^( *)- ", old, re.MULTILINE)

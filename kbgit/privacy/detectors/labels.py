@@ -77,27 +77,44 @@ def _label_ends(lower: str, label: str) -> Iterator[int]:
 
 def _is_password(label: str, match: re.Match[str]) -> bool:
     """Return True if the value that follows a label is a password."""
-    link, (start, end) = match["link"].strip(), _unquoted(match)
+    start, end = _unquoted(match)
     value = match.string[start:end]
-    is_mixed = looks_like_a_password(re.sub(r"[\u00c0-\u052f]", "x", value))
-    ends_line = bool(_LINE_END.match(match.string, match.end()))
     if stands_for_a_secret(value):
         return False
-    if match["next_line"]:
-        return is_mixed and ends_line and (bool(link) or label in _PASSWORD_WORDS)
-    if label in _KEY_WORDS:
+    if not match["next_line"] and label in (*_PASSWORD_WORDS, "pw"):
+        return _is_password_after_clear_label(label, value, match)
+    if not _is_mixed(value):
         return False
-    if label not in (*_PASSWORD_WORDS, "pw"):
-        # A test runner's "PASS: TestName (0.1s)" goes on after the name.
-        return is_mixed and bool(link) and (ends_line or not _TEST_RESULT.match(match.string, end))
+    has_link = bool(match["link"].strip())
+    if match["next_line"]:
+        return _ends_line(match) and (has_link or label in _PASSWORD_WORDS)
+    if label in _KEY_WORDS or not has_link:
+        return False
+    # A test runner's "PASS: TestName (0.1s)" goes on after the name.
+    return _ends_line(match) or not _TEST_RESULT.match(match.string, end)
+
+
+def _is_password_after_clear_label(label: str, value: str, match: re.Match[str]) -> bool:
+    """Judge a value on the same line as a word that can only mean "password"."""
+    link = match["link"].strip()
     if not link:
-        return is_mixed and (not label.isascii() or match["link"] == " ")
+        return _is_mixed(value) and (not label.isascii() or match["link"] == " ")
     is_in_curly_quotes = match["value"][0] in "“‘„«»「『"
-    if is_mixed or is_in_curly_quotes or (value.isdigit() and len(value) > 3):
+    if _is_mixed(value) or is_in_curly_quotes or (value.isdigit() and len(value) > 3):
         return True
     # The rules for English know which plain words describe a password. Others go by the layout.
-    is_setting = ends_line and link in (":", "：", "=") and value.rstrip("!").isalnum()
-    return is_setting and label not in ("password", "passphrase")
+    if label in ("password", "passphrase"):
+        return False
+    return _ends_line(match) and link in (":", "：", "=") and value.rstrip("!").isalnum()
+
+
+def _is_mixed(value: str) -> bool:
+    """Like `looks_like_a_password`, but accented, Greek and Cyrillic letters count as letters."""
+    return looks_like_a_password(re.sub(r"[\u00c0-\u052f]", "x", value))
+
+
+def _ends_line(match: re.Match[str]) -> bool:
+    return bool(_LINE_END.match(match.string, match.end()))
 
 
 def _values_before_labels(text: str, lower: str) -> Iterator[tuple[int, int, str]]:

@@ -7,6 +7,7 @@ import re
 from collections.abc import Iterator
 
 _CODES = ("auth", "authorization", "authorisation", "verification", "recovery", "device", "access")
+_STEMS = ("pass", "pw", "secret", "token", "credential", "key", "pat", "salt", "_sk", *_CODES)
 _NAME = re.compile(
     rf"(?:(?:{'|'.join(_CODES)})[ _-]?code"
     r"|pass(?:word|wd|phrase|code)?|pwd?|secret(?:[_-]?key[_-]?base)?|token|credentials?"
@@ -91,24 +92,41 @@ def looks_like_a_password(value: str) -> bool:
 
 
 def named_secrets(text: str, lower: str) -> Iterator[tuple[int, int, str]]:
+    """Yield the start, end and kind of each value whose name says that it is a secret."""
     position = 0
     for start in sorted(_stems(lower)):
-        if start < position or not (match := _NAME.match(text, start)):
+        if start < position or not (name := _NAME.match(text, start)):
             continue
-        position = match.end()
-        if not (value := _value_after(text, match)):
-            continue
-        prefix = _NAME_START.search(text[max(0, match.start() - 60) : match.start()])
-        name = (prefix[0] if prefix else "") + match[0]
-        before = lower[max(0, match.end() - len(name) - 30) : match.end() - len(name)]
-        is_file = value.re is _SPOKEN and before.endswith("/")
-        if is_file or (name.lower() == "key" and "cache" in before):
-            continue
-        if (kind := _kind_of(name)) and (span := _secret_span(name, kind, value)):
-            position = span[1]
-            if value.lastgroup == "bare" and position == value.end():
-                position += len(_without_punctuation(_rest_of_word(text, position), False))
-            yield span[0], position, kind
+        position = name.end()
+        if secret := _secret_after(text, lower, name):
+            _, position, _ = secret
+            yield secret
+
+
+def _secret_after(text: str, lower: str, match: re.Match[str]) -> tuple[int, int, str] | None:
+    """Return the start, end and kind of the secret that follows a name, if one does."""
+    value = _value_after(text, match)
+    if not value:
+        return None
+    name = _whole_name(text, match)
+    name_start = match.end() - len(name)
+    before = lower[max(0, name_start - 30) : name_start]
+    is_file = value.re is _SPOKEN and before.endswith("/")
+    if is_file or (name.lower() == "key" and "cache" in before):
+        return None
+    kind = _kind_of(name)
+    if not kind or not (span := _secret_span(name, kind, value)):
+        return None
+    start, end = span
+    if value.lastgroup == "bare" and end == value.end():
+        end += len(_without_punctuation(_rest_of_word(text, end), in_shell=False))
+    return start, end, kind
+
+
+def _whole_name(text: str, match: re.Match[str]) -> str:
+    """Return `DB_PASSWORD` for a match of its `PASSWORD`."""
+    prefix = _NAME_START.search(text[max(0, match.start() - 60) : match.start()])
+    return prefix[0] + match[0] if prefix else match[0]
 
 
 def _rest_of_word(text: str, start: int) -> str:
@@ -117,22 +135,12 @@ def _rest_of_word(text: str, start: int) -> str:
 
 
 def _stems(lower: str) -> Iterator[int]:
-    """Where a name could be. Plain searches are many times faster than the pattern."""
-    for stem in (
-        "pass",
-        "pw",
-        "secret",
-        "token",
-        "credential",
-        "key",
-        "pat",
-        "salt",
-        "_sk",
-        *_CODES,
-    ):
+    """Yield each place where a name could be. Plain searches are far faster than the pattern."""
+    for stem in _STEMS:
+        underscores = len(stem) - len(stem.lstrip("_"))
         start = lower.find(stem)
         while start >= 0:
-            yield start + stem.startswith("_")
+            yield start + underscores
             start = lower.find(stem, start + 1)
 
 
@@ -144,52 +152,93 @@ def _value_after(text: str, name: re.Match[str]) -> re.Match[str] | None:
 
 
 def _kind_of(name: str) -> str:
-    """`password` if any value is secret, `token` if all but words are, `key` if random ones are."""
+    """Return which values are secret under this name, or "" if none is.
+
+    Under a `password` any value is, under a `token` all but words, and under a `key` random ones.
+    """
     words = [word.lower() for word in _WORDS.findall(name)]
     if words[-1].endswith("code") and not words[-1].endswith("passcode"):
         return "key"
     if words[-1] == "sk":
         return "token"
+    if name == "Pwd":  # As in a connection string. `PWD` and `pwd` are the working directory.
+        return "password"
     while len(words) > 1 and not _NAME.search(words[-1]):
         words.pop()
-    last, before = words[-1], words[-2] if len(words) > 1 else ""
-    if _PASSWORD.search(last) or (last in ("pass", "pwd", "pw") and before) or name == "Pwd":
+    before = words[-2] if len(words) > 1 else ""
+    return _kind_of_last_words(before, words[-1])
+
+
+def _kind_of_last_words(before: str, last: str) -> str:
+    if _PASSWORD.search(last) or (last in ("pass", "pwd", "pw") and before):
         return "password"
     if last.endswith("token"):
         return "" if _HARMLESS_TOKEN.fullmatch(before) else "token"
     if last.endswith("key"):
-        if _SECRET_KEY.fullmatch(last[:-3] or before):
-            return "token"
-        return "key" if before not in ("public", "cache", "primary", "foreign") else ""
+        return _kind_of_key(last.removesuffix("key"), before)
     return "key" if _NAME.fullmatch(last) else ""
 
 
+def _kind_of_key(prefix: str, word_before: str) -> str:
+    """Tell `apikey` and `api_key` from `cache_key`."""
+    if _SECRET_KEY.fullmatch(prefix or word_before):
+        return "token"
+    if word_before in ("public", "cache", "primary", "foreign"):
+        return ""
+    return "key"
+
+
 def _secret_span(name: str, kind: str, match: re.Match[str]) -> tuple[int, int] | None:
-    group = match.lastgroup or "bare"
-    value, start = match[group], match.start(group)
-    assigned = match.re is _ASSIGNED
-    as_variable = assigned and match["sign"] == "=" and not match["before"] + match["after"]
-    in_shell = as_variable and name.isupper()
-    if group == "bare":
+    """Return where the matched value starts and ends, or None if it is no secret."""
+    quoting = match.lastgroup or "bare"
+    value, start = match[quoting], match.start(quoting)
+    in_shell = _is_shell_variable(name, match)
+    if quoting == "bare":
         value = _without_punctuation(value, in_shell)
     # In "`password:` or `token:`", what seems quoted is the text between two spans of code.
-    if group == "ticks" and value != value.strip():
+    if quoting == "ticks" and value != value.strip():
         return None
     if stands_for_a_secret(value) or _PATH.fullmatch(value) or "[REDACTED]" in value:
         return None
-    span = (start, start + len(value))
-    if match.re is _SPOKEN and not (name.startswith("--") and _FLAG_VALUE.fullmatch(match[0])):
-        return span if _is_spoken_secret(kind, value, match) else None
-    if kind == "key":
-        is_other = _HASH.fullmatch(value) or _CALL.match(value)
-        return span if _is_random(value, 20) and not is_other else None
-    if group == "bare" and not in_shell and _is_code(value, name, kind, match):
+    if not _is_secret_value(value, name, kind, match, in_shell):
         return None
+    return start, start + len(value)
+
+
+def _is_shell_variable(name: str, match: re.Match[str]) -> bool:
+    """Return True for `NAME=value`: capitals, and no space around the sign."""
+    if match.re is not _ASSIGNED or match["before"] or match["after"]:
+        return False
+    return match["sign"] == "=" and name.isupper()
+
+
+def _is_secret_value(
+    value: str, name: str, kind: str, match: re.Match[str], in_shell: bool
+) -> bool:
+    is_flag = name.startswith("--") and _FLAG_VALUE.fullmatch(match[0])
+    if match.re is _SPOKEN and not is_flag:
+        return _is_spoken_secret(kind, value, match)
+    if kind == "key":
+        return _is_secret_key(value)
+    if match.lastgroup == "bare" and not in_shell and _is_code(value, name, kind, match):
+        return False
     if kind == "password":
-        is_label = " " in value and "pass" in value.lower()
-        return span if len(value) >= 3 and not is_label else None
+        return _is_secret_password(value)
+    return _is_secret_token(value, in_shell)
+
+
+def _is_secret_key(value: str) -> bool:
+    return _is_random(value, 20) and not _HASH.fullmatch(value) and not _CALL.match(value)
+
+
+def _is_secret_password(value: str) -> bool:
+    is_label = " " in value and "pass" in value.lower()  # Such as "Enter your password".
+    return len(value) >= 3 and not is_label
+
+
+def _is_secret_token(value: str, in_shell: bool) -> bool:
     is_word = bool(_PLAIN_WORDS.fullmatch(value)) or " " in value or value.isdigit()
-    return span if len(value) >= 8 and (in_shell or not is_word) else None
+    return len(value) >= 8 and (in_shell or not is_word)
 
 
 def _without_punctuation(value: str, in_shell: bool) -> str:

@@ -76,20 +76,28 @@ _DETERMINERS = ("the", "my", "our")
 
 
 def passphrases(text: str, lower: str) -> Iterator[tuple[int, int, str]]:
-    if any(map(lower.__contains__, _SEED_NAMES)):
-        for match in re.finditer(_SEED, text):
-            if sum(word in _LINKS for word in match["value"].split()) < 3:
-                yield *match.span("value"), "seed-phrase"
-    if not any(map(lower.__contains__, _NAMES)):
-        return
+    """Yield the start, end and kind of each seed phrase, and each password of plain words."""
+    if any(name in lower for name in _SEED_NAMES):
+        yield from _seed_phrases(text)
+    if any(name in lower for name in _NAMES):
+        yield from _worded_passwords(text)
+
+
+def _seed_phrases(text: str) -> Iterator[tuple[int, int, str]]:
+    for match in re.finditer(_SEED, text):
+        if sum(word in _LINKS for word in match["value"].split()) < 3:
+            yield *match.span("value"), "seed-phrase"
+
+
+def _worded_passwords(text: str) -> Iterator[tuple[int, int, str]]:
     for match in re.finditer(_SPOKEN_WORD, text):
         if is_plain_password(match["value"]):
             yield *match.span("value"), "password"
     for pattern, length in (
-        (_SETTING, _of_setting),
-        (_INLINE_SETTING, _of_inline_setting),
-        (_LABELLED, _of_labelled),
-        (_SPOKEN, _of_prose),
+        (_SETTING, _length_in_setting),
+        (_INLINE_SETTING, _length_in_inline_setting),
+        (_LABELLED, _length_after_label),
+        (_SPOKEN, _length_in_prose),
     ):
         for match in re.finditer(pattern, text):
             words = match["value"].split()
@@ -105,26 +113,29 @@ def is_plain_password(word: str) -> bool:
     return word.isalnum() and len(word) >= 4 and not is_talk and not stands_for_a_secret(word)
 
 
-def _of_setting(words: list[str], _match: re.Match[str]) -> int:
+def _length_in_setting(words: list[str], _match: re.Match[str]) -> int:
+    """Return how many of the words are the passphrase, as its three siblings below do."""
     is_remark = not words[0].isalpha() and words[1] in _LINKS
     return 0 if is_remark or _COMMAND.fullmatch(words[1]) else len(words)
 
 
-def _of_inline_setting(words: list[str], match: re.Match[str]) -> int:
+def _length_in_inline_setting(words: list[str], match: re.Match[str]) -> int:
     if not words[0].isalpha() or match.string[match.end() : match.end() + 1] == "=":
         return 0
-    return _of_setting(words, match) and _before_link(words, 1)
+    if not _length_in_setting(words, match):
+        return 0
+    return _before_link(words, 1)
 
 
-def _of_labelled(words: list[str], match: re.Match[str]) -> int:
+def _length_after_label(words: list[str], match: re.Match[str]) -> int:
     # "Reset the password: ..." and "Wrong password: ..." introduce something else.
     before = match["qualifiers"].lower().split()
     is_sentence = any(word in _LINKS for word in before[1:])
     is_message = bool(before) and before[-1] in ("wrong", "invalid", "incorrect", "forgot", "weak")
-    return 0 if is_sentence or is_message else _of_prose(words, match)
+    return 0 if is_sentence or is_message else _length_in_prose(words, match)
 
 
-def _of_prose(words: list[str], _match: re.Match[str]) -> int:
+def _length_in_prose(words: list[str], _match: re.Match[str]) -> int:
     opening = 1 if words[0] in _DETERMINERS else 0
     count = _before_link(words, opening)
     # An article after the first word belongs to the phrase, as in "open the door".
@@ -140,4 +151,5 @@ def _of_prose(words: list[str], _match: re.Match[str]) -> int:
 
 
 def _before_link(words: list[str], start: int) -> int:
+    """Return how many words come before the first linking word, looking from `start`."""
     return next((n for n in range(start, len(words)) if words[n] in _LINKS), len(words))

@@ -129,11 +129,19 @@ def is_random(value: str) -> bool:
     if _HEX.fullmatch(longest) and len(longest) >= _SHORTEST:
         return len(longest) in _HEX_KEY_LENGTHS and not longest.isdigit() and len(set(longest)) > 10
     unexplained = [part for part in parts if len(part) < 3 or not _is_word_or_number(part)]
-    characters = "".join(unexplained)
-    # Short parts in one case are a resource's name, such as a pod's or a model's.
-    is_mixed_case = sum(len(_LOWER_TO_UPPER.findall(part)) for part in unexplained) >= 2
-    if len(longest) < _SHORTEST and not (is_mixed_case and len(characters) >= _SHORTEST - 2):
+    if len(longest) < _SHORTEST and not _are_long_together(unexplained):
         return False
+    return _look_drawn_by_chance(unexplained)
+
+
+def _are_long_together(parts: list[str]) -> bool:
+    # Short parts in one case are a resource's name, such as a pod's or a model's.
+    is_mixed_case = sum(len(_LOWER_TO_UPPER.findall(part)) for part in parts) >= 2
+    return is_mixed_case and sum(map(len, parts)) >= _SHORTEST - 2
+
+
+def _look_drawn_by_chance(parts: list[str]) -> bool:
+    characters = "".join(parts)
     if len(set(characters)) < 10 or _ALPHABET.search(characters):
         return False
     if characters.islower() or characters.isupper():
@@ -141,7 +149,7 @@ def is_random(value: str) -> bool:
     # Chance can make a string look half like a name, but it seldom fills it with words.
     in_words = sum(len(word) for word in _LONG_WORD.findall(characters) if _is_pronounceable(word))
     needed = _LEAST_ODDS + _ODDS_OF_WORDS * in_words / len(characters)
-    return sum(map(_odds, unexplained)) >= needed
+    return sum(map(_odds, parts)) >= needed
 
 
 def _is_random_in_one_case(characters: str) -> bool:

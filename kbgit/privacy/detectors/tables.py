@@ -31,22 +31,37 @@ def secrets_in_tables(text: str, lower: str, names: list[str]) -> Iterator[tuple
     read_until = 0
     for start in _lines_with(lower, names):
         line = _line_at(text, start)
-        pattern = next((cell for mark, cell in _CELLS if mark in line.strip()), "")
+        pattern = _cell_pattern(line)
         cells = _cells(line, pattern)
         columns = _named_cells(line, cells, names)
         if not columns:
             continue
         beside = _beside_name(line, cells, columns)
-        yield from ((start + left, start + right, "password") for left, right in beside)
+        yield from _placed(start, beside)
         is_first_row = "|" not in line or not _follows_a_row(text, start)
         if beside or start < read_until or not (is_first_row and _is_heading(line, cells)):
             continue
         for row_start, row, row_cells in _rows(text, start + len(line) + 1, pattern, len(cells)):
             read_until = row_start + len(row)
-            for number, heading in columns.items():
-                if _is_secret(row, row_cells[number], heading):
-                    left, right = row_cells[number]
-                    yield row_start + left, row_start + right, "password"
+            yield from _placed(row_start, _under_headings(row, row_cells, columns))
+
+
+def _placed(line_start: int, cells: list[_Span]) -> Iterator[tuple[int, int, str]]:
+    """Yield secret cells with their place in the whole text."""
+    for left, right in cells:
+        yield line_start + left, line_start + right, "password"
+
+
+def _under_headings(row: str, cells: list[_Span], columns: dict[int, str]) -> list[_Span]:
+    return [cells[n] for n, heading in columns.items() if _is_secret(row, cells[n], heading)]
+
+
+def _cell_pattern(line: str) -> str:
+    """Return the pattern for a cell of the kind of table that the line may be in, or ""."""
+    for separator, pattern in _CELLS:
+        if separator in line.strip():
+            return pattern
+    return ""
 
 
 def _lines_with(lower: str, names: list[str]) -> list[int]:

@@ -4,6 +4,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Sequence
 from difflib import SequenceMatcher
+from itertools import product
 from typing import TypeVar
 
 T = TypeVar("T", bound=Hashable)
@@ -11,6 +12,9 @@ T = TypeVar("T", bound=Hashable)
 _WORD = re.compile(r"[\u3040-\u30ff\u3400-\u9fff]|\w+")
 # Pairing by likeness compares every pair, so past this many it is not attempted.
 _MAX_PAIRS = 250_000
+# An edited item must keep more of its words to be recognised if it was also moved.
+_LEAST_ALIKE_IN_PLACE = 0.4
+_LEAST_ALIKE_ELSEWHERE = 0.7
 
 
 def words(text: str) -> frozenset[str]:
@@ -22,47 +26,79 @@ def likeness(one: frozenset[T], other: frozenset[T]) -> float:
 
 
 def choose(base: T, one: T, other: T) -> T:
-    """The value that changed; `one` if both did."""
+    """Return the side's value that differs from `base`, or `one` if both do."""
     return other if one == base else one
 
 
 def align(base: Sequence[str], side: Sequence[str], kind: Callable[[str], str]) -> dict[int, int]:
-    """For each item of `side` that was kept, moved or edited, its position in `base`."""
-    found: dict[int, int] = {}
-    hunks = []
+    """Return, for each item of `side` that was kept, moved or edited, its position in `base`."""
+    pairing = _Pairing(base, side, kind)
+    rewritten = []
     for tag, i1, i2, j1, j2 in _opcodes(base, side):
         if tag == "equal":
-            found.update(zip(range(j1, j2), range(i1, i2), strict=True))
+            for old, new in zip(range(i1, i2), range(j1, j2), strict=True):
+                pairing.add(old, new)
         elif tag == "replace":
-            hunks.append((range(i1, i2), range(j1, j2)))
-    taken = set(found.values())
-    free = defaultdict(list)
-    for i, text in enumerate(base):
-        if i not in taken:
-            free[text].append(i)
-    for j, text in enumerate(side):
-        if j not in found and free[text]:
-            found[j] = free[text].pop(0)
-            taken.add(found[j])
+            rewritten.append((range(i1, i2), range(j1, j2)))
+    pairing.pair_moved()
+    for olds, news in rewritten:
+        pairing.pair_alike(olds, news, _LEAST_ALIKE_IN_PLACE)
+    pairing.pair_alike(range(len(base)), range(len(side)), _LEAST_ALIKE_ELSEWHERE)
+    for olds, news in rewritten:
+        pairing.pair_by_position(olds, news)
+    return pairing.origins
 
-    def pair(olds: range, news: range, least: float, in_place: bool = False) -> None:
-        old = {i: words(base[i]) for i in olds if i not in taken}
-        new = {j: words(side[j]) for j in news if j not in found}
-        if len(old) * len(new) > _MAX_PAIRS or (in_place and len(old) != len(new)):
+
+class _Pairing:
+    """Pairs items of a side with items of the base. Each item is in one pair at most."""
+
+    def __init__(self, base: Sequence[str], side: Sequence[str], kind: Callable[[str], str]):
+        self.origins: dict[int, int] = {}  # position in the side: position in the base
+        self._taken: set[int] = set()
+        self._base = base
+        self._side = side
+        self._kind = kind
+
+    def add(self, old: int, new: int) -> None:
+        self.origins[new] = old
+        self._taken.add(old)
+
+    def pair_moved(self) -> None:
+        """Pair items that have the same text in another place."""
+        free = defaultdict(list)
+        for old, text in enumerate(self._base):
+            if old not in self._taken:
+                free[text].append(old)
+        for new, text in enumerate(self._side):
+            if new not in self.origins and free[text]:
+                self.add(free[text].pop(0), new)
+
+    def pair_alike(self, olds: range, news: range, least: float) -> None:
+        """Pair items whose words are at least that alike, the most alike first."""
+        old_words = {old: words(self._base[old]) for old in olds if old not in self._taken}
+        new_words = {new: words(self._side[new]) for new in news if new not in self.origins}
+        if len(old_words) * len(new_words) > _MAX_PAIRS:
             return
-        pairs = zip(old, new, strict=True) if in_place else ((i, j) for i in old for j in new)
-        for score, i, j in sorted((-likeness(old[i], new[j]), i, j) for i, j in pairs):
-            alike = -score >= least and kind(base[i]) == kind(side[j])
-            if alike and i not in taken and j not in found:
-                found[j] = i
-                taken.add(i)
+        best_first = sorted(
+            (-likeness(old_words[old], new_words[new]), old, new)
+            for old, new in product(old_words, new_words)
+        )
+        for negated_score, old, new in best_first:
+            if -negated_score >= least:
+                self._add_if_possible(old, new)
 
-    for olds, news in hunks:
-        pair(olds, news, 0.4)
-    pair(range(len(base)), range(len(side)), 0.7)
-    for olds, news in hunks:
-        pair(olds, news, 0, in_place=True)  # Rewritten where it stood, in wholly other words.
-    return found
+    def pair_by_position(self, olds: range, news: range) -> None:
+        """Pair items that were rewritten where they stood, in wholly other words."""
+        free_olds = [old for old in olds if old not in self._taken]
+        free_news = [new for new in news if new not in self.origins]
+        if len(free_olds) == len(free_news) and len(free_olds) ** 2 <= _MAX_PAIRS:
+            for old, new in zip(free_olds, free_news, strict=True):
+                self._add_if_possible(old, new)
+
+    def _add_if_possible(self, old: int, new: int) -> None:
+        is_free = old not in self._taken and new not in self.origins
+        if is_free and self._kind(self._base[old]) == self._kind(self._side[new]):
+            self.add(old, new)
 
 
 def merge_order(
@@ -71,7 +107,7 @@ def merge_order(
     other: Sequence[T],
     depth: Callable[[T], int] = lambda item: 0,
 ) -> list[T]:
-    """Every item of either side, once. Each stays after the item it followed on its side."""
+    """Return every item of either side, once. Each stays after the item that it followed."""
     known = set(base)
     if _keeps_order(base, one) and not _keeps_order(base, other):
         one, other = other, one
@@ -101,7 +137,7 @@ def _keeps_order(base: Sequence[T], side: Sequence[T]) -> bool:
 
 
 def merge_sets(base: Sequence[T], one: Sequence[T], other: Sequence[T]) -> list[T]:
-    """What either side added, and what neither removed."""
+    """Return what either side added, and what neither removed."""
     removed = set(base) - (set(one) & set(other))
     return [item for item in dict.fromkeys([*one, *other]) if item not in removed]
 
@@ -119,7 +155,7 @@ def _in_context(items: Sequence[str]) -> list[tuple[str, ...]]:
 
 
 def merge_runs(base: Sequence[str], one: Sequence[str], other: Sequence[str]) -> list[str] | None:
-    """Both sides' edits, or None if they touch the same items."""
+    """Return `base` with both sides' edits, or None if they touch the same items."""
     edits = {
         (i1, i2, tuple(side[j1:j2]))
         for side in (one, other)

@@ -31,7 +31,10 @@ class Merged:
 
 
 def merge_file(path: str, base: bytes | None, ours: bytes | None, theirs: bytes | None) -> Merged:
-    """None is a missing file. On a conflict a page keeps both versions and becomes disputed."""
+    """Merge two edits of `base`. None stands for a missing file.
+
+    On a conflict a page keeps both versions and becomes disputed.
+    """
     if ours == theirs or base in (ours, theirs):
         return Merged(choose(base, ours, theirs))
     if path.startswith(LEDGER):
@@ -41,19 +44,25 @@ def merge_file(path: str, base: bytes | None, ours: bytes | None, theirs: bytes 
     versions = sorted(data for data in (ours, theirs) if data is not None)
     unmerged = Merged(versions[0], ("both sides changed the file",))
     try:
-        if len(versions) == 1:
-            return _removed_or_changed(path, base or b"", versions[0])
-        if any(b"\0" in data or len(data) > limits.PAGE_BYTES for data in (base or b"", *versions)):
-            return unmerged
-        if path.endswith(".md"):
-            return _merge_markdown(path, base, *versions)
-        return _merge_text(path, base or b"", *versions) or unmerged
+        return _merge_versions(path, base, versions) or unmerged
     except (KbError, YAMLError):
         return unmerged  # Properties that can be read but not edited must not stop a pull.
 
 
+def _merge_versions(path: str, base: bytes | None, versions: list[bytes]) -> Merged | None:
+    """Merge by the kind of file, or return None if it is binary, too large or cannot be merged."""
+    old = base or b""
+    if len(versions) == 1:
+        return _removed_or_changed(path, old, versions[0])
+    if any(b"\0" in data or len(data) > limits.PAGE_BYTES for data in (old, *versions)):
+        return None
+    if path.endswith(".md"):
+        return _merge_markdown(path, base, *versions)
+    return _merge_text(path, old, *versions)
+
+
 def _record_rank(record: bytes | None) -> tuple[bool, bool, bytes]:
-    """Of two records of a consumed source, the one of the fuller compile is the truth."""
+    """Return a key by which the ledger record of the fuller compile sorts last."""
     by = (record or b"").partition(b"\n")[0].decode(errors="replace")
     return by not in ("", SKIPPED), by != "offline", record or b""
 
@@ -68,7 +77,7 @@ def _removed_or_changed(path: str, base: bytes, changed: bytes) -> Merged:
 
 
 def _substance(page: Page) -> object:
-    """What a page says, apart from layout and kb's own upkeep."""
+    """Return what a page says, apart from layout and the properties that kb maintains."""
     if page.problem:
         return page.text
     meta = {key: value for key, value in page.meta.items() if key not in _UPKEEP}
@@ -89,11 +98,10 @@ def _merge_text(path: str, base: bytes, one: bytes, other: bytes) -> Merged | No
 
 
 def _merge_markdown(path: str, base: bytes | None, one: bytes, other: bytes) -> Merged:
-    # The later edit wins whatever must be settled by choosing.
+    # The later edit wins wherever only one side's can stay.
     one, other = sorted((one, other), key=lambda data: parse_page(path, data).updated, reverse=True)
     old, first, second = (parse_page(path, data) for data in (base or b"", one, other))
-    rivals = [e.split()[1:] for e in old.values("disputes") if e.startswith(STATEMENT)]
-    body, clashes = merge_bodies(old.body, first.body, second.body, rivals)
+    body, clashes = merge_bodies(old.body, first.body, second.body, _disputed_digests(old))
     merged = merge_yaml(old.yaml or "", first.yaml or "", second.yaml or "")
     if merged is None:
         return _with_unreadable_properties(first, second, body, one)
@@ -102,6 +110,16 @@ def _merge_markdown(path: str, base: bytes | None, one: bytes, other: bytes) -> 
     data = encode_like(one, f"---\n{source}---\n{body}" if has_fences else body)
     if base is None and lost:
         data, lost = _join_creations(data, lost, is_page(path))
+    return _with_conflicts(path, data, lost, clashes)
+
+
+def _disputed_digests(page: Page) -> list[list[str]]:
+    """Return, for each statement in dispute, the digests of its rival versions."""
+    return [entry.split()[1:] for entry in page.values("disputes") if entry.startswith(STATEMENT)]
+
+
+def _with_conflicts(path: str, data: bytes, lost: dict[str, Any], clashes: list[Clash]) -> Merged:
+    """Describe each conflict, and on a wiki page record it as a dispute."""
     conflicts = (*(f"both sides changed `{key}`" for key in lost), *map(_describe, clashes))
     if is_page(path):
         entries = [property_entry(key, value) for key, value in lost.items()]
@@ -112,7 +130,10 @@ def _merge_markdown(path: str, base: bytes | None, one: bytes, other: bytes) -> 
 def _join_creations(
     data: bytes, lost: dict[str, Any], is_curated: bool
 ) -> tuple[bytes, dict[str, Any]]:
-    """Two people who create one page name and describe it differently without disagreeing."""
+    """Keep both titles and summaries of a page that both sides created: they do not disagree.
+
+    Returns the page, and the properties that are still in conflict.
+    """
     page = parse_page("", data)
     if not is_curated or page.problem:
         return data, {}
@@ -138,7 +159,9 @@ def _with_unreadable_properties(one: Page, other: Page, body: str, like: bytes) 
 
 def _describe(clash: Clash) -> str:
     words = " ".join(clash.versions[0].claim.split())
-    quoted = f'"{words if len(words) <= 60 else words[:57] + "..."}"'
+    if len(words) > 60:
+        words = words[:57] + "..."
+    quoted = f'"{words}"'
     if len(clash.versions) == 1:
         return f"one side removed {quoted} and the other changed it"
     return f"both sides changed {quoted}"

@@ -54,11 +54,13 @@ def kind_of(text: str) -> str:
 
 
 def split_pieces(body: str) -> tuple[list[Piece], str]:
-    """The pieces, and the blank lines after the last."""
+    """Return the body's pieces, and the blank lines after the last."""
     groups: list[tuple[str, list[str]]] = []
     gap = fence = ""
     is_open = False
-    for line in body.removesuffix("\n").split("\n") if body else ():
+    if not body:
+        return [], ""
+    for line in body.removesuffix("\n").split("\n"):
         if fence:
             groups[-1][1].append(line)
             if line.strip().startswith(fence) and not line.strip().strip(fence[0]):
@@ -71,16 +73,21 @@ def split_pieces(body: str) -> tuple[list[Piece], str]:
         else:
             groups.append((gap, [line]))
             gap = ""
-            fence = opening[1] if (opening := _FENCE.match(line)) else ""
+            if opening := _FENCE.match(line):
+                fence = opening[1]
             is_open = kind_of(line) == "text"
     return [_piece(before, "\n".join(lines)) for before, lines in groups], gap
 
 
 def _piece(gap: str, text: str) -> Piece:
-    marker = item[0] if (item := _ITEM.match(text)) else ""
+    """Split a piece's text into its list marker, its claim and the citations at its end."""
+    item = _ITEM.match(text)
+    marker = item[0] if item else ""
+    if "#^e" not in text:
+        return Piece(gap, marker, text[len(marker) :], ())
     citations: list[str] = []
     end = len(text)
-    for found in reversed(list(_CITATION.finditer(text, len(marker))) if "#^e" in text else []):
+    for found in reversed(list(_CITATION.finditer(text, len(marker)))):
         if found.end() != end:
             break
         citations.insert(0, found[0])

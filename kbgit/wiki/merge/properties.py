@@ -30,33 +30,41 @@ class _Property:
 
 
 def merge_yaml(base: str, one: str, other: str) -> tuple[str, dict[str, Any]] | None:
-    """The merged YAML and, for each key that both changed, the value that lost to `one`'s.
+    """Return the merged YAML and, for each key that both changed, the value that lost to `one`'s.
 
-    None if a side is not valid YAML.
+    Returns None if a side is not valid YAML.
     """
     if one == other or base in (one, other):
         return choose(base, one, other), {}
     old, first, second = _properties(base) or {}, _properties(one), _properties(other)
     if first is None or second is None:
         return None
-    by_model = "made_by" in first and "made_by" in second
     lines = []
     lost = {}
-    for key in sorted(merge_order(list(old), list(first), list(second)), key=lambda k: not k):
-        was, a, b = (side.get(key, _Property()) for side in (old, first, second))
-        if a.value == b.value:
-            lines.append(choose(was.lines, a.lines, b.lines))
-        elif key == "stated_by" and (not old or was.value not in (a.value, b.value)):
-            lines.append(min(a, b, key=_trust).lines)
-        elif was.value in (a.value, b.value):
-            lines.append(b.lines if a.value == was.value else a.lines)
-        elif key == "summary" and by_model:
-            lines.append(a.lines or b.lines)
-        else:
-            merged, losers = _merge_property(key, was, a, b)
-            lines.append(merged)
-            lost.update(losers)
+    keys = merge_order(list(old), list(first), list(second))
+    for key in sorted(keys, key=lambda key: key == ""):  # Closing comments stay at the end.
+        merged, losers = _merge_key(key, old, first, second)
+        lines.append(merged)
+        lost.update(losers)
     return "".join(lines), lost
+
+
+def _merge_key(
+    key: str, old: dict[str, _Property], first: dict[str, _Property], second: dict[str, _Property]
+) -> tuple[str, dict[str, Any]]:
+    """Return one key's merged lines, and the value that lost, if any, under that key."""
+    base, one, other = (side.get(key, _Property()) for side in (old, first, second))
+    if one.value == other.value:
+        return choose(base.lines, one.lines, other.lines), {}
+    if key == "stated_by" and (not old or base.value not in (one.value, other.value)):
+        return min(one, other, key=_trust).lines, {}
+    if one.value == base.value:
+        return other.lines, {}
+    if other.value == base.value:
+        return one.lines, {}
+    if key == "summary" and "made_by" in first and "made_by" in second:
+        return one.lines or other.lines, {}  # A model wrote both, so either will do.
+    return _merge_property(key, base, one, other)
 
 
 def _trust(speaker: _Property) -> int:
@@ -67,19 +75,32 @@ def _trust(speaker: _Property) -> int:
 def _merge_property(
     key: str, base: _Property, one: _Property, other: _Property
 ) -> tuple[str, dict[str, Any]]:
+    """Merge a property that the two sides changed in different ways."""
     values = [base.value, one.value, other.value]
+    if isinstance(one.value, dict) and isinstance(other.value, dict):
+        return _merge_nested(key, base, one, other)
     if any(isinstance(value, dict) for value in values):
-        if isinstance(one.value, dict) and isinstance(other.value, dict):
-            return _merge_nested(key, base, one, other)
-    elif key in LISTS or any(isinstance(value, list) for value in values):
+        return _keep_one(key, one, other)
+    if key in LISTS or any(isinstance(value, list) for value in values):
         items = merge_sets(*(_items(key, value) for value in values))
         return _with_value(one.lines, key, [json.loads(item) for item in items]), {}
-    elif key in LATEST_WINS:
+    return _merge_scalar(key, one, other)
+
+
+def _merge_scalar(key: str, one: _Property, other: _Property) -> tuple[str, dict[str, Any]]:
+    if key in LATEST_WINS:
         return max(one, other, key=lambda side: side.value or "").lines, {}
-    elif key == "created":
-        return min(one, other, key=lambda side: side.value or "~").lines, {}
+    if key == "created":
+        return min(one, other, key=lambda side: side.value or "~").lines, {}  # "~" sorts last.
+    return _keep_one(key, one, other)
+
+
+def _keep_one(key: str, one: _Property, other: _Property) -> tuple[str, dict[str, Any]]:
+    """Keep `one`'s value unless it removed the key, and report the value that lost."""
     winner, loser = (one, other) if one.lines else (other, one)
-    return winner.lines, {} if key in DERIVED else {key: loser.value}
+    if key in DERIVED:
+        return winner.lines, {}
+    return winner.lines, {key: loser.value}
 
 
 def _merge_nested(
@@ -93,10 +114,13 @@ def _merge_nested(
 
     head, first = head_and_members(one)
     merged = merge_yaml(head_and_members(base)[1], first, head_and_members(other)[1])
-    if merged is None or merged[1] or not head:
-        kept = one.lines if merged is None or not head else head + textwrap.indent(merged[0], "  ")
-        return kept, {key: other.value}
-    return head + textwrap.indent(merged[0], "  "), {}
+    if merged is None or not head:
+        return one.lines, {key: other.value}
+    members, lost = merged
+    lines = head + textwrap.indent(members, "  ")
+    if lost:
+        return lines, {key: other.value}
+    return lines, {}
 
 
 def _items(key: str, value: object) -> list[str]:
@@ -111,10 +135,22 @@ def _with_value(lines: str, key: str, value: object) -> str:
 
 
 def _properties(source: str) -> dict[str, _Property] | None:
-    """Each top-level key with its lines. Comments at the very end come under the key ""."""
+    """Return each top-level key with its lines. Comments at the very end have the key ""."""
     meta, problem = frontmatter.load(source)
     if problem:
         return None
+    chunks, closing_comments = _split_by_key(source)
+    if [frontmatter.load(chunk)[0] for chunk in chunks] != [{k: v} for k, v in meta.items()]:
+        # Flow style, aliases or a repeated key: the lines cannot be told apart, so write anew.
+        chunks = [_with_value("", key, value) for key, value in meta.items()]
+    found = {key: _Property(chunk, meta[key]) for key, chunk in zip(meta, chunks, strict=True)}
+    if closing_comments and source:
+        found[""] = _Property(closing_comments)
+    return found
+
+
+def _split_by_key(source: str) -> tuple[list[str], str]:
+    """Return the lines of each key with the comments above it, and the comments at the end."""
     chunks: list[str] = []
     comments = ""
     for line in source.removesuffix("\n").split("\n"):
@@ -125,8 +161,4 @@ def _properties(source: str) -> dict[str, _Property] | None:
             chunks.append("")
         chunks[-1] += f"{comments}{line}\n"
         comments = ""
-    if [frontmatter.load(chunk)[0] for chunk in chunks] != [{k: v} for k, v in meta.items()]:
-        # Flow style, aliases or a repeated key: the lines cannot be told apart, so write anew.
-        chunks = [_with_value("", key, value) for key, value in meta.items()]
-    found = {key: _Property(chunk, meta[key]) for key, chunk in zip(meta, chunks, strict=True)}
-    return {**found, "": _Property(comments)} if comments and source else found
+    return chunks, comments
