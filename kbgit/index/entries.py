@@ -67,6 +67,7 @@ def _card(page: Page, digest: str, passages: list[Passage]) -> Card:
         "pinned": page.pinned,
         "created": page.created,
         "updated": page.updated or page.value("date"),
+        "dates": {key: page.value(key) for key in ("verified", "updated", "created")},
         "stated_by": stated_by,
         "effectiveness": page.value("effectiveness"),
         "repeated": times_repeated(page),

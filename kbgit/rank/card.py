@@ -22,6 +22,7 @@ class Card(TypedDict):
     pinned: bool
     created: str
     updated: str
+    dates: dict[str, str]  # `verified`, `updated` and `created`, as the page has them
     stated_by: str
     effectiveness: str
     repeated: int  # in how many further sessions the user said it again

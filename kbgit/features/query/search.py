@@ -215,14 +215,16 @@ class Searcher:
 
 
 def card_states(ws: Workspace, cards: list[Card]) -> dict[str, str]:
-    """Each page's freshness. Only a page with refs costs a look at the code."""
+    """Return each page's freshness. Only a page with refs costs a look at the code."""
     states = {card["path"]: "unanchored" for card in cards}
-    paths = [card["path"] for card in cards if card["refs"] and tier_of(card["path"]) != UNTRUSTED]
-    if paths and ws.checkout:
-        from kbgit.base.files import read_bytes
+    anchored = [card for card in cards if card["refs"] and tier_of(card["path"]) != UNTRUSTED]
+    if anchored and ws.checkout:
         from kbgit.features.freshness.states import page_states
-        from kbgit.wiki.page import parse_page
+        from kbgit.wiki.page import Page
 
-        pages = [parse_page(path, read_bytes(str(ws.vault / path)) or b"") for path in paths]
+        pages = []
+        for card in anchored:  # The card has all that the check needs, so no page is parsed.
+            meta = {"refs": card["refs"], "anchors": card["anchors"], **card["dates"]}
+            pages.append(Page(card["path"], "", None, meta, ""))
         states |= page_states(ws, pages)
     return states
