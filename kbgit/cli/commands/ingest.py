@@ -1,6 +1,7 @@
 import sys
 from collections import Counter
 from collections.abc import Sequence
+from contextlib import ExitStack, closing
 from typing import Annotated
 
 import typer
@@ -8,9 +9,11 @@ import typer
 from kbgit.base.errors import KbError, NeedsApproval, UsageError
 from kbgit.cli.invocation import Declined, Invocation
 from kbgit.cli.options import DryRun
+from kbgit.cli.progress import progress_bars
 from kbgit.features.ingest.pipeline import extract, ingest
 from kbgit.features.ingest.readers.document import MAX_FILE_BYTES
 from kbgit.features.ingest.run import Ingested, Result
+from kbgit.vault.progress import OnStep
 from kbgit.wiki.change import counted
 from kbgit.wiki.source import Source
 
@@ -47,31 +50,66 @@ def command(
         ctx.vault_path = str(ctx.workspace.vault)
     if title and len(sources) > 1:
         raise UsageError("--title names one document", "ingest the sources one at a time")
-    given = [
-        Source.text(_stdin(), type=type, title=title)
-        if argument == "-"
-        else Source.parse(argument, type=type, branch=branch, title=title)
-        for argument in dict.fromkeys(sources)
-    ]
+    given = []
+    for argument in dict.fromkeys(sources):
+        if argument == "-":
+            given.append(Source.text(_stdin(), type=type, title=title))
+        else:
+            given.append(Source.parse(argument, type=type, branch=branch, title=title))
     if extract_only:
-        found = extract(ctx.workspace, *given, confirm=ctx.confirm)
-        _note_results(ctx, found.results, verbose)
-        for document in found.documents if verbose else ():
-            ctx.note(f"{document.origin}: {document.format}, {len(document.text)} characters")
-        heading = "==> {} <==\n" if len(found.documents) > 1 else ""
-        ctx.emit(found, "\n".join(heading.format(d.origin) + d.text for d in found.documents))
-        return KbError.exit_code if found.failed else 0
-    done = ingest(
-        ctx.workspace,
-        *given,
-        dry_run=dry_run,
-        confirm=ctx.confirm,
-        progress=ctx.note,
-        detail=ctx.note if verbose else None,
-    )
+        return _print_text(ctx, given, verbose)
+    with closing(_Bars(ctx)) as bars:
+        done = ingest(
+            ctx.workspace,
+            *given,
+            dry_run=dry_run,
+            confirm=bars.confirm,
+            progress=ctx.note,
+            detail=ctx.note if verbose else None,
+            on_step=bars.on_step,
+        )
     if not dry_run and {result.status for result in done.results} == {"declined"}:
         raise Declined
     _note_results(ctx, done.results, verbose)
+    return _report(ctx, done, dry_run)
+
+
+class _Bars:
+    """Progress bars that make way for a question, and come back with the next step."""
+
+    def __init__(self, ctx: Invocation) -> None:
+        self._ctx = ctx
+        self._shown = ExitStack()
+        self._draw: OnStep | None = None
+
+    def on_step(self, stage: str, done: int, total: int) -> None:
+        if self._draw is None:
+            self._draw = self._shown.enter_context(progress_bars(self._ctx))
+        self._draw(stage, done, total)
+
+    def confirm(self, question: str) -> bool:
+        self.close()
+        return self._ctx.confirm(question)
+
+    def close(self) -> None:
+        self._shown.close()
+        self._draw = None
+
+
+def _print_text(ctx: Invocation, sources: Sequence[Source], verbose: bool) -> int:
+    """Print what would be ingested, and return the exit code."""
+    found = extract(ctx.workspace, *sources, confirm=ctx.confirm)
+    _note_results(ctx, found.results, verbose)
+    if verbose:
+        for document in found.documents:
+            ctx.note(f"{document.origin}: {document.format}, {len(document.text)} characters")
+    heading = "==> {} <==\n" if len(found.documents) > 1 else ""
+    ctx.emit(found, "\n".join(heading.format(d.origin) + d.text for d in found.documents))
+    return KbError.exit_code if found.failed else 0
+
+
+def _report(ctx: Invocation, done: Ingested, dry_run: bool) -> int:
+    """Print what was ingested, and return the exit code."""
     fields = {**vars(done), "commit": done.commit, "pages": done.pages}
     if done.failed:
         fields["error"] = f"{done.failed[0].origin}: {done.failed[0].message}"
@@ -80,7 +118,9 @@ def command(
         ctx.note("hint: pages from the web are not injected until `kb review accept PAGE`")
     if done.failed:
         return KbError.exit_code
-    return NeedsApproval.exit_code if any(outcome.proposal for outcome in done.outcomes) else 0
+    if any(outcome.proposal for outcome in done.outcomes):
+        return NeedsApproval.exit_code
+    return 0
 
 
 def _stdin() -> bytes:

@@ -11,6 +11,7 @@ from kbgit.wiki.model import Answer, Ask
 
 
 def recall(folder: str, task: str, question: str) -> Answer | None:
+    """Return the answer that was kept for this question, or None."""
     try:
         answer = json.loads(read_bytes(_file(folder, task, question)) or b"")
     except ValueError:
@@ -23,6 +24,8 @@ def keep(folder: str, task: str, question: str, answer: Answer) -> None:
 
 
 def remembering(ask: Ask, folder: str) -> Ask:
+    """Return a version of `ask` that keeps its answers in `folder` and reuses them."""
+
     def ask_once(
         task: str,
         prompt: str,
@@ -30,8 +33,10 @@ def remembering(ask: Ask, folder: str) -> Ask:
         check: Callable[[Answer], object] | None = None,
     ) -> Answer:
         question = json.dumps([prompt, schema])
-        if (answer := recall(folder, task, question)) is None:
-            keep(folder, task, question, answer := ask(task, prompt, schema, check))
+        answer = recall(folder, task, question)
+        if answer is None:
+            answer = ask(task, prompt, schema, check)
+            keep(folder, task, question, answer)
         return answer
 
     return ask_once

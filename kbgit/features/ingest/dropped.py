@@ -23,7 +23,7 @@ _TASK = "ingest"
 
 
 def dropped(ws: Workspace) -> list[str]:
-    """Those that are new or have changed since they were read."""
+    """Return the documents in raw/ that are new or have changed since they were read."""
     snapshot = _with_disk(ws)
     return sorted(
         p for p in snapshot.paths if _is_source(p) and not ledger.is_consumed(snapshot, p)
@@ -37,33 +37,56 @@ def take_dropped(
     progress: "Progress | None" = None,
     redo: bool = False,
 ) -> "Ingested":
-    """Putting a file in raw/ is the request to ingest it, so nothing is asked.
+    """Ingest the files in raw/ that have not been read, and return what was done.
 
-    With `redo`, the model also reads the documents that were ingested offline.
+    Putting a file there is the request to ingest it, so nothing is asked. With `redo`, the model
+    also reads the documents that were ingested offline.
     """
     from kbgit.features.ingest.run import Ingested, Run
     from kbgit.vault.models import model_for
-    from kbgit.vault.spend import pause_reason
 
     snapshot = _with_disk(ws)
     read_by = {p: ledger.consumed_by(snapshot, p) for p in snapshot.paths if _is_source(p)}
     if not dry_run and ledger.SKIPPED not in read_by.values():
         clear_failure(ws.places, _TASK)
-    again = [p for p, by in read_by.items() if redo and by == "offline" and p.endswith(".md")]
-    if not (paths := sorted(p for p, by in read_by.items() if not by or p in again)):
+    paths = _paths_to_read(read_by, redo)
+    if not paths:
         return Ingested()
     run = Run(ws, model_for(ws, unattended), dry_run)
-    run.detail = progress or run.detail
+    if progress:
+        run.detail = progress
+    _take_each(run, snapshot, paths, unattended)
+    done = run.ingested()
+    if done.failed and not dry_run:
+        record_failure(ws.places, _TASK, f"{done.failed[0].origin}: {done.failed[0].message}")
+    return done
+
+
+def _paths_to_read(read_by: dict[str, str], redo: bool) -> list[str]:
+    """`read_by` says what has read each file: a model, "offline", or "" for nothing yet."""
+    paths = []
+    for path, reader in sorted(read_by.items()):
+        needs_upgrade = redo and reader == "offline" and path.endswith(".md")
+        if not reader or needs_upgrade:
+            paths.append(path)
+    return paths
+
+
+def _take_each(run: "Run", snapshot: Snapshot, paths: list[str], unattended: bool) -> None:
+    """Unattended, it stops at the spending cap and passes over files that keep failing."""
+    from kbgit.vault.spend import pause_reason
+
+    ws = run.ws
     for path in paths:
         if unattended and run.model and pause_reason(ws):
-            break
+            return
         if unattended and attempts.is_given_up(ws, snapshot, path, run.made_by):
             record_failure(ws.places, _TASK, f"{path} keeps failing; `kb compile` tries again")
-        elif not _take(run, path, redo=path in again and run.model is not None) and not dry_run:
+            continue
+        redo = run.model is not None and bool(ledger.consumed_by(snapshot, path))
+        is_done = _take(run, path, redo)
+        if not is_done and not run.dry_run:
             attempts.note_failure(ws, snapshot, path, run.made_by)
-    if (failed := run.ingested().failed) and not dry_run:
-        record_failure(ws.places, _TASK, f"{failed[0].origin}: {failed[0].message}")
-    return run.ingested()
 
 
 def chore(ws: Workspace) -> None:
@@ -72,7 +95,7 @@ def chore(ws: Workspace) -> None:
 
 
 def _take(run: "Run", path: str, redo: bool) -> bool:
-    """Whether the file is done with. One that cannot be read is reported once, and is."""
+    """Ingest one file. Return False if it should be tried again; an unreadable one is not."""
     from kbgit.features.ingest.documents.run import learn
 
     committed, disk = run.snapshot(), _with_disk(run.ws)
@@ -82,11 +105,11 @@ def _take(run: "Run", path: str, redo: bool) -> bool:
             run.report(item, path)
         elif item.format != "repo":  # A repository's map is rebuilt from its code, not read.
             documents.append(item)
-    # The gate holds back a file with a secret in it, so that one gets a redacted copy.
+    # A file with a secret in it is never committed, so that one gets a redacted copy.
     is_in_place = path.endswith(".md") and committed.blob_id(path) == disk.blob_id(path)
-    failures = len(run.ingested().failed)
+    failures = run.failure_count
     learn(run, documents, path if is_in_place else "", redo)
-    if len(run.ingested().failed) > failures:
+    if run.failure_count > failures:
         return False
     base = run.snapshot()
     seen = base.with_edits({path: disk.read(path)})

@@ -59,16 +59,27 @@ def _learn_repository(run: Run, source: Source) -> None:
 
 
 def _is_repository(source: Source) -> bool:
-    if source.content is not None or source.is_url or source.branch:
-        return bool(source.branch or (source.is_url and _GIT_URL.match(source.location)))
-    folder = Path(source.location).expanduser()
-    if (folder / "HEAD").is_file() and (folder / "objects").is_dir():
+    if source.branch:
         return True
+    if source.is_url:
+        return bool(_GIT_URL.match(source.location))
+    if source.content is not None:
+        return False
+    folder = Path(source.location).expanduser()
+    is_bare = (folder / "HEAD").is_file() and (folder / "objects").is_dir()
+    return is_bare or _is_mostly_code(folder)
+
+
+def _is_mostly_code(folder: Path) -> bool:
+    """Some code is not enough: a saved site has scripts, and a wiki in git may have a few."""
     names = list(folder_members(folder))
     code = sum(_is_code(folder / name) for name in names)
     prose = sum(Path(name).suffix.lower() in SUFFIXES for name in names)
-    # A site saved from a browser has scripts beside its pages, and a wiki in git may have a few.
-    return code > 0 and (code * 10 >= prose if (folder / ".git").exists() else code >= prose)
+    if not code:
+        return False
+    if (folder / ".git").exists():
+        return code * 10 >= prose
+    return code >= prose
 
 
 def _is_code(file: Path) -> bool:

@@ -8,8 +8,9 @@ from kbgit.base.errors import KbError, NeedsApproval, UsageError
 from kbgit.features.ingest.documents.run import learn
 from kbgit.features.ingest.ingestors import Ingestor, ingestor_for
 from kbgit.features.ingest.readers.document import Document, Failure, Unreadable
-from kbgit.features.ingest.run import Confirm, Ingested, Progress, Result, Run, origin_of
+from kbgit.features.ingest.run import Confirm, Ingested, Progress, Result, Run, each_step, origin_of
 from kbgit.vault.models import model_for
+from kbgit.vault.progress import OnStep, ignore_steps
 from kbgit.vault.workspace import Workspace
 from kbgit.wiki.page import WIKI
 from kbgit.wiki.source import Source
@@ -33,14 +34,20 @@ def ingest(
     confirm: Confirm | None = None,
     progress: Progress | None = None,
     detail: Progress | None = None,
+    on_step: OnStep = ignore_steps,
 ) -> Ingested:
-    """`confirm` is asked about URLs, takeaways and cost. Without it only URLs need approval."""
+    """Learn from each source, and return what was done.
+
+    `confirm` is asked about URLs, takeaways and cost. Without it, only URLs need approval.
+    """
     ws.check_is_meant()
-    run = Run(ws, model_for(ws), dry_run)
-    run.confirm, run.progress = confirm or run.confirm, progress or run.progress
+    run = Run(ws, model_for(ws), dry_run, on_step=on_step)
+    run.confirm = confirm or run.confirm
+    run.progress = progress or run.progress
     run.detail = detail or run.detail
     chosen = _approved(run, sources, allow_network, confirm)
-    learn(run, _documents(run, [pair for pair in chosen if not pair[1].learn]))
+    only_text = [(source, ingestor) for source, ingestor in chosen if not ingestor.learn]
+    learn(run, list(_documents(run, only_text)))
     for source, ingestor in chosen:
         try:
             if ingestor.learn:
@@ -64,24 +71,34 @@ def extract(
 def _approved(
     run: Run, sources: Sequence[Source], allow_network: bool, confirm: Confirm | None
 ) -> list[tuple[Source, Ingestor]]:
-    if not all(source.location for source in sources):
-        raise UsageError("a source is an empty string", "name a file, a folder or a URL")
-    if own := next((s.location for s in sources if _is_memory(run.ws, s)), ""):
-        raise UsageError(f"{own} is the memory itself", "`kb commit` takes in edits made there")
+    """Return the sources that may be read, each with its ingestor. A URL needs approval."""
+    _check_sources(run.ws, sources)
     chosen = [(source, ingestor_for(source)) for source in dict.fromkeys(sources)]
-    urls = ", ".join(origin_of(run.ws, source) for source, _ in chosen if source.is_url)
-    if not urls or allow_network:
+    urls = [origin_of(run.ws, source) for source, _ in chosen if source.is_url]
+    if not urls or allow_network or _may_fetch(", ".join(urls), confirm):
         return chosen
-    if confirm is None:
-        raise NeedsApproval(f"fetching {urls} needs approval", "pass allow_network=True")
-    if confirm(f"Fetch {urls}?"):
-        return chosen
-    run.results += [Result(origin_of(run.ws, s), "declined") for s, _ in chosen if s.is_url]
+    for url in urls:
+        run.results.append(Result(url, "declined"))
     return [(source, ingestor) for source, ingestor in chosen if not source.is_url]
 
 
+def _may_fetch(urls: str, confirm: Confirm | None) -> bool:
+    if confirm is None:
+        raise NeedsApproval(f"fetching {urls} needs approval", "pass allow_network=True")
+    return confirm(f"Fetch {urls}?")
+
+
+def _check_sources(ws: Workspace, sources: Sequence[Source]) -> None:
+    for source in sources:
+        if not source.location:
+            raise UsageError("a source is an empty string", "name a file, a folder or a URL")
+        if _is_memory(ws, source):
+            hint = "`kb commit` takes in edits made there"
+            raise UsageError(f"{source.location} is the memory itself", hint)
+
+
 def _is_memory(ws: Workspace, source: Source) -> bool:
-    """Pages would come back as a document's claims. Sources and attachments may be ingested."""
+    """Return True for the vault or its pages, which would come back as a document's claims."""
     if source.is_url or source.content is not None:
         return False
     path = Path(source.location).expanduser().resolve()
@@ -89,13 +106,16 @@ def _is_memory(ws: Workspace, source: Source) -> bool:
 
 
 def _documents(run: Run, chosen: list[tuple[Source, Ingestor]]) -> Iterator[Document]:
-    for source, ingestor in chosen:
-        origin, failures, is_empty = origin_of(run.ws, source), len(run.ingested().failed), True
+    """Yield the sources' documents, and record in `run` what could not be read."""
+    for source, ingestor in each_step(run.on_step, "Reading sources", chosen):
+        origin = origin_of(run.ws, source)
+        failures = run.failure_count
+        is_empty = True
         for item in ingestor.extract(run.ws, source):
             if isinstance(item, Failure):
                 run.report(item, origin)
             else:
                 is_empty = False
                 yield item
-        if is_empty and len(run.ingested().failed) == failures:
+        if is_empty and run.failure_count == failures:
             run.fail(origin, Unreadable("it holds no documents", "for code, add `--type repo`"))

@@ -1,18 +1,20 @@
 """What one run of ingestion is allowed to do, and what it has done."""
 
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
+from typing import TypeVar
 
 from kbgit.base.errors import KbError
 from kbgit.features.ingest.documents.stored import RAW, Catalog, hash_text
 from kbgit.features.ingest.readers.document import Document, Failure, Unsupported
-from kbgit.features.ingest.readers.web import without_credentials
-from kbgit.features.ingest.regenerate import with_pages
+from kbgit.features.ingest.readers.urls import without_credentials
+from kbgit.features.ingest.regenerate import sources_with_pages
 from kbgit.privacy.redact import redact
 from kbgit.vault.models import Model
 from kbgit.vault.outcome import Outcome
+from kbgit.vault.progress import OnStep, ignore_steps
 from kbgit.vault.publish import begin, describe, publish
 from kbgit.vault.workspace import Workspace
 from kbgit.wiki import ledger
@@ -20,12 +22,16 @@ from kbgit.wiki.change import Change
 from kbgit.wiki.snapshot import Edits, Snapshot
 from kbgit.wiki.source import Source
 
+T = TypeVar("T")
+
 Confirm = Callable[[str], bool]
 Progress = Callable[[str], None]
 
 
 @dataclass(frozen=True)
 class Result:
+    """What became of one source."""
+
     origin: str
     status: str  # added, updated, unchanged, skipped, declined or failed
     message: str = ""
@@ -39,6 +45,8 @@ class Result:
 
 @dataclass(frozen=True)
 class Ingested:
+    """What a whole run did."""
+
     results: tuple[Result, ...] = ()
     outcomes: tuple[Outcome, ...] = ()
     dropped: int = 0  # facts with no usable evidence
@@ -61,22 +69,33 @@ class Ingested:
 
 @dataclass
 class Run:
+    """The state of one run. `progress` gets lines for everyone, `detail` those for --verbose."""
+
     ws: Workspace
     model: Model | None
     dry_run: bool = False
     confirm: Confirm = lambda question: True
     progress: Progress = lambda message: None
     detail: Progress = lambda message: None
+    on_step: OnStep = ignore_steps
     results: list[Result] = field(default_factory=list)
     outcomes: list[Outcome] = field(default_factory=list)
     dropped: int = 0
     estimate: float = 0.0
     _billed: float = 0.0
-    _rehearsed: dict[str, bytes | None] = field(default_factory=dict)
+    _dry_run_edits: dict[str, bytes | None] = field(default_factory=dict)
 
     @property
     def made_by(self) -> str:
         return self.model.name if self.model else "offline"
+
+    @property
+    def cost(self) -> float:
+        return self.model.cost if self.model else 0.0
+
+    @property
+    def failure_count(self) -> int:
+        return sum(result.status == "failed" for result in self.results)
 
     @property
     def answers_folder(self) -> str:
@@ -85,7 +104,9 @@ class Run:
     def snapshot(self) -> Snapshot:
         """The vault now. In a dry run it includes what the earlier sources would have written."""
         snapshot = begin(self.ws, self.dry_run)
-        return snapshot.with_edits(self._rehearsed) if self._rehearsed else snapshot
+        if self._dry_run_edits:
+            return snapshot.with_edits(self._dry_run_edits)
+        return snapshot
 
     def catalog(self, snapshot: Snapshot) -> Catalog:
         return Catalog(snapshot, (RAW + file.name for file in self.ws.vault.glob(f"{RAW}*.md")))
@@ -93,16 +114,18 @@ class Run:
     def publish(
         self, base: Snapshot, reason: str, edits: Edits, source: str, approval: str = ""
     ) -> Outcome:
-        spent = self.model.cost if self.model else 0.0
+        """Commit `edits`, or in a dry run describe them, with the cost since the last commit."""
+        spent = self.cost
         change = Change("ingest", reason, base.commit, edits, (source,), self.made_by)
         change = replace(change, cost=spent - self._billed, approval=approval)
         if self.dry_run:
             outcome = describe(base, change, dry_run=True)
-            self._rehearsed |= edits
+            self._dry_run_edits |= edits
         else:
             outcome = publish(self.ws, change)
         self._billed = spent
-        self.outcomes += [outcome] if outcome.paths else []
+        if outcome.paths:
+            self.outcomes.append(outcome)
         return outcome
 
     def succeed(
@@ -127,10 +150,17 @@ class Run:
         self.results.append(Result(redact(failure.origin), status, error.message, error.hint))
 
     def ingested(self) -> Ingested:
-        cost = self.model.cost if self.model else 0.0
         return Ingested(
-            tuple(self.results), tuple(self.outcomes), self.dropped, cost, self.estimate
+            tuple(self.results), tuple(self.outcomes), self.dropped, self.cost, self.estimate
         )
+
+
+def each_step(on_step: OnStep, stage: str, items: Sequence[T]) -> Iterator[T]:
+    """Yield the items, and report progress before and after each."""
+    for number, item in enumerate(items):
+        on_step(stage, number, len(items))
+        yield item
+        on_step(stage, number + 1, len(items))
 
 
 def origin_of(ws: Workspace, source: Source) -> str:
@@ -146,10 +176,15 @@ def origin_of(ws: Workspace, source: Source) -> str:
     return _printable(path.as_posix())
 
 
-def forgiven(snapshot: Snapshot, note: str, ids: list[str]) -> Edits:
-    """Ingesting a source again, after all of it was rolled back, is a request to have it back."""
-    was_undone = note in snapshot and not with_pages(snapshot, [note])
-    return ledger.restore_evidence(snapshot, ids) if was_undone else {}
+def restored_evidence(snapshot: Snapshot, note: str, ids: list[str]) -> Edits:
+    """Return the edits that allow a source's quotes again, if all of it was rolled back.
+
+    Ingesting such a source again is a request to have it back.
+    """
+    was_undone = note in snapshot and not sources_with_pages(snapshot, [note])
+    if was_undone:
+        return ledger.restore_evidence(snapshot, ids)
+    return {}
 
 
 def _printable(name: str) -> str:

@@ -3,7 +3,8 @@ import gzip
 import pytest
 
 from kbgit.features.ingest.readers.document import Unreadable
-from kbgit.features.ingest.readers.web import download, without_credentials
+from kbgit.features.ingest.readers.urls import without_credentials
+from kbgit.features.ingest.readers.web import download
 from tests.support.website import website  # noqa: F401
 
 
@@ -40,6 +41,13 @@ def test_a_redirect_cannot_reach_a_local_file(website, tmp_path):  # noqa: F811
     website.pages["/a"] = 302, {"Location": (tmp_path / "private.txt").as_uri()}, b""
     with pytest.raises(Unreadable, match="not allowed"):
         download(f"{website.url}/a")
+
+
+def test_the_body_of_a_redirect_is_not_read(website):  # noqa: F811
+    website.pages["/a"] = 302, {"Location": "/b", "Content-Length": "999999999"}, b""
+    website.pages["/b"] = 200, {"Content-Type": "Text/Markdown; charset=koi8-r"}, b"Here."
+    blob = download(f"{website.url}/a", limit=1000)
+    assert (blob.data, blob.media_type, blob.charset) == (b"Here.", "text/markdown", "koi8-r")
 
 
 def test_credentials_are_no_part_of_an_origin():

@@ -1,17 +1,17 @@
 """Learns from documents: one commit each, with the text, the note, the summary and the pages."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
 from kbgit.base.errors import KbError
 from kbgit.features.compile.plan import Plan, plan_compile
 from kbgit.features.ingest.answer_cache import remembering
 from kbgit.features.ingest.documents.retraction import retract, with_lasting_evidence
-from kbgit.features.ingest.documents.stored import Shelf, hash_text, note_meta, render_raw
+from kbgit.features.ingest.documents.stored import SourceFiles, hash_text, note_meta, render_raw
 from kbgit.features.ingest.documents.takeaways import spread, summary_drafts, take_note, takeaways
 from kbgit.features.ingest.readers.document import Document
-from kbgit.features.ingest.regenerate import Series
-from kbgit.features.ingest.run import Result, Run, forgiven
+from kbgit.features.ingest.regenerate import GeneratedPages
+from kbgit.features.ingest.run import Result, Run, each_step, restored_evidence
 from kbgit.llm.errors import Unavailable
 from kbgit.vault.index import open_index
 from kbgit.wiki import ledger
@@ -24,41 +24,61 @@ _SHOWN = 8
 
 
 @dataclass(frozen=True)
+class _Proposal:
+    edits: Edits
+    approval: str  # why a person must approve them
+
+
+@dataclass(frozen=True)
 class _Reading:
+    """A document with its note, or with the error that kept the model from taking one."""
+
     document: Document
-    shelf: Shelf
+    stored: SourceFiles
     note: Note | KbError
 
     @property
     def takeaways(self) -> tuple[str, ...]:
-        items = takeaways(self.note) if isinstance(self.note, Note) else ()
-        return tuple(item.text for item in spread(items, _SHOWN))
+        if isinstance(self.note, KbError):
+            return ()
+        return tuple(item.text for item in spread(takeaways(self.note), _SHOWN))
 
 
-def learn(run: Run, documents: Iterable[Document], in_place: str = "", redo: bool = False) -> None:
-    """`in_place` is a file in raw/ that already holds the text. `redo` reads known text again."""
-    catalog = run.catalog(run.snapshot())
-    readings = []
-    outage: KbError | None = None
-    for document in documents:
-        if not redo and (shelf := catalog.holding(document)):
-            run.results.append(Result(document.origin, "unchanged", raw=shelf.raw))
-            continue
-        shelf = catalog.shelve(document.origin, document.title, hash_text(document.text), in_place)
-        readings.append(_Reading(document, shelf, outage or _read(run, document)))
-        if isinstance(readings[-1].note, Unavailable):
-            outage = readings[-1].note
+def learn(run: Run, documents: Sequence[Document], in_place: str = "", redo: bool = False) -> None:
+    """Take a note of each new document, ask for approval, and commit each with its pages.
+
+    `in_place` is a file in raw/ that already holds the text. `redo` reads known text again.
+    """
+    readings = _read_all(run, documents, in_place, redo)
     if not readings:
         return
     if not run.dry_run and not _is_confirmed(run, readings):
         run.results += [Result(r.document.origin, "declined") for r in readings]
         return
     open_index(run.ws).close()  # One scan of the disk; each commit keeps it current from here.
-    for reading in readings:
+    for reading in each_step(run.on_step, "Writing pages", readings):
         try:
-            _store(run, reading, reading.shelf.raw in (in_place, reading.document.origin))
+            _store(run, reading, reading.stored.raw in (in_place, reading.document.origin))
         except KbError as error:
             run.fail(reading.document.origin, error)
+
+
+def _read_all(run: Run, documents: Sequence[Document], in_place: str, redo: bool) -> list[_Reading]:
+    """Return a reading of each changed document. A model that is down is asked only once."""
+    catalog = run.catalog(run.snapshot())
+    readings = []
+    outage: KbError | None = None
+    for document in each_step(run.on_step, "Finding takeaways", documents):
+        if not redo and (stored := catalog.find_same_text(document)):
+            run.results.append(Result(document.origin, "unchanged", raw=stored.raw))
+            continue
+        digest = hash_text(document.text)
+        stored = catalog.register(document.origin, document.title, digest, in_place)
+        note = outage or _read(run, document)
+        if isinstance(note, Unavailable):
+            outage = note
+        readings.append(_Reading(document, stored, note))
+    return readings
 
 
 def _read(run: Run, document: Document) -> Note | KbError:
@@ -79,37 +99,57 @@ def _is_confirmed(run: Run, readings: list[_Reading]) -> bool:
 
 
 def _store(run: Run, reading: _Reading, is_in_place: bool) -> None:
-    document, shelf, note = reading.document, reading.shelf, reading.note
+    """Commit one document. If the model fails, what there is so far is committed all the same."""
+    document, stored, note = reading.document, reading.stored, reading.note
     base, reason = run.snapshot(), f"Ingest {document.title}"
-    is_stored = is_in_place or base.page(shelf.raw).value("hash") == shelf.hash
-    edits: dict[str, bytes | None] = {} if is_stored else {shelf.raw: render_raw(document)}
+    edits: dict[str, bytes | None] = {}
+    if not is_in_place and base.page(stored.raw).value("hash") != stored.hash:
+        edits[stored.raw] = render_raw(document)
     if isinstance(note, KbError):
-        run.publish(base, reason, edits, shelf.raw)
+        run.publish(base, reason, edits, stored.raw)
         raise _still_pending(note)
-    edits |= ledger.consume(base.with_edits(edits), shelf.raw, run.made_by)
-    whole = with_lasting_evidence(base, shelf.note, note, document.text)
-    ids = [quote.id for quote in whole.evidence]
-    meta = {**note.meta, **note_meta(document, shelf), "made_by": run.made_by}
-    edits |= {shelf.note: render_note(replace(whole, meta=meta)), **forgiven(base, shelf.note, ids)}
+    edits |= ledger.consume(base.with_edits(edits), stored.raw, run.made_by)
+    note_edits, proposals = _replace_note(run, base, reading, note)
+    edits |= note_edits
 
-    regenerated = Series(base, shelf.note).paths
-    taken_back = retract(base, shelf.note, set(ids), skip=regenerated)
-    held = [(taken_back.edits, taken_back.approval)] if taken_back.approval else []
-    edits |= {p: data for p, data in taken_back.edits.items() if not held and p not in regenerated}
-    plan = _plan(run, base.with_edits(edits), shelf.note)
+    plan = _plan(run, base.with_edits(edits), stored.note)
     if isinstance(plan, Plan):
         edits |= plan.change.edits
-        held += [(plan.held.edits, plan.held.approval)] if plan.held else []
+        if plan.held:
+            proposals.append(_Proposal(plan.held.edits, plan.held.approval))
         run.dropped += len(plan.refused)
     edits |= _summary(run, base.with_edits(edits), reading, note, changed=edits)
 
-    outcome = run.publish(base, reason, edits, shelf.note)
-    for waiting, why in held:
-        run.publish(run.snapshot(), f"Update pages from {document.title}", waiting, shelf.note, why)
+    outcome = run.publish(base, reason, edits, stored.note)
+    for proposal in proposals:
+        reason = f"Update pages from {document.title}"
+        run.publish(run.snapshot(), reason, proposal.edits, stored.note, proposal.approval)
     if isinstance(plan, KbError):
         raise _still_pending(plan)
-    status = "updated" if shelf.note in base else "added"
-    run.succeed(document, status, shelf.raw, outcome, reading.takeaways)
+    status = "updated" if stored.note in base else "added"
+    run.succeed(document, status, stored.raw, outcome, reading.takeaways)
+
+
+def _replace_note(
+    run: Run, base: Snapshot, reading: _Reading, note: Note
+) -> tuple[Edits, list[_Proposal]]:
+    """Return the edits that write the note and take back what only the old one supported.
+
+    Where taking back needs a person's approval, it comes as a proposal instead.
+    """
+    document, stored = reading.document, reading.stored
+    whole = with_lasting_evidence(base, stored.note, note, document.text)
+    ids = [quote.id for quote in whole.evidence]
+    meta = {**note.meta, **note_meta(document, stored), "made_by": run.made_by}
+    edits: dict[str, bytes | None] = {stored.note: render_note(replace(whole, meta=meta))}
+    edits |= restored_evidence(base, stored.note, ids)
+
+    regenerated = GeneratedPages(base, stored.note).paths
+    retraction = retract(base, stored.note, set(ids), skip=regenerated)
+    if retraction.approval:
+        return edits, [_Proposal(retraction.edits, retraction.approval)]
+    edits |= {path: data for path, data in retraction.edits.items() if path not in regenerated}
+    return edits, []
 
 
 def _plan(run: Run, snapshot: Snapshot, note: str) -> Plan | KbError:
@@ -123,24 +163,29 @@ def _plan(run: Run, snapshot: Snapshot, note: str) -> Plan | KbError:
 def _summary(
     run: Run, snapshot: Snapshot, reading: _Reading, note: Note, changed: Iterable[str]
 ) -> Edits:
-    """It links to the pages that draw on the source: those just changed, and those it knew."""
-    document, shelf = reading.document, reading.shelf
-    series = Series(snapshot, shelf.note)
-    linked = (
-        snapshot.resolver.resolve(link.target, path)
-        for path in series.paths
-        for link in snapshot.page(path).links
-    )
-    others = {path for path in (*changed, *linked) if path and is_page(path)} - set(series.paths)
-    citing = sorted(path for path in others if shelf.note in snapshot.page(path).sources)
+    """Return the edits that write the source's summary, with links to the pages that cite it."""
+    document, stored = reading.document, reading.stored
+    generated = GeneratedPages(snapshot, stored.note)
+    citing = _citing_pages(generated, stored.note, changed)
     meta = {"stated_by": "web" if document.from_web else "document", "made_by": run.made_by}
-    drafts = summary_drafts(document, note, shelf, citing)
-    made = series.regenerate(
+    drafts = summary_drafts(document, note, stored, citing)
+    made = generated.regenerate(
         {key: replace(draft, meta=meta) for key, draft in drafts.items()},
-        [replace(quote, source=shelf.note) for quote in note.evidence],
+        [replace(quote, source=stored.note) for quote in note.evidence],
     )
     run.dropped += made.dropped
     return made.edits
+
+
+def _citing_pages(generated: GeneratedPages, note: str, changed: Iterable[str]) -> list[str]:
+    """Return the pages that cite `note`, of those just changed and those linked to before."""
+    snapshot = generated.snapshot
+    candidates = set(changed)
+    for path in generated.paths:
+        for link in snapshot.page(path).links:
+            candidates.add(snapshot.resolver.resolve(link.target, path) or "")
+    others = candidates - set(generated.paths)
+    return sorted(path for path in others if is_page(path) and note in snapshot.page(path).sources)
 
 
 def _still_pending(error: KbError) -> KbError:

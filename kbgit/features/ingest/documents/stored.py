@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from kbgit.features.ingest.readers.document import Document
-from kbgit.features.ingest.regenerate import with_pages
+from kbgit.features.ingest.regenerate import sources_with_pages
 from kbgit.wiki.clock import now
 from kbgit.wiki.names import file_name
 from kbgit.wiki.page import Page
@@ -17,7 +17,7 @@ NOTES = "raw/notes/"
 
 
 @dataclass(frozen=True)
-class Shelf:
+class SourceFiles:
     """Where one source's text and note are."""
 
     raw: str
@@ -31,43 +31,52 @@ class Catalog:
     def __init__(self, snapshot: Snapshot, uncommitted: Iterable[str]) -> None:
         """A new text must not take the name of an `uncommitted` file either."""
         self._taken = {*uncommitted, *(path for path in snapshot.paths if path.endswith(".md"))}
-        self._by_origin: dict[str, Shelf] = {}
-        self._by_hash: dict[str, Shelf] = {}
-        noted, standing = set(), with_pages(snapshot, snapshot.page_paths(NOTES))
-        for note in snapshot.pages(NOTES):
-            if (raw := note.value("raw")).startswith(RAW) and raw in snapshot:
-                digest = note.value("hash") if note.path in standing else ""
-                self._enter(note.value("origin"), Shelf(raw, note.path, digest))
-                noted.add(raw)
+        self._by_origin: dict[str, SourceFiles] = {}
+        self._by_hash: dict[str, SourceFiles] = {}
+        noted = self._enter_notes(snapshot)
         for path in snapshot.page_paths(RAW):
             is_waiting = path not in noted and not path.startswith(NOTES)
             if is_waiting and (document := read_raw(snapshot.page(path))):
-                self._enter(document.origin, Shelf(path, self._note_for(path)))
+                self._enter(document.origin, SourceFiles(path, self._note_for(path)))
 
-    def holding(self, document: Document) -> Shelf | None:
-        """The shelf that has this very text, unless its origin's own shelf has another."""
+    def _enter_notes(self, snapshot: Snapshot) -> set[str]:
+        """Enter each source that has a note, and return the paths of their texts."""
+        noted = set()
+        standing = sources_with_pages(snapshot, snapshot.page_paths(NOTES))
+        for note in snapshot.pages(NOTES):
+            raw = note.value("raw")
+            if raw.startswith(RAW) and raw in snapshot:
+                digest = note.value("hash") if note.path in standing else ""
+                self._enter(note.value("origin"), SourceFiles(raw, note.path, digest))
+                noted.add(raw)
+        return noted
+
+    def find_same_text(self, document: Document) -> SourceFiles | None:
+        """Return the files that hold this very text, unless its origin now holds another."""
         digest = hash_text(document.text)
-        shelf = self._by_origin.get(document.origin) or self._by_hash.get(digest)
-        return shelf if shelf and shelf.hash == digest else None
+        stored = self._by_origin.get(document.origin) or self._by_hash.get(digest)
+        if stored and stored.hash == digest:
+            return stored
+        return None
 
-    def shelve(self, origin: str, title: str, digest: str, raw: str = "") -> Shelf:
-        """The origin's shelf, made if it has none. `raw` is a file that is already in place."""
+    def register(self, origin: str, title: str, digest: str, raw: str = "") -> SourceFiles:
+        """Return the origin's files, naming them if it is new. `raw` is one already in place."""
         if known := self._by_origin.get(origin):
             self._by_hash.pop(known.hash, None)
-            shelf = Shelf(known.raw, known.note, digest)
+            stored = SourceFiles(known.raw, known.note, digest)
         else:
             raw = raw or file_name(title, self._taken, RAW)
-            shelf = Shelf(raw, self._note_for(raw), digest)
-        self._enter(origin, shelf)
-        return shelf
+            stored = SourceFiles(raw, self._note_for(raw), digest)
+        self._enter(origin, stored)
+        return stored
 
     def _note_for(self, raw: str) -> str:
         notes = (path for path in self._taken if path.startswith(NOTES))
         return file_name(raw.removeprefix(RAW).removesuffix(".md"), notes, NOTES)
 
-    def _enter(self, origin: str, shelf: Shelf) -> None:
-        self._by_origin[origin] = self._by_hash[shelf.hash] = shelf
-        self._taken |= {shelf.raw, shelf.note}
+    def _enter(self, origin: str, stored: SourceFiles) -> None:
+        self._by_origin[origin] = self._by_hash[stored.hash] = stored
+        self._taken |= {stored.raw, stored.note}
 
 
 def hash_text(text: str) -> str:
@@ -94,12 +103,12 @@ def read_raw(page: Page) -> Document | None:
     return Document(page.title, page.body, origin, format, page.flag("web"))
 
 
-def note_meta(document: Document, shelf: Shelf) -> dict[str, object]:
+def note_meta(document: Document, stored: SourceFiles) -> dict[str, object]:
     return {
         "type": "source",
-        "raw": shelf.raw,
+        "raw": stored.raw,
         "origin": document.origin,
-        "hash": shelf.hash,
+        "hash": stored.hash,
         "web": document.from_web or None,
         "created": now(),
     }

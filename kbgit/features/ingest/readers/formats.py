@@ -1,7 +1,9 @@
 """Which reader a file gets. A new format is one module and one line here."""
 
+import codecs
 import importlib
 import re
+from collections.abc import Callable
 from dataclasses import dataclass
 
 from kbgit.features.ingest.readers.document import Blob, Document
@@ -48,15 +50,20 @@ SUFFIXES = frozenset(suffix for format in _ALL for suffix in format.suffixes.spl
 
 
 def detect(blob: Blob) -> Format:
-    head = blob.data[:4096].removeprefix(b"\xef\xbb\xbf")
+    """Return a file's format, by its signature, media type, suffix or opening, in that order."""
+    head = blob.data[:4096].removeprefix(codecs.BOM_UTF8)
 
-    def starts(pattern: bytes) -> bool:
+    def starts_with(pattern: bytes) -> bool:
         return bool(pattern and re.match(pattern, head, re.IGNORECASE | re.DOTALL))
 
-    matches = (
-        [format for format in _ALL if starts(format.magic)]
-        or [format for format in _ALL if blob.media_type in format.media_types.split()]
-        or [format for format in _ALL if blob.suffix in format.suffixes.split()]
-        or [format for format in _ALL if starts(format.opening)]
-    )
-    return matches[0] if matches else FORMATS["text"]
+    clues: list[Callable[[Format], bool]] = [
+        lambda format: starts_with(format.magic),
+        lambda format: blob.media_type in format.media_types.split(),
+        lambda format: blob.suffix in format.suffixes.split(),
+        lambda format: starts_with(format.opening),
+    ]
+    for fits in clues:
+        for format in _ALL:
+            if fits(format):
+                return format
+    return FORMATS["text"]

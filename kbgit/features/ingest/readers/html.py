@@ -30,7 +30,7 @@ def read(blob: Blob) -> list[Document]:
 
 
 def convert(html: str) -> tuple[str, str]:
-    """The title and the text."""
+    """Return the page's title, and its main content as markdown."""
     soup = BeautifulSoup(html, "html.parser")
     title = " ".join(soup.title.get_text().split()) if soup.title else ""
     if soup.head and soup.head.body:

@@ -20,6 +20,18 @@ def read(blob: Blob) -> list[Document]:
     if not data[:1].isascii():  # An editor has saved it again, with a byte order mark.
         data = clean_text(data).encode()
     data = re.sub(rb"\r*\n|\r", b"\n", data)
+    threads = _messages_by_subject(data)
+    if not threads:
+        raise Unreadable("it holds no mail messages", "export them as .eml or .mbox")
+    is_mailbox = bool(_SEPARATOR.match(data))
+    documents = []
+    for subject, messages in threads.items():
+        origin = f"{blob.origin}#{subject}" if is_mailbox else blob.origin
+        documents.append(Document(subject, _thread(subject, messages), origin, "mail"))
+    return documents
+
+
+def _messages_by_subject(data: bytes) -> dict[str, list[EmailMessage]]:
     threads: dict[str, list[EmailMessage]] = {}
     for raw in filter(bytes.strip, _SEPARATOR.split(data)):
         unescaped = re.sub(rb"(?m)^>(>*From )", rb"\1", raw.lstrip())
@@ -27,18 +39,7 @@ def read(blob: Blob) -> list[Document]:
         if message["from"] or message["subject"]:
             subject = _REPLY_PREFIX.sub("", clean(str(message["subject"] or ""))).strip()
             threads.setdefault(subject or "(no subject)", []).append(message)
-    if not threads:
-        raise Unreadable("it holds no mail messages", "export them as .eml or .mbox")
-    is_mailbox = bool(_SEPARATOR.match(data))
-    return [
-        Document(
-            subject,
-            _thread(subject, messages),
-            f"{blob.origin}#{subject}" if is_mailbox else blob.origin,
-            "mail",
-        )
-        for subject, messages in threads.items()
-    ]
+    return threads
 
 
 def _thread(subject: str, messages: list[EmailMessage]) -> str:
@@ -56,12 +57,13 @@ def _thread(subject: str, messages: list[EmailMessage]) -> str:
 
 def _body(message: EmailMessage) -> str:
     part = message.get_body(("plain", "html"))
-    payload = part.get_payload(decode=True) if part else None
-    if part is None or not isinstance(payload, bytes):
+    if part is None:
+        return ""
+    payload = part.get_payload(decode=True)
+    if not isinstance(payload, bytes):
         return ""
     charset = part.get_content_charset() or ""
-    # Japanese mail is seven-bit, so that it would pass for UTF-8.
-    is_seven_bit = charset == "iso-2022-jp"
+    is_seven_bit = charset == "iso-2022-jp"  # Japanese mail, which would pass for UTF-8.
     text = clean(part.get_content()) if is_seven_bit else clean_text(payload, charset)
     if part.get_content_subtype() == "html":
         return convert(text)[1]

@@ -39,7 +39,7 @@ def read(blob: Blob) -> list[Document]:
     except PDFEncryptionError:
         raise Unreadable("the PDF is encrypted", "save a copy without a password") from None
     blocks = _without_running_lines(pages)
-    letters = sum(c.isalpha() for block in blocks for c in block.text)
+    letters = sum(map(str.isalpha, "".join(block.text for block in blocks)))
     # A scan may still carry a stamp or a page number as text.
     if not letters or (has_pictures and letters < 20 * len(pages)):
         raise Unreadable(
@@ -48,7 +48,8 @@ def read(blob: Blob) -> list[Document]:
         )
     text = _markdown(blocks)
     title = title_of(text, blob)
-    title = blob.stem if blob.stem and _NO_TITLE.fullmatch(title) else title
+    if blob.stem and _NO_TITLE.fullmatch(title):
+        title = blob.stem
     return [Document(title, text, blob.origin, "pdf")]
 
 
@@ -100,6 +101,12 @@ def _without_running_lines(pages: list[list[_Block]]) -> list[_Block]:
     ]
 
 
+def _runs_on(previous: str, text: str) -> bool:
+    """Return True if a sentence of `previous` goes on in `text`, in the next column or page."""
+    is_unfinished = not previous.startswith("#") and bool(re.search(r"[a-z,]$", previous))
+    return is_unfinished and text[0].islower()
+
+
 def _markdown(blocks: list[_Block]) -> str:
     weights: Counter[float] = Counter()
     for block in blocks:
@@ -107,14 +114,13 @@ def _markdown(blocks: list[_Block]) -> str:
     body_size = weights.most_common(1)[0][0]
     paragraphs: list[str] = []
     for block in blocks:
-        previous = paragraphs[-1] if paragraphs else "#"
         is_heading = block.size >= 1.15 * body_size and len(block.text) < 150
         if is_heading and block.size == blocks[0].size and len(paragraphs) == 1:
             paragraphs[0] += f" {block.text}"  # The title's next line.
         elif is_heading:
             paragraphs.append(f"{'##' if paragraphs else '#'} {block.text}")
-        elif block.text[0].islower() and previous[0] != "#" and re.search(r"[a-z,]$", previous):
-            paragraphs[-1] += f" {block.text}"  # The sentence runs on in the next column or page.
+        elif paragraphs and _runs_on(paragraphs[-1], block.text):
+            paragraphs[-1] += f" {block.text}"
         else:
             paragraphs.append(block.text)
     return "\n\n".join(paragraphs)

@@ -1,4 +1,4 @@
-"""A source to its redacted documents. What cannot be read is reported, never raised."""
+"""Reads a source into redacted documents. What cannot be read is reported, never raised."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -28,12 +28,14 @@ from kbgit.wiki.source import Source
 
 MAX_TEXT_BYTES = 5_000_000
 _MAX_NESTING = 2  # Notion puts its export's zip inside another.
+# A zip with one of these is a spreadsheet, slides or a book, and no folder of documents.
+_OFFICE_MARKERS = frozenset({"[Content_Types].xml", "mimetype"})
 
 
 def read_source(
     source: Source, origin: str, excluded: Exclusions, format: str = ""
 ) -> Iterator[Document | Failure]:
-    """`origin` is the name that the source goes by in the vault. A URL is fetched."""
+    """Yield a source's documents, fetching it if it is a URL. `origin` is its name in the vault."""
     try:
         loaded = load(source, origin, excluded)
     except Unreadable as error:
@@ -45,8 +47,9 @@ def read_source(
         found = list(_read_members(loaded, origin, format, depth=0))
     for item in found:
         if isinstance(item, Document):
-            title = screened(source.title) if source.title and len(found) == 1 else item.title
-            item = replace(item, title=title, from_web=item.from_web or source.is_url)
+            item = replace(item, from_web=item.from_web or source.is_url)
+            if source.title and len(found) == 1:
+                item = replace(item, title=screened(source.title))
         yield item
 
 
@@ -76,18 +79,14 @@ def check_not_excluded(path: Path, excluded: Exclusions) -> None:
 
 
 def read_blob(blob: Blob, format: str = "", depth: int = 0) -> Iterator[Document | Failure]:
+    """Yield the documents in one file. `depth` counts the archives that it lies in."""
     try:
-        if len(blob.data) > MAX_FILE_BYTES:
-            raise too_large(MAX_FILE_BYTES)
-        if blob.data.startswith(rb"{\rtf"):
-            raise Unsupported("it is an RTF file", "save it as .docx or as plain text")
-        if not blob.data.strip():
-            raise Unreadable("it is empty", "check that this is the source that you meant")
+        _check_readable(blob.data)
         if blob.data.startswith(b"PK\x03\x04") and format != "docx":
             members = zip_members(blob.data)
             if "word/document.xml" in members:
                 format = "docx"
-            elif depth < _MAX_NESTING and not {"[Content_Types].xml", "mimetype"} & set(members):
+            elif depth < _MAX_NESTING and _OFFICE_MARKERS.isdisjoint(members):
                 yield from _read_members(members, blob.origin, format, depth + 1)
                 return
         reader = FORMATS[format] if format else detect(blob)
@@ -103,8 +102,20 @@ def read_blob(blob: Blob, format: str = "", depth: int = 0) -> Iterator[Document
         yield from map(finished, documents)
 
 
+def _check_readable(data: bytes) -> None:
+    if len(data) > MAX_FILE_BYTES:
+        raise too_large(MAX_FILE_BYTES)
+    if data.startswith(rb"{\rtf"):
+        raise Unsupported("it is an RTF file", "save it as .docx or as plain text")
+    if not data.strip():
+        raise Unreadable("it is empty", "check that this is the source that you meant")
+
+
 def finished(document: Document) -> Document | Failure:
-    """The one gate that all text passes before it reaches the disk or a model."""
+    """Return the document without secrets and private passages, or why it cannot be kept.
+
+    All text passes through here before it reaches the disk or a model.
+    """
     text, private = cut_elements(document.text, PRIVATE)
     text = "\n".join(line.rstrip() for line in text.split("\n")).strip("\n")
     text = text.replace("\xa0", " ")
@@ -131,8 +142,7 @@ def _read_members(
     members: Members, origin: str, format: str, depth: int
 ) -> Iterator[Document | Failure]:
     if format == "slack" or slack.is_export(members):
-        for item in slack.read_export(members, origin):
-            yield finished(item) if isinstance(item, Document) else item
+        yield from _read_slack_export(members, origin)
         return
     wanted = set(FORMATS[format].suffixes.split()) if format else SUFFIXES | {".zip"}
     for name, read in members.items():
@@ -144,3 +154,11 @@ def _read_members(
             yield from read_blob(Blob(path.name, inner, read()), format, depth)
         except Unreadable as error:
             yield Failure(inner, error)
+
+
+def _read_slack_export(members: Members, origin: str) -> Iterator[Document | Failure]:
+    for item in slack.read_export(members, origin):
+        if isinstance(item, Document):
+            yield finished(item)
+        else:
+            yield item

@@ -66,15 +66,20 @@ def _name(user: Record) -> str:
     return str(real_name or user.get("name") or user.get("username") or "")
 
 
-def _channel(name: str, messages: list[Record], users: dict[str, str], origin: str) -> Document:
-    def started(message: Record) -> float:
-        return float(message.get("thread_ts") or message.get("ts") or 0)
+def _sent_at(message: Record) -> float:
+    return float(message.get("ts") or 0)
 
+
+def _thread_start(message: Record) -> float:
+    return float(message.get("thread_ts") or _sent_at(message))
+
+
+def _channel(name: str, messages: list[Record], users: dict[str, str], origin: str) -> Document:
     spoken = [m for m in messages if m.get("text") and m.get("subtype") in _SPOKEN]
     parts: list[str] = []
     last_day = ""
-    for message in sorted(spoken, key=lambda m: (started(m), float(m.get("ts") or 0))):
-        day = datetime.fromtimestamp(started(message), UTC).date().isoformat()
+    for message in sorted(spoken, key=lambda m: (_thread_start(m), _sent_at(m))):
+        day = datetime.fromtimestamp(_thread_start(message), UTC).date().isoformat()
         if day != last_day:
             parts.append(f"## {day}")
             last_day = day
@@ -90,6 +95,9 @@ def _plain(text: str, users: dict[str, str]) -> str:
         sigil, target, label = match.groups()
         if not sigil:
             return f"[{label}]({target})" if label else target
-        return ("#" if sigil == "#" else "@") + (label or users.get(target) or target)
+        name = label or users.get(target) or target
+        if sigil == "#":
+            return f"#{name}"
+        return f"@{name}"
 
     return clean(html.unescape(re.sub(r"<([@#!]?)([^<>|]+)(?:\|([^<>]*))?>", replace, text)))

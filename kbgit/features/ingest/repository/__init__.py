@@ -1,1 +1,4 @@
-"""The repository feature."""
+"""Maps a repository's code and writes pages about it: `kb ingest --type repo`.
+
+Start with `run.py`, then `phases.py`, which calls the other modules in order.
+"""

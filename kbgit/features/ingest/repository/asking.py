@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from kbgit.features.ingest.answer_cache import keep, recall
+from kbgit.vault.progress import OnStep, ignore_steps
 from kbgit.wiki.model import TEXT, Answer, Ask, list_of, record
 
 _BATCH_CHARS = 24_000
@@ -20,14 +21,22 @@ class Question:
     text: str
     key: str = ""  # What the answer depends on, if that is less than all of `text`.
 
+    @property
+    def cache_key(self) -> str:
+        return self.key or self.text
+
 
 @dataclass
 class Interview:
-    """Without `ask` it gives only remembered answers, and so measures what a run would send."""
+    """Puts questions to the model.
+
+    Without `ask` it gives only remembered answers, and so measures what a run would send.
+    """
 
     folder: str  # where answers are remembered; "" to use none
     ask: Ask | None = None
     progress: Callable[[str], None] = lambda message: None
+    on_step: OnStep = ignore_steps
     unanswered: dict[str, int] = field(default_factory=dict)  # task: characters
     skipped: int = 0
 
@@ -38,25 +47,40 @@ class Interview:
         context: str = "",
         **fields: Mapping[str, Any],
     ) -> dict[str, Answer]:
-        """An answer with `fields` for each question. One that is skipped is asked again."""
-        keys = {name: question.key or question.text for name, question in questions.items()}
-        answers = {
-            n: answer
-            for n, key in keys.items()
-            if self.folder and (answer := recall(self.folder, task, key))
-        }
-        schema = record(answers=list_of(record(id=TEXT, **fields)))
-        for _ in range(_ROUNDS if self.ask else 0):
-            for batch in _batches({n: q.text for n, q in questions.items() if n not in answers}):
-                self.progress(f"{task}: {len(answers)} of {len(questions)} done")
-                for name, answer in self._ask(task, context, batch, schema):
-                    keep(self.folder, task, keys[name], answer)
-                    answers[name] = answer
-        if missing := [question for name, question in questions.items() if name not in answers]:
-            self.skipped += len(missing)
-            size = sum(len(question.text) for question in missing)
-            self.unanswered[task] = self.unanswered.get(task, 0) + size
+        """Return an answer with `fields` for each question that has one, by name."""
+        answers = self._remembered(task, questions)
+        if self.ask:
+            schema = record(answers=list_of(record(id=TEXT, **fields)))
+            for _ in range(_ROUNDS):  # A question that the model skips is asked again.
+                self._ask_missing(task, questions, answers, context, schema)
+        for name in questions.keys() - answers.keys():
+            self.skipped += 1
+            self.unanswered[task] = self.unanswered.get(task, 0) + len(questions[name].text)
         return {name: answers[name] for name in questions if name in answers}
+
+    def _remembered(self, task: str, questions: Mapping[str, Question]) -> dict[str, Answer]:
+        if not self.folder:
+            return {}
+        found = {name: recall(self.folder, task, q.cache_key) for name, q in questions.items()}
+        return {name: answer for name, answer in found.items() if answer}
+
+    def _ask_missing(
+        self,
+        task: str,
+        questions: Mapping[str, Question],
+        answers: dict[str, Answer],
+        context: str,
+        schema: Mapping[str, Any],
+    ) -> None:
+        """Ask, in batches, the questions that `answers` lacks, and add what the model says."""
+        missing = {name: q.text for name, q in questions.items() if name not in answers}
+        for batch in _batches(missing):
+            self.progress(f"{task}: {len(answers)} of {len(questions)} done")
+            self.on_step("Asking the model", len(answers), len(questions))
+            for name, answer in self._ask(task, context, batch, schema):
+                keep(self.folder, task, questions[name].cache_key, answer)
+                answers[name] = answer
+            self.on_step("Asking the model", len(answers), len(questions))
 
     def _ask(
         self, task: str, context: str, batch: dict[str, str], schema: Mapping[str, Any]

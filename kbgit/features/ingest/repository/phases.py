@@ -17,6 +17,7 @@ from kbgit.wiki.page import page_name
 
 PathOf = Callable[[str, str], str]  # A page's key and title: its path, or "" if it has none.
 
+_PHASES = 7
 _LANGUAGES = {"Node.js": ("javascript", "typescript"), ".NET": ("csharp",), "CMake": ("c", "cpp")}
 
 
@@ -28,28 +29,18 @@ class Built:
 
 
 def build(repo: RepoMap, note: str, interview: Interview, path_of: PathOf) -> Built:
+    """Return the drafts of all of a repository's pages, and the text of its map."""
     graph = Graph(repo, note)
-    verdicts = {
-        path: triage(path, outline, bool(repo.users.get(path)) or path in repo.entry_points)
-        for path, outline in repo.outlines.items()
-    }
+    verdicts = _triage_files(repo)
     candidates = [path for path, verdict in verdicts.items() if verdict != DISCARD]
 
     def announce(number: int, name: str) -> None:
-        interview.progress(f"Phase {number} of 7: {name}")
-
-    def put_file_pages(paths: list[str], mention: pages.Mention) -> None:
-        for path in paths:
-            page = pages.file_page(repo, path, purposes.get(path, ""), mention)
-            known = graph.drafts.get(f"file:{path}", page)
-            graph.drafts[f"file:{path}"] = replace(page, facts=known.facts, links=known.links)
+        interview.progress(f"Phase {number} of {_PHASES}: {name}")
+        interview.on_step("Studying the code", number - 1, _PHASES)
 
     announce(1, "what each file is for")
-    questions = {path: Question(repo.describe(path)) for path in candidates}
-    answers = interview.each("repo-purposes", questions, purpose=TEXT)
-    purposes = {path: answer["purpose"] for path, answer in answers.items()}
-    graph.by_model |= {f"file:{path}" for path in purposes}
-    put_file_pages(candidates, as_code)
+    purposes = _ask_purposes(graph, interview, candidates)
+    _add_file_pages(graph, candidates, purposes, as_code)
 
     announce(2, "workflows")
     texts = workflows.guide_parts(repo) | workflows.examples(repo)
@@ -83,20 +74,49 @@ def build(repo: RepoMap, note: str, interview: Interview, path_of: PathOf) -> Bu
     find_conventions(graph, interview, kept)
 
     def mention(path: str) -> str:
-        page = path_of(f"file:{path}", path) if verdicts[path] == KEEP else ""
-        label = "/".join(path.split("/")[-2:]).translate(str.maketrans("[]|", "()/"))
-        return f"[[{page_name(page)}|{label}]]" if page else as_code(path)
+        if verdicts[path] == KEEP and (page := path_of(f"file:{path}", path)):
+            label = "/".join(path.split("/")[-2:]).translate(str.maketrans("[]|", "()/"))
+            return f"[[{page_name(page)}|{label}]]"
+        return as_code(path)
 
     # Only now is it known which files have a page to link to. Every kept file gets one here.
-    put_file_pages(kept, mention)
+    _add_file_pages(graph, kept, purposes, mention)
     _add_environments(graph, kept, mention)
     _add_overview(graph, kept, mention)
     fates = {path: _fate(path, verdict) for path, verdict in verdicts.items()}
+    interview.on_step("Studying the code", _PHASES, _PHASES)
     return Built(graph, render_map(repo, purposes, fates), repairs)
 
 
+def _triage_files(repo: RepoMap) -> dict[str, str]:
+    verdicts = {}
+    for path, outline in repo.outlines.items():
+        is_used = bool(repo.users.get(path)) or path in repo.entry_points
+        verdicts[path] = triage(path, outline, is_used)
+    return verdicts
+
+
+def _ask_purposes(graph: Graph, interview: Interview, paths: list[str]) -> dict[str, str]:
+    questions = {path: Question(graph.repo.describe(path)) for path in paths}
+    answers = interview.each("repo-purposes", questions, purpose=TEXT)
+    graph.by_model |= {f"file:{path}" for path in answers}
+    return {path: answer["purpose"] for path, answer in answers.items()}
+
+
+def _add_file_pages(
+    graph: Graph, paths: list[str], purposes: Mapping[str, str], mention: pages.Mention
+) -> None:
+    """Draft a page for each file. One that has a draft keeps its facts and links."""
+    for path in paths:
+        page = pages.file_page(graph.repo, path, purposes.get(path, ""), mention)
+        known = graph.drafts.get(f"file:{path}", page)
+        graph.drafts[f"file:{path}"] = replace(page, facts=known.facts, links=known.links)
+
+
 def _fate(path: str, verdict: str) -> str:
-    return "has a page" if verdict == KEEP else role(path) or "no page"
+    if verdict == KEEP:
+        return "has a page"
+    return role(path) or "no page"
 
 
 def _add_environments(graph: Graph, kept: list[str], mention: pages.Mention) -> None:
@@ -112,11 +132,10 @@ def _add_environments(graph: Graph, kept: list[str], mention: pages.Mention) -> 
     if page := pages.variables_page(repo, kept, mention):
         graph.drafts["variables"] = page
     for key, draft in graph.of_type("implementation").items():
-        path = (
-            key.removeprefix("file:")
-            if key.startswith("file:")
-            else draft.refs[0].rpartition("#")[0]
-        )
+        if key.startswith("file:"):
+            path = key.removeprefix("file:")
+        else:
+            path = draft.refs[0].rpartition("#")[0]
         graph.link(key, "requires_env", _nearest(homes, path, repo.outlines[path].language))
         if repo.outlines[path].variables and key.startswith("file:"):
             graph.link(key, "requires_env", "variables")

@@ -12,7 +12,7 @@ from kbgit.features.ingest.readers.archive import folder_members
 from kbgit.features.ingest.readers.cleaning import clean_text, is_binary
 from kbgit.features.ingest.readers.document import Unreadable
 from kbgit.features.ingest.readers.reading import check_not_excluded
-from kbgit.features.ingest.readers.web import without_credentials
+from kbgit.features.ingest.readers.urls import without_credentials
 from kbgit.privacy.exclusions import EXCLUDED, Exclusions
 from kbgit.privacy.passages import public_code, public_part
 from kbgit.privacy.redact import redact
