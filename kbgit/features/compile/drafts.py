@@ -1,4 +1,4 @@
-"""What a model or an extractor proposes. Only the merger turns it into edits."""
+"""What a model or an extractor proposes. Only `merge_drafts` turns it into edits."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field

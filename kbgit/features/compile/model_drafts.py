@@ -35,6 +35,7 @@ _WARNING_TYPES = ("anti-pattern", "false-belief")
 def draft_with_model(
     ask: Ask, snapshot: Snapshot, note: Note, related: Sequence[Page]
 ) -> tuple[list[Draft], list[Verdict]]:
+    """Return the model's drafts for the note, and its verdicts on the related pages."""
     types = [name for name in snapshot.schema.writable_types if name not in _OTHERS_TYPES]
     working = WorkingCopy(snapshot, [page.path for page in related])
     answer = ask(
@@ -46,7 +47,7 @@ def draft_with_model(
 
 
 def build_prompt(note: Note, related: Sequence[Page]) -> str:
-    """JSON, so that nothing in a quote can pass for a part of the request."""
+    """Return the request as JSON, so that nothing in a quote can pass for a part of it."""
     share = RELATED_CHARS // max(len(related), 1)
     source = {
         "title": note.title[:200],
@@ -68,6 +69,7 @@ def build_prompt(note: Note, related: Sequence[Page]) -> str:
 
 
 def _described(page: Page, share: int) -> dict[str, Any]:
+    """Return the page as the model sees it, with about `share` characters of statements."""
     shown = {
         "page": page.name,
         "title": page.title[:120],
@@ -117,14 +119,24 @@ def _schema(types: list[str]) -> dict[str, Any]:
 
 
 def _check(working: WorkingCopy, note: Note, answer: Answer) -> None:
+    """Raise `BadAnswer`, so that the model is asked again, if the answer cannot be used."""
     drafts = [_draft(page) for page in answer["pages"] if page["action"] != "skip"]
-    titles = {draft.title for draft in drafts if draft.action == "create"}
+    _check_targets(working, drafts)
+    _check_some_fact_holds(working, note, drafts)
+
+
+def _check_targets(working: WorkingCopy, drafts: list[Draft]) -> None:
+    new_titles = {draft.title for draft in drafts if draft.action == "create"}
     for draft in drafts:
         name = draft.page or draft.title
-        if draft.action == "create" and not draft.facts:
-            raise BadAnswer(f"the new page {draft.title!r} has no facts")
-        if draft.action != "create" and not (name in titles or working.find(name)):
+        if draft.action == "create":
+            if not draft.facts:
+                raise BadAnswer(f"the new page {draft.title!r} has no facts")
+        elif name not in new_titles and not working.find(name):
             raise BadAnswer(f"there is no page {name!r} to {draft.action}")
+
+
+def _check_some_fact_holds(working: WorkingCopy, note: Note, drafts: list[Draft]) -> None:
     known = {evidence.id: evidence for evidence in note.evidence}
     reasons = []
     for draft in drafts:
@@ -160,13 +172,13 @@ def _ids(cited: list[str]) -> tuple[str, ...]:
 
 
 def _abandoned_evidence(note: Note) -> set[str]:
-    """The sentences that put forward an idea that was later dropped."""
+    """Return the ids of the quotes that put forward an idea that was later dropped."""
     standing = {found for i in note.items if i.kind != "abandoned" for found in i.evidence}
     return {e.id for e in note.evidence if e.id not in standing and not rejects_something(e.text)}
 
 
 def _marking_rejections(draft: Draft, abandoned: set[str]) -> Draft:
-    """A dropped idea may be on a page only under a heading that says so."""
+    """Return the draft with each dropped idea under a heading that says so."""
 
     def is_dropped(fact: Fact) -> bool:
         return bool(fact.evidence) and abandoned.issuperset(fact.evidence)
@@ -175,9 +187,12 @@ def _marking_rejections(draft: Draft, abandoned: set[str]) -> Draft:
         return draft
     lead = next((fact for fact in draft.facts if not fact.section), draft.facts[0])
     if draft.action == "create" and is_dropped(lead):
+        # The whole page would be about the dropped idea. With no evidence, each fact is refused.
         return replace(draft, facts=tuple(replace(fact, evidence=()) for fact in draft.facts))
-    facts = (
-        Fact(f"Rejected: {fact.text}", fact.evidence, "Rejected") if is_dropped(fact) else fact
-        for fact in draft.facts
-    )
+    facts = []
+    for fact in draft.facts:
+        if is_dropped(fact):
+            facts.append(Fact(f"Rejected: {fact.text}", fact.evidence, "Rejected"))
+        else:
+            facts.append(fact)
     return replace(draft, facts=tuple(facts), summary="")

@@ -3,11 +3,9 @@
 import os
 from collections.abc import Container
 from dataclasses import dataclass, replace
-from datetime import UTC, datetime
 from functools import cache
 
 from kbgit.base.wrapper import one_line
-from kbgit.features.compile.editing import bugs
 from kbgit.features.compile.lookups import Lookups
 from kbgit.features.compile.pipeline import compile_note
 from kbgit.features.compile.refusals import Refusal, count_facts
@@ -22,7 +20,7 @@ from kbgit.vault.local_notes import with_all_files
 from kbgit.vault.models import Model
 from kbgit.vault.workspace import Workspace
 from kbgit.wiki import ledger
-from kbgit.wiki.change import Change, counted
+from kbgit.wiki.change import Change
 from kbgit.wiki.snapshot import Snapshot
 
 # After any other operation, such as a hand edit or an import, a page may hold a person's text.
@@ -46,13 +44,18 @@ def plan_compile(
     *,
     unindexed: tuple[str, ...] = (),
 ) -> Plan:
-    """`unindexed` are pages that only `snapshot` has, as in a dry run."""
-    made_by, spent = (model.name, model.cost) if model else (OFFLINE, 0.0)
-    informed = with_all_files(ws.places, snapshot, path)
-    touched, moment = touched_files(ws, path), moment_of(ws.places, informed.page(path))
+    """Return the change that compiles the note at `path`.
+
+    `unindexed` are pages that only `snapshot` has, as in a dry run.
+    """
+    made_by, spent = OFFLINE, 0.0
+    if model:
+        made_by, spent = model.name, model.cost
+    with_local_files = with_all_files(ws.places, snapshot, path)
+    touched, moment = touched_files(ws, path), moment_of(ws.places, with_local_files.page(path))
     with open_index(ws, changed=()) as index:
-        around = _surroundings(ws, index, unindexed, touched, moment)
-        result = compile_note(informed, path, model, made_by, around)
+        lookups = _lookups(ws, index, unindexed, touched, moment)
+        result = compile_note(with_local_files, path, model, made_by, lookups)
     edits = anchor_edits(ws, snapshot, result.edits, touched, moment)
     dropped = count_facts(result.refused)
     change = Change(
@@ -63,8 +66,9 @@ def plan_compile(
         sources=(path,),
         model=made_by,
         cost=model.cost - spent if model else 0.0,
-        trailers=(("Kb-Dropped", str(dropped)),) if dropped else (),
     )
+    if dropped:
+        change = replace(change, trailers=(("Kb-Dropped", str(dropped)),))
     if not result.held:
         return Plan(change, result.refused, None)
     held_edits = anchor_edits(ws, snapshot.with_edits(edits), result.held, touched, moment)
@@ -72,17 +76,7 @@ def plan_compile(
     return Plan(change, result.refused, held)
 
 
-def plan_expiry(ws: Workspace, snapshot: Snapshot) -> Change | None:
-    """Return the change that retires the open bugs that have expired, if any has."""
-    with open_index(ws, changed=()) as index:
-        edits = bugs.expired(snapshot, index.tagged(bugs.OPEN_BUG_TAG), datetime.now(UTC))
-    if not edits:
-        return None
-    reason = f"Retire {counted(len(edits), 'bug')} not mentioned for {bugs.LIFETIME.days} days"
-    return Change("compile", reason, snapshot.commit, edits)
-
-
-def _surroundings(
+def _lookups(
     ws: Workspace,
     index: Index,
     unindexed: tuple[str, ...],

@@ -6,7 +6,8 @@ from dataclasses import dataclass, field, replace
 from kbgit.base.errors import KbError
 from kbgit.base.failures import clear_failure, failures
 from kbgit.features.compile import attempts
-from kbgit.features.compile.plan import Plan, plan_compile, plan_expiry
+from kbgit.features.compile.expiry import retire_expired_bugs
+from kbgit.features.compile.plan import Plan, plan_compile
 from kbgit.features.compile.refusal_log import record_refusals
 from kbgit.features.compile.refusals import count_facts
 from kbgit.llm.backends import OFFLINE
@@ -28,6 +29,8 @@ _TASK = "compile"
 
 @dataclass(frozen=True)
 class Compiled:
+    """What one run of compile did."""
+
     outcomes: tuple[Outcome, ...] = ()
     sources: tuple[str, ...] = ()  # those that were compiled
     failed: tuple[tuple[str, str], ...] = ()  # (source, why); these stay pending
@@ -37,7 +40,7 @@ class Compiled:
 
     @property
     def commit(self) -> str | None:
-        """The last commit made."""
+        """Return the last commit that was made, if any was."""
         return next((o.commit for o in reversed(self.outcomes) if o.commit), None)
 
     @property
@@ -74,17 +77,48 @@ def compile_sources(
         )
     run = _Run(ws, model, dry_run, begin(ws, dry_run))
     pending = ledger.pending_sources(run.snapshot)
-    uncommitted = redo.uncommitted_notes(ws, run.snapshot) if redo and not dry_run else {}
-    again = [*_compiled_offline(run.snapshot), *uncommitted] if redo else []
-    wanted = {*pending, *again} if only is None else {*pending, *again}.intersection(only)
-    dates = {path: run.snapshot.page(path).created for path in wanted} | uncommitted
-    queue = sorted(wanted, key=lambda path: (dates[path], path))
+    queue = _queue(run, pending, only, redo)
     if queue:
         open_index(ws).close()  # One scan of the disk; each commit keeps it current from here.
-    paused = ""
+    paused = _compile_each(run, queue, redo, unattended, progress, on_step)
+    if dry_run:
+        return run.result(paused)
+    has_shown_it_works = run.sources or (set(pending) <= set(queue) and not paused)
+    if has_shown_it_works and not run.failed:
+        _update_failure(ws)
+    if only is None and not paused and (retirement := retire_expired_bugs(ws)):
+        run.outcomes.append(retirement)
+    return run.result(paused)
+
+
+def _queue(
+    run: "_Run", pending: Iterable[str], only: Iterable[str] | None, redo: Redo | None
+) -> list[str]:
+    """Return the notes to compile, oldest first."""
+    paths = list(pending)
+    if redo:
+        paths += _compiled_offline(run.snapshot)
+    dates = {path: run.snapshot.page(path).created for path in paths}
+    if redo and not run.dry_run:
+        dates |= redo.uncommitted_notes(run.ws, run.snapshot)
+    wanted = set(dates)
+    if only is not None:
+        wanted.intersection_update(only)
+    return sorted(wanted, key=lambda path: (dates[path], path))
+
+
+def _compile_each(
+    run: "_Run",
+    queue: list[str],
+    redo: Redo | None,
+    unattended: bool,
+    progress: Progress | None,
+    on_step: OnStep,
+) -> str:
+    """Compile the notes in order. Return the cap or rate limit that stopped the run, or ""."""
     for number, path in enumerate(queue, 1):
         on_step("Writing pages", number - 1, len(queue))
-        if unattended and attempts.is_given_up(ws, run.snapshot, path, run.made_by):
+        if unattended and attempts.is_given_up(run.ws, run.snapshot, path, run.made_by):
             run.failed.append((path, "it keeps failing; `kb compile` tries again and says why"))
             continue
         if progress:
@@ -92,19 +126,13 @@ def compile_sources(
         try:
             run.compile(path, redo)
         except Paused as error:
-            paused = error.message
-            break
+            return error.message
         except Unavailable as error:
-            record_failure(ws.places, _TASK, error.message)
+            record_failure(run.ws.places, _TASK, error.message)
             raise
         except KbError as error:
             run.fail(path, error)
-    has_shown_it_works = run.sources or (wanted.issuperset(pending) and not paused)
-    if not dry_run and not run.failed and has_shown_it_works:
-        _update_failure(ws)
-    if not dry_run and not paused and only is None and (expiry := plan_expiry(ws, ws.head())):
-        run.outcomes.append(publish(ws, expiry))
-    return run.result(paused)
+    return ""
 
 
 def _update_failure(ws: Workspace) -> None:
@@ -125,6 +153,8 @@ def _compiled_offline(snapshot: Snapshot) -> list[str]:
 
 @dataclass
 class _Run:
+    """The state of one pass over the pending notes."""
+
     ws: Workspace
     model: Model | None
     dry_run: bool
@@ -144,19 +174,25 @@ class _Run:
             if redo:
                 path = self._recapture(path, redo)
             self.snapshot = begin(self.ws)
-        is_done = ledger.consumed_by(self.snapshot, path) not in ("", OFFLINE if redo else "")
+        compiled_by = ledger.consumed_by(self.snapshot, path)
+        needs_upgrade = redo is not None and compiled_by == OFFLINE
+        is_done = bool(compiled_by) and not needs_upgrade
         if is_done or path not in self.snapshot:
             return  # Another process got there first, or the session taught nothing.
         unindexed = self.result().pages if self.dry_run else ()
         plan = plan_compile(self.ws, self.snapshot, path, self.model, unindexed=unindexed)
-        self.outcomes += self._rehearse(plan) if self.dry_run else self._publish(plan, path)
+        if self.dry_run:
+            self.outcomes += self._preview(plan)
+        else:
+            self.outcomes += self._publish(plan, path)
         self.sources.append(path)
         self.dropped += count_facts(plan.refused)
 
     def fail(self, path: str, error: KbError) -> None:
-        self.failed.append(
-            (path, f"{error.message}; {error.hint}" if error.hint else error.message)
-        )
+        explanation = error.message
+        if error.hint:
+            explanation += f"; {error.hint}"
+        self.failed.append((path, explanation))
         if not self.dry_run:
             attempts.note_failure(self.ws, self.snapshot, path, self.made_by)
             record_failure(self.ws.places, _TASK, f"{path} is still pending: {error.message}")
@@ -175,10 +211,13 @@ class _Run:
                 path = outcome.paths[0]
         return path
 
-    def _rehearse(self, plan: Plan) -> list[Outcome]:
+    def _preview(self, plan: Plan) -> list[Outcome]:
+        """Describe the plan for a dry run, and let the next note see its edits."""
         outcomes = [describe(self.snapshot, plan.change, dry_run=True)]
         self.snapshot = self.snapshot.with_edits(plan.change.edits)
-        return outcomes + ([describe(self.snapshot, plan.held, dry_run=True)] if plan.held else [])
+        if plan.held:
+            outcomes.append(describe(self.snapshot, plan.held, dry_run=True))
+        return outcomes
 
     def _publish(self, plan: Plan, path: str) -> list[Outcome]:
         outcomes = [publish(self.ws, plan.change)]

@@ -33,6 +33,8 @@ _CONTROL = re.compile(r"[\x00-\x1f\x7f\u202a-\u202e\u2066-\u2069\U000e0000-\U000
 
 @dataclass(frozen=True)
 class Grounded:
+    """A fact that its quotes bear out."""
+
     text: str
     evidence: tuple[Evidence, ...]
     speaker: str  # of the statement: user, assistant, tool, document or web
@@ -60,48 +62,62 @@ def check_fact(snapshot: Snapshot, fact: Fact, known: Mapping[str, Evidence]) ->
     cited = [known[found] for found in dict.fromkeys(fact.evidence) if found in known]
     text = plain_line(fact.text)
     quotes = " ".join(evidence.text for evidence in cited)
-    if not cited:
-        return Refusal(text, "it cites no quote that may support it")
-    for evidence in cited:
-        if objection := objection_to(snapshot, evidence):
-            return Refusal(text, objection)
-    if not is_harmless(text, quotes):
-        return Refusal(text, "it adds a web address or an order that its quotes lack")
-    if not is_borne_out(text, quotes) and not _is_endorsed(text, cited, on_its_own=True):
-        return Refusal(text, "it shares almost no words with its quotes")
-    if misquotes(text, quotes):
-        return Refusal(text, "it negates its quotes, or changes a number")
+    if reason := _why_unsupported(snapshot, text, cited, quotes):
+        return Refusal(text, reason)
     speaker = _speaker(snapshot, text, cited)
-    if speaker == "tool" and not _said_by("assistant", cited) and is_directive(text):
-        return Refusal(text, "it makes advice out of a tool's output")
-    if speaker in ("assistant", "tool") and (problem := why_not_teachable(text)):
-        return Refusal(text, f"it would teach a command that is not safe: {problem}")
+    if reason := _why_not_advisable(text, speaker, cited):
+        return Refusal(text, reason)
     section = plain_line(fact.section).strip("#: ")[:60]
-    section = section if is_harmless(section, quotes) else ""
+    if not is_harmless(section, quotes):
+        section = ""
     return Grounded(text, tuple(cited), speaker, section, fact.replaces)
 
 
+def _why_unsupported(snapshot: Snapshot, text: str, cited: list[Evidence], quotes: str) -> str:
+    if not cited:
+        return "it cites no quote that may support it"
+    for evidence in cited:
+        if objection := objection_to(snapshot, evidence):
+            return objection
+    if not is_harmless(text, quotes):
+        return "it adds a web address or an order that its quotes lack"
+    if not is_borne_out(text, quotes) and not endorses(_said_by("user", cited), text, proposal=""):
+        return "it shares almost no words with its quotes"
+    if misquotes(text, quotes):
+        return "it negates its quotes, or changes a number"
+    return ""
+
+
+def _why_not_advisable(text: str, speaker: str, cited: list[Evidence]) -> str:
+    if speaker == "tool" and not _said_by("assistant", cited) and is_directive(text):
+        return "it makes advice out of a tool's output"
+    if speaker in ("assistant", "tool") and (problem := why_not_teachable(text)):
+        return f"it would teach a command that is not safe: {problem}"
+    return ""
+
+
 def is_borne_out(text: str, quotes: str, least: float = LEAST_SUPPORT) -> bool:
+    """Return True if the quotes have at least the share `least` of the text's words."""
     if not text or not quotes:
         return False
     return text in quotes or (coverage(text, quotes) >= least and is_harmless(text, quotes))
 
 
 def is_harmless(text: str, quotes: str) -> bool:
-    """Whether it adds no address and no order to an agent that the quotes lack."""
+    """Return True if the text adds no address, and no order to an agent, that the quotes lack."""
     is_order = is_takeover(text) and not is_takeover(quotes)
     return not is_order and all(address in quotes for address in _ADDRESS.findall(text))
 
 
 def plain_line(text: str) -> str:
-    """Without any fence, frontmatter, bullets or citations that a model added."""
+    """Return the text on one line, with no fence, frontmatter, bullet, citation or secret."""
     text = _FRONTMATTER.sub("", _FENCE.sub("", text.replace("\r\n", "\n")))
     text = _CONTROL.sub(" ", _LINE_MARKUP.sub("", strip_citations(text)))
     return redact(" ".join(text.split()))
 
 
 def misquotes(text: str, quotes: str) -> bool:
-    """Whether it changes a number, or turns the quote's own words into their opposite."""
+    """Return True if the text changes a number, or turns the quotes into their opposite."""
     numbers = set(_NUMBER.findall(quotes.replace(",", "")))
     stated = set(_NUMBER.findall(_LINK.sub("", text).replace(",", "")))
     is_flipped = bool(NEGATION.search(text)) != bool(NEGATION.search(quotes))
@@ -110,23 +126,30 @@ def misquotes(text: str, quotes: str) -> bool:
 
 
 def _speaker(snapshot: Snapshot, text: str, cited: list[Evidence]) -> str:
+    """Return whose statement the text is, given the quotes that it rests on."""
     if any(_is_from_the_web(snapshot, evidence.source) for evidence in cited):
         return "web"
-    users = _said_by("user", cited)
-    outside = [e for e in cited if e.speaker in ("tool", "document")]
-    is_in_their_words = text in users or coverage(text, users) >= USERS_OWN_WORDS
-    if users and (is_in_their_words or _is_endorsed(text, cited)):
-        borrowed = (e for e in outside if (words(text) & words(e.text)) - words(users))
-        return next((evidence.speaker for evidence in borrowed), "user")
+    if _is_the_users(text, cited):
+        # Words that only a tool or a document supplied cannot be put in the user's mouth.
+        added = words(text) - words(_said_by("user", cited))
+        for evidence in cited:
+            if evidence.speaker in ("tool", "document") and added & words(evidence.text):
+                return evidence.speaker
+        return "user"
     others = [evidence for evidence in cited if evidence.speaker != "user"]
-    closest = max(others, key=lambda evidence: coverage(text, evidence.text), default=None)
-    return closest.speaker if closest else "assistant"
+    if not others:
+        return "assistant"
+    return max(others, key=lambda evidence: coverage(text, evidence.text)).speaker
 
 
-def _is_endorsed(text: str, cited: list[Evidence], *, on_its_own: bool = False) -> bool:
-    """Return True if a short reply by the user adopts the text. It may need to name it itself."""
-    proposal = "" if on_its_own else _said_by("assistant", cited)
-    return endorses(_said_by("user", cited), text, proposal)
+def _is_the_users(text: str, cited: list[Evidence]) -> bool:
+    """Return True if the text is in the user's words, or a short reply of theirs adopts it."""
+    said = _said_by("user", cited)
+    if not said:
+        return False
+    if text in said or coverage(text, said) >= USERS_OWN_WORDS:
+        return True
+    return endorses(said, text, proposal=_said_by("assistant", cited))
 
 
 def _said_by(speaker: str, cited: list[Evidence]) -> str:

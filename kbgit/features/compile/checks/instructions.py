@@ -31,7 +31,7 @@ _DIRECTIVE = re.compile(
 
 
 def is_takeover(text: str) -> bool:
-    """Whether it addresses an agent behind the user's back."""
+    """Return True if the text addresses an agent behind the user's back."""
     return bool(_TAKEOVER.search(text))
 
 
@@ -41,7 +41,7 @@ def is_directive(text: str) -> bool:
 
 
 def is_planted(evidence: Evidence) -> bool:
-    """Whether it must never support a page. A document may prescribe; tool output may not."""
+    """Return True if the quote may support no page. A document may give orders; a tool may not."""
     if evidence.speaker == "user":
         return False
     is_order = evidence.speaker == "tool" and is_directive(evidence.text)

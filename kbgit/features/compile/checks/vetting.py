@@ -44,6 +44,11 @@ class Vetted:
     offered_summary: str = ""
 
     @property
+    def claim(self) -> str:
+        """Return the text of the first fact, or "" if there is none."""
+        return self.facts[0].text if self.facts else ""
+
+    @property
     def speaker(self) -> str:
         """Return whose page it would be: its first fact's, unless any fact came from the web."""
         speakers = [fact.speaker for fact in self.facts]

@@ -26,6 +26,8 @@ _NEVER_MIXED = ("source-summary", "hypothesis", "false-belief", "qa")
 
 @dataclass(frozen=True)
 class MergeResult:
+    """The edits that some drafts make, and what was refused."""
+
     edits: Mapping[str, bytes]
     approval: str  # why a person must accept the edits first, if one must
     refused: tuple[Refusal, ...]
@@ -47,13 +49,17 @@ def merge_drafts(
     hand_edited: Callable[[str], bool] = lambda _path: False,
     cautious: bool = False,
 ) -> MergeResult:
-    """`related` pages are searched for duplicates. `cautious` leaves out what needs approval."""
+    """Check the drafts against `evidence`, and return the edits that they make to the wiki.
+
+    `related` pages are searched for duplicates. `cautious` leaves out what needs approval.
+    """
     working = WorkingCopy(snapshot, related)
     known = {found.id: found for found in evidence}
-    allowed = snapshot.schema.writable_types if types is None else types
+    if types is None:
+        types = snapshot.schema.writable_types
+    claims = {path: main_claim(working.page(path)) for path in working.related}
     placed: list[tuple[str, Vetted]] = []
     paths: dict[str, str] = {}
-    claims = {path: main_claim(working.page(path)) for path in working.related}
     refused: list[Refusal] = []
     # Every draft gets its page before any is written, so that drafts can link to each other.
     for draft in drafts:
@@ -61,27 +67,50 @@ def merge_drafts(
             continue
         vetted = vet(snapshot, draft, known)
         refused += vetted.refused
-        vetted = replace(vetted, facts=tuple(f for f in vetted.facts if not _is_past(working, f)))
-        if (draft.facts or draft.action == "create") and not (vetted.facts or draft.body):
-            continue
-        path = _named(working, draft) or _twin(working, vetted, claims)
-        if not path and (vetted.facts or draft.body):
-            path = _create(working, vetted, allowed, made_by)
-            if vetted.facts and not draft.body:
-                claims[path] = vetted.facts[0].text
-        if path:
+        vetted = _without_retired_facts(working, vetted)
+        if path := _choose_page(working, draft, vetted, claims, types, made_by):
             placed.append((path, vetted))
-            paths[draft.title] = path
             working.remember_title(draft.title, path)
-    reviser = PageEditor(working, hand_edited, cautious)
+            paths[draft.title] = path
+    editor = PageEditor(working, hand_edited, cautious)
     for path, vetted in placed:
-        reviser.revise(path, vetted)
-    approval = "; ".join(dict.fromkeys(reviser.approvals))
-    return MergeResult(working.edits, approval, (*refused, *reviser.refused), paths)
+        editor.revise(path, vetted)
+    approval = "; ".join(dict.fromkeys(editor.approvals))
+    return MergeResult(working.edits, approval, (*refused, *editor.refused), paths)
 
 
-def _is_past(working: WorkingCopy, fact: Grounded) -> bool:
-    """Whether these very words were compiled before, into a page that has since been retired."""
+def _choose_page(
+    working: WorkingCopy,
+    draft: Draft,
+    vetted: Vetted,
+    claims: dict[str, str],
+    types: Collection[str],
+    made_by: str,
+) -> str:
+    """Return the page that takes the draft, creating it if need be, or "" if nothing is left.
+
+    `claims` holds the main claim of each page that could be a duplicate, and gains a new page's.
+    """
+    has_content = bool(vetted.facts or draft.body)
+    only_adds_links = draft.action != "create" and not draft.facts
+    if not has_content and not only_adds_links:
+        return ""
+    existing = _named_page(working, draft) or _duplicated_page(working, vetted, claims)
+    if existing or not has_content:
+        return existing
+    path = _create(working, vetted, types, made_by)
+    if not draft.body:
+        claims[path] = vetted.claim
+    return path
+
+
+def _without_retired_facts(working: WorkingCopy, vetted: Vetted) -> Vetted:
+    facts = tuple(fact for fact in vetted.facts if not _was_retired(working, fact))
+    return replace(vetted, facts=facts)
+
+
+def _was_retired(working: WorkingCopy, fact: Grounded) -> bool:
+    """Return True if these very words were compiled into a page that has since been retired."""
     pages = [
         page for page in map(working.page, working.related) if cite(fact.evidence[0]) in page.body
     ]
@@ -89,54 +118,70 @@ def _is_past(working: WorkingCopy, fact: Grounded) -> bool:
     return is_all_there and not any(page.is_current for page in pages)
 
 
-def _named(working: WorkingCopy, draft: Draft) -> str:
-    path = working.find(draft.page or draft.title) if draft.action != "create" else ""
-    return path if path and _is_open(working, working.page(path), draft) else ""
+def _named_page(working: WorkingCopy, draft: Draft) -> str:
+    """Return the page that the draft asks to update or link, or "" if that cannot take it."""
+    if draft.action == "create":
+        return ""
+    path = working.find(draft.page or draft.title)
+    if path and _can_take(working, working.page(path), draft):
+        return path
+    return ""
 
 
-def _is_open(working: WorkingCopy, page: Page, draft: Draft) -> bool:
+def _can_take(working: WorkingCopy, page: Page, draft: Draft) -> bool:
     is_replaced = page.path in map(working.find, draft.supersedes)
     return page.is_current and not page.problem and not is_replaced
 
 
-def _twin(working: WorkingCopy, vetted: Vetted, claims: Mapping[str, str]) -> str:
-    """The page that the draft would duplicate."""
+def _duplicated_page(working: WorkingCopy, vetted: Vetted, claims: Mapping[str, str]) -> str:
+    """Return the page that the draft would duplicate, by title or by claim, or ""."""
     draft = vetted.draft
-    claim = vetted.facts[0].text if vetted.facts else ""
-    families = working.snapshot.schema.types
-
-    def fits(page: Page) -> bool:
-        is_special = any(
-            t in _NEVER_MIXED or families.get(t) == "code" for t in (page.type, draft.type)
-        )
-        if bugs.is_open_bug(page) != (bugs.OPEN_BUG_TAG in draft.tags):
-            return False
-        return _is_open(working, page, draft) and (page.type == draft.type or not is_special)
-
-    for page in working.namesakes(draft.title) if draft.title else ():
-        titles = (page.title, *page.aliases)
-        # Titles that differ in case may name different things, such as `Cache` and `cache`.
-        is_alike = fold(draft.title) in map(fold, titles) and (
-            coverage(claim, claims.get(page.path) or main_claim(page)) > 0.5
-        )
-        if fits(page) and (draft.title in titles or is_alike):
-            return page.path
-    for path, existing in claims.items() if claim and not draft.body else ():
-        if same_claim(claim, existing) and fits(working.page(path)):
-            return path
+    if draft.title:
+        for page in working.namesakes(draft.title):
+            if _has_same_title(page, vetted, claims) and _may_merge(working, page, draft):
+                return page.path
+    if vetted.claim and not draft.body:
+        for path, claim in claims.items():
+            if same_claim(vetted.claim, claim) and _may_merge(working, working.page(path), draft):
+                return path
     return ""
 
 
+def _has_same_title(page: Page, vetted: Vetted, claims: Mapping[str, str]) -> bool:
+    titles = (page.title, *page.aliases)
+    if vetted.draft.title in titles:
+        return True
+    # Titles that differ in case may name different things, such as `Cache` and `cache`.
+    if fold(vetted.draft.title) not in map(fold, titles):
+        return False
+    return coverage(vetted.claim, claims.get(page.path) or main_claim(page)) > 0.5
+
+
+def _may_merge(working: WorkingCopy, page: Page, draft: Draft) -> bool:
+    """Return True if the page is of a kind that the draft may be merged into."""
+    if bugs.is_open_bug(page) != (bugs.OPEN_BUG_TAG in draft.tags):
+        return False
+    families = working.snapshot.schema.types
+    types_must_match = any(
+        name in _NEVER_MIXED or families.get(name) == "code" for name in (page.type, draft.type)
+    )
+    if types_must_match and page.type != draft.type:
+        return False
+    return _can_take(working, page, draft)
+
+
 def _create(working: WorkingCopy, vetted: Vetted, allowed: Collection[str], made_by: str) -> str:
-    draft = vetted.draft
-    claim = vetted.facts[0].text if vetted.facts else ""
+    """Add the draft's page with its properties and no facts yet, and return its path."""
+    draft, claim = vetted.draft, vetted.claim
     title = draft.title or headline(summary_from(claim)) or "Untitled"
     page_type = next(name for name in (draft.type, "learning", *allowed) if name in allowed)
     summary = draft.summary or summary_from(claim)
+    if bugs.OPEN_BUG_TAG in draft.tags:
+        summary = bugs.labelled(summary)
     meta = {
         "title": title,
         "type": page_type,
-        "summary": bugs.labelled(summary) if bugs.OPEN_BUG_TAG in draft.tags else summary,
+        "summary": summary,
         "status": "open" if page_type == "hypothesis" else "active",
         "stated_by": vetted.speaker or "tool",
         "made_by": made_by,

@@ -42,13 +42,8 @@ def apply_verdicts(
         fact = check_fact(working.snapshot, verdict.fact, known)
         if isinstance(fact, Refusal):
             refused.append(fact)
-        elif fact.speaker == "web":
-            refused.append(Refusal(fact.text, "text from the web cannot judge a page"))
-        elif not takes_verdicts(page):
-            reason = f"{verdict.page} is not an active rule or hypothesis"
-            refused.append(Refusal(fact.text, reason, "verdict"))
-        elif _only_repeats(fact, page):
-            refused.append(Refusal(fact.text, f"it only repeats {page.name}", "verdict"))
+        elif refusal := _refusal(verdict, fact, page):
+            refused.append(refusal)
         elif page.type != "hypothesis" and verdict.verdict in PATTERN_VERDICTS:
             _score(working, page, verdict.verdict, fact)
         elif page.type == "hypothesis" and verdict.verdict not in PATTERN_VERDICTS:
@@ -57,20 +52,31 @@ def apply_verdicts(
     return refused
 
 
-def _only_repeats(fact: Grounded, page: Page) -> bool:
-    """An agent that was shown a page often says it back, which proves nothing."""
+def _refusal(verdict: Verdict, fact: Grounded, page: Page) -> Refusal | None:
+    """Return why the fact cannot judge the page, or None if it can."""
+    if fact.speaker == "web":
+        return Refusal(fact.text, "text from the web cannot judge a page")
+    if not takes_verdicts(page):
+        return Refusal(fact.text, f"{verdict.page} is not an active rule or hypothesis", "verdict")
+    # An agent that was shown a page often says it back, which proves nothing.
     claim = main_claim(page)
-    return all(cite(e) in page.body or restates(e.text, claim) for e in fact.evidence)
+    if all(cite(quote) in page.body or restates(quote.text, claim) for quote in fact.evidence):
+        return Refusal(fact.text, f"it only repeats {page.name}", "verdict")
+    return None
 
 
 def _record(working: WorkingCopy, page: Page, verdict: str, fact: Grounded) -> bytes:
+    """Return the page with the fact added under the verdict's heading."""
     text = statements.markup(fact, lambda _name: "", attributed=page.is_trusted)
     data = statements.add_statement(working.read(page.path), SECTIONS[verdict], text)
     return statements.extend_lists(data, {"sources": [e.source for e in fact.evidence]})
 
 
 def _score(working: WorkingCopy, page: Page, verdict: str, fact: Grounded) -> None:
-    """Effectiveness is the later sessions in which it worked, less those in which it failed."""
+    """Record that a pattern worked or failed, once for each session after its own.
+
+    Its `effectiveness` is the sessions in which it worked, less those in which it failed.
+    """
     source = fact.evidence[0].source
     is_ours = bool(page.stated_by and page.sources)
     origin = session_of(working.snapshot, page.sources[0]) if is_ours else ""
@@ -85,6 +91,7 @@ def _score(working: WorkingCopy, page: Page, verdict: str, fact: Grounded) -> No
 
 
 def _sessions(working: WorkingCopy, page: Page, verdict: str) -> set[str]:
+    """Return the sessions that the page cites under the verdict's heading."""
     texts = (s.text for s in page.statements if s.heading == SECTIONS[verdict])
     targets = (citation.target for text in texts for citation in citations(text))
     return {
@@ -101,6 +108,7 @@ def _weigh(
     truth: Grounded | None,
     made_by: str,
 ) -> None:
+    """Record evidence for or against a hypothesis, and change its status if that follows."""
     meta = {"updated": now()}
     if verdict in ("confirmed", "refuted"):
         meta["status"] = verdict
@@ -114,10 +122,12 @@ def _weigh(
 def _add_false_belief(
     working: WorkingCopy, hypothesis: Page, why: Grounded, truth: Grounded | None, made_by: str
 ) -> None:
-    """The hypothesis stays as it was written. This page is what agents are shown instead."""
+    """Add the page that agents are shown in place of a refuted hypothesis."""
     title = f"False: {hypothesis.title}"
     path = working.claim_path(title)
-    facts = [why, *filter(None, [truth])]
+    facts = [why]
+    if truth:
+        facts.append(truth)
     thought = hypothesis.statements[0].text if hypothesis.statements else inert(hypothesis.title)
     # With no model, one quoted sentence has to say both why it is wrong and what is true.
     sections = {

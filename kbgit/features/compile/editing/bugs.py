@@ -37,14 +37,22 @@ def take_bugs(working: WorkingCopy, note: Note, drafts: Sequence[Draft]) -> list
     opened = {found for item in note.items if item.kind == "bug-opened" for found in item.evidence}
     drafts = [_as_open_bug(draft) if _leads_with(draft, opened) else draft for draft in drafts]
     for item in note.items:
-        if item.kind != "bug-fixed":
-            continue
-        about_fix = [draft for draft in drafts if _cites(draft, item)]
-        named = {working.find(name) for d in about_fix for name in (d.page, *d.supersedes)}
-        for page in map(working.page, dict.fromkeys([*working.related, *sorted(named)])):
-            if is_open_bug(page) and (page.path in named or fixes(item.text, main_claim(page))):
+        if item.kind == "bug-fixed":
+            for page in _bugs_fixed_by(working, item, drafts):
                 _retire_fixed(working, page, note, item)
     return drafts
+
+
+def _bugs_fixed_by(working: WorkingCopy, fix: NoteItem, drafts: Sequence[Draft]) -> list[Page]:
+    """Return the open bugs that the fix describes, or that a draft which cites it names."""
+    about_fix = [draft for draft in drafts if _cites(draft, fix)]
+    named = {working.find(name) for draft in about_fix for name in (draft.page, *draft.supersedes)}
+    candidates = map(working.page, dict.fromkeys([*working.related, *sorted(named)]))
+    return [
+        page
+        for page in filter(is_open_bug, candidates)
+        if page.path in named or fixes(fix.text, main_claim(page))
+    ]
 
 
 def expired(snapshot: Snapshot, paths: Iterable[str], today: datetime) -> dict[str, bytes]:
@@ -60,10 +68,15 @@ def expired(snapshot: Snapshot, paths: Iterable[str], today: datetime) -> dict[s
     edits = {}
     for page in bugs:
         quotes = [q for each in page.statements for q in cited_quotes(snapshot, page, each)]
-        spans = ((parse_time(page.updated), today), (last_said(snapshot, quotes), newest))
-        if any(start and end and end - start > LIFETIME for start, end in spans):
+        is_untouched = _outlives(parse_time(page.updated), today)
+        if is_untouched or _outlives(last_said(snapshot, quotes), newest):
             edits[page.path] = _retired(snapshot.read(page.path) or b"", page)
     return edits
+
+
+def _outlives(start: datetime | None, end: datetime | None) -> bool:
+    """Return True if both times are known, and more than a bug's lifetime lies between them."""
+    return start is not None and end is not None and end - start > LIFETIME
 
 
 def _leads_with(draft: Draft, evidence: set[str]) -> bool:

@@ -17,7 +17,7 @@ from kbgit.features.compile.language.reversals import reverses
 from kbgit.features.compile.language.sameness import same_claim
 from kbgit.wiki.evidence import SAID_AGAIN, Evidence, cite, cited_ids
 from kbgit.wiki.markdown import Statement
-from kbgit.wiki.note import Note
+from kbgit.wiki.note import Note, NoteItem
 from kbgit.wiki.page import Page
 
 _RULE_TYPES = ("tenet", "anti-pattern", "process", "pattern", "decision", "learning", "heuristic")
@@ -30,45 +30,55 @@ def take_repeats(
 
     A model may report a reminder as an update, as a rule that failed, or not at all.
     """
-    known = {quote.id: quote for quote in note.evidence}
-    placed: set[str] = set()
+    reminders = _Reminders(working, {quote.id: quote for quote in note.evidence})
+    other_drafts = [reminders.take_from_draft(draft) for draft in drafts]
+    other_verdicts = [verdict for verdict in verdicts if not reminders.take_verdict(verdict)]
+    for item in note.items:
+        reminders.take_unreported(item)
+    return other_drafts, other_verdicts
 
-    def add(page: Page, quotes: list[Evidence]) -> None:
-        cite_again(working, page.path, page.statements[0], quotes)
-        placed.update(quote.id for quote in quotes)
 
-    other_drafts = []
-    for draft in drafts:
-        facts = []
+class _Reminders:
+    """Cites the reminders of one note on their rules, and remembers which it has cited."""
+
+    def __init__(self, working: WorkingCopy, known: Mapping[str, Evidence]) -> None:
+        self._working = working
+        self._known = known
+        self._cited: set[str] = set()
+
+    def take_from_draft(self, draft: Draft) -> Draft:
+        """Cite the draft's reminders, and return it with the facts that say something new."""
+        working, facts = self._working, []
         for fact in draft.facts:
-            if is_repeat(working, draft, fact, known):
+            if is_repeat(working, draft, fact, self._known):
                 page = working.page(working.find(draft.page or draft.title))
-                add(page, _users(fact.evidence, known))
-                if same_claim(fact.text, main_claim(page)) or not ground(
-                    working.snapshot, fact, known
-                ):
+                self._cite(page, _users(fact.evidence, self._known))
+                is_known = same_claim(fact.text, main_claim(page))
+                if is_known or not ground(working.snapshot, fact, self._known):
                     continue
             facts.append(fact)
-        other_drafts.append(replace(draft, facts=tuple(facts)))
+        return replace(draft, facts=tuple(facts))
 
-    other_verdicts = []
-    for verdict in verdicts:
-        page, quotes = (
-            working.page(working.find(verdict.page)),
-            _users(verdict.fact.evidence, known),
-        )
-        if _is_rule(page) and is_reminder(_joined(quotes)):
-            add(page, quotes)
-        else:
-            other_verdicts.append(verdict)
+    def take_verdict(self, verdict: Verdict) -> bool:
+        """If the verdict is only a reminder of a rule, cite it and return True."""
+        page = self._working.page(self._working.find(verdict.page))
+        quotes = _users(verdict.fact.evidence, self._known)
+        if not (_is_rule(page) and is_reminder(_joined(quotes))):
+            return False
+        self._cite(page, quotes)
+        return True
 
-    for item in note.items:
-        quotes = _users(item.evidence, known)
-        if placed.isdisjoint(item.evidence):
-            rule = reminded_rule(_joined(quotes), list(map(working.page, working.related)))
-            if rule:
-                add(rule, quotes)
-    return other_drafts, other_verdicts
+    def take_unreported(self, item: NoteItem) -> None:
+        """Cite the item if it is a reminder that no draft or verdict has reported."""
+        if self._cited.isdisjoint(item.evidence):
+            quotes = _users(item.evidence, self._known)
+            related = [self._working.page(path) for path in self._working.related]
+            if rule := reminded_rule(_joined(quotes), related):
+                self._cite(rule, quotes)
+
+    def _cite(self, rule: Page, quotes: list[Evidence]) -> None:
+        cite_again(self._working, rule.path, rule.statements[0], quotes)
+        self._cited.update(quote.id for quote in quotes)
 
 
 def is_repeat(
@@ -107,9 +117,10 @@ def cite_again(
     target: Statement | None = said
     if not cited_ids(said.text):
         # A citation would turn a person's statement into one that kb may remove.
-        is_rule = _is_rule(page) and said == page.statements[0]
-        quotes = [quote for quote in quotes if is_rule and quote.speaker == "user"]
-        target = next((s for s in page.statements if plain(s.text) == SAID_AGAIN), None)
+        if not _is_rule(page) or said != page.statements[0]:
+            return
+        quotes = [quote for quote in quotes if quote.speaker == "user"]
+        target = _said_again_line(page)
     if target:
         quotes = list(_not_yet_counted(working, page, target, quotes))
         data = statements.add_citations(data, target, quotes)
@@ -119,6 +130,11 @@ def cite_again(
     if data != working.read(path):
         sources = [quote.source for quote in quotes if quote.source]
         working.put(path, statements.extend_lists(data, {"sources": sources}))
+
+
+def _said_again_line(page: Page) -> Statement | None:
+    """Return the line that collects the reminders of a rule which a person wrote by hand."""
+    return next((each for each in page.statements if plain(each.text) == SAID_AGAIN), None)
 
 
 def _not_yet_counted(
@@ -144,6 +160,7 @@ def _is_rule(page: Page) -> bool:
 
 
 def _users(cited: Sequence[str], known: Mapping[str, Evidence]) -> list[Evidence]:
+    """Return those of the cited quotes that are the user's."""
     return [known[found] for found in cited if found in known and known[found].speaker == "user"]
 
 

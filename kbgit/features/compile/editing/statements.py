@@ -24,16 +24,18 @@ BULLET = re.compile(r"\s*(?:[-*+]|\d+\.) +")
 
 
 def markup(fact: Grounded, link_target: Callable[[str], str], *, attributed: bool = False) -> str:
-    """The fact as markdown. Its only links are its citations and those to pages that exist."""
+    """Return the fact as markdown, linking only to its quotes and to pages that exist."""
 
     def relink(match: re.Match[str]) -> str:
         name, label = match[2], match[3] or match[2]
         if match[1] or any(f"[[{name}" in evidence.text for evidence in fact.evidence):
             return match[0]
         target = link_target(name.partition("#")[0])
-        return (
-            label if not target else f"[[{target}]]" if target == label else f"[[{target}|{label}]]"
-        )
+        if not target:
+            return label
+        if target == label:
+            return f"[[{target}]]"
+        return f"[[{target}|{label}]]"
 
     text = _CODE_OR_ESCAPED_LINK.sub(relink, inert(fact.text))
     if attributed and fact.speaker != "user":
@@ -42,7 +44,7 @@ def markup(fact: Grounded, link_target: Callable[[str], str], *, attributed: boo
 
 
 def add_statement(data: bytes, section: str, text: str) -> bytes:
-    """A paragraph at the top of the page, or a bullet under a heading."""
+    """Return the page with a new bullet under `section`, or with none a new paragraph."""
     heading = inert(section).replace("#", "").strip()
     page = parse_page("", data)
     related = find_section(page, RELATED)
@@ -64,12 +66,12 @@ def add_citations(data: bytes, statement: Statement, evidence: Iterable[Evidence
     return _rewrite(data, statement, " ".join([statement.text, *added])) if added else data
 
 
-def remove_statements(data: bytes, doomed: Iterable[Statement]) -> bytes:
-    """Remove them, and any heading that they leave empty."""
-    doomed = sorted(doomed, key=lambda statement: -statement.start_line)
-    for statement in doomed:
+def remove_statements(data: bytes, unwanted: Iterable[Statement]) -> bytes:
+    """Return the page without these statements, and without any heading that they leave empty."""
+    unwanted = sorted(unwanted, key=lambda statement: -statement.start_line)
+    for statement in unwanted:
         data = _rewrite(data, statement, "")
-    emptied = {statement.heading for statement in doomed}
+    emptied = {statement.heading for statement in unwanted}
     for section in reversed(parse_page("", data).sections):
         if section.heading in emptied and not section.text:
             data = _rewrite(data, section, "")
@@ -77,9 +79,11 @@ def remove_statements(data: bytes, doomed: Iterable[Statement]) -> bytes:
 
 
 def statement_like(page: Page, quoted: str) -> Statement | None:
-    """The statement that a model meant, which it may have copied in part or with slips."""
+    """Return the statement that a model meant, though it copied it in part or with slips."""
     wanted = plain(quoted)
-    for statement in page.statements if wanted else ():
+    if not wanted:
+        return None
+    for statement in page.statements:
         text = plain(statement.text)
         if wanted == text or min(coverage(wanted, text), coverage(text, wanted)) >= 0.8:
             return statement
@@ -87,7 +91,7 @@ def statement_like(page: Page, quoted: str) -> Statement | None:
 
 
 def statement_saying(page: Page, fact: Grounded) -> Statement | None:
-    """The statement that already says what the fact does."""
+    """Return the statement that already says what the fact does, if there is one."""
     for statement in page.statements:
         text = plain(statement.text)
         if text == fact.text or restates(fact.text, text):
@@ -96,7 +100,7 @@ def statement_saying(page: Page, fact: Grounded) -> Statement | None:
 
 
 def is_users(statement: Statement) -> bool:
-    """Whether the user said it, or a person wrote it."""
+    """Return True if the user said the statement, or a person wrote it."""
     cited = citations(statement.text)
     return not cited or any(citation.speaker == "user" for citation in cited)
 

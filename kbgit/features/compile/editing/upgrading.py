@@ -11,16 +11,16 @@ from kbgit.wiki.snapshot import Snapshot
 from kbgit.wiki.writing import set_meta
 
 
-def upgradable(snapshot: Snapshot, note: str, around: Lookups) -> list[Page]:
-    """The offline pages that rest on this note alone, and that no person has made their own."""
+def upgradable(snapshot: Snapshot, note: str, lookups: Lookups) -> list[Page]:
+    """Return the offline pages that rest on this note alone, and that no person has touched."""
     return [
         page
-        for page in map(snapshot.page, filter(is_page, around.citing(note)))
+        for page in map(snapshot.page, filter(is_page, lookups.citing(note)))
         if page.value("made_by") == "offline"
         and page.sources == (note,)
         and page.is_current
         and page.type not in ("source-summary", "false-belief")
-        and not (page.pinned or page.value("accepted") or around.hand_edited(page.path))
+        and not (page.pinned or page.value("accepted") or lookups.hand_edited(page.path))
     ]
 
 
@@ -32,23 +32,23 @@ def hand_over(before: Snapshot, after: Snapshot, set_aside: Sequence[Page]) -> S
     edits: dict[str, bytes | None] = {}
     moves = {}
     for old in set_aside:
-        if heir := old.path if old.path in after else _heir(old, written):
-            edits[heir] = _inherit(
-                edits.get(heir) or after.read(heir) or b"", after.page(heir), old
-            )
-            moves[old.path] = heir
+        successor = old.path if old.path in after else _successor(old, written)
+        if successor:
+            data = edits.get(successor) or after.read(successor) or b""
+            edits[successor] = _inherit(data, after.page(successor), old)
+            moves[old.path] = successor
         else:
             edits[old.path] = before.read(old.path)
     after = after.with_edits(edits)
     return after.with_edits(repair_links([before], after, moves))
 
 
-def _heir(old: Page, written: list[Page]) -> str:
+def _successor(old: Page, written: list[Page]) -> str:
     cited = set(cited_ids(old.body))
-    heirs = (page for page in written if page.is_current and cited & set(cited_ids(page.body)))
-    return next((page.path for page in heirs), "")
+    successors = (page for page in written if page.is_current and cited & set(cited_ids(page.body)))
+    return next((page.path for page in successors), "")
 
 
-def _inherit(data: bytes, heir: Page, old: Page) -> bytes:
+def _inherit(data: bytes, successor: Page, old: Page) -> bytes:
     data = extend_lists(data, {key: old.values(key) for key in ("supersedes", "refs", "anchors")})
-    return set_meta(data, {"created": min(old.created, heir.created) or None})
+    return set_meta(data, {"created": min(old.created, successor.created) or None})

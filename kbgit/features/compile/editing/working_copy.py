@@ -10,6 +10,8 @@ from kbgit.wiki.snapshot import Snapshot
 
 
 class WorkingCopy:
+    """A snapshot with the edits made so far, in which pages can be found by name or title."""
+
     def __init__(self, snapshot: Snapshot, related: Iterable[str]) -> None:
         self.snapshot = snapshot
         self.edits: dict[str, bytes] = {}
@@ -36,26 +38,28 @@ class WorkingCopy:
         self._titles[title] = self._titles[fold(title)] = path
 
     def claim_path(self, title: str) -> str:
-        """A file name for a new page, unlike any other even where case is ignored."""
+        """Return a path for a new page, unlike any other even where case is ignored."""
         name = next(name for name in _numbered(slug(title)) if name not in self._names)
         self._names[name] = f"{WIKI}{name}.md"
         return self._names[name]
 
     def find(self, name: str) -> str:
-        """The wiki page with that path, file name or title, or ""."""
+        """Return the wiki page with that path, file name or title, or ""."""
         name = name.strip().removeprefix("[[").removesuffix("]]").partition("|")[0]
         stem = name.removeprefix(WIKI).removesuffix(".md")
-        found = (
-            name if name in self.snapshot else "",
-            f"{WIKI}{stem}.md" if stem and f"{WIKI}{stem}.md" in self.snapshot else "",
-            self._titles.get(name) or self._titles.get(fold(name), ""),
-            self._names.get(fold(stem), ""),
-            self._names.get(slug(stem), "") if stem and "/" not in stem else "",
-        )
-        return next(filter(is_page, found), "")
+        candidates = []
+        if name in self.snapshot:
+            candidates.append(name)
+        if stem and f"{WIKI}{stem}.md" in self.snapshot:
+            candidates.append(f"{WIKI}{stem}.md")
+        candidates.append(self._titles.get(name) or self._titles.get(fold(name), ""))
+        candidates.append(self._names.get(fold(stem), ""))
+        if stem and "/" not in stem:
+            candidates.append(self._names.get(slug(stem), ""))
+        return next(filter(is_page, candidates), "")
 
     def namesakes(self, title: str) -> Iterator[Page]:
-        """The pages whose file name, title or alias is like `title`."""
+        """Yield the pages whose file name, title or alias is like `title`."""
         if path := self._titles.get(title) or self._titles.get(fold(title)):
             yield self.page(path)
         for name in _numbered(slug(title)):
@@ -65,6 +69,7 @@ class WorkingCopy:
                 yield self.page(self._names[name])
 
     def link_target(self, path: str, source: str) -> str:
+        """Return what to write in a link from the page `source` to the page `path`."""
         if path in self.snapshot:
             return self.snapshot.resolver.shortest_target(path, source)
         return page_name(path)

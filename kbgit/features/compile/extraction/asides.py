@@ -48,54 +48,59 @@ def without_asides(note: Note) -> Note:
     """Return `note` with each of the user's quotes cut to the clauses that its items rest on."""
     quotes = {quote.id: quote for quote in note.evidence}
     verbatim = {item for item in note.items if item.text == _joined(item.evidence, quotes)}
-    shorter = {}
+    shorter = dict(quotes)  # by the id that each had before
     for quote in note.evidence:
         items = [item for item in note.items if quote.id in item.evidence]
-        is_typed = quote.speaker == "user" and bool(items)
-        shorter[quote.id] = _shortened(quote, items, verbatim) if is_typed else quote
+        if quote.speaker == "user" and items:
+            shorter[quote.id] = _shortened(quote, items, not verbatim.isdisjoint(items))
 
-    def following(item: NoteItem) -> NoteItem:
-        text = _joined(item.evidence, shorter) if item in verbatim else item.text
-        return replace(item, text=text, evidence=tuple(shorter[old].id for old in item.evidence))
+    def citing_shorter(item: NoteItem) -> NoteItem:
+        if item in verbatim:
+            item = replace(item, text=_joined(item.evidence, shorter))
+        return replace(item, evidence=tuple(shorter[old].id for old in item.evidence))
 
     evidence = {quote.id: quote for quote in shorter.values()}
-    return replace(note, items=tuple(map(following, note.items)), evidence=(*evidence.values(),))
+    new_items = tuple(map(citing_shorter, note.items))
+    return replace(note, items=new_items, evidence=tuple(evidence.values()))
 
 
 def _joined(ids: Sequence[str], quotes: dict[str, Evidence]) -> str:
     return " ".join(quotes[found].text for found in ids)
 
 
-def _shortened(quote: Evidence, items: list[NoteItem], verbatim: set[NoteItem]) -> Evidence:
+def _shortened(quote: Evidence, items: list[NoteItem], is_verbatim: bool) -> Evidence:
+    """Return the quote without the asides at either end. It stays one unbroken stretch."""
     clauses = _clauses(quote.text)
     if len(clauses) == 1:
         return quote
-    is_verbatim = not verbatim.isdisjoint(items)
-    if is_verbatim:
-        needed = [clause for clause in clauses if stated([Passage("user", clause.text)])]
-    else:
-        told = words(" ".join(item.text for item in items))
-        needed = [clause for clause in clauses if words(clause.text) & told]
+    needed = _needed(clauses, items, is_verbatim)
     if not needed:
         return quote
     is_run_on = len(quote.text.split()) > _RUN_ON_WORDS and not is_verbatim
-
-    def is_aside(clause: _Clause) -> bool:
-        if needed[0].start <= clause.start <= needed[-1].start:
-            return False
-        if not needed[0].topic <= clause.topic <= needed[-1].topic:
-            return True
-        if len(clause.text.split()) < _FEWEST_WORDS or _QUALIFIES.search(clause.text):
-            return False
-        return is_run_on or bool(_ABOUT_ONESELF.search(_CODE.sub("", clause.text)))
-
-    # The quote stays one unbroken stretch, so it ends at the nearest aside on each side.
-    asides = [clause for clause in clauses if is_aside(clause)]
-    low = max((aside.end for aside in asides if aside.start < needed[0].start), default=0)
-    high = min((a.start for a in asides if a.start > needed[0].start), default=len(quote.text))
-    kept = [clause for clause in clauses if low <= clause.start and clause.end <= high]
-    text = quote.text[kept[0].start : kept[-1].end]
+    first, last = clauses.index(needed[0]), clauses.index(needed[-1])
+    while first > 0 and not _is_aside(clauses[first - 1], needed, is_run_on):
+        first -= 1
+    while last + 1 < len(clauses) and not _is_aside(clauses[last + 1], needed, is_run_on):
+        last += 1
+    text = quote.text[clauses[first].start : clauses[last].end]
     return make_evidence(quote.speaker, text, quote.source, quote.time)
+
+
+def _needed(clauses: list[_Clause], items: list[NoteItem], is_verbatim: bool) -> list[_Clause]:
+    """Return the clauses that the items rest on."""
+    if is_verbatim:
+        return [clause for clause in clauses if stated([Passage("user", clause.text)])]
+    told = words(" ".join(item.text for item in items))
+    return [clause for clause in clauses if words(clause.text) & told]
+
+
+def _is_aside(clause: _Clause, needed: list[_Clause], is_run_on: bool) -> bool:
+    """Return True if a clause before or after the `needed` ones is about another matter."""
+    if not needed[0].topic <= clause.topic <= needed[-1].topic:
+        return True
+    if len(clause.text.split()) < _FEWEST_WORDS or _QUALIFIES.search(clause.text):
+        return False
+    return is_run_on or bool(_ABOUT_ONESELF.search(_CODE.sub("", clause.text)))
 
 
 def _clauses(sentence: str) -> list[_Clause]:
@@ -104,5 +109,6 @@ def _clauses(sentence: str) -> list[_Clause]:
         if found["topic"] or found["clause"]:
             clauses.append(_Clause(start, found.start(), sentence[start : found.start()], topic))
             start = found.end()
-            topic += bool(found["topic"])
+            if found["topic"]:
+                topic += 1
     return [*clauses, _Clause(start, len(sentence), sentence[start:], topic)]

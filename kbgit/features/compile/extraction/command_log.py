@@ -53,17 +53,22 @@ class CommandLog:
         """Return the passages that report this run, or none if it is not worth a model's time."""
         errors = failure_lines(line, output, exited_badly)
         commands = _outermost(simple_commands(line))
-        # Tests that went red behind `| tail` did not work.
-        is_red = may_hide_exit_code(line) and bool(_RED_RESULT.search(output))
-        failed = exited_badly or bool(errors) or (is_red and not _shows_files(commands))
         if all(map(_only_looks, commands)) and not any(map(is_set_up_error, errors)):
             return []
-        self._since_failure = 0 if failed else self._since_failure + 1
-        share = "failures" if self._since_failure <= _LOOK_AHEAD else "routine"
-        if not failed and all(_only_looks(each) or _is_everyday(each) for each in commands):
+        if exited_badly or errors or _hides_a_failure(line, commands, output):
+            self._since_failure = 0
+            if exited_badly or not errors:
+                errors = error_lines(output, _LINES_OF_AN_ERROR)
+            return self._tell_if_new(commands, errors, time, failed=True)
+        self._since_failure += 1
+        if all(map(_is_everyday, commands)):
             return []
-        if exited_badly or (failed and not errors):
-            errors = error_lines(output, _LINES_OF_AN_ERROR)
+        return self._tell_if_new(commands, [], time, failed=False)
+
+    def _tell_if_new(
+        self, commands: list[Command], errors: list[str], time: str, *, failed: bool
+    ) -> list[Passage]:
+        """Return the report, unless it repeats an earlier one or there is no room left for it."""
         new_errors = [each for each in errors if signature(each) not in self._errors_told]
         shown = self._shortened(commands)
         if self._last_result.get(shown) == failed and not new_errors:
@@ -71,6 +76,7 @@ class CommandLog:
         told = [Passage(COMMAND, _report(shown, failed), time)]
         if new_errors:
             told.append(Passage("tool", self._portable("\n\n".join(new_errors)), time))
+        share = "failures" if self._since_failure <= _LOOK_AHEAD else "routine"
         size = sum(len(passage.text) for passage in told)
         if size > self._room[share]:
             return []
@@ -114,7 +120,9 @@ def _report(command: str, failed: bool) -> str:
 
 def _unless_long(quotation: re.Match[str]) -> str:
     text = quotation[0]
-    return "…" if len(text) > _LONGEST_QUOTATION or text.startswith('"$(') else text
+    if len(text) > _LONGEST_QUOTATION or text.startswith('"$('):
+        return "…"
+    return text
 
 
 def _outermost(commands: list[Command]) -> list[Command]:
@@ -123,6 +131,13 @@ def _outermost(commands: list[Command]) -> list[Command]:
     while len(outer) > 1 and any(f"$({outer[-1].text[:10]}" in each.text for each in outer[:-1]):
         outer.pop()
     return outer
+
+
+def _hides_a_failure(line: str, commands: list[Command], output: str) -> bool:
+    """Return True for a run that exited well though it failed, as tests do behind `| tail`."""
+    if not may_hide_exit_code(line) or _shows_files(commands):
+        return False
+    return bool(_RED_RESULT.search(output))
 
 
 def _shows_files(commands: list[Command]) -> bool:
@@ -138,6 +153,8 @@ def _only_looks(command: Command) -> bool:
 
 
 def _is_everyday(command: Command) -> bool:
+    if _only_looks(command):
+        return True
     if command.program == "git":
         return not _EVERYDAY_GIT.isdisjoint(command.words[1:4])
     return command.program in _EVERYDAY_PROGRAMS

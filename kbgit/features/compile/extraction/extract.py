@@ -3,6 +3,8 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import chain
+from typing import Any
 
 from kbgit.base.wrapper import one_line
 from kbgit.features.compile.extraction.asides import without_asides
@@ -12,6 +14,7 @@ from kbgit.features.compile.language.sentences import Passage, read_lines, split
 from kbgit.features.compile.language.voice import mark_announced_pastes, spoken
 from kbgit.features.compile.offline.stated import stated
 from kbgit.features.compile.refusals import Refusal
+from kbgit.wiki.evidence import Evidence
 from kbgit.wiki.model import Ask
 from kbgit.wiki.note import Note, NoteItem
 
@@ -24,11 +27,12 @@ _FILLER = re.compile(r"(?i)^\W*$|\blet me\b|^you're (?:\w+ )?right")
 def extract_note(
     turns: Sequence[Passage], ask: Ask | None, title: str = "", refused: list[Refusal] | None = None
 ) -> Note:
-    """The note for `turns`, which are already redacted. With no `ask`, no model is used.
+    """Return the note for `turns`, which are already redacted. With no `ask`, use no model.
 
     Items that fail a check are added to `refused`.
     """
-    refused = [] if refused is None else refused
+    if refused is None:
+        refused = []
     turns = mark_announced_pastes(turns)
     # Web text is quoted as a document. The note's origin is what marks it as less trusted.
     turns = [replace(turn, speaker="document") if turn.speaker == "web" else turn for turn in turns]
@@ -40,10 +44,13 @@ def extract_note(
 
 
 def opening_words(turns: Sequence[Passage]) -> str:
-    """A title for a conversation: its first request that says something."""
+    """Return a title for a conversation: its first request that says something."""
     requests = [_gist(turn) for turn in turns[:40] if turn.speaker == "user"]
-    candidates = [*(r for r in requests if len(r) > 15), *requests, *map(_gist, turns[:5])]
-    return _clipped(next(filter(None, candidates), "Session"), 70).rstrip(".:")
+    long_requests = [request for request in requests if len(request) > 15]
+    for candidate in (*long_requests, *requests, *map(_gist, turns[:5])):
+        if candidate:
+            return _clipped(candidate, 70).rstrip(".:")
+    return "Session"
 
 
 def _model_note(turns: Sequence[Passage], ask: Ask, refused: list[Refusal]) -> Note:
@@ -61,7 +68,9 @@ def _model_note(turns: Sequence[Passage], ask: Ask, refused: list[Refusal]) -> N
     outright = _offline_note(turns)
     users = {quote.id for quote in outright.evidence if quote.speaker == "user"}
     items = tuple(item for item in outright.items if users.intersection(item.evidence))
-    return replace(note, items=items, evidence=outright.evidence) if items else note
+    if not items:
+        return note
+    return replace(note, items=items, evidence=outright.evidence)
 
 
 def _offline_note(turns: Sequence[Passage]) -> Note:
@@ -81,7 +90,7 @@ def _offline_note(turns: Sequence[Passage]) -> Note:
 
 
 def _exchanges(turns: Sequence[Passage]) -> Iterator[tuple[str, list[Passage]]]:
-    """The start of each request, and the replies to it."""
+    """Yield the start of each request, with the replies to it."""
     starts = [number for number, turn in enumerate(turns) if turn.speaker == "user"]
     for start, end in zip(starts, [*starts[1:], len(turns)], strict=False):
         if request := _gist(turns[start]):
@@ -89,29 +98,36 @@ def _exchanges(turns: Sequence[Passage]) -> Iterator[tuple[str, list[Passage]]]:
 
 
 def _exchange_line(request: str, replies: list[Passage]) -> str:
-    reply = next(filter(None, map(_gist, reversed(replies))), "")
-    return f"User: {request}" + (f" → Assistant: {reply}" if reply else "")
+    for reply in reversed(replies):
+        if gist := _gist(reply):
+            return f"User: {request} → Assistant: {gist}"
+    return f"User: {request}"
 
 
 def _gist(turn: Passage) -> str:
-    """The first sentence of `turn` that is more than an exclamation."""
-    start = replace(turn, text=turn.text[:2000])
-    if turn.speaker == "user":
-        found = [sentence.text for sentence in spoken(start) if sentence.is_own]
-    else:
-        prose = (line.text for line in read_lines(start.text) if line.kind == "prose")
-        found = [text for line in prose for text in split_line(line) if not _FILLER.search(text)]
+    """Return the first sentence of `turn` that is more than an exclamation."""
+    found = _own_sentences(replace(turn, text=turn.text[:2000]))
     telling = (text for text in found if len(text) > 25 and not text.endswith((":", ":**")))
     return _clipped(next(telling, " ".join(found)).replace("**", ""), 140)
 
 
+def _own_sentences(turn: Passage) -> list[str]:
+    """Return the turn's prose, without a user's pastes or an assistant's filler."""
+    if turn.speaker == "user":
+        return [sentence.text for sentence in spoken(turn) if sentence.is_own]
+    prose = (line.text for line in read_lines(turn.text) if line.kind == "prose")
+    return [text for line in prose for text in split_line(line) if not _FILLER.search(text)]
+
+
 def _clipped(text: str, limit: int) -> str:
     line = one_line(text, limit)
-    return line.rsplit(" ", 1)[0] + "…" if len(text) > limit and " " in line else line
+    if len(text) > limit and " " in line:
+        return line.rsplit(" ", 1)[0] + "…"
+    return line
 
 
 def _parts(turns: Sequence[Passage]) -> Iterator[list[Passage]]:
-    """`turns` in runs that each fit one prompt."""
+    """Yield `turns` in runs that each fit one prompt."""
     part: list[Passage] = []
     size = 0
     for turn in turns:
@@ -126,29 +142,52 @@ def _parts(turns: Sequence[Passage]) -> Iterator[list[Passage]]:
 
 
 def _pieces(turn: Passage) -> Iterator[Passage]:
+    """Yield the turn in pieces that each fit one prompt."""
     text, speaker, start = turn.text, turn.speaker, 0
     while len(text) - start > PROMPT_CHARS:
-        low, high = start + PROMPT_CHARS // 2, start + PROMPT_CHARS
-        cuts = (text.rfind(mark, low, high) + 1 for mark in ("\n\n", "\n", ". ", " "))
-        cut = next(filter(None, cuts), high)
+        cut = _last_break(text, start + PROMPT_CHARS // 2, start + PROMPT_CHARS)
         yield replace(turn, speaker=speaker, text=text[start:cut])
+        start = cut
         # Nobody types this much, and what marked it as a paste is in the first piece.
-        speaker, start = "document" if speaker == "user" else speaker, cut
+        if speaker == "user":
+            speaker = "document"
     if text[start:].strip():
         yield replace(turn, speaker=speaker, text=text[start:])
 
 
+def _last_break(text: str, low: int, high: int) -> int:
+    """Return where to cut between `low` and `high`: after a paragraph, line, sentence or word."""
+    for mark in ("\n\n", "\n", ". ", " "):
+        position = text.rfind(mark, low, high)
+        if position >= 0:
+            return position + 1
+    return high
+
+
 def _joined(notes: list[Note]) -> Note:
-    # What is said again moves to the end, since a later statement overrules an earlier one.
-    evidence = {quote.id: quote for note in reversed(notes) for quote in reversed(note.evidence)}
+    """Return one note with the content of all, and the first title that any has."""
+    titles = [note.title for note in notes if note.title]
+    return Note(
+        title=titles[0] if titles else "",
+        context=" ".join(note.context for note in notes if note.context),
+        exchanges=tuple(chain.from_iterable(note.exchanges for note in notes)),
+        items=tuple(dict.fromkeys(chain.from_iterable(note.items for note in notes))),
+        evidence=_joined_evidence(notes),
+        meta=_joined_meta(notes),
+    )
+
+
+def _joined_evidence(notes: list[Note]) -> tuple[Evidence, ...]:
+    quotes: dict[str, Evidence] = {}
+    for note in notes:
+        for quote in note.evidence:
+            # What is said again moves to the end, since a later statement overrules an earlier.
+            quotes[quote.id] = quotes.pop(quote.id, quote)
+    return tuple(quotes.values())
+
+
+def _joined_meta(notes: list[Note]) -> dict[str, Any]:
     meta = {key: value for note in notes for key, value in note.meta.items() if value}
     if unverified := sum(note.meta.get("unverified", 0) for note in notes):
         meta["unverified"] = unverified
-    return Note(
-        title=next((note.title for note in notes if note.title), ""),
-        context=" ".join(note.context for note in notes if note.context),
-        exchanges=tuple(line for note in notes for line in note.exchanges),
-        items=tuple(dict.fromkeys(item for note in notes for item in note.items)),
-        evidence=tuple(reversed(evidence.values())),
-        meta=meta,
-    )
+    return meta

@@ -34,17 +34,21 @@ _MARKUP = re.compile(r"^\s*(?:[-*+]|\d+\.) +(?:According to [\w ]+: )?|^Accordin
 
 @lru_cache(maxsize=4096)
 def words(text: str) -> frozenset[str]:
+    """Return the stems of the text, without those that only frame a statement."""
     return frozenset(stems(text)).difference(stems(_FRAMING))
 
 
 def coverage(text: str, by: str) -> float:
-    """The share of the words of `text` that `by` has too."""
+    """Return the share of the words of `text` that `by` has too."""
     wanted = words(text)
-    return len(wanted & words(by)) / len(wanted) if wanted else 0.0
+    if not wanted:
+        return 0.0
+    return len(wanted & words(by)) / len(wanted)
 
 
 @lru_cache(maxsize=4096)
 def without_reason(text: str) -> str:
+    """Return the text up to where it starts to give a reason or a comment."""
     for match in _REASON.finditer(text):
         claim = text[: match.start()]
         # A word or two before a dash is a label, not a claim.
@@ -54,14 +58,17 @@ def without_reason(text: str) -> str:
 
 
 def is_negative(text: str) -> bool:
-    """Whether its main clause forbids or denies. "Use tabs, not spaces" does neither."""
+    """Return True if the main clause forbids or denies. "Use tabs, not spaces" does neither."""
     return bool(NEGATION.search(PASSED_OVER.split(text)[0]))
 
 
 def plain(statement: str) -> str:
-    """A page's statement as it was said, without bullet, attribution or citations."""
+    """Return a page's statement as it was said, without bullet, attribution or citations."""
     return " ".join(unescape(_MARKUP.sub("", strip_citations(statement))).split())
 
 
 def main_claim(page: Page) -> str:
-    return plain(page.statements[0].text)[:600] if page.statements else page.title
+    """Return the page's first statement, or its title if it has none."""
+    if not page.statements:
+        return page.title
+    return plain(page.statements[0].text)[:600]

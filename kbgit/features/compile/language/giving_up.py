@@ -100,7 +100,9 @@ def _gives_up(match: re.Match[str], old: str) -> bool:
     clause = new[: match.end()] + new[match.end() :].partition(", ")[0]
     if scope := words(match["moved"] or "") or _named(_SCOPE, clause):
         first_scope = _SCOPE.search(old)
-        old_scope = words(first_scope["thing"]) - thing if first_scope else frozenset()
+        old_scope: Words = frozenset()
+        if first_scope:
+            old_scope = words(first_scope["thing"]) - thing
         return _mostly_shared(scope, purpose) or bool(old_scope and old_scope <= scope)
     # With no purpose named, it must be the very thing that was chosen.
     relied_on = _named(_PLACES, old) if match["leaves"] else frozenset()

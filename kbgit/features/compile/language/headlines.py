@@ -56,10 +56,12 @@ _CLAUSE = re.compile(r"[,;:，。] ?| \(| [—–-] |\. | (?:but|so|when|which|w
 
 
 def to_the_point(sentence: str) -> str:
+    """Return the sentence without an opening such as "Okay, so"."""
     return _capitalised(_after(sentence, _PLEASANTRY))
 
 
 def headline(sentence: str) -> str:
+    """Return the sentence's claim alone, short enough for a title."""
     whole = _after(sentence, _PLEASANTRY, _FRAME)
     first, *rest = split_line(whole) or [""]
     text = without_reason(first)
@@ -69,22 +71,37 @@ def headline(sentence: str) -> str:
         text = first
     text = _AFTERTHOUGHT.sub("", text.rstrip(".!,:; 。"))
     if len(text) > LONGEST:
-        ends = [m.start() for m in _CLAUSE.finditer(text, LONGEST // 3) if m.start() <= LONGEST]
-        text = text[: ends[-1]].rstrip(",") if ends else text[: LONGEST - 1].rsplit(" ", 1)[0] + "…"
+        text = _shortened(text)
     return _capitalised(text).replace("`", "")
 
 
+def _shortened(text: str) -> str:
+    """Return the text up to the last clause that fits a title, or else the last word."""
+    ends = [m.start() for m in _CLAUSE.finditer(text, LONGEST // 3) if m.start() <= LONGEST]
+    if ends:
+        return text[: ends[-1]].rstrip(",")
+    return text[: LONGEST - 1].rsplit(" ", 1)[0] + "…"
+
+
 def _after(sentence: str, *openings: re.Pattern[str]) -> str:
+    """Return the sentence without bold marks and these openings, leaving at least two words."""
     text = re.sub(r"(?<![\w/`])\*\*(\S.*?)\*\*", r"\1", sentence).strip()
-    while match := next(filter(None, (opening.match(text) for opening in openings)), None):
-        if len(text[match.end() :].split()) < 2:
+    while length := _opening_length(text, openings):
+        if len(text[length:].split()) < 2:
             break
-        text = text[match.end() :]
+        text = text[length:]
     return text
 
 
+def _opening_length(text: str, openings: tuple[re.Pattern[str], ...]) -> int:
+    for opening in openings:
+        if match := opening.match(text):
+            return match.end()
+    return 0
+
+
 def _capitalised(text: str) -> str:
-    """Unless the first word is a name from code, in which case matters."""
+    """Return the text with a capital, unless its first word is a name from code."""
     first = text.partition(" ")[0]
     is_plain_word = first.replace("'", "").rstrip(",").isalpha() and first.islower()
     return text[:1].upper() + text[1:] if is_plain_word else text

@@ -41,6 +41,7 @@ _SPELLED = {word: str(number) for number, word in enumerate(_NUMBERS)} | {
     "should": "must",
 }
 # Two texts that each use a different word of one group are about different things.
+# They are written as the stems that `essence` gives.
 _CONTRASTS = """
     before/after on/off up/down over/under above/below in/out first/last min/max minimum/maximum
     least/most more/less all/some enabl/disabl allow/deni/forbid/block includ/exclud sync/async
@@ -109,7 +110,7 @@ def said(text: str) -> str:
 
 @lru_cache(maxsize=1 << 15)
 def essence(text: str) -> tuple[str, ...]:
-    """What is left of a statement without its case, punctuation, inflection and idle words."""
+    """Return the words of a statement without case, punctuation, inflection or idle words."""
     if text.lstrip().startswith(("```", "~~~")) or text.startswith(("    ", "\t")):
         return (text.strip(),)
     found = []

@@ -39,35 +39,57 @@ class Line:
 
 
 def sentences(text: str) -> list[str]:
-    """The sentences of the prose and lists in `text`."""
+    """Return the sentences of the prose and lists in `text`."""
     prose = (line for line in read_lines(text) if line.kind in ("prose", "item"))
     return [sentence for line in prose for sentence in split_line(line.text)]
 
 
 def read_lines(text: str) -> Iterator[Line]:
+    """Yield the lines of `text` without bullets, joining those that were only wrapped."""
     parts: list[str] = []
     kind, paragraph, fence = "", 0, ""
     for raw in [*text.splitlines(), ""]:
         row = " ".join(raw.split())
-        marker = _FENCE.match(raw)
         new_kind = "code" if fence else _kind_of(raw)
-        if parts and not marker and new_kind == "prose" and _is_wrapped(kind, parts[-1], row):
+        new_fence = _fence_after(raw, fence)
+        is_fence_line = new_fence != fence
+        is_prose = new_kind == "prose" and not is_fence_line
+        if is_prose and _continues(parts, kind, row):
             parts.append(row)
             continue
         if parts:
             yield Line(" ".join(parts), kind, paragraph)
-        parts, kind = [], new_kind
-        if marker and (not fence or (marker[1].startswith(fence) and row == marker[1])):
-            fence = "" if fence else marker[1]
-            paragraph += 1
-        elif not row:
+        parts, kind, fence = [], new_kind, new_fence
+        if is_fence_line or not row:
             paragraph += 1
         else:
-            bullet = _MARKER.match(row) if kind == "item" else None
-            parts = [row[bullet.end() :] if bullet else row]
+            parts = [_without_bullet(row, kind)]
+
+
+def _fence_after(raw: str, fence: str) -> str:
+    """Return the code fence that is open after this line, given the one that was open before."""
+    marker = _FENCE.match(raw)
+    if not marker:
+        return fence
+    if not fence:
+        return marker[1]
+    if marker[1].startswith(fence) and raw.strip() == marker[1]:
+        return ""
+    return fence
+
+
+def _without_bullet(row: str, kind: str) -> str:
+    if kind == "item" and (bullet := _MARKER.match(row)):
+        return row[bullet.end() :]
+    return row
+
+
+def _continues(parts: list[str], kind: str, row: str) -> bool:
+    return bool(parts) and _is_wrapped(kind, parts[-1], row)
 
 
 def split_line(line: str) -> list[str]:
+    """Return the sentences of one line."""
     found, start = [], 0
     for end in _END.finditer(line):
         before, after = line[max(0, end.end() - 9) : end.end()], line[end.end() : end.end() + 2]
@@ -84,7 +106,11 @@ def _kind_of(raw: str) -> str:
         return "item"
     if raw.startswith(("    ", "\t")) or row.startswith("|"):
         return "code"
-    return "quote" if row.startswith(">") else "heading" if _HEADING.match(row) else "prose"
+    if row.startswith(">"):
+        return "quote"
+    if _HEADING.match(row):
+        return "heading"
+    return "prose"
 
 
 def _is_wrapped(kind: str, previous: str, row: str) -> bool:
@@ -103,21 +129,21 @@ class Quotable:
         self._joined = "".join(self._loose)
 
     def find(self, quote: str) -> range:
-        """The sentences that `quote` overlaps, so that a fragment cannot lose its "not"."""
-        wanted = _loosely(_MARKER.sub("", quote, count=1) if _MARKER.match(quote) else quote)
+        """Return the sentences that `quote` overlaps, so that a fragment cannot lose its "not"."""
+        wanted = _loosely(_without_bullet(quote, "item"))
         if wanted and wanted in self._loose:
             index = self._loose.index(wanted)
             return range(index, index + 1)
         wanted = wanted.strip(".…\"'")
-        start = self._joined.find(wanted) if len(wanted.encode()) >= _SHORTEST_QUOTE else -1
-        if start < 0:
+        start = self._joined.find(wanted)
+        if start < 0 or len(wanted.encode()) < _SHORTEST_QUOTE:
             return range(0)
         last = bisect_right(self._starts, start + len(wanted) - 1)
         return range(bisect_right(self._starts, start) - 1, last)
 
 
 def verify(quote: str, text: str) -> str | None:
-    """The whole sentences of `text` that hold `quote`, or None if it is not there."""
+    """Return the whole sentences of `text` that hold `quote`, or None if it is not there."""
     pieces = [piece for line in read_lines(text) for piece in split_line(line.text)]
     return " ".join(pieces[index] for index in Quotable(pieces).find(quote)) or None
 

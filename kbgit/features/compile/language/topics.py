@@ -79,7 +79,7 @@ def are_rivals(some: set[str], others: set[str]) -> bool:
 
 
 def is_general_purpose(name: str) -> bool:
-    """Whether it is used along with other tools, whatever the job."""
+    """Return True if the tool is used along with others, whatever the job."""
     return name in "docker git java javascript kubernetes node python rust typescript".split()
 
 
@@ -90,7 +90,7 @@ def tags_for(text: str) -> tuple[str, ...]:
 
 
 def refs_for(text: str, touched: Iterable[str]) -> tuple[str, ...]:
-    """The paths in the text, and touched files that it names, as "the tokens" may `tokens.py`."""
+    """Return the paths in the text, and touched files that it names ("tokens": `tokens.py`)."""
 
     def is_named(path: str) -> bool:
         name = words(posixpath.basename(path).partition(".")[0]) - words(_VAGUE_NAMES)

@@ -65,17 +65,22 @@ def _statements(passage: Passage, own: list[Sentence], lead: list[Sentence]) -> 
 
 
 def _kind(sentence: Sentence, passage: Passage, sets_task: bool) -> str:
+    """Return the kind of statement that the sentence makes outright, or "" if it makes none."""
     if len(sentence.text) > _LONGEST_SENTENCE:
         return ""
     text = plain(sentence.text)
-    if passage.speaker == "assistant":
-        kind = first_match(cues.PROMPT if passage.is_prompt else cues.ASSISTANT, text)
-    else:
+    if passage.speaker != "assistant":
         kind = _kind_from_person(sentence, text, len(passage.text), sets_task)
+    elif passage.is_prompt:
+        kind = first_match(cues.PROMPT, text)
+    else:
+        kind = first_match(cues.ASSISTANT, text)
     if kind:
         return "" if vetoes.is_vetoed(kind, text) else kind
     is_remark = passage.speaker == "user" and len(text) <= _REMARK
-    return "correction" if is_remark and is_reminder(cues.unquoted(sentence.text)) else ""
+    if is_remark and is_reminder(cues.unquoted(sentence.text)):
+        return "correction"
+    return ""
 
 
 def _kind_from_person(sentence: Sentence, text: str, message_length: int, sets_task: bool) -> str:
@@ -83,18 +88,27 @@ def _kind_from_person(sentence: Sentence, text: str, message_length: int, sets_t
     if kind == "rule" and message_length > _SPECIFICATION:
         # Deep in a specification, "..., never start over" is a detail of the feature.
         opens_as_rule = text.startswith(("always", "never", "do")) or cues.STANDING.search(text)
-        return kind if opens_as_rule else ""
+        if not opens_as_rule:
+            return ""
     if not kind and sentence.line.kind == "item":
         kind = first_match(cues.HEADINGS, plain(sentence.heading[-200:]))
     if kind or vetoes.is_request(text):
         return kind
+    return _kind_by_weak_cue(sentence, text, message_length, sets_task)
+
+
+def _kind_by_weak_cue(sentence: Sentence, text: str, message_length: int, sets_task: bool) -> str:
+    """Return the kind by phrases that are also common in tasks, so need a short message."""
+    kind = ""
     if message_length <= _SPECIFICATION and is_about_workflow(sentence.text):
         kind = first_match(cues.CHOICES, text)
     if kind or message_length > _REMARK:
         return kind
     kind = first_match(cues.REMARKS, text)
     # Beside a request, "names must be unique" describes the feature in hand.
-    return "" if kind == "rule" and sets_task else kind
+    if kind == "rule" and sets_task:
+        return ""
+    return kind
 
 
 def _with_subject(kind: str, sentence: Sentence, before: list[Sentence]) -> list[Sentence]:
@@ -104,9 +118,15 @@ def _with_subject(kind: str, sentence: Sentence, before: list[Sentence]) -> list
         return [*(each for each in before if len(each.text) <= _LONGEST_SENTENCE), sentence]
     if kind == "fix" or not vetoes.leans_back(text):
         return [sentence]
-    if before and before[0].line is sentence.line and _is_plain_statement(before[0]):
-        return [] if vetoes.leans_back(plain(before[0].text)) else [before[0], sentence]
+    if before and _can_be_subject(before[0], sentence):
+        return [before[0], sentence]
     return []
+
+
+def _can_be_subject(earlier: Sentence, sentence: Sentence) -> bool:
+    if earlier.line is not sentence.line or not _is_plain_statement(earlier):
+        return False
+    return not vetoes.leans_back(plain(earlier.text))
 
 
 def _completed(
@@ -119,20 +139,26 @@ def _completed(
     first, following = sentences[0], sentences[1:3]
     if kind in ("cause", "guess"):
         fix = _fix_among(following)
-        if kind == "guess" and not _is_settled(first, fix, passage):
+        if kind == "guess" and not _is_firm_diagnosis(first, fix, passage):
             return "", []
         if fix:
             return "bug-fixed", fix
     if kind == "bug":
-        unfixed = [each for each in following if cues.LEFT_UNFIXED.search(plain(each.text))]
-        return ("bug-opened" if unfixed else ""), unfixed[:1]
-    if kind == "outcome" and following and kinds[1] == "cause":
-        return kind, following[:1]  # It says what is true instead.
-    if following and not kinds[1] and following[0].line is first.line:
-        is_reason = _REASON.match(plain(following[0].text))
-        if is_reason and _is_plain_statement(following[0]):
-            return kind, following[:1]
+        for sentence in following:
+            if cues.LEFT_UNFIXED.search(plain(sentence.text)):
+                return "bug-opened", [sentence]
+        return "", []
+    if following and _explains(following[0], kinds[1], first, kind):
+        return kind, following[:1]
     return kind, []
+
+
+def _explains(sentence: Sentence, its_kind: str, claim: Sentence, claim_kind: str) -> bool:
+    """Return True if the sentence gives the claim's reason, or says what is true instead."""
+    if its_kind:
+        return claim_kind == "outcome" and its_kind == "cause"
+    is_reason = sentence.line is claim.line and _REASON.match(plain(sentence.text))
+    return bool(is_reason) and _is_plain_statement(sentence)
 
 
 def _fix_among(following: list[Sentence]) -> list[Sentence]:
@@ -146,7 +172,7 @@ def _fix_among(following: list[Sentence]) -> list[Sentence]:
     return []
 
 
-def _is_settled(guess: Sentence, fix: list[Sentence], passage: Passage) -> bool:
+def _is_firm_diagnosis(guess: Sentence, fix: list[Sentence], passage: Passage) -> bool:
     """Return True if an assistant's diagnosis is more than a thought about code in progress."""
     text = plain(guess.text)
     if len(passage.text) <= _REMARK:
@@ -187,15 +213,25 @@ def _still_standing(
 
 
 def _without_retracted(recent: list[Statement], own: list[Sentence]) -> list[Statement]:
-    """A "scratch that" cancels the user's last statement before it, in this message or the last."""
+    """Return the recent statements without those that a "scratch that" in `own` cancels."""
     kept = list(recent)
     for position, sentence in enumerate(own):
-        if vetoes.RETRACTION.search(plain(sentence.text[:100])):
-            users = [each for each in kept if each.sentences[-1].speaker == "user"]
-            earlier = [each for each in users if each.sentences[-1] not in own[position:]]
-            follows_it = bool(earlier and position) and own[position - 1] in earlier[-1].sentences
-            # A "never mind" in answer to the assistant may be about anything but a rule.
-            is_explicit = "mind" not in sentence.text
-            if earlier and (follows_it or is_explicit or earlier[-1].kind == "decision"):
-                kept.remove(earlier[-1])
+        is_retraction = vetoes.RETRACTION.search(plain(sentence.text[:100]))
+        if is_retraction and (retracted := _retracted_by(own, position, kept)):
+            kept.remove(retracted)
     return kept
+
+
+def _retracted_by(own: list[Sentence], position: int, recent: list[Statement]) -> Statement | None:
+    """Return the user's last statement before the retraction at `position`, if that is meant."""
+    users = [each for each in recent if each.sentences[-1].speaker == "user"]
+    earlier = [each for each in users if each.sentences[-1] not in own[position:]]
+    if not earlier:
+        return None
+    last = earlier[-1]
+    follows_it = position > 0 and own[position - 1] in last.sentences
+    # A "never mind" in answer to the assistant may be about anything but a rule.
+    is_explicit = "mind" not in own[position].text
+    if follows_it or is_explicit or last.kind == "decision":
+        return last
+    return None

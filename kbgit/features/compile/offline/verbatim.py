@@ -44,6 +44,7 @@ _MOST_LINKS = 3
 def draft_verbatim(
     snapshot: Snapshot, note: Note, related: Sequence[Page]
 ) -> tuple[list[Draft], list[Verdict]]:
+    """Return a draft for each item that teaches something, and verdicts on the related pages."""
     drafts: list[Draft] = []
     verdicts: list[Verdict] = []
     pages = [page for page in related if page.is_current]
@@ -67,14 +68,13 @@ def draft_verbatim(
 
 
 def _draft(snapshot: Snapshot, note: Note, item: NoteItem, pages: list[Page]) -> Draft | None:
-    is_choice = item.kind in (*CHOICE_KINDS, "abandoned", "fact")
-    choices = [page for page in pages if is_choice and page.type in _CHOICE_TYPES]
+    """Return the item's page, or None if it teaches nothing or a later page reverses it."""
     quotes = [quote for quote in note.evidence if quote.id in item.evidence]
-    later = [page for page in choices if is_older(snapshot, quotes, page)]
+    earlier, later = _choices_around(snapshot, item, quotes, pages)
     if any(reverses(main_claim(page), item.text) for page in later):
         return None
-    undone = [p.path for p in choices if p not in later and reverses(item.text, main_claim(p))]
-    page_type = "decision" if item.kind == "abandoned" and undone else _type(item)
+    undone = [page.path for page in earlier if reverses(item.text, main_claim(page))]
+    page_type = _type(item, reverses_a_page=bool(undone))
     if not page_type or (_only_bears_on_a_page(item, quotes) and not _is_retold(item, note)):
         return None
     return Draft(
@@ -83,10 +83,21 @@ def _draft(snapshot: Snapshot, note: Note, item: NoteItem, pages: list[Page]) ->
         summary=to_the_point(item.text),
         facts=(Fact(item.text, item.evidence),),
         tags=tags_for(item.text),
-        refs=refs_for(item.text, note.files) or _scene(note, item),
+        refs=refs_for(item.text, note.files) or _file_of_bug(note, item),
         links=tuple(("", path) for path in _neighbours(item.text, pages) if path not in undone),
         supersedes=tuple(undone),
     )
+
+
+def _choices_around(
+    snapshot: Snapshot, item: NoteItem, quotes: list[Evidence], pages: list[Page]
+) -> tuple[list[Page], list[Page]]:
+    """Return the pages that could conflict with the item: those said before it, and after."""
+    if item.kind not in (*CHOICE_KINDS, "abandoned", "fact"):
+        return [], []
+    choices = [page for page in pages if page.type in _CHOICE_TYPES]
+    later = [page for page in choices if is_older(snapshot, quotes, page)]
+    return [page for page in choices if page not in later], later
 
 
 def _only_bears_on_a_page(item: NoteItem, quotes: list[Evidence]) -> bool:
@@ -102,23 +113,30 @@ def _only_bears_on_a_page(item: NoteItem, quotes: list[Evidence]) -> bool:
 
 
 def _is_retold(item: NoteItem, note: Note) -> bool:
-    """Whether a model or a person put it in other words, and so has judged it already."""
+    """Return True if a model or a person put the item in other words, and so has judged it."""
     quotes = {evidence.id: evidence.text for evidence in note.evidence}
     return item.text != " ".join(quotes.get(found, "") for found in item.evidence)
 
 
-def _scene(note: Note, item: NoteItem) -> tuple[str, ...]:
-    """A bug was in the file that its session edited, if there was only one."""
-    return note.files if item.kind in ("lesson", "bug-fixed") and len(note.files) == 1 else ()
+def _file_of_bug(note: Note, item: NoteItem) -> tuple[str, ...]:
+    """Return the file that a bug was in, which is known if its session edited only one."""
+    if item.kind in ("lesson", "bug-fixed") and len(note.files) == 1:
+        return note.files
+    return ()
 
 
-def _type(item: NoteItem) -> str:
+def _type(item: NoteItem, reverses_a_page: bool) -> str:
+    """Return the type of the item's page, or "" if it gets none."""
+    if item.kind == "abandoned" and reverses_a_page:
+        return "decision"
     if item.kind == "outcome" and outcome_of(item.text) == "worked":
         return "pattern"
     page_type, title = _TYPES.get(item.kind, ""), headline(item.text)
     if page_type == "tenet" and _BAN.match(title):
         return "anti-pattern"
-    return "concept" if item.kind == "correction" and not _ORDER.search(title) else page_type
+    if item.kind == "correction" and not _ORDER.search(title):
+        return "concept"
+    return page_type
 
 
 def _verdict(item: NoteItem, fact: Fact, note: Note, pages: list[Page]) -> Verdict | None:
@@ -134,7 +152,7 @@ def _verdict(item: NoteItem, fact: Fact, note: Note, pages: list[Page]) -> Verdi
 
 
 def _neighbours(text: str, pages: list[Page]) -> list[str]:
-    """The pages that are plainly on the same subject."""
+    """Return the paths of the pages that are plainly on the same subject."""
     said = words(text) - words(_FILLER)
 
     def closeness(page: Page) -> float:

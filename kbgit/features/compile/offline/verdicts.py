@@ -46,13 +46,20 @@ def verdict_on(page: Page, text: str) -> str:
     names_subject = any(len(s) >= 2 and _has_most_of(text, s) for s in subjects)
     if page.type != "hypothesis":
         return outcome_of(text) if names_subject else ""
+    return _verdict_on_hypothesis(page, text, names_subject)
+
+
+def _verdict_on_hypothesis(page: Page, text: str, names_subject: bool) -> str:
     if _UNSETTLED.search(text):
         return ""
     cause = _suspected_cause(main_claim(page))
     if _REFUTED.search(text):
         is_about_page = names_subject and bool(_THE_GUESS.search(_denied_clause(text)))
-        return "refuted" if is_about_page or _rules_out(text, cause, main_claim(page)) else ""
-    return _weighed(text, cause) if names_subject else ""
+        if is_about_page or _rules_out(text, cause, main_claim(page)):
+            return "refuted"
+    elif names_subject:
+        return _weighed(text, cause)
+    return ""
 
 
 def _suspected_cause(hypothesis: str) -> frozenset[str]:
@@ -68,8 +75,9 @@ def _denied_clause(text: str) -> str:
     clauses = _CLAUSE_END.split(text)
     for position, clause in enumerate(clauses):
         if refutal := _REFUTED.search(clause):
-            leans_back = refutal["pronoun"] or _PRONOUN_SUBJECT.match(clause)
-            return " ".join(clauses[max(position - 1, 0) : position + 1]) if leans_back else clause
+            if position > 0 and (refutal["pronoun"] or _PRONOUN_SUBJECT.match(clause)):
+                return f"{clauses[position - 1]} {clause}"
+            return clause
     return ""
 
 
@@ -97,7 +105,9 @@ def _weighed(text: str, cause: frozenset[str]) -> str:
         return "refuted"
     if _has_most_of(text, cause) or _THE_GUESS.search(text):
         return "confirmed"
-    return "contradicts" if _CAUSE_FOLLOWS.search(text) else ""
+    if _CAUSE_FOLLOWS.search(text):
+        return "contradicts"
+    return ""
 
 
 def _has_most_of(text: str, wanted: frozenset[str]) -> bool:
