@@ -74,6 +74,7 @@ def find_past_transcripts(ws: Workspace) -> list[Path]:
 
 
 def find_backlog(ws: Workspace, on_step: OnStep = ignore_steps) -> Backlog:
+    """Return the past sessions that have something new, with what each would cost."""
     ws.check_is_meant()
     transcripts, sessions = find_past_transcripts(ws), []
     with open_positions(ws.places, dry_run=True) as positions:
@@ -110,15 +111,10 @@ def backfill(
             ahead = stack.enter_context(closing(ReadAhead(ws, unattended)))
             readings = _start_reading(ws, sessions, ahead)
         for number, session in enumerate(sessions, 1):
-            path = session.transcript.path
-            if run.model and not run.is_stopped:
-                for reading in readings[path]:
-                    run.model.errors.update(reading.result())
-            if not run.session(session) and run.is_stopped:
-                # The worker goes on with it when the model can be reached again.
-                inbox.enqueue(ws.places, "", "SessionEnd", str(path), "", session.cwd)
+            _capture_past(run, session, readings.get(session.transcript.path, []))
             on_step("Reading sessions", number, len(sessions))
-        if sessions and not (dry_run or unattended or run.is_stopped or run.result.failed):
+        is_complete = not run.is_stopped and not run.result.failed
+        if sessions and is_complete and not (dry_run or unattended):
             discard_all_replies(ws.places)  # Any that are left were for turns that have changed.
         return run.finish()
 
@@ -154,6 +150,17 @@ def backfill_if_requested(ws: Workspace) -> None:
         inbox.enqueue(ws.places, "", "SessionEnd", str(past.transcript), "", str(ws.cwd))
     remove(ws.places.in_state(_REQUEST))
     backfill(ws, backlog, unattended=True)
+
+
+def _capture_past(run: Run, session: Session, readings: list[Future[Errors]]) -> None:
+    """Wait for the model's readings of one session, and capture it."""
+    if run.model and not run.is_stopped:
+        for reading in readings:
+            run.model.errors.update(reading.result())
+    if not run.session(session) and run.is_stopped:
+        # The worker goes on with it when the model can be reached again.
+        path = str(session.transcript.path)
+        inbox.enqueue(run.ws.places, "", "SessionEnd", path, "", session.cwd)
 
 
 def _start_reading(

@@ -14,7 +14,10 @@ _KEPT_SECONDS = 30 * 86400
 
 
 def queue_unreported(ws: Workspace) -> None:
-    """A session that is merely busy is queued too, which is all that its next hook would do."""
+    """Queue each open session that has new turns and no event waiting.
+
+    A session that is merely busy is queued too, which is all that its next hook would do.
+    """
     if not (entries := unreported(ws)):
         return
     with open_positions(ws.places, dry_run=True) as positions:
@@ -30,6 +33,6 @@ def queue_unreported(ws: Workspace) -> None:
 
 
 def unreported(ws: Workspace) -> list[inbox.Queued]:
-    """The open sessions that have no event waiting."""
+    """Return the open sessions that have no event waiting."""
     waiting = {entry.transcript for entry in inbox.queued(ws.places)}
     return [entry for entry in inbox.open_sessions(ws.places) if entry.transcript not in waiting]

@@ -16,8 +16,10 @@ _LISTED_SECONDS = 14 * 86400
 def locate(places: Places, entry: inbox.Queued, dry_run: bool) -> Path | None:
     """Return where the transcript of `entry` is. If it is nowhere, record that for `kb status`."""
     found = find_transcript(Path(entry.transcript))
+    if found:
+        found = found.resolve()
     if dry_run:
-        return found and found.resolve()
+        return found
     record = places.in_state("missing", short_name(entry.transcript))
     if found:
         remove(record)
@@ -25,7 +27,7 @@ def locate(places: Places, entry: inbox.Queued, dry_run: bool) -> Path | None:
         write_atomic(record, os.fsencode(entry.transcript))
     if entry.closing and not os.path.exists(entry.transcript):
         inbox.mark_closed(places, entry.transcript)
-    return found and found.resolve()
+    return found
 
 
 def missing_transcripts(places: Places) -> list[str]:
@@ -36,7 +38,7 @@ def missing_transcripts(places: Places) -> list[str]:
 
 
 def _said_nothing(places: Places, entry: inbox.Queued) -> bool:
-    """A client writes no transcript for a session that starts and ends with no turn between."""
+    """Return True for a session with no turns, for which a client writes no transcript."""
     only_ended = entry.closing and len(entry.events) == 1
     started = (session.transcript for session in inbox.open_sessions(places))
     return only_ended and entry.transcript in started

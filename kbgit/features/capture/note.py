@@ -60,25 +60,20 @@ def is_captured(ws: Workspace, batch: Batch) -> bool:
 
 
 def is_live(session: Session) -> bool:
-    """Whether the session is so recent that its worktree still shows what it did."""
+    """Return True if the session is so recent that its worktree still shows what it did."""
     return time.time() - session.transcript.path.stat().st_mtime < _LIVE_SECONDS
 
 
 def with_details(note: Note, session: Session, batch: Batch, made_by: str) -> Note:
-    """`note` with what code, not a model, knows about the session."""
-    ended = max(_times(batch), default=None)
-    created = f"{ended:%Y-%m-%dT%H:%M:%SZ}" if ended else clock.now()
-    header = session.transcript.header
-    branches = [turn.branch for turn in batch.turns.values() if turn.branch]
-    branch, commit = branches[-1] if branches else header.branch, ""
-    if session.checkout:
-        root = session.checkout.root
-        branch = branch or git_text(root, "symbolic-ref", "-q", "--short", "HEAD", check=False)
-        commit = _commit_at(root, branch, "" if is_live(session) else created)
+    """Return `note` with what code, not a model, knows about the session."""
+    created = clock.now()
+    if times := _times(batch):
+        created = f"{max(times):%Y-%m-%dT%H:%M:%SZ}"
+    branch, commit = _code_version(session, batch, created)
     details = {
         "created": created,
         "agent": session.transcript.format.agent,
-        "session": header.session,
+        "session": session.transcript.header.session,
         "code_branch": branch,
         "code_commit": commit,
         "made_by": made_by,
@@ -113,7 +108,7 @@ def keep_note(
 ) -> Outcome:
     """Save the local part, commit the other if there is one, and leave `said` as a draft.
 
-    The caller holds the capture lock, and calls `settle_drafts` next.
+    The caller holds the capture lock, and calls `finish_drafts` next.
     """
     subject = f"Capture: {one_line(note.title, 60)}"
 
@@ -132,7 +127,7 @@ def keep_note(
     return Outcome("capture", cost=cost, dry_run=dry_run)
 
 
-def settle_drafts(ws: Workspace, positions: Positions) -> None:
+def finish_drafts(ws: Workspace, positions: Positions) -> None:
     """Count a draft's turns as captured if its note was kept, and forget it if not."""
     for draft in dialogue.drafts(ws.places):
         if draft.blob:
@@ -156,12 +151,25 @@ def _remove_former_names(ws: Workspace, path: str) -> None:
             remove_local_note(ws.places, other)
 
 
-def _commit_at(root: str, branch: str, when: str) -> str:
-    """The branch's commit at that time, or with none now. HEAD stands in for a deleted branch."""
-    before = ("--first-parent", f"--before={when}")
-    options = [(*before, f"refs/heads/{branch}"), (*before, "HEAD")] if when else [("HEAD",)]
-    found = (git_text(root, "rev-list", "-1", *option, "--", check=False) for option in options)
-    return next(filter(None, found), "")
+def _code_version(session: Session, batch: Batch, ended: str) -> tuple[str, str]:
+    """Return the branch and the commit that the batch worked on. Each is "" if unknown."""
+    branch = session.transcript.header.branch
+    for turn in batch.turns.values():
+        branch = turn.branch or branch
+    if not session.checkout:
+        return branch, ""
+    root = session.checkout.root
+    branch = branch or git_text(root, "symbolic-ref", "-q", "--short", "HEAD", check=False)
+    if is_live(session):
+        return branch, _newest_commit(root, "HEAD")
+    before = ("--first-parent", f"--before={ended}")
+    on_branch = _newest_commit(root, *before, f"refs/heads/{branch}")
+    # HEAD stands in for a branch that has been deleted.
+    return branch, on_branch or _newest_commit(root, *before, "HEAD")
+
+
+def _newest_commit(root: str, *options: str) -> str:
+    return git_text(root, "rev-list", "-1", *options, "--", check=False)
 
 
 def _times(batch: Batch) -> list[datetime]:

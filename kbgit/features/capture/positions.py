@@ -42,7 +42,7 @@ class Positions:
             self._database.executemany("DELETE FROM seen WHERE key = ?", ((key,) for key in keys))
 
     def offset(self, path: Path) -> int:
-        """Where to go on from: the start, if the file has been cut or replaced since."""
+        """Return where reading goes on, or 0 if the file has been cut or replaced since."""
         offset = int(self._get(path, "offset"))
         return offset if self._get(path, "landmark") == _landmark(path, offset) else 0
 
@@ -80,7 +80,7 @@ class Positions:
 
 @contextmanager
 def open_positions(places: Places, dry_run: bool = False) -> Iterator[Positions]:
-    """The positions, for one capture at a time. A dry run gets a copy and waits for nobody."""
+    """Yield the positions, to one capture at a time. A dry run gets a copy and never waits."""
     path = places.in_state("positions.db")
     if dry_run:
         with closing(sqlite3.connect(":memory:")) as copy:
@@ -122,7 +122,7 @@ def _rebuild(database: sqlite3.Connection, places: Places) -> None:
 
 
 def _landmark(path: Path, offset: int) -> str:
-    """A hash of what lies just before `offset`."""
+    """Return a hash of what lies just before `offset`."""
     with path.open("rb") as file:
         file.seek(max(0, offset - 1024))
         return hashlib.sha256(file.read(min(offset, 1024))).hexdigest()[:16]

@@ -18,7 +18,7 @@ def our_checkout(ws: Workspace, folder: str) -> Checkout | None:
 
 
 def is_another_project(ws: Workspace, folder: str) -> bool:
-    """Whether `folder` is in another repository. One inside ours must have a vault to count."""
+    """Return True if `folder` is in another repository. One inside ours needs a vault to count."""
     found = _checkout(folder)
     if not found or not ws.checkout or our_checkout(ws, folder):
         return False
@@ -54,11 +54,13 @@ def hand_over(transcript: Transcript, folders: set[str]) -> None:
     """Queue a session for the other projects that it was in. A hook tells only the latest one."""
     for folder in sorted(folders):
         checkout = _checkout(folder)
-        if places := project_places(checkout) if checkout else None:
+        if checkout and (places := project_places(checkout)):
             agent, session = transcript.format.agent, transcript.header.session
             inbox.enqueue(places, agent, "SessionEnd", str(transcript.path), session, folder)
             wake_worker(places, folder)
 
 
 def _checkout(folder: str) -> Checkout | None:
-    return find_checkout(folder) if os.path.isabs(folder) and os.path.isdir(folder) else None
+    if os.path.isabs(folder) and os.path.isdir(folder):
+        return find_checkout(folder)
+    return None

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from kbgit.features.capture import dialogue
-from kbgit.features.capture.note import divide, keep_note, masked_note, settle_drafts
+from kbgit.features.capture.note import divide, finish_drafts, keep_note, masked_note
 from kbgit.features.capture.positions import open_positions
 from kbgit.features.compile.extraction.extract import extract_note
 from kbgit.features.compile.refusal_log import record_refusals
@@ -35,7 +35,9 @@ def recapture(ws: Workspace, note_paths: Sequence[str]) -> list[Outcome]:
     A note that is committed for the first time gets a new path, which its outcome has.
     """
     model = model_for(ws)
-    outcomes = (_recapture(ws, path, model) for path in note_paths) if model else ()
+    if not model:
+        return []
+    outcomes = (_recapture(ws, path, model) for path in note_paths)
     return [outcome for outcome in outcomes if outcome]
 
 
@@ -65,7 +67,7 @@ def _replace_local(ws: Workspace, new: Note, said: dialogue.Dialogue, cost: floa
             return Outcome("capture", cost=cost)
         copy_touched(ws.places, said.note, divided.path)
         outcome = keep_note(ws, divided, said, cost, dry_run=False)
-        settle_drafts(ws, positions)
+        finish_drafts(ws, positions)
     return outcome
 
 

@@ -14,10 +14,10 @@ from kbgit.features.capture.killed import queue_unreported, unreported
 from kbgit.features.capture.missing import locate
 from kbgit.features.capture.note import (
     divide,
+    finish_drafts,
     is_captured,
     is_live,
     keep_note,
-    settle_drafts,
     with_details,
 )
 from kbgit.features.capture.pause import is_paused
@@ -38,6 +38,7 @@ from kbgit.vault.failures import record_failure
 from kbgit.vault.outcome import Outcome
 from kbgit.vault.saved_replies import ReplayingModel
 from kbgit.vault.workspace import Workspace
+from kbgit.wiki.note import Note
 
 # With no prompt to fit, a note is limited only by memory and by what a person will read.
 _OFFLINE_CHARS = 200_000
@@ -48,6 +49,8 @@ _NOT_WORTH_A_CALL = 200
 
 @dataclass
 class Captured:
+    """What one run of capture did."""
+
     outcomes: list[Outcome] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)  # those committed, one for each outcome
     items: int = 0
@@ -78,13 +81,21 @@ def capture(
         if not sessions and is_paused(ws.places):
             run.result.notices.append("capture is paused; `kb capture --resume` starts it again")
         elif not sessions:
-            if not dry_run:
-                queue_unreported(ws)
-            for entry in [*inbox.queued(ws.places), *(unreported(ws) if dry_run else ())]:
-                # A session that goes on stays queued, so that the worker still compiles it.
-                if run.queued(entry) and entry.closing and not dry_run:
-                    inbox.dequeue(entry)
+            _capture_inbox(ws, run)
         return run.finish()
+
+
+def _capture_inbox(ws: Workspace, run: "Run") -> None:
+    """Capture what hooks have queued, and the sessions that were killed before a hook fired."""
+    if run.dry_run:
+        for entry in [*inbox.queued(ws.places), *unreported(ws)]:
+            run.queued(entry)
+        return
+    queue_unreported(ws)
+    for entry in inbox.queued(ws.places):
+        # A session that goes on stays queued, so that the worker still compiles it.
+        if run.queued(entry) and entry.closing:
+            inbox.dequeue(entry)
 
 
 def is_worth_a_call(batch: Batch) -> bool:
@@ -117,24 +128,21 @@ class Run:
         if positions.was_damaged:
             self.result.notices.append("the read positions were damaged, and have been rebuilt")
         if not dry_run:
-            settle_drafts(ws, positions)
+            finish_drafts(ws, positions)
             if lost := inbox.discard_damaged(ws.places):
                 self.result.notices.append(
                     f"{lost} queued events were damaged; `kb capture --all` finds their sessions"
                 )
 
     def queued(self, entry: inbox.Queued, patient: bool = False) -> bool:
-        """Capture a transcript that a hook reported. Returns whether it needs nothing more."""
+        """Capture a transcript that a hook reported, and return True if it needs nothing more."""
         named = Path(entry.transcript).resolve()
-        is_only_kept = has_unread(self.ws.places, named) and not named.exists()
-        path = named if is_only_kept else locate(self.ws.places, entry, self.dry_run)
+        if has_unread(self.ws.places, named) and not named.exists():
+            return self._capture_deleted(named)
+        path = locate(self.ws.places, entry, self.dry_run)
         if not path or self.positions.is_skipped(path):
-            return self._let_go(named)
-        has_given_up = self.unattended and self.positions.failures(path) >= MOST_FAILURES
-        if is_only_kept and has_given_up:
-            return False
-        if is_only_kept:
-            return self._attempt(path, lambda: self._read_kept(path)) and self._let_go(path)
+            self._discard_kept(named)
+            return True
         if not path.stat().st_size:
             return True
         try:
@@ -142,7 +150,7 @@ class Run:
         except KbError as error:
             self.result.failed.append((str(path), error.message))
             return isinstance(error, NotATranscript)
-        if has_given_up:
+        if self._has_given_up(path):
             self._learn_remedies(session, patient)
             return False
         return self.session(session, patient=patient)
@@ -152,35 +160,52 @@ class Run:
         path = session.transcript.path
         self._learn_remedies(session, patient)
         if self._attempt(path, lambda: self._read_whole(session, named, patient)):
-            return self._let_go(path)
+            self._discard_kept(path)
+            return True
         if not self.dry_run:
             keep_unread(self.ws, session, self.positions)
         return False
 
     def finish(self) -> Captured:
+        """Record or clear the failure that `kb status` shows, and return the result."""
         result = self.result
-        result.cost = self.model.cost if self.model else 0.0
-        if result.failed and not self.dry_run:
+        if self.model:
+            result.cost = self.model.cost
+        if self.dry_run:
+            return result
+        if result.failed:
             path, message = result.failed[0]
             record_failure(self.ws.places, "capture", f"{Path(path).name}: {message}")
         elif result.notices and self.unattended:
             record_failure(self.ws.places, "capture", result.notices[0])
-        elif (result.notes or result.local_notes or not self.unattended) and not self.dry_run:
+        elif result.notes or result.local_notes or not self.unattended:
             clear_failure(self.ws.places, "capture")
         return result
 
     def _learn_remedies(self, session: Session, patient: bool) -> None:
-        """This needs no model, and so goes on while the model is paused or failing."""
+        """Remember the session's remedies. That needs no model, so it goes on during an outage."""
         if not self.dry_run:
             with suppress(KbError):  # Capture meets the same fault, and reports it.
                 subagents = [] if patient else session.subagents(self.ws)
                 learn_remedies(self.ws, session, subagents, self.positions)
 
-    def _let_go(self, path: Path) -> bool:
-        """Drop what was kept for a transcript that needs nothing more, and return True."""
+    def _has_given_up(self, path: Path) -> bool:
+        return self.unattended and self.positions.failures(path) >= MOST_FAILURES
+
+    def _capture_deleted(self, path: Path) -> bool:
+        """Capture what was kept of a deleted transcript, and return True if that is done."""
+        if not self.positions.is_skipped(path):
+            if self._has_given_up(path):
+                return False
+            if not self._attempt(path, lambda: self._read_kept(path)):
+                return False
+        self._discard_kept(path)
+        return True
+
+    def _discard_kept(self, path: Path) -> None:
+        """Drop the turns that were kept for a transcript which needs nothing more."""
         if not self.dry_run:
             discard_unread(self.ws.places, path)
-        return True
 
     def _attempt(self, path: Path, read: Callable[[], None]) -> bool:
         """Call `read` unless the run has stopped. Record its failure, and return if it worked."""
@@ -206,8 +231,9 @@ class Run:
     def _read_whole(self, session: Session, named: bool, patient: bool) -> None:
         if not self.dry_run:
             withdraw_rewound(self.ws, session, self.positions)
-        for subagent in () if patient else session.subagents(self.ws):
-            self._read(subagent, named=False, patient=False)
+        if not patient:
+            for subagent in session.subagents(self.ws):
+                self._read(subagent, named=False, patient=False)
         self._read(session, named, patient)
 
     def _read_kept(self, path: Path) -> None:
@@ -226,61 +252,77 @@ class Run:
             raise failed[0]
 
     def _read(self, session: Session, named: bool, patient: bool) -> None:
+        """Capture each new batch of one transcript. Raise the first error if any got no answer."""
         limit = PROMPT_CHARS if self.model else _OFFLINE_CHARS
         path = session.transcript.path
         # Each failed run lets one more batch be passed over, so that none blocks those after it.
-        may_pass, passed = self.positions.failures(path), []
+        may_pass_over = self.positions.failures(path)
+        errors: list[NoAnswer] = []
         for batch in batches(self.ws, session, self.positions, limit):
-            if batch.keys and session.checkout and not self.dry_run and is_live(session):
-                files = edited_files(session, batch)
-                keep_touched(self.ws.places, next(iter(batch.keys)), session.root, files)
+            self._copy_edited_files(session, batch)
+            may_wait = patient and batch.is_last
             try:
-                may_wait = patient and batch.is_last
                 if batch.passages and not self._note(session, batch, named, may_wait):
                     break
             except NoAnswer as error:
-                passed.append(error)
-                if len(passed) > may_pass:
+                errors.append(error)
+                if len(errors) > may_pass_over:
                     break
                 continue
-            if not self.dry_run:
-                hand_over(session.transcript, batch.elsewhere)
-            if batch.was_cut:
-                notice = f"{path.name}: a message of megabytes was read without its middle"
-                self.result.notices.append(notice)
-            self.positions.mark_seen(batch.keys)
-            if not passed:
+            self._mark_captured(session, batch)
+            if not errors:
                 self.positions.move(path, batch.resume)
-        if passed:
-            raise passed[0]
+        if errors:
+            raise errors[0]
+
+    def _copy_edited_files(self, session: Session, batch: Batch) -> None:
+        if batch.keys and session.checkout and not self.dry_run and is_live(session):
+            files = edited_files(session, batch)
+            keep_touched(self.ws.places, next(iter(batch.keys)), session.root, files)
+
+    def _mark_captured(self, session: Session, batch: Batch) -> None:
+        if not self.dry_run:
+            hand_over(session.transcript, batch.elsewhere)
+        if batch.was_cut:
+            name = session.transcript.path.name
+            notice = f"{name}: a message of megabytes was read without its middle"
+            self.result.notices.append(notice)
+        self.positions.mark_seen(batch.keys)
 
     def _note(self, session: Session, batch: Batch, named: bool, may_wait: bool) -> bool:
-        """Keep the batch's note, if it deserves one. False means that it waits for more."""
-        passages = batch.passages
+        """Keep the batch's note, if it deserves one. Return False if it waits for more turns."""
         if is_captured(self.ws, batch):
             return True
         if may_wait:  # Even offline: the next turn may withdraw what this one decided.
             return False
-        # A sub-agent's report, or the end of a reply, needs a note only if it teaches something.
-        is_aside = not named and all(passage.speaker != "user" for passage in passages)
-        model = self.model if named or is_worth_a_call(batch) else None
-        spent = model.cost if model else 0.0
+        passages = batch.passages
         refused: list[Refusal] = []
-        note = extract_note(passages, model.ask if model else None, refused=refused)
-        if not note.items and is_aside:
-            return True
-        note = with_details(note, session, batch, model.name if model else "offline")
+        if self.model and (named or is_worth_a_call(batch)):
+            spent = self.model.cost
+            note = extract_note(passages, self.model.ask, refused=refused)
+            made_by, cost = self.model.name, self.model.cost - spent
+        else:
+            note = extract_note(passages, None)
+            made_by, cost = OFFLINE, 0.0
+        # A sub-agent's report, or the end of a reply, needs a note only if it teaches something.
+        if note.items or named or any(passage.speaker == "user" for passage in passages):
+            self._store(with_details(note, session, batch, made_by), session, batch, refused, cost)
+        return True
+
+    def _store(
+        self, note: Note, session: Session, batch: Batch, refused: list[Refusal], cost: float
+    ) -> None:
+        """Save the note and what belongs with it, and add it to the result."""
         divided = divide(note)
         if not self.dry_run:
             record_refusals(self.ws.places, divided.path, "capture", refused)
             assign_touched(self.ws.places, next(iter(batch.keys)), divided.path)
             if divided.shared and session.checkout and is_live(session):
                 keep_uncommitted(self.ws.places, divided.path, session.root)
-        cost = model.cost - spent if model else 0.0
-        said = Dialogue(divided.path, "", (*batch.keys,), (*passages,))
+        said = Dialogue(divided.path, "", tuple(batch.keys), tuple(batch.passages))
         outcome = keep_note(self.ws, divided, said, cost, self.dry_run)
         if not self.dry_run:
-            settle_drafts(self.ws, self.positions)
+            finish_drafts(self.ws, self.positions)
         if divided.shared:
             self.result.outcomes.append(outcome)
             self.result.notes.append(divided.path)
@@ -289,4 +331,3 @@ class Run:
         self.result.items += len(note.items)
         if self.progress:
             self.progress(divided.path)
-        return True

@@ -11,18 +11,20 @@ from kbgit.wiki.clock import today
 
 
 def seconds_until_idle(ws: Workspace, entry: Queued) -> float:
-    """How long until the session has been quiet for long enough to count as over."""
+    """Return how long until the session has been quiet for long enough to count as over."""
     active = entry.last_time
     with suppress(OSError):
         # One long turn fires no hook, but keeps writing.
         active = max(active, os.path.getmtime(entry.transcript))
     quiet = 60 * ws.settings.number("capture.idle_minutes")
     # A time in the future means that the clock was set back, and must not hold the worker.
-    return 0.0 if active > time.time() + 60 else max(0.0, active + quiet - time.time())
+    if active > time.time() + 60:
+        return 0.0
+    return max(0.0, active + quiet - time.time())
 
 
 def request_compile(ws: Workspace) -> None:
-    """The request is a file so that it outlasts a crash, a cap and a rate limit."""
+    """Ask for a compile. The request is a file, so it outlasts a crash, a cap or a rate limit."""
     write_atomic(ws.places.in_state("compile-requested"), b"")
 
 

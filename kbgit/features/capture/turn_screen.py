@@ -26,24 +26,26 @@ class Screen:
         self._private_words: set[str] = set()
 
     def visible(self, turn: Turn, paused: bool = False) -> Turn | None:
-        """What may be kept of `turn`, secrets aside."""
+        """Return what may be kept of `turn`, or None. Its secrets are not yet masked."""
         text, private = cut_elements(turn.text, "private")
         if turn.speaker == "user":
             self._muted = bool(private) and not text.strip()
             self._private_words = _words(" ".join(private)) - _words(text)
-        excluded = self._exclusions
-        self._muted |= (
-            paused
-            or excluded.covers(".", turn.cwd)
-            or any(excluded.covers(path, turn.cwd) for path in turn.edited)
-            or excluded.are_named_in(turn.arguments, turn.cwd)
-        )
+        if paused or self._uses_excluded_path(turn):
+            self._muted = True  # until the user's next message
         if self._muted:
             return None
         if turn.ran:
             return self._visible_command(turn, turn.ran)
         text = self._harmless_part(text, turn.cwd)
-        return replace(turn, text=text, arguments="") if text or turn.edited else None
+        if not text and not turn.edited:
+            return None
+        return replace(turn, text=text, arguments="")
+
+    def _uses_excluded_path(self, turn: Turn) -> bool:
+        if any(self._exclusions.covers(path, turn.cwd) for path in (".", *turn.edited)):
+            return True
+        return self._exclusions.are_named_in(turn.arguments, turn.cwd)
 
     def _visible_command(self, turn: Turn, ran: CommandRun) -> Turn | None:
         """A command is kept whole or not at all, since a part of one is another command."""
@@ -64,7 +66,7 @@ class Screen:
 
 
 def masked(turn: Turn) -> Turn:
-    """`turn` without secrets. A tool's error is cut short only after they are found whole."""
+    """Return `turn` without secrets. A tool's error is cut short only after they are masked."""
     if turn.ran:
         ran = CommandRun(redact(turn.ran.command), redact(turn.ran.output), turn.ran.failed)
         return replace(turn, ran=ran)

@@ -36,10 +36,8 @@ class _KeptBatch:
 
 def keep_unread(ws: Workspace, session: Session, positions: Positions) -> None:
     """Save what has not been captured of a session and its sub-agents."""
-    path, written = (
-        _file(ws.places, session.transcript.path),
-        modified(str(session.transcript.path)),
-    )
+    path = _file(ws.places, session.transcript.path)
+    written = modified(str(session.transcript.path))
     if modified(path) == written or not written:
         return
     kept = [

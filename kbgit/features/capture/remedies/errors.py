@@ -18,22 +18,28 @@ _LAST_LINES = 8
 
 
 def lasting_errors(run: CommandRun) -> list[str]:
-    """The lines of a failure that is likely to recur, or none.
+    """Return the lines of a failure that is likely to recur, or none for any other run.
 
     Red tests, compile and lint errors, conflicts and missing paths belong to one day's work.
     """
-    lines = failure_lines(run.command, run.output, run.failed)
-    set_up = [line for line in lines if is_set_up_error(line)]
-    if not set_up and lines and is_about_the_work(run.output):
-        return []
-    telling = set_up or [line for line in lines if is_labelled_error(line)]
-    if lines and not telling:
-        # Further up, a line with no label is as likely to be in the output of a run that works.
-        last = error_lines("\n".join(output_lines(run.output)[-_LAST_LINES:]))
-        telling = [line for line in last if has_error_words(line)] or sorted(last, key=len)[-1:]
     # The secret will differ next time, so a line is known by what comes before it.
-    unmasked = [line.partition("[REDACTED")[0].strip() for line in telling]
+    unmasked = [line.partition("[REDACTED")[0].strip() for line in _telling_lines(run)]
     return [line for line in unmasked if _is_recognisable(line)]
+
+
+def _telling_lines(run: CommandRun) -> list[str]:
+    """Return the lines that best say why the run failed."""
+    lines = failure_lines(run.command, run.output, run.failed)
+    if set_up := list(filter(is_set_up_error, lines)):
+        return set_up
+    if not lines or is_about_the_work(run.output):
+        return []
+    if labelled := list(filter(is_labelled_error, lines)):
+        return labelled
+    # Further up, a line with no label is as likely to be in the output of a run that works.
+    last = error_lines("\n".join(output_lines(run.output)[-_LAST_LINES:]))
+    longest = sorted(last, key=len)[-1:]
+    return list(filter(has_error_words, last)) or longest
 
 
 def _is_recognisable(line: str) -> bool:

@@ -27,7 +27,7 @@ _UNKNOWN_ADDRESS = re.compile(r"\b40[45]\b")
 
 
 def only_looks(command: Command) -> bool:
-    """Whether the command reads or reports, and changes nothing."""
+    """Return True if the command reads or reports, and changes nothing."""
     if not command.words or command.program in _LOOKING_PROGRAMS or displays_files(command):
         return True
     plain = [word for word in command.words[1:] if not word.startswith("-")]
@@ -39,12 +39,12 @@ def only_looks(command: Command) -> bool:
 
 
 def terms(command: Command) -> list[str]:
-    """The command's variables and words, without the prose of a message."""
+    """Return the command's variables and words, without the prose of a message."""
     return [*command.assignments, *(word for word in command.words if "\n" not in word)]
 
 
 def named_words(command: Command, errors: list[str]) -> set[str]:
-    """The words of the command that the error speaks of."""
+    """Return the words of the command that the error speaks of."""
     # A signature has neither paths nor a task runner's label, which repeat words by the way.
     text = " ".join(map(signature, errors))
     said = {word.strip("-.:") for word in re.split(r"[\s'\"`‘’,()=]+", text)} - {""}
@@ -55,31 +55,46 @@ def named_words(command: Command, errors: list[str]) -> set[str]:
 
 
 def change_between(failed: Command, worked: Command, errors: list[str]) -> str:
-    """What `worked` changes to do the job of `failed`, such as `-npm +pnpm`; "" for another job."""
-    before, after = terms(failed), terms(worked)
-    removed = [word for word in before if word not in after]
-    added = [word for word in after if word not in before]
-    named = named_words(failed, errors)
+    """Return what `worked` changes, such as `-npm +pnpm`, or "" if it does another job."""
+    removed, added = _only_in(failed, worked), _only_in(worked, failed)
     if _ONLY_ASKS.intersection(added) or not _is_same_kind(failed, worked):
         return ""
     if [*removed, *added] == ["run"]:  # `bun test` is built in, and `bun run test` is a script.
         return "run"
+    named = named_words(failed, errors)
+    if not _keeps_the_job(removed, failed, worked, named):
+        return ""
+    causes = [f"-{word}" for word in removed if _was_a_cause(word, failed, named)]
+    if displays_files(failed) and not (causes and _shows_the_same(removed, added)):
+        return ""
+    return " ".join(_with_cures(causes, removed, added, worked, errors))
+
+
+def _only_in(command: Command, other: Command) -> list[str]:
+    others = terms(other)
+    return [word for word in terms(command) if word not in others]
+
+
+def _keeps_the_job(removed: list[str], failed: Command, worked: Command, named: set[str]) -> bool:
     replaced = [word for word in removed if not _may_go(word, failed, worked, named)]
-    if replaced and not _is_other_destination(replaced, failed, worked):
-        return ""
-    changes = [f"-{word}" for word in removed if _was_a_cause(word, failed, named)]
-    if displays_files(failed) and not (changes and _shows_the_same(removed, added)):
-        return ""
-    changes += [f"+{word}" for word in added if _is_a_cure(word, worked, removed)]
+    return not replaced or _is_other_destination(replaced, failed, worked)
+
+
+def _with_cures(
+    causes: list[str], removed: list[str], added: list[str], worked: Command, errors: list[str]
+) -> list[str]:
+    """Return the `causes` that were taken out, followed by the added words that helped."""
+    changes = [*causes, *(f"+{word}" for word in added if _is_a_cure(word, worked, removed))]
     changes += _corrected_address(removed, added, errors)
     # A new option proves nothing if the command also works on something else.
-    if changes or not any(_is_operand(word) and not _is_option(word) for word in removed):
-        changes += [f"+{word}" for word in added if _is_option(word)]
-    return " ".join(changes)
+    has_other_operand = any(_is_operand(word) and not _is_option(word) for word in removed)
+    if changes or not has_other_operand:
+        changes += [f"+{word}" for word in filter(_is_option, added)]
+    return changes
 
 
 def _is_same_kind(failed: Command, worked: Command) -> bool:
-    """Whether the two share their program or, under another program, what they ask of it."""
+    """Return True if the two share their program, or what they ask of a program."""
     if displays_files(failed):
         return worked.program == failed.program
     if only_looks(worked) and not only_looks(failed):
@@ -92,12 +107,12 @@ def _is_same_kind(failed: Command, worked: Command) -> bool:
 
 
 def _shows_the_same(removed: list[str], added: list[str]) -> bool:
-    """Whether a look at a file is the failed one with other options, and not just any look."""
+    """Return True if a look at a file is the failed one with other options."""
     return any(map(_is_option, added)) or (not added and all(map(_is_option, removed)))
 
 
 def _corrected_address(removed: list[str], added: list[str], errors: list[str]) -> list[str]:
-    """The new form of an address that a server did not know, if it differs in more than an id."""
+    """Return the new form of an address that a server did not know, unless only an id differs."""
     if not _UNKNOWN_ADDRESS.search(" ".join(errors)):
         return []
     old, new = ([re.sub(r"\d+", "N", w) for w in words if "/" in w] for words in (removed, added))
@@ -108,7 +123,7 @@ def _corrected_address(removed: list[str], added: list[str], errors: list[str]) 
 
 
 def _may_go(word: str, failed: Command, worked: Command, named: set[str]) -> bool:
-    """Whether the job stays the same without this word of the failed command."""
+    """Return True if the job stays the same without this word of the failed command."""
     if word == failed.words[0] or word in failed.assignments or _is_option(word):
         return True
     if word in _RUNS_A_SCRIPT:
@@ -120,7 +135,7 @@ def _may_go(word: str, failed: Command, worked: Command, named: set[str]) -> boo
 
 
 def _job_words(command: Command) -> list[str]:
-    """The subcommand, and the script after `run`. With another one it is a sibling's job."""
+    """Return the words that name the job: the subcommand, and the script after `run`."""
     words = [word for word in command.words[1:] if word == "-m" or not _is_option(word)]
     if not command.program.startswith(_INTERPRETERS):
         words = [word for word in words if not _is_operand(word)]
@@ -128,7 +143,7 @@ def _job_words(command: Command) -> list[str]:
 
 
 def _is_other_destination(replaced: list[str], failed: Command, worked: Command) -> bool:
-    """Whether one argument gave way to another, as in `git push fork main` for `origin main`."""
+    """Return True if one argument gave way to another, as `fork` for `origin` in a push."""
     if len(replaced) != 1 or replaced[0] in _job_words(failed):
         return False
     before, after = ([w for w in each.words if not _is_option(w)] for each in (failed, worked))
@@ -150,7 +165,7 @@ def _is_a_cure(word: str, worked: Command, removed: list[str]) -> bool:
 
 
 def _is_respelled(word: str, others: list[str]) -> bool:
-    """Whether one of `others` is a variant of it: `python3`, `test:env`, or it without a typo."""
+    """Return True if one of `others` is a variant: `python3`, `test:env`, or a typo put right."""
     if _is_operand(word):
         return False
     for other in others:
@@ -174,5 +189,5 @@ def _is_option(word: str) -> bool:
 
 
 def _is_operand(word: str) -> bool:
-    """Whether it looks like a path, a number or text, and not like a name of the tool's own."""
+    """Return True if it looks like a path, a number or text, and not a name of the tool's own."""
     return word[:1].isdigit() or any(char in word for char in "/.\\ \n*")

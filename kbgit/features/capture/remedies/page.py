@@ -19,7 +19,7 @@ _TITLE_COMMAND_CHARS = 50
 
 
 def remedy_memo(remedy: "Remedy") -> Memo | None:
-    """The page, as a tool's claim. None if it names this machine or would match any error.
+    """Return the remedy's page, or None if it names this machine or would match any error.
 
     The error's text goes only into `errors`. It is a trigger, and never advice.
     """
@@ -46,13 +46,13 @@ def remedy_memo(remedy: "Remedy") -> Memo | None:
 
 
 def _opening_words(line: str) -> str:
-    """The program and its subcommands, without files and options."""
+    """Return the program and its subcommands, without files and options."""
     program, *arguments = simple_commands(line.replace(PROJECT_ROOT, "."))[0].words
     plain = takewhile(lambda word: _PLAIN_WORD.fullmatch(word) and word[0] != "-", arguments)
     return " ".join([program, *plain][:_OPENING_WORDS])
 
 
 def _as_code(command: str) -> str:
-    """A code span that the command's own backticks cannot end."""
+    """Return a code span that the command's own backticks cannot end."""
     fence = "`" * (1 + max(map(len, re.findall("`+", command)), default=0))
     return f"{fence} {command} {fence}" if "`" in command else f"`{command}`"

@@ -54,7 +54,7 @@ class _Job:
 
 
 def find_pairs(turns: Sequence[Turn | None]) -> Iterator[Pair]:
-    """The pairs in a session's turns. None stands for a turn that kb may not see."""
+    """Yield the pairs in a session's turns. None stands for a turn that kb may not see."""
     for position, turn in enumerate(turns):
         if turn and turn.ran and (errors := lasting_errors(turn.ran)):
             following = (turns[later] for later in range(position + 1, len(turns)))
@@ -74,14 +74,16 @@ class _Search:
         self.was_edited = False
 
     def through(self, turns: Iterator[Turn | None]) -> Pair | None:
+        """Return the remedy among the turns that follow the failure, if there is a safe one."""
         commands_left = COMMANDS_AHEAD
         blames_command = any(named_words(job.command, self.errors) for job in self.failed)
         for turn in turns:
             if turn is None or not commands_left:
                 break
-            self.was_edited |= bool(turn.edited) or bool(turn.ran and _edits(turn.ran.command))
-            if self.was_edited and not blames_command:
-                break
+            if _changes_files(turn):
+                self.was_edited = True
+                if not blames_command:
+                    break  # Whatever works from here on may be thanks to the edit.
             if turn.ran:
                 commands_left -= 1
                 if pair := self._consider(turn.ran):
@@ -89,7 +91,7 @@ class _Search:
         return None
 
     def _consider(self, run: CommandRun) -> Pair | None:
-        """The pair, if this run did the failed command's job. Otherwise its steps are noted."""
+        """Return the pair if this run did the failed command's job. Otherwise note its steps."""
         has_worked = not has_failed(run.command, run.output, run.failed)
         if not has_worked or shows_error(run.output, self.errors):
             return None
@@ -124,15 +126,17 @@ class _Search:
         return None
 
     def _pair(self, failed: _Job, job: _Job, steps: list[Command], change: str) -> Pair:
-        has_moved = job.folder and job.folder != failed.folder
+        worked = _shown(job.command)
+        if job.folder and job.folder != failed.folder:
+            worked = f"cd {job.folder} && {worked}"
         return Pair(
-            self.position,
-            tuple(self.errors),
-            _shown(failed.command),
-            f"cd {job.folder} && {_shown(job.command)}" if has_moved else _shown(job.command),
-            tuple(dict.fromkeys(map(_shown, steps))),
-            change[:_LONGEST_COMMAND],
-            tuple(dict.fromkeys(each.command.program for each in self.failed)),
+            position=self.position,
+            errors=tuple(self.errors),
+            failed=_shown(failed.command),
+            worked=worked,
+            steps=tuple(dict.fromkeys(map(_shown, steps))),
+            change=change[:_LONGEST_COMMAND],
+            programs=tuple(dict.fromkeys(each.command.program for each in self.failed)),
         )
 
 
@@ -148,13 +152,21 @@ def _jobs(line: str) -> list[_Job]:
 
 
 def _suspects(line: str, errors: list[str]) -> list[_Job]:
-    """The jobs of a failed line that the error may be about."""
+    """Return the jobs of a failed line that the error may be about."""
     jobs = _jobs(line)
-    complaining = [job for job in jobs if _complains(job.command, errors)]
-    running = [job for job in jobs if not (job.is_fed or displays_files(job.command))]
-    running = [job for job in running if job.command.program != "export"]
+    if complaining := [job for job in jobs if _complains(job.command, errors)]:
+        return complaining
+    running = list(filter(_can_fail_by_itself, jobs))
     working = [job for job in running if not only_looks(job.command)]
-    return complaining or working or running
+    return working or running
+
+
+def _can_fail_by_itself(job: _Job) -> bool:
+    return not (job.is_fed or displays_files(job.command) or job.command.program == "export")
+
+
+def _changes_files(turn: Turn) -> bool:
+    return bool(turn.edited) or (turn.ran is not None and _edits(turn.ran.command))
 
 
 def _complains(command: Command, errors: list[str]) -> bool:
@@ -162,7 +174,7 @@ def _complains(command: Command, errors: list[str]) -> bool:
 
 
 def _is_filtered(commands: list[Command]) -> bool:
-    """Whether the first command's output goes through a filter that could hide its error."""
+    """Return True if the first command's output goes through a filter that could hide errors."""
     for command, following in pairwise(commands):
         if not command.is_piped:
             break
@@ -172,7 +184,7 @@ def _is_filtered(commands: list[Command]) -> bool:
 
 
 def _edits(line: str) -> bool:
-    """Whether the line changes a file's text, as an editing tool would."""
+    """Return True if the line changes a file's text, as an editing tool would."""
     for command in simple_commands(line):
         in_place = any(word.startswith(("-i", "-pi")) for word in command.words)
         if command.program in ("sed", "perl") and in_place:
@@ -183,7 +195,7 @@ def _edits(line: str) -> bool:
 
 
 def _is_idle(command: Command) -> bool:
-    """Whether the command cannot have been the step that helped."""
+    """Return True if the command cannot have been the step that helped."""
     is_bookkeeping = command.program == "git" and _BOOKKEEPING.intersection(command.words[1:2])
     is_inline_script = "<<" in command.text or {"-c", "-e"}.intersection(command.words[1:2])
     return bool(only_looks(command) or is_bookkeeping or is_inline_script)
@@ -201,7 +213,7 @@ def _is_safe(pair: Pair, steps: list[Command], run: CommandRun) -> bool:
 
 
 def _shown(command: Command) -> str:
-    """The command as typed, on one line. A message of many lines is left out."""
+    """Return the command as typed, on one line. A message of many lines is left out."""
     text = command.text.replace("\\\n", " ").replace(" 2>&1", "")
     first, newline, _ = text.partition("\n")
     if newline or len(first) > _LONGEST_COMMAND:

@@ -32,7 +32,7 @@ class Transcript:
     header: Header
 
     def turns(self, offset: int = 0) -> Iterator[tuple[int, Turn]]:
-        """Each turn from `offset` on, with an offset from which it can be read again.
+        """Yield each turn from `offset` on, with an offset from which it can be read again.
 
         Turns that a rewind undid are left out.
         """
@@ -44,8 +44,11 @@ class Transcript:
                     yield start, turn
 
     def undone_turns(self) -> Iterator[Turn]:
+        """Yield the turns that a rewind undid."""
+        if not self._undone:
+            return
         reading = Reading(self.header)
-        for number, record in self._records() if self._undone else ():
+        for number, record in self._records():
             turns = list(self._turns_in(record, reading))
             if number in self._undone:
                 yield from turns
@@ -55,15 +58,17 @@ class Transcript:
         return self.format.undone(self._records())
 
     def _records(self, offset: int = 0) -> Iterator[tuple[int, Record]]:
-        """Each record with its offset, or with a negative count in a file that has no offsets."""
+        """Yield each record with its offset, or a negative count in a file that has no offsets."""
         for count, (start, record) in enumerate(read_records(self.path, offset)):
             yield start or -count, record
 
     def _turns_in(self, record: Record, reading: Reading) -> Iterator[Turn]:
         is_delegated = self.header.is_subagent or self.header.is_unattended
         for found in self.format.turns(record, reading):
-            is_prompt = found.speaker == "user" or found.is_prompt
-            for turn in attributed(found) if is_prompt else [found]:
+            turns = [found]
+            if found.speaker == "user" or found.is_prompt:
+                turns = list(attributed(found))
+            for turn in turns:
                 if turn.text or turn.edited or turn.arguments:
                     yield as_delegated(turn) if is_delegated else turn
 
@@ -99,7 +104,7 @@ def find_transcript(path: Path) -> Path | None:
 
 
 def past_transcripts(agent: str, roots: Sequence[Path]) -> list[Path]:
-    """The transcripts of `agent`'s sessions in or under `roots`, oldest first."""
+    """Return the transcripts of `agent`'s sessions in or under `roots`, oldest first."""
     found = []
     for path in FORMATS[agent].past(roots):
         try:
@@ -120,7 +125,8 @@ def _recognise(path: Path) -> tuple[Format, Header] | None:
     known: Format | None = None
     header = Header()
     for _, record in islice(read_records(path), _RECORDS_TO_RECOGNISE):
-        for candidate in [known] if known else FORMATS.values():
+        candidates = [known] if known else list(FORMATS.values())
+        for candidate in candidates:
             if found := candidate.header(record):
                 first = header if header.session else found
                 header = replace(

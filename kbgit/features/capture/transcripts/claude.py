@@ -68,13 +68,7 @@ def _header(record: Record) -> Header | None:
 
 
 def _turns(record: Record, reading: Reading) -> Iterator[Turn]:
-    if record.get("type") == "queue-operation":
-        _follow_queue(record, reading)
-    elif record.get("type") == "assistant" and reading.delivered:
-        delivered, reading.delivered = reading.delivered, []
-        # Versions that name an entry point write attachments, and let a message be deleted.
-        if "entrypoint" not in record:
-            yield from (_placed(turn, record) for turn in delivered)
+    yield from _delivered_from_queue(record, reading)
     message = record_of(record.get("message"))
     if any(record.get(flag) for flag in _NOT_DIALOGUE) or message.get("model") == "<synthetic>":
         return
@@ -87,7 +81,20 @@ def _turns(record: Record, reading: Reading) -> Iterator[Turn]:
         said = _typed_meanwhile(record_of(record.get("attachment")), reading)
     uuid = text_of(record.get("uuid"))
     for number, turn in enumerate(said):
-        yield _placed(replace(turn, id=turn.id or (uuid and f"{uuid}/{number}")), record)
+        if uuid and not turn.id:
+            turn = replace(turn, id=f"{uuid}/{number}")
+        yield _placed(turn, record)
+
+
+def _delivered_from_queue(record: Record, reading: Reading) -> Iterator[Turn]:
+    """Yield the messages typed while the agent worked, once its reply shows that it got them."""
+    if record.get("type") == "queue-operation":
+        _follow_queue(record, reading)
+    elif record.get("type") == "assistant":
+        delivered, reading.delivered = reading.delivered, []
+        # Versions that name an entry point write attachments, and let a message be deleted.
+        if "entrypoint" not in record:
+            yield from (_placed(turn, record) for turn in delivered)
 
 
 def _placed(turn: Turn, record: Record) -> Turn:
@@ -105,50 +112,64 @@ def _placed(turn: Turn, record: Record) -> Turn:
 
 
 def _from_user(record: Record, content: object, reading: Reading) -> Iterator[Turn]:
-    added = []  # These have ids of their own, and come last so as to change no other's number.
+    """Yield the tool results, answers and typed text of a `user` record."""
     results = [block for block in records_of(content) if block.get("type") == "tool_result"]
-    for result in results:
-        text = without_insertions("\n".join(texts_of(result.get("content"))))
-        call_id = text_of(result.get("tool_use_id"))
-        call = reading.calls.pop(call_id, None)
-        if text.startswith(_REJECTION):
-            # Any tool could print these words; only the client can set the field. Before the
-            # field, they are trusted as the error of a built-in tool, which has its own wording.
-            reason = typed_text([text.partition(_REASON)[2]])
-            if record.get("toolDenialKind") == "user-rejected":
-                yield Turn("user", reason)
-            elif result.get("is_error") and call and not call.tool.startswith("mcp__"):
-                added.append(Turn("user", reason, id=call_id and f"refused {call_id}"))
-            continue
-        failed = bool(result.get("is_error"))
-        if failed:
-            # Even when empty it takes a number, which the ids of captured turns depend on.
-            yield Turn("tool", text if _is_outside_error(record, call, text) else "")
-        if call and call.command and _ran_to_its_end(record, text, failed):
-            output = _EXIT_CODE.sub("", text, count=1) if failed else text
-            output = _ADDED_TO_OUTPUT.sub("", output)
-            added.append(command_turn(call_id, call.command, output, failed))
-    for question, answer in record_of(
-        record_of(record.get("toolUseResult")).get("answers")
-    ).items():
-        yield Turn("assistant", without_insertions(question))
-        yield Turn("user", typed_text(texts_of(answer)))
+    turns = [turn for result in results for turn in _from_result(record, result, reading)]
+    answers = record_of(record_of(record.get("toolUseResult")).get("answers"))
+    for question, answer in answers.items():
+        turns.append(Turn("assistant", without_insertions(question)))
+        turns.append(Turn("user", typed_text(texts_of(answer))))
     origin = record_of(record.get("origin"))
     if "from" not in origin and origin.get("kind") != "task-notification":
-        typed = [b for b in content if b not in results] if isinstance(content, list) else content
-        yield Turn("user", typed_text(texts_of(typed)))
-    yield from added
+        turns.append(Turn("user", typed_text(texts_of(_without(results, content)))))
+    # A turn with no id is known by its number, so those that have one come last.
+    yield from sorted(turns, key=lambda turn: bool(turn.id or turn.ran))
+
+
+def _without(blocks: list[Record], content: object) -> object:
+    if isinstance(content, list):
+        return [block for block in content if block not in blocks]
+    return content
+
+
+def _from_result(record: Record, result: Record, reading: Reading) -> Iterator[Turn]:
+    """Yield what one tool result holds: the user's refusal, an error, or a command's output."""
+    text = without_insertions("\n".join(texts_of(result.get("content"))))
+    call_id = text_of(result.get("tool_use_id"))
+    call = reading.calls.pop(call_id, None)
+    failed = bool(result.get("is_error"))
+    if text.startswith(_REJECTION):
+        # Any tool could print these words; only the client can set the field. Before the
+        # field, they are trusted as the error of a built-in tool, which has its own wording.
+        reason = typed_text([text.partition(_REASON)[2]])
+        if record.get("toolDenialKind") == "user-rejected":
+            yield Turn("user", reason)
+        elif failed and call and not call.tool.startswith("mcp__"):
+            yield Turn("user", reason, id=call_id and f"refused {call_id}")
+        return
+    if failed:
+        # Even when empty it takes a number, which the ids of captured turns depend on.
+        yield Turn("tool", text if _is_outside_error(record, call, text) else "")
+    if call and call.command and _ran_to_its_end(record, text, failed):
+        yield command_turn(call_id, call.command, _own_output(text, failed), failed)
+
+
+def _own_output(text: str, failed: bool) -> str:
+    """Return a command's output without what the client added to it."""
+    if failed:
+        text = _EXIT_CODE.sub("", text, count=1)
+    return _ADDED_TO_OUTPUT.sub("", text)
 
 
 def _is_outside_error(record: Record, call: Call | None, text: str) -> bool:
-    """Whether an error comes from a service, and not from a shell or one of the client's tools."""
+    """Return True if an error comes from a service, not from a shell or a built-in tool."""
     if call and not call.tool.startswith("mcp__"):
         return False
     return not record.get("toolDenialKind") and not _CLIENTS_OWN_ERROR.match(text)
 
 
 def _ran_to_its_end(record: Record, text: str, failed: bool) -> bool:
-    """Whether a shell's result is the command's own: not refused, interrupted or still to come."""
+    """Return True if a shell's result is final: not refused, interrupted or still to come."""
     details = record_of(record.get("toolUseResult"))
     if record.get("toolDenialKind") or details.get("interrupted"):
         return False
@@ -180,7 +201,7 @@ def _from_assistant(content: object, reading: Reading) -> Iterator[Turn]:
 
 
 def _typed_meanwhile(attachment: Record, reading: Reading) -> Iterator[Turn]:
-    """A message sent while the agent was working is recorded as an attachment."""
+    """Yield a message that was sent while the agent worked, which is stored as an attachment."""
     is_prompt = attachment.get("commandMode") == "prompt" and not attachment.get("isMeta")
     if attachment.get("type") == "queued_command" and is_prompt:
         reading.delivered.clear()
@@ -188,7 +209,7 @@ def _typed_meanwhile(attachment: Record, reading: Reading) -> Iterator[Turn]:
 
 
 def _follow_queue(record: Record, reading: Reading) -> None:
-    """Older versions write no attachment, and record such a message only as it is queued."""
+    """Track queued messages, since older versions record them nowhere else."""
     operation, time = record.get("operation"), text_of(record.get("timestamp"))
     content = "\n\n".join(texts_of(record.get("content")))
     if operation == "enqueue":

@@ -53,12 +53,16 @@ def _header(record: Record) -> Header | None:
         )
     if record.get("type") == "message" and "role" in record:
         cwd = _CWD.search("\n".join(texts_of(record.get("content"))))
-        return Header(cwd=cwd[1] or cwd[2] if cwd else "")
-    return Header() if record.get("type") in _ENVELOPES and "payload" in record else None
+        if cwd:
+            return Header(cwd=cwd[1] or cwd[2])
+        return Header()
+    if record.get("type") in _ENVELOPES and "payload" in record:
+        return Header()
+    return None
 
 
 def _is_unattended(meta: Record) -> bool:
-    """Whether a script or another agent ran it. A front end's SDK runs `exec` for a person."""
+    """Return True if a script or an agent ran it. A front end's SDK runs `exec` for a person."""
     is_sdk = text_of(meta.get("originator")).startswith("codex_sdk")
     return meta.get("source") in ("exec", "mcp") and not is_sdk
 
@@ -69,7 +73,8 @@ def _turns(record: Record, reading: Reading) -> Iterator[Turn]:
     is_event = record.get("type") == "event_msg"
     if record.get("type") == "turn_context":
         reading.cwd = text_of(payload.get("cwd"))
-    for turn in _from_event(payload, reading) if is_event else _from_item(payload, reading):
+    read = _from_event if is_event else _from_item
+    for turn in read(payload, reading):
         # The copies of a message, here and in a fork, have nothing in common but their words.
         words = " ".join([turn.speaker, *turn.text.split(), *turn.edited])
         call = text_of(payload.get("call_id") or record_of(payload.get("item")).get("id"))
@@ -94,15 +99,19 @@ def _from_event(event: Record, reading: Reading) -> Iterator[Turn]:
         yield Turn("assistant", "", edited=tuple(record_of(item.get("changes"))))
     elif kind in ("CommandExecution", "exec_command_end"):
         yield Turn("assistant", "", arguments=call_arguments(item))
-        call_id = text_of(item.get("call_id") or item.get("id"))
-        reading.calls.pop(call_id, None)
-        reading.calls.pop(_process_key(item.get("process_id")), None)
-        is_agents = item.get("source") != "user_shell" and item.get("status") != "declined"
-        command, exit_code = _command_line(item.get("command")), item.get("exit_code")
-        if command and is_agents and isinstance(exit_code, int):
-            streams = texts_of([item.get("stdout"), item.get("stderr")])
-            output = text_of(item.get("aggregated_output")) or "\n".join(streams)
-            yield command_turn(call_id, command, output, failed=exit_code != 0)
+        yield from _from_finished_command(item, reading)
+
+
+def _from_finished_command(item: Record, reading: Reading) -> Iterator[Turn]:
+    call_id = text_of(item.get("call_id") or item.get("id"))
+    reading.calls.pop(call_id, None)
+    reading.calls.pop(_process_key(item.get("process_id")), None)
+    is_agents = item.get("source") != "user_shell" and item.get("status") != "declined"
+    command, exit_code = _command_line(item.get("command")), item.get("exit_code")
+    if command and is_agents and isinstance(exit_code, int):
+        streams = texts_of([item.get("stdout"), item.get("stderr")])
+        output = text_of(item.get("aggregated_output")) or "\n".join(streams)
+        yield command_turn(call_id, command, output, failed=exit_code != 0)
 
 
 def _from_item(item: Record, reading: Reading) -> Iterator[Turn]:
@@ -114,16 +123,20 @@ def _from_item(item: Record, reading: Reading) -> Iterator[Turn]:
             yield Turn("assistant", without_insertions("\n\n".join(texts_of(parts))))
     elif item.get("type") in ("function_call", "custom_tool_call"):
         raw = text_of(item.get("arguments") or item.get("input"))
-        try:
-            arguments = call_arguments(json.loads(raw))
-        except (ValueError, RecursionError):
-            arguments = "" if raw.startswith("*** Begin Patch") else raw
+        arguments = _arguments_naming_files(raw)
         yield Turn("assistant", "", edited=tuple(_PATCHED_FILE.findall(raw)), arguments=arguments)
         _remember_call(item, _json_object(raw), reading)
     elif item.get("type") == "local_shell_call":
         _remember_call({**item, "name": "shell"}, record_of(item.get("action")), reading)
     elif item.get("type") == "function_call_output":
         yield from _from_output(item, reading)
+
+
+def _arguments_naming_files(raw: str) -> str:
+    try:
+        return call_arguments(json.loads(raw))
+    except (ValueError, RecursionError):
+        return "" if raw.startswith("*** Begin Patch") else raw
 
 
 def _remember_call(item: Record, arguments: Record, reading: Reading) -> None:
@@ -138,7 +151,7 @@ def _remember_call(item: Record, arguments: Record, reading: Reading) -> None:
 
 
 def _from_output(item: Record, reading: Reading) -> Iterator[Turn]:
-    """The result of a command that no event reported. A refused one has no exit code."""
+    """Yield the result of a command that no event reported. A refused one has no exit code."""
     call_id = text_of(item.get("call_id"))
     call = reading.calls.pop(call_id, None)
     if not call:
@@ -162,7 +175,7 @@ def _process_key(process_id: object) -> str:
 
 
 def _command_line(command: object) -> str:
-    """The command as it would be typed, without `bash -lc`. Empty for a patch."""
+    """Return the command as it would be typed, without `bash -lc`, or "" for a patch."""
     words = texts_of(command)
     if isinstance(command, str) or (len(words) > 2 and words[-2] in _SCRIPT_FLAGS):
         line = "".join(words[-1:])

@@ -50,26 +50,27 @@ def _turns(record: Record, reading: Reading) -> Iterator[Turn]:
         text = without_insertions("".join(texts_of(record.get("content"))))
         yield Turn("assistant", text, message, time)
         for number, call in enumerate(records_of(record.get("toolCalls"))):
-            path = text_of(record_of(call.get("args")).get("file_path"))
-            wrote = path and call.get("name") in _EDITING_TOOLS and call.get("status") == "success"
-            yield Turn(
-                "assistant",
-                "",
-                message and f"{message}/{number}",
-                time,
-                edited=(path,) if wrote else (),
-                arguments=call_arguments(call.get("args")),
-            )
-            if call.get("name") == "run_shell_command":
-                if ran := _finished_command(call):
-                    yield replace(ran, id=message and f"{message}/{number}/ran", time=time)
-            elif call.get("status") == "error" and text_of(call.get("name")).startswith("mcp_"):
-                error = without_insertions(text_of(call.get("resultDisplay")))
-                yield Turn("tool", error, message and f"{message}/{number}/error", time)
+            for suffix, turn in _from_call(call):
+                turn_id = f"{message}/{number}{suffix}" if message else ""
+                yield replace(turn, id=turn_id, time=time)
+
+
+def _from_call(call: Record) -> Iterator[tuple[str, Turn]]:
+    """Yield the turns for a tool call and its result, each with the ending of its id."""
+    path = text_of(record_of(call.get("args")).get("file_path"))
+    edited: tuple[str, ...] = ()
+    if path and call.get("name") in _EDITING_TOOLS and call.get("status") == "success":
+        edited = (path,)
+    yield "", Turn("assistant", "", edited=edited, arguments=call_arguments(call.get("args")))
+    if call.get("name") == "run_shell_command":
+        if ran := _finished_command(call):
+            yield "/ran", ran
+    elif call.get("status") == "error" and text_of(call.get("name")).startswith("mcp_"):
+        yield "/error", Turn("tool", without_insertions(text_of(call.get("resultDisplay"))))
 
 
 def _finished_command(call: Record) -> Turn | None:
-    """The turn for a shell call, or None if it was refused, cancelled or is still running."""
+    """Return the turn for a shell call, or None if it was refused, cancelled or still runs."""
     command = text_of(record_of(call.get("args")).get("command"))
     text = _UNTRUSTED.sub("", without_insertions(_response(call))).strip()
     start = _OUTPUT_STARTS.search(text)
@@ -86,7 +87,7 @@ def _finished_command(call: Record) -> Turn | None:
 
 
 def _response(call: Record) -> str:
-    """What the model was told of a tool call's result."""
+    """Return what the model was told of a tool call's result."""
     for part in records_of(call.get("result")):
         response = record_of(record_of(part.get("functionResponse")).get("response"))
         if text := text_of(response.get("output") or response.get("error")):
@@ -95,9 +96,11 @@ def _response(call: Record) -> str:
 
 
 def project_folder(transcript: Path) -> str:
-    """The folder that the session ran in. No record names it, but a marker beside them does."""
-    markers = (folder / ".project_root" for folder in transcript.parents[1:3])
-    return next(filter(None, (read_line(str(marker)) for marker in markers)), "")
+    """Return the folder that the session ran in, from a marker file, since no record names it."""
+    for folder in transcript.parents[1:3]:
+        if root := read_line(str(folder / ".project_root")):
+            return root
+    return ""
 
 
 def _past(roots: Sequence[Path]) -> Iterator[Path]:

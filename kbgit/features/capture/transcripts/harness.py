@@ -54,7 +54,7 @@ def without_insertions(text: str) -> str:
 
 
 def typed_text(parts: list[str]) -> str:
-    """What a person typed, out of the parts of a `user` message."""
+    """Return what a person typed, out of the parts of a `user` message."""
     kept = []
     for part in parts:
         text = without_insertions(part)
@@ -70,7 +70,7 @@ def typed_text(parts: list[str]) -> str:
 
 
 def _command_arguments(text: str) -> str:
-    """What was typed after a slash command."""
+    """Return what was typed after a slash command."""
     name = _COMMAND_NAME.search(text)
     if name and _NOT_ABOUT_THE_WORK.fullmatch(name[1].strip()):
         return ""
@@ -90,5 +90,7 @@ def attributed(turn: Turn) -> Iterator[Turn]:
 
 
 def as_delegated(turn: Turn) -> Turn:
-    """A prompt that no person typed has only an assistant's authority."""
-    return replace(turn, speaker="assistant", is_prompt=True) if turn.speaker == "user" else turn
+    """Return a prompt that no person typed as the assistant's. Other turns are unchanged."""
+    if turn.speaker != "user":
+        return turn
+    return replace(turn, speaker="assistant", is_prompt=True)

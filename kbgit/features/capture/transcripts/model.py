@@ -96,16 +96,18 @@ def records_of(value: object) -> list[Record]:
 
 
 def texts_of(content: object) -> list[str]:
-    """The text of a message, which is a string, a part, or a list of either."""
+    """Return the text of a message, which is a string, a part, or a list of either."""
     parts = content if isinstance(content, list) else [content]
-    texts = [
-        text_of(part.get("text")) if isinstance(part, dict) and not part.get("thought") else part
-        for part in parts
-    ]
-    return [text for text in texts if isinstance(text, str) and text]
+    texts = []
+    for part in parts:
+        if isinstance(part, str):
+            texts.append(part)
+        elif isinstance(part, dict) and not part.get("thought"):
+            texts.append(text_of(part.get("text")))
+    return [text for text in texts if text]
 
 
 def call_arguments(arguments: object) -> str:
-    """The arguments of a tool call that can name a file."""
+    """Return those arguments of a tool call that can name a file."""
     keys = ("file_path", "absolute_path", "notebook_path", "path", "dir_path", "command", "cmd")
     return " ".join(text for key in keys for text in texts_of(record_of(arguments).get(key)))

@@ -22,7 +22,7 @@ _SEPARATORS = re.compile(r"[\s,]*")
 
 
 def read_records(path: Path, offset: int = 0) -> Iterator[tuple[int, Record]]:
-    """Each record from `offset` on, with an offset from which it can be read again.
+    """Yield each record from `offset` on, with an offset from which it can be read again.
 
     A line that is not a JSON object is skipped. That includes a half-written last line, which
     a later read finds complete.
@@ -41,7 +41,7 @@ def read_records(path: Path, offset: int = 0) -> Iterator[tuple[int, Record]]:
 
 
 def ends_mid_record(path: Path) -> bool:
-    """Whether the client is part of the way through writing the last line."""
+    """Return True if the client is part of the way through writing the last line."""
     if path.suffix != ".jsonl" or not path.is_file():
         return False
     with path.open("rb") as file:
@@ -56,7 +56,7 @@ def _wide_encoding(start: bytes) -> str:
 
 
 def _is_one_document(start: bytes) -> bool:
-    """Whether this is a session with a list of messages, as Gemini CLI used to write it."""
+    """Return True for a session that is one list of messages, as Gemini CLI used to write."""
     first, _, rest = start.partition(b"\n")
     is_lines = first.rstrip().endswith(b"}") and rest.strip()
     return not is_lines and bool(_DOCUMENT_START.match(start.decode("utf-8-sig", "replace")))
@@ -91,14 +91,16 @@ def _rest_of_line(file: BinaryIO) -> Iterator[bytes]:
 
 
 def _shortened(chunks: Iterator[bytes]) -> bytes:
-    """A huge line with the middle of each long string left out. A caption outlives its image."""
+    """Return a huge line without the middle of each long string, such as an image."""
     line, carry = bytearray(), b""
     string: _String | None = None
     for chunk in chunks:
         if len(line) > 2 * _LONGEST_LINE:
             continue  # Too big even so. What was kept will not parse.
         data = (carry + chunk).replace(b"\\\\", b"\\u005c").replace(b'\\"', b"\\u0022")
-        data, carry = (data[:-1], b"\\") if data.endswith(b"\\") else (data, b"")
+        carry = b""
+        if data.endswith(b"\\"):  # The rest of this escape is in the next chunk.
+            data, carry = data[:-1], b"\\"
         for number, part in enumerate(data.split(b'"')):
             if number and string:
                 line += b'"' + string.kept() + b'"'
@@ -155,7 +157,7 @@ def _open_private(text: bytes, depth: int) -> int:
 
 
 def _document(file: BinaryIO) -> Iterator[Record]:
-    """The session's own fields as one record, and then each message."""
+    """Yield the session's own fields as one record, and then each message."""
     file.seek(max(0, file.seek(0, os.SEEK_END) - 4096))
     end = file.read().decode("utf-8", "replace")
     file.seek(0)

@@ -26,7 +26,7 @@ class _Exchange:
 
 
 def undone_in_claude(records: Numbered) -> set[int]:
-    """A rewind shows as a message whose `parentUuid` skips earlier prompts.
+    """Return the undone records. A rewind is a message whose `parentUuid` skips earlier prompts.
 
     Parallel tool calls branch the chain too, but only within one exchange, and so undo nothing.
     """
@@ -86,7 +86,7 @@ def _go_back(latest: _Exchange, target: _Exchange) -> None:
 
 
 def undone_in_codex(records: Numbered) -> set[int]:
-    """A `thread_rolled_back` event says how many of the user's turns to drop."""
+    """Return the undone records. A `thread_rolled_back` event says how many turns to drop."""
     undone: set[int] = set()
     exchanges: list[list[int]] = []
     copies: set[str] = set()  # The forms in which the latest prompt has been logged.
@@ -119,7 +119,7 @@ def _form_of_prompt(payload: Record) -> str:
 
 
 def undone_in_gemini(records: Numbered) -> set[int]:
-    """A `$rewindTo` record names the first message to drop.
+    """Return the undone records. A `$rewindTo` record names the first message to drop.
 
     `removeIds` is no rewind: the client also uses it to compress or tidy its history.
     """
