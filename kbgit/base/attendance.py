@@ -6,6 +6,7 @@ The hook is a descendant of the client, so it can see how the client was started
 import os
 import time
 
+from kbgit.base import local_files
 from kbgit.base.files import append_line, read_bytes, short_name
 from kbgit.base.paths import Places
 
@@ -43,7 +44,7 @@ def unattended_periods(places: Places, session: str) -> list[tuple[float, float]
 
 
 def _file(places: Places, session: str) -> str:
-    return places.in_state("unattended", short_name(session))
+    return places.in_state(local_files.UNATTENDED_SESSIONS, short_name(session))
 
 
 def _gemini_is_headless() -> bool:

@@ -7,6 +7,7 @@ events that it has dealt with.
 import os
 import time
 
+from kbgit.base import local_files
 from kbgit.base.files import read_bytes, remove, short_name, write_atomic
 from kbgit.base.paths import Places
 
@@ -33,27 +34,32 @@ def enqueue(
     places: Places, agent: str, event: str, transcript: str, session: str, cwd: str, at_ns: int = 0
 ) -> None:
     name = f"{at_ns or time.time_ns():020d}-{os.urandom(4).hex()}"
-    write_atomic(places.in_state("inbox", name), _record(agent, event, transcript, session, cwd))
+    write_atomic(
+        places.in_state(local_files.INBOX, name), _record(agent, event, transcript, session, cwd)
+    )
 
 
 def mark_open(places: Places, agent: str, transcript: str, session: str, cwd: str) -> None:
     """Remember a session until it ends, as one that is killed in mid-turn sends no event."""
     record = _record(agent, "SessionStart", transcript, session, cwd)
     # A compaction starts the session again, and renaming over a file makes ext4 write it out.
-    if read_bytes(mark := places.in_state("open", short_name(transcript))) == record:
+    if (
+        read_bytes(mark := places.in_state(local_files.OPEN_SESSIONS, short_name(transcript)))
+        == record
+    ):
         os.utime(mark)
     else:
         write_atomic(mark, record)
 
 
 def mark_closed(places: Places, transcript: str) -> None:
-    remove(places.in_state("open", short_name(transcript)))
+    remove(places.in_state(local_files.OPEN_SESSIONS, short_name(transcript)))
 
 
 def open_sessions(places: Places) -> list[Queued]:
     """The sessions that have started and not ended. Each has its mark as its one event."""
     found = []
-    for path, fields in _records(places.in_state("open")):
+    for path, fields in _records(places.in_state(local_files.OPEN_SESSIONS)):
         if fields:
             found.append(Queued(fields[0], *fields[2:]))
             found[-1].events.append(path)
@@ -97,7 +103,7 @@ def _record(agent: str, event: str, transcript: str, session: str, cwd: str) -> 
 
 
 def _events(places: Places) -> list[tuple[str, list[str]]]:
-    records = _records(places.in_state("inbox"))
+    records = _records(places.in_state(local_files.INBOX))
     return [record for record in records if os.path.basename(record[0])[:20].isdecimal()]
 
 

@@ -3,6 +3,7 @@
 import os
 import sys
 
+from kbgit.base import local_files
 from kbgit.base.files import read_bytes, write_atomic
 from kbgit.base.paths import data_home
 
@@ -22,4 +23,4 @@ def claude_runs_launcher() -> bool:
 def record_installation() -> None:
     """Tell the Claude Code plugin, which brings no Python of its own, where kb is."""
     lines = os.fsencode(f"{sys.executable}\n{LAUNCHER}\n")
-    write_atomic(os.path.join(data_home(), "installation"), lines)
+    write_atomic(os.path.join(data_home(), local_files.INSTALLATION), lines)

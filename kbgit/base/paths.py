@@ -2,6 +2,7 @@
 
 import os
 
+from kbgit.base import local_files
 from kbgit.base.files import read_line
 
 VAULT_FOLDER = ".kb"
@@ -11,8 +12,6 @@ ID_FILE = "kb-id"
 HOME_FILE = "kb-home"
 # What a project's id file starts with once it is known to be a copy with no vault of its own.
 COPY_MARK = "copied from "
-# A file in the state of a vault that a hook has just told apart from its original.
-NEEDS_BACKUP = "needs-backup"
 
 
 def _user_folder(variable: str, *default: str) -> str:
@@ -90,7 +89,7 @@ class Places:
     @property
     def enabled(self) -> bool:
         """Whether this user ran `kb init` for the vault."""
-        return os.path.exists(self.in_state("enabled"))
+        return os.path.exists(self.in_state(local_files.ENABLED))
 
 
 def find_checkout(start: str) -> Checkout | None:
@@ -173,7 +172,7 @@ def project_places(checkout: Checkout) -> Places | None:
     places = Places(checkout.default_vault, vault_id)
     if not places.enabled:
         return None
-    recorded = read_line(places.in_state("location"))
+    recorded = read_line(places.in_state(local_files.LOCATION))
     if recorded == places.vault:
         return places
     from kbgit.base.relocation import locate

@@ -6,12 +6,12 @@ hooks, which take no lock, so each step gives the same result when two of them r
 
 import os
 
+from kbgit.base import local_files
 from kbgit.base.files import read_bytes, read_line, short_name, write_atomic
 from kbgit.base.paths import (
     COPY_MARK,
     HOME_FILE,
     ID_FILE,
-    NEEDS_BACKUP,
     Checkout,
     Places,
     config_home,
@@ -21,7 +21,7 @@ from kbgit.base.paths import (
 )
 
 # What the user chose for the original holds for its copy. What kb recorded about it does not.
-_INHERITED_STATE = ("agents", "pauses.json")
+_INHERITED_STATE = (local_files.AGENTS, local_files.PAUSES)
 
 
 def locate(checkout: Checkout, known: Places) -> Places | None:
@@ -38,7 +38,7 @@ def locate(checkout: Checkout, known: Places) -> Places | None:
         write_atomic(home_file, os.fsencode(checkout.main_root), durable=True)
     if _vault_id(own_vault) == known.id:
         if own_vault != known.vault:
-            write_atomic(known.in_state("location"), os.fsencode(own_vault), durable=True)
+            write_atomic(known.in_state(local_files.LOCATION), os.fsencode(own_vault), durable=True)
         return Places(own_vault, known.id)
     # Only the recorded location is followed: a `.kb` pointer file can arrive with a clone.
     return known if is_vault(known.vault) else Places(checkout.default_vault, known.id)
@@ -87,9 +87,9 @@ def _separate(checkout: Checkout, known: Places, own_vault: str, original: str) 
         _copy_file(known.in_state(name), places.in_state(name))
     # The project's marker comes last, so that an interrupted run is simply made again.
     for path, text in (
-        (places.in_state("location"), own_vault),
-        (places.in_state(NEEDS_BACKUP), ""),
-        (places.in_state("enabled"), ""),
+        (places.in_state(local_files.LOCATION), own_vault),
+        (places.in_state(local_files.NEEDS_BACKUP), ""),
+        (places.in_state(local_files.ENABLED), ""),
         (os.path.join(own_vault, ".git", ID_FILE), places.id),
         (os.path.join(checkout.common_dir, HOME_FILE), checkout.main_root),
         (marker, places.id),

@@ -7,6 +7,7 @@ contents that it saw, which holds while they do. Commits alone therefore never c
 import os
 import time
 
+from kbgit.base import local_files
 from kbgit.base.code_files import blob_id, locate, matching_blob, read_code, split_ref, unix_lines
 from kbgit.base.files import read_cache, short_name, write_cache
 from kbgit.base.paths import Checkout, Places
@@ -81,7 +82,7 @@ class Checker:
         others = [item for item in before.items() if item[0] not in self._hashed]
         kept = dict([*self._hashed.items(), *others][:_MOST_HASHED])
         try:
-            write_cache(worktree_cache(self._places, "hashed", self._root), kept)
+            write_cache(worktree_cache(self._places, local_files.HASHED, self._root), kept)
         except OSError:
             pass  # The next hook reads them again.
 
@@ -102,7 +103,7 @@ class Checker:
 
     def _is_one_of(self, path: str, blobs: set[str]) -> bool:
         if self._hashed_before is None:
-            found = read_cache(worktree_cache(self._places, "hashed", self._root))
+            found = read_cache(worktree_cache(self._places, local_files.HASHED, self._root))
             self._hashed_before = found if isinstance(found, dict) else {}
         # Taken before the read, so that an edit during or after it gives another stamp.
         time_ns, now = time.time_ns(), stamp(self._root, path)
@@ -143,7 +144,7 @@ def record(
         others = [known for known in old.get(key, []) if _contents(known[1]) != _contents(watched)]
         new[key] = [(state, watched), *others][:_VERDICTS_PER_REF]
     if new != old:
-        write_cache(worktree_cache(places, "verdicts", root), new)
+        write_cache(worktree_cache(places, local_files.VERDICTS, root), new)
 
 
 def worktree_cache(places: Places, kind: str, root: str) -> str:
@@ -200,7 +201,7 @@ def _content(root: str, path: str) -> str:
 
 
 def _load(places: Places, root: str) -> Verdicts:
-    verdicts = read_cache(worktree_cache(places, "verdicts", root))
+    verdicts = read_cache(worktree_cache(places, local_files.VERDICTS, root))
     if not isinstance(verdicts, dict):
         return {}
     return verdicts

@@ -3,6 +3,7 @@
 import os
 import sys
 
+from kbgit.base import local_files
 from kbgit.base.files import read_line, remove, short_name, write_atomic
 from kbgit.base.paths import Places
 
@@ -12,7 +13,7 @@ def wake_worker(places: Places, cwd: str) -> None:
     if os.environ.get("KB_NO_WORKER"):
         return
     # The call is left first: a worker looks for calls once more after it lets go of the lock.
-    write_atomic(places.in_state("calls", short_name(cwd)), os.fsencode(cwd))
+    write_atomic(places.in_state(local_files.WORKER_CALLS, short_name(cwd)), os.fsencode(cwd))
     if not worker_is_running(places):
         _spawn([sys.executable, "-P", "-m", "kbgit", "worker", "--vault-path", places.vault])
 
@@ -20,10 +21,14 @@ def wake_worker(places: Places, cwd: str) -> None:
 def waiting_calls(places: Places) -> list[str]:
     """The files of the calls that no worker has taken yet."""
     try:
-        names = os.listdir(places.in_state("calls"))
+        names = os.listdir(places.in_state(local_files.WORKER_CALLS))
     except OSError:
         return []
-    return [places.in_state("calls", name) for name in sorted(names) if not name.startswith(".")]
+    return [
+        places.in_state(local_files.WORKER_CALLS, name)
+        for name in sorted(names)
+        if not name.startswith(".")
+    ]
 
 
 def take_calls(places: Places) -> list[str]:
@@ -47,7 +52,7 @@ def lock_worker(places: Places) -> int | None:
 
     This is not fasteners because hooks may import only the standard library.
     """
-    lock = os.open(places.in_state("worker.lock"), os.O_RDWR | os.O_CREAT, 0o600)
+    lock = os.open(places.in_state(local_files.WORKER_LOCK), os.O_RDWR | os.O_CREAT, 0o600)
     try:
         if sys.platform == "win32":
             import msvcrt

@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from typing import Any
 
+from kbgit.base import local_files
 from kbgit.base.errors import KbError
 from kbgit.base.files import write_atomic
 from kbgit.base.paths import cache_home
@@ -45,7 +46,9 @@ def _from_hub(model: str, choices: tuple[str, ...]) -> str:
         with suppress(OSError, ValueError):
             if isinstance(cached := try_to_load_from_cache(model, name), str):
                 return cached
-    marker = os.path.join(cache_home(), "unreachable", model.replace("/", "--")[:100])
+    marker = os.path.join(
+        cache_home(), local_files.UNREACHABLE_MODELS, model.replace("/", "--")[:100]
+    )
     has_failed = os.path.exists(marker) and time.time() - os.path.getmtime(marker) < _RETRY_SECONDS
     if not (has_failed or constants.HF_HUB_OFFLINE):
         chosen = _within(_ANSWER_SECONDS, lambda: _first_on_hub(model, choices))

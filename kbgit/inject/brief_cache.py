@@ -4,6 +4,7 @@ import marshal
 import os
 import sys
 
+from kbgit.base import local_files
 from kbgit.base.files import modified, read_cache, read_line
 from kbgit.base.paths import Places
 
@@ -50,7 +51,7 @@ def vault_stamp(vault: str) -> tuple[object, ...]:
 
 def load_brief(places: Places) -> "BriefData | None":
     """Return the cached data, or None if it is missing, damaged or of another version."""
-    data: Any = read_cache(places.in_cache("brief", "main"))
+    data: Any = read_cache(places.in_cache(local_files.BRIEF, "main"))
     if not isinstance(data, dict) or data.get("version") != VERSION:
         return None
     return data  # type: ignore[return-value]
@@ -74,7 +75,7 @@ def shard_of(code_path: str, shards: int) -> int:
 
 def has_entries_near(places: Places) -> bool:
     """Whether any entry has a ref, without loading the brief."""
-    return os.path.exists(places.in_cache("brief", "near-0"))
+    return os.path.exists(places.in_cache(local_files.BRIEF, "near-0"))
 
 
 def entries_near(places: Places, shards: int, code_paths: "list[str]") -> "dict[str, list[Entry]]":
@@ -83,7 +84,7 @@ def entries_near(places: Places, shards: int, code_paths: "list[str]") -> "dict[
     for path in code_paths:
         shard = shard_of(path, shards)
         if shard not in loaded:
-            loaded[shard] = read_cache(places.in_cache("brief", f"near-{shard}"))
+            loaded[shard] = read_cache(places.in_cache(local_files.BRIEF, f"near-{shard}"))
         if isinstance(table := loaded[shard], dict) and path in table:
             found[path] = marshal.loads(table[path])
     return found

@@ -2,6 +2,7 @@
 
 import os
 
+from kbgit.base import local_files
 from kbgit.base.files import read_bytes
 from kbgit.base.paths import Checkout, Places
 from kbgit.base.verdicts import Checker
@@ -53,7 +54,7 @@ class VaultBrief:
 
     def yield_to(self, project: "VaultBrief") -> None:
         """Leave out the pages that have the name or title of one in the project."""
-        self.project_names = read_bytes(project.places.in_cache("brief", "names")) or b""
+        self.project_names = read_bytes(project.places.in_cache(local_files.BRIEF, "names")) or b""
 
     def cards(self, packed: list[bytes]) -> "Iterator[AnyCard]":
         """Yield the unpacked cards, except those that a project page overrides."""

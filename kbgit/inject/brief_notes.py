@@ -1,5 +1,6 @@
 """The parts of a session's start that are read afresh: the working set, and kb's own notices."""
 
+from kbgit.base import local_files
 from kbgit.base.failures import failures
 from kbgit.base.files import read_bytes
 from kbgit.base.inbox import queued
@@ -12,7 +13,7 @@ _TEMPLATE_HEADINGS = ("## Current focus", "## Next steps", "## Open questions")
 
 def working_set_file(places: Places) -> str:
     """Return the path of the screened copy of context.md. A hook never reads the file itself."""
-    return places.in_cache("brief", "working-set")
+    return places.in_cache(local_files.BRIEF, "working-set")
 
 
 def working_set(places: Places) -> str:

@@ -2,6 +2,7 @@
 
 import os
 
+from kbgit.base import local_files
 from kbgit.base.files import read_bytes, read_cache, write_cache
 from kbgit.base.paths import Places, config_home
 
@@ -31,11 +32,11 @@ def settings_files(places: Places) -> list[bytes]:
 def cache_settings(places: Places, files: list[bytes], values: Values) -> None:
     """Remember that `files`, read before they were parsed, hold `values`."""
     if _cached(places, files) != values:
-        write_cache(places.in_cache("inject-settings"), (files, values))
+        write_cache(places.in_cache(local_files.INJECT_SETTINGS), (files, values))
 
 
 def _cached(places: Places, files: list[bytes]) -> Values | None:
-    cached = read_cache(places.in_cache("inject-settings"))
+    cached = read_cache(places.in_cache(local_files.INJECT_SETTINGS))
     if not isinstance(cached, tuple) or cached[:1] != (files,):
         return None
     values: Values = cached[1]

@@ -7,6 +7,7 @@ import os
 import sys
 import time
 
+from kbgit.base import local_files
 from kbgit.base.files import modified, read_bytes, write_atomic
 from kbgit.base.paths import Places
 
@@ -15,7 +16,7 @@ _SECONDS = 1
 
 def index_file(places: Places) -> str:
     """Return the path of the index of pages, without loading SQLite as `rank.store` does."""
-    return places.in_cache("search", "pages.sqlite")
+    return places.in_cache(local_files.SEARCH, "pages.sqlite")
 
 
 def is_ready(places: Places) -> bool:

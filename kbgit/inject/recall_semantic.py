@@ -4,6 +4,7 @@ import marshal
 import os
 import sys
 
+from kbgit.base import local_files
 from kbgit.base.files import read_cache, write_cache
 from kbgit.base.paths import Places
 from kbgit.inject.inject_settings import settings_files
@@ -13,7 +14,10 @@ _SECONDS = 4
 
 def nearest(places: Places, prompt: str) -> dict[str, tuple[float, int]]:
     """For the pages nearest in meaning: the similarity, and the number of the nearest passage."""
-    files, declined = settings_files(places), places.in_cache("search", "no-semantic-hook")
+    files, declined = (
+        settings_files(places),
+        places.in_cache(local_files.SEARCH, "no-semantic-hook"),
+    )
     if not any(b"semantic_hook" in data for data in files) or read_cache(declined) == files:
         return {}
     import subprocess

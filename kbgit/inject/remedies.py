@@ -3,6 +3,7 @@
 A remedy is what worked after a command failed. Each is one line of JSON in the state folder.
 """
 
+from kbgit.base import local_files
 from kbgit.base.command_errors import is_generic, is_variable, output_lines, signature
 from kbgit.base.fastjson import loads
 from kbgit.base.files import read_bytes
@@ -26,7 +27,6 @@ if TYPE_CHECKING:
         page: str  # The page that it became, which speaks for it from then on.
 
 
-FILE = "remedies.jsonl"
 PROJECT_ROOT = "<project>"  # Stands in a command for the worktree in which it ran.
 _FIELDS = {
     **dict.fromkeys(("literals", "errors", "programs", "steps", "sessions"), list),
@@ -37,7 +37,7 @@ _FIELDS = {
 def load_remedies(places: Places) -> "list[Remedy]":
     """The remedies, oldest first. A damaged line is skipped."""
     remedies = []
-    for line in (read_bytes(places.in_state(FILE)) or b"").splitlines():
+    for line in (read_bytes(places.in_state(local_files.REMEDIES)) or b"").splitlines():
         try:
             fields = loads(line.decode())
         except ValueError:

@@ -3,6 +3,7 @@
 import os
 import time
 
+from kbgit.base import local_files
 from kbgit.base.files import append_line, read_bytes, remove, short_name, write_cache
 from kbgit.base.paths import Places
 from kbgit.inject import usage
@@ -23,7 +24,7 @@ class Session:
     def __init__(self, places: Places, session_id: str, agent_id: str = "") -> None:
         self.id = session_id
         name = short_name(session_id, agent_id)
-        self._file = places.in_cache("contexts", name) if session_id else ""
+        self._file = places.in_cache(local_files.CONTEXTS, name) if session_id else ""
         self._first_marks: dict[str, str] | None = None
 
     def has_seen(self, card: "AnyCard") -> bool:
@@ -108,13 +109,13 @@ def record_injection(
         "withheld": [(card["path"], why) for card, why in injection.withheld],
     }
     # Renaming over a file makes ext4 start writing the new one to disk, and the hook wait.
-    remove(file := places.in_cache("last-injection"))
+    remove(file := places.in_cache(local_files.LAST_INJECTION))
     write_cache(file, last)
 
 
 def forget_old_sessions(places: Places) -> None:
     try:
-        for entry in os.scandir(places.in_cache("contexts")):
+        for entry in os.scandir(places.in_cache(local_files.CONTEXTS)):
             if time.time() - entry.stat().st_mtime > _KEPT_SECONDS:
                 remove(entry.path)
     except FileNotFoundError:

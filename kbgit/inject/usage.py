@@ -3,6 +3,7 @@
 import os
 import time
 
+from kbgit.base import local_files
 from kbgit.base.files import append_line, read_bytes
 from kbgit.base.paths import Places
 
@@ -12,7 +13,7 @@ _LARGEST_LOG = 4_000_000
 
 
 def record(places: Places, event: str, paths: list[str], session: str = "", why: str = "") -> None:
-    log, now = places.in_state("usage.log"), str(int(time.time()))
+    log, now = places.in_state(local_files.USAGE_LOG), str(int(time.time()))
     lines = ["\t".join(map(_field, (now, event, session, why, path))) for path in paths]
     if not lines:
         return
@@ -30,7 +31,7 @@ def _field(text: str) -> str:
 
 def totals(places: Places) -> dict[str, tuple[int, int, int]]:
     """For each page: times shown, times opened, and when it was last used, in epoch seconds."""
-    log = places.in_state("usage.log")
+    log = places.in_state(local_files.USAGE_LOG)
     data = (read_bytes(log + ".1") or b"") + b"\n" + (read_bytes(log) or b"")
     found: dict[str, tuple[int, int, int]] = {}
     for line in data.decode("utf-8", "replace").split("\n"):

@@ -4,7 +4,6 @@ from collections.abc import Callable, Collection, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import replace
 
-from kbgit.base import local_files
 from kbgit.base.errors import KbError
 from kbgit.base.failures import clear_failure
 from kbgit.base.paths import holds_repository
@@ -31,7 +30,6 @@ from kbgit.wiki.snapshot import Edits, Snapshot, hash_blob
 
 # A proposal's sources are committed at once, or the worker would propose the same again.
 _NEVER_WAITS = (*UNTRUSTED_FOLDERS, ledger.CONSUMED)
-KEPT_BLOCKS = local_files.PACK_BLOCKS
 
 
 @contextmanager
@@ -151,7 +149,7 @@ def back_up(ws: Workspace) -> None:
         )
 
 
-def update_pack_blocks(ws: Workspace) -> None:
+def run_after_commit_steps(ws: Workspace) -> None:
     """Have features update what they keep outside the vault. A failure is recorded, not raised."""
     for name, step in steps_at(Moment.AFTER_COMMIT).items():
         with _noting_failure(ws, name):
@@ -280,7 +278,7 @@ def _after_commit(ws: Workspace, before: Snapshot, changed: Collection[str]) -> 
     keep_packed(ws.store)
     with _noting_failure(ws, "caches"):
         refresh_caches(ws, changed)
-    update_pack_blocks(ws)
+    run_after_commit_steps(ws)
 
 
 @contextmanager

@@ -6,6 +6,7 @@ import time
 from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 
+from kbgit.base import local_files
 from kbgit.base.errors import KbError
 from kbgit.base.files import read_bytes, write_atomic
 from kbgit.base.inbox import queued
@@ -30,7 +31,7 @@ class Pause:
 
 
 def pauses(places: Places) -> list[Pause]:
-    path = places.in_state("pauses.json")
+    path = places.in_state(local_files.PAUSES)
     data = read_bytes(path)
     try:
         return [] if data is None else [Pause(**fields) for fields in json.loads(data)]
@@ -60,7 +61,7 @@ def set_paused(places: Places, paused: bool) -> None:
     elif is_open and not paused:
         record[-1] = replace(record[-1], end=time.time(), sizes_after=_sizes(places))
     data = json.dumps([asdict(pause) for pause in record]).encode()
-    write_atomic(places.in_state("pauses.json"), data, durable=True)
+    write_atomic(places.in_state(local_files.PAUSES), data, durable=True)
 
 
 def _sizes(places: Places) -> dict[str, int]:

@@ -8,6 +8,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
+from kbgit.base import local_files
 from kbgit.base.files import read_bytes, remove, write_atomic
 from kbgit.base.paths import Places
 from kbgit.base.wrapper import one_line
@@ -15,7 +16,6 @@ from kbgit.features.compile.refusals import Refusal
 from kbgit.privacy.redact import redact
 from kbgit.wiki.page import page_name
 
-_FOLDER = "refused"
 _LONGEST_TEXT = 1000
 
 
@@ -30,7 +30,7 @@ class RefusedItem:
 
 def record_refusals(places: Places, source: str, stage: str, refusals: Iterable[Refusal]) -> None:
     """Save what `stage` refused of the note `source`, in place of what an earlier run refused."""
-    path = places.in_state(_FOLDER, page_name(source), stage)
+    path = places.in_state(local_files.REFUSED, page_name(source), stage)
     rows = [
         "\t".join(map(_cell, (source, refusal.part, refusal.reason, refusal.text)))
         for refusal in dict.fromkeys(refusals)
@@ -44,7 +44,7 @@ def record_refusals(places: Places, source: str, stage: str, refusals: Iterable[
 def list_refusals(places: Places) -> list[RefusedItem]:
     """Return every saved refusal, sorted by source. A damaged line is passed over."""
     found = []
-    for path in sorted(Path(places.in_state(_FOLDER)).glob("*/[!.]*")):
+    for path in sorted(Path(places.in_state(local_files.REFUSED)).glob("*/[!.]*")):
         for row in (read_bytes(str(path)) or b"").decode("utf-8", "replace").split("\n"):
             if row.count("\t") == 3:
                 source, part, reason, text = row.split("\t")

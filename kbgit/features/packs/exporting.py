@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
+from kbgit.base import local_files
 from kbgit.base.errors import KbError, NotFound, UsageError
 from kbgit.base.files import read_bytes, write_atomic
 from kbgit.features.packs import locating
@@ -17,7 +18,6 @@ from kbgit.features.packs.reading import doubts_about, pack_contents, pages_now,
 from kbgit.features.packs.versions import latest_versions
 from kbgit.privacy.snapshots import screened_snapshot
 from kbgit.store.change_hooks import watch_plain_git
-from kbgit.vault.publish import KEPT_BLOCKS
 from kbgit.vault.workspace import Workspace
 
 
@@ -120,7 +120,7 @@ def _write_block(name: str, file: str, text: str | None) -> None:
 def _kept_blocks(ws: Workspace) -> list[_KeptBlock]:
     """Return the blocks that kb keeps current for this vault."""
     try:
-        stored = json.loads(read_bytes(ws.places.in_state(KEPT_BLOCKS)) or b"[]")
+        stored = json.loads(read_bytes(ws.places.in_state(local_files.PACK_BLOCKS)) or b"[]")
     except ValueError:
         return []
     return [_KeptBlock(name, str(ws.vault.parent / file)) for name, file in stored]
@@ -129,4 +129,6 @@ def _kept_blocks(ws: Workspace) -> list[_KeptBlock]:
 def _save_kept_blocks(ws: Workspace, kept: list[_KeptBlock]) -> None:
     """Store the list. A file beside the vault gets a relative path, to move with the project."""
     stored = [[name, file.removeprefix(f"{ws.vault.parent}{os.sep}")] for name, file in kept]
-    write_atomic(ws.places.in_state(KEPT_BLOCKS), json.dumps(stored).encode(), durable=True)
+    write_atomic(
+        ws.places.in_state(local_files.PACK_BLOCKS), json.dumps(stored).encode(), durable=True
+    )

@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from kbgit.base import paths
+from kbgit.base import local_files, paths
 from kbgit.base.errors import KbError, NotFound
 from kbgit.features.packs.composing import compose, window_start
 from kbgit.features.packs.digest import week
@@ -94,7 +94,7 @@ def _shortlist(cards: list[Card], scope: Scope) -> Iterator[str]:
 
 def digest_folder() -> Path:
     """Return the folder of the digest's versions. It spans projects, so it is in no vault."""
-    return Path(paths.data_home(), DIGEST)
+    return Path(paths.data_home(), local_files.DIGEST)
 
 
 def digest_files() -> Snapshot:

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from datetime import datetime
 
+from kbgit.base import local_files
 from kbgit.base.errors import NotFound, UsageError
 from kbgit.base.files import read_cache
 from kbgit.base.tokens import count_tokens
@@ -12,7 +13,7 @@ from kbgit.inject.inject_text import for_agent
 from kbgit.inject.memory import Memory
 from kbgit.inject.session import Session
 from kbgit.vault.caches import refresh_caches
-from kbgit.vault.publish import update_pack_blocks
+from kbgit.vault.publish import run_after_commit_steps
 from kbgit.vault.workspace import Workspace
 
 
@@ -49,7 +50,7 @@ def session_context(ws: Workspace, mode: str = "", agent: str = "claude") -> Con
         raise UsageError(f"there is no mode `{mode}`", f"choose from {', '.join(BUDGETS)}")
     for vault in filter(None, (ws, ws.personal)):
         refresh_caches(vault)
-    update_pack_blocks(ws)
+    run_after_commit_steps(ws)
     memory = Memory(
         ws.places, ws.personal.places if ws.personal else None, ws.checkout, str(ws.cwd)
     )
@@ -64,7 +65,7 @@ def session_context(ws: Workspace, mode: str = "", agent: str = "claude") -> Con
 
 
 def last_injection(ws: Workspace) -> LastInjection:
-    last = read_cache(ws.places.in_cache("last-injection"))
+    last = read_cache(ws.places.in_cache(local_files.LAST_INJECTION))
     if not isinstance(last, dict):
         raise NotFound("no injection is on record", "`kb context` shows what a new session gets")
     pages, withheld = (tuple(Reason(*row) for row in last[key]) for key in ("pages", "withheld"))

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 
+from kbgit.base import local_files
 from kbgit.base.files import write_atomic
 from kbgit.llm.backends import CLIENT_BACKENDS, OFFLINE
 from kbgit.llm.call import Options
@@ -90,7 +91,7 @@ def model_advice(ws: Workspace, agents: Sequence[str]) -> str:
 
 def model_advice_once(ws: Workspace, agents: Sequence[str]) -> str:
     """Return `model_advice` the first time that it is asked for in an offline vault, else ""."""
-    marker = ws.places.in_state("model-advice-shown")
+    marker = ws.places.in_state(local_files.MODEL_ADVICE_SHOWN)
     if ws.settings.text("backend") != OFFLINE or os.path.exists(marker):
         return ""
     with suppress(OSError):  # A read-only home must not stop `kb status`.

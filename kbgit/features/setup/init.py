@@ -7,7 +7,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from kbgit.base import paths
+from kbgit.base import local_files, paths
 from kbgit.base.errors import KbError, UsageError
 from kbgit.base.files import append_line, read_bytes, read_line, write_atomic
 from kbgit.base.git import git_text
@@ -182,7 +182,7 @@ def _project_steps(options: InitOptions, config_edit: ConfigEdit | None) -> Iter
 
 def wired_agents(places: Places) -> tuple[str, ...]:
     """Return the names of the agents that `kb init` wired for this vault."""
-    return tuple(read_line(places.in_state("agents")).split())
+    return tuple(read_line(places.in_state(local_files.AGENTS)).split())
 
 
 def _apply(plan: InitPlan, agrees_to: Callable[[TeamRemote], bool] | None) -> InitResult:
@@ -220,7 +220,7 @@ def _configure(ws: Workspace, plan: InitPlan) -> list[str]:
         if plan.backend_choice.backend and ws.settings.lookup("backend")[1] == "default":
             ws.settings.set("backend", plan.backend_choice.backend)
         names = sorted({*wired_agents(ws.places), *(agent.name for agent in plan.agents)})
-        write_atomic(ws.places.in_state("agents"), " ".join(names).encode(), durable=True)
+        write_atomic(ws.places.in_state(local_files.AGENTS), " ".join(names).encode(), durable=True)
         enable(ws)
         back_up(ws)
     return names

@@ -4,7 +4,7 @@ import os
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from kbgit.base import paths
+from kbgit.base import local_files, paths
 from kbgit.base.errors import KbError
 from kbgit.base.files import remove, write_atomic
 from kbgit.base.paths import Places
@@ -78,10 +78,10 @@ def _switch_off(places: Places, agents: tuple[str, ...]) -> None:
     """Record that the vault no longer uses `agents`. With none named, disable the vault."""
     if agents:
         remaining = [name for name in wired_agents(places) if name not in agents]
-        write_atomic(places.in_state("agents"), " ".join(remaining).encode())
+        write_atomic(places.in_state(local_files.AGENTS), " ".join(remaining).encode())
     else:
-        write_atomic(places.in_state("agents"), b"")
-        remove(places.in_state("enabled"))
+        write_atomic(places.in_state(local_files.AGENTS), b"")
+        remove(places.in_state(local_files.ENABLED))
 
 
 def _is_in_use(places: Places) -> bool:

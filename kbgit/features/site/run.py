@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TypeVar
 
+from kbgit.base import local_files
 from kbgit.base.errors import UsageError
 from kbgit.features.check.lint_folder import without_collection
 from kbgit.features.site import changes
@@ -61,7 +62,7 @@ def view(
     with without_collection():
         timeline = Timeline(vaults)
         files = _site_files(ws, timeline, vaults, on_step)
-    with exclusive(Path(ws.places.in_cache("site.lock"))):
+    with exclusive(Path(ws.places.in_cache(local_files.SITE_LOCK))):
         if out is None:
             shutil.rmtree(folder, ignore_errors=True)
             write_site(folder, files, mode=0o600)  # The cached site is for this user alone.
@@ -81,7 +82,7 @@ def view(
 def _folder(ws: Workspace, out: PathLike | None, personal: bool) -> Path:
     """Return the folder to write to, or raise if the site must not go there."""
     if out is None:
-        return Path(ws.places.in_cache("site"))
+        return Path(ws.places.in_cache(local_files.SITE))
     # Outside a project kb falls back on the personal vault, which must not be published by chance.
     if ws.is_personal and not personal:
         raise UsageError(

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import TypeVar
 
+from kbgit.base import local_files
 from kbgit.base.files import read_cache, write_cache
 from kbgit.llm.errors import NoAnswer, Unavailable
 from kbgit.vault.models import Model
@@ -23,7 +24,7 @@ class Asker:
         self.stop: Unavailable | None = None
         self._left = limit if model else 0
         self._progress = progress
-        self._file = ws.places.in_cache("upkeep-declined")
+        self._file = ws.places.in_cache(local_files.UPKEEP_DECLINED)
         stored = read_cache(self._file)
         self._declined: set[str] = set(stored) if isinstance(stored, list) else set()
 

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 
+from kbgit.base import local_files
 from kbgit.base.errors import KbError
 from kbgit.base.files import read_line, write_atomic
 from kbgit.features.freshness.anchoring import anchor_edits
@@ -100,7 +101,7 @@ def dream(
 
 def chore(ws: Workspace) -> None:
     """Run `dream` unattended if `dream.days` have passed since the last such run."""
-    days, file = ws.settings.number("dream.days"), ws.places.in_state("dreamed-at")
+    days, file = ws.settings.number("dream.days"), ws.places.in_state(local_files.DREAMED_AT)
     last = read_line(file)
     if not days or (last.isdecimal() and 0 <= time.time() - int(last) < days * DAY):
         return

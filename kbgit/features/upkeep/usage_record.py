@@ -1,5 +1,6 @@
 """Whether this machine's record of use is whole enough to call a page unused."""
 
+from kbgit.base import local_files
 from kbgit.base.files import modified, read_bytes
 from kbgit.features.upkeep.fixes.idle import DAY
 from kbgit.inject import usage
@@ -8,7 +9,7 @@ from kbgit.vault.workspace import Workspace
 
 def is_recorded_since(ws: Workspace, since: float) -> bool:
     """Return True if a page that was in use since then would have left a trace on this machine."""
-    log = ws.places.in_state("usage.log")
+    log = ws.places.in_state(local_files.USAGE_LOG)
     older = read_bytes(log + ".1")
     # Once the log has been replaced, its start may be lost.
     if older is None and _was_made_here(ws):
@@ -21,6 +22,6 @@ def is_recorded_since(ws: Workspace, since: float) -> bool:
 
 def _was_made_here(ws: Workspace) -> bool:
     """Whether `kb init` ran here within a day of the vault's first commit."""
-    joined = modified(ws.places.in_state("enabled")) / 1e9
+    joined = modified(ws.places.in_state(local_files.ENABLED)) / 1e9
     roots = ws.store.git("log", "--max-parents=0", "--format=%ct", "HEAD").stdout.split()
     return 0 < joined <= min(map(int, roots), default=0) + DAY

@@ -3,8 +3,9 @@ from pathlib import Path
 
 import pytest
 
+from kbgit.base import local_files
 from kbgit.features.capture.remedies import remembering as remedies
-from kbgit.inject.remedies import FILE, load_remedies
+from kbgit.inject.remedies import load_remedies
 from tests.support.hooks import ran
 from tests.support.transcripts import append, command, user
 from tests.support.vaults import commit_files
@@ -99,7 +100,7 @@ def test_nothing_is_learned_from_a_private_or_excluded_turn_or_a_dry_run(ws, kb,
 
 def test_a_secret_in_an_error_is_not_kept_and_does_not_hinder_a_match(ws, work):
     work(error="error: broker rejected the key ghp_" + "a1B2" * 9)
-    assert "ghp_" not in Path(ws.places.in_state(FILE)).read_text()
+    assert "ghp_" not in Path(ws.places.in_state(local_files.REMEDIES)).read_text()
     assert FIX in offered("error: broker rejected the key ghp_" + "Zz9y" * 9)
 
 
@@ -116,7 +117,7 @@ def test_only_the_latest_are_kept_and_a_damaged_line_costs_only_itself(ws, work,
     monkeypatch.setattr(remedies, "MOST_REMEDIES", 2)
     for name in ("queue", "cache", "search"):
         work(name, error=f"error: {name} is not reachable")
-    file = Path(ws.places.in_state(FILE))
+    file = Path(ws.places.in_state(local_files.REMEDIES))
     file.write_bytes(
         b'\xff{"errors\n' + json.dumps({"errors": 1}).encode() + b"\n" + file.read_bytes()
     )

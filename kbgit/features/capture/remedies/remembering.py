@@ -5,6 +5,7 @@ import re
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
+from kbgit.base import local_files
 from kbgit.base.command_errors import comparable
 from kbgit.base.errors import KbError
 from kbgit.base.failures import clear_failure
@@ -16,7 +17,7 @@ from kbgit.features.capture.remedies.page import remedy_memo
 from kbgit.features.capture.remedies.pairs import Pair, find_pairs
 from kbgit.features.capture.transcripts.model import Turn
 from kbgit.features.capture.turn_screen import masked
-from kbgit.inject.remedies import FILE, PROJECT_ROOT, is_same_error, load_remedies, longest_literal
+from kbgit.inject.remedies import PROJECT_ROOT, is_same_error, load_remedies, longest_literal
 from kbgit.inject.triggers import load_triggers
 from kbgit.privacy.forgetting import Forgetting, digest
 from kbgit.vault.failures import record_failure
@@ -120,7 +121,7 @@ def _is_same(known: "Remedy", new: "Remedy") -> bool:
 def _save(places: Places, remedies: "list[Remedy]") -> None:
     """Keep those that worked most recently."""
     lines = map(_as_line, remedies[-MOST_REMEDIES:])
-    write_atomic(places.in_state(FILE), b"".join(lines), durable=True)
+    write_atomic(places.in_state(local_files.REMEDIES), b"".join(lines), durable=True)
 
 
 def _as_line(remedy: "Remedy") -> bytes:

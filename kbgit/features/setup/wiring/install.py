@@ -9,6 +9,7 @@ from collections.abc import Mapping
 from contextlib import AbstractContextManager
 from pathlib import Path
 
+from kbgit.base import local_files
 from kbgit.base.errors import KbError, UsageError
 from kbgit.base.files import read_bytes, remove, write_atomic
 from kbgit.base.paths import data_home
@@ -144,8 +145,8 @@ def _write(path: Path, data: bytes) -> None:
 
 def _record(path: Path, kind: str) -> str:
     key = hashlib.sha256(os.fsencode(path)).hexdigest()[:16]
-    return os.path.join(data_home(), "wiring", f"{key}.{kind}")
+    return os.path.join(data_home(), local_files.WIRING, f"{key}.{kind}")
 
 
 def _lock() -> AbstractContextManager[bool]:
-    return exclusive(Path(data_home(), "wiring", "lock"))
+    return exclusive(Path(data_home(), local_files.WIRING, "lock"))

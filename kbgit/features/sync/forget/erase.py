@@ -21,7 +21,7 @@ from kbgit.store.rewrite import all_refs, purge
 from kbgit.vault.caches import refresh_caches
 from kbgit.vault.generated import remove_generated
 from kbgit.vault.local_notes import local_paths
-from kbgit.vault.publish import update_pack_blocks
+from kbgit.vault.publish import run_after_commit_steps
 from kbgit.vault.workspace import Workspace
 from kbgit.wiki.note_parts import UNTITLED, retitled_path
 from kbgit.wiki.page import page_name
@@ -77,7 +77,7 @@ def finish_erasing(ws: Workspace) -> None:
             remove(os.path.join(cache_home(), name))
         remove(marker)
         refresh_caches(ws, None)
-        update_pack_blocks(ws)
+        run_after_commit_steps(ws)
 
 
 def local_copies(ws: Workspace, forgetting: Forgetting) -> dict[Path, bytes | None]:
