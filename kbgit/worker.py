@@ -18,6 +18,7 @@ from kbgit.features.capture.pause import is_paused
 from kbgit.features.capture.positions import open_positions
 from kbgit.features.capture.run import Run
 from kbgit.features.capture.transcripts.records import ends_mid_record
+from kbgit.features.compile import expiry
 from kbgit.features.compile.run import compile_sources
 from kbgit.features.freshness import states as freshness
 from kbgit.features.freshness import touched, unattended
@@ -37,6 +38,7 @@ from kbgit.vault.workspace import Workspace, open_workspace
 # Run after capture and compile, in this order, for each worktree that woke the worker.
 TASKS: dict[str, Callable[[Workspace], object]] = {
     "ingest": dropped.chore,
+    "expired-bugs": expiry.retire_expired_bugs,
     "freshness": freshness.recheck_all_pages,
     "refresh": unattended.refresh_unattended,
     "dream": dream.chore,

@@ -3,6 +3,7 @@ import pytest
 from kbgit.features.compile.run import compile_sources
 from kbgit.wiki.evidence import make_evidence
 from kbgit.wiki.writing import set_meta
+from kbgit.worker import run_worker
 from tests.support.compiling import (
     add_note,
     answer,
@@ -83,4 +84,12 @@ def test_a_backfilled_bug_expires_by_the_dates_of_the_sessions(ws, bug):
     rule = make_evidence("user", "Never push to main.")
     add_session(ws, "later", ("rule", rule.text, rule), ended="2026-05-01T10:00:00Z")
     compile_sources(ws)
+    assert wiki(ws)[bug.name].status == "retired"
+
+
+def test_the_worker_retires_an_expired_bug_with_nothing_to_compile(ws, bug):
+    run_worker(str(ws.vault), ws.cwd)
+    assert bug.name in current(ws)
+    commit_files(ws, {bug.path: set_meta(bug.text.encode(), {"updated": "2020-01-01"})})
+    run_worker(str(ws.vault), ws.cwd)
     assert wiki(ws)[bug.name].status == "retired"
