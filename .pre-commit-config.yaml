@@ -24,3 +24,10 @@ repos:
         language: system
         files: ^kbgit/
         pass_filenames: false
+      - id: biome
+        name: biome (the site's scripts and styles)
+        entry: biome check --error-on-warnings
+        language: node
+        additional_dependencies: ["@biomejs/biome@2.6.12"]
+        files: ^(kbgit/features/site/static/|biome\.json)
+        pass_filenames: false
