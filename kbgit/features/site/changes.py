@@ -13,7 +13,7 @@ from kbgit.wiki.compare import compare
 from kbgit.wiki.evidence import strip_citations
 from kbgit.wiki.ledger import CONSUMED, LEDGER
 from kbgit.wiki.page import UNTRUSTED_FOLDERS, Page, is_page
-from kbgit.wiki.snapshot import memory_snapshot
+from kbgit.wiki.snapshot import Snapshot, memory_snapshot
 
 # Comparing every version of every page would be slow in an old vault. Added and removed pages
 # need no comparing, so they do not count.
@@ -129,17 +129,16 @@ def kind_of_change(existed: bool, exists: bool) -> str:
 
 def hunks_between(old: Page | None, new: Page | None) -> list[Hunk]:
     """Return the differences between two versions of a page, either of which may be missing."""
-    if old is None or new is None:
-        # A whole page reads better without its properties, and its heading gives title and type.
-        sides = ((REMOVED, old), (ADDED, new))
-        return [[(kind, _whole_text(page))] for kind, page in sides if page]
-    before = memory_snapshot({"page.md": strip_citations(old.text).encode()})
-    after = memory_snapshot({"page.md": strip_citations(new.text).encode()})
+    before, after = _alone_in_a_snapshot(old), _alone_in_a_snapshot(new)
     return [
         [(span.kind, _shortened(span.text)) for span in hunk]
         for difference in compare(before, after)
         for hunk in difference.hunks
     ]
+
+
+def _alone_in_a_snapshot(page: Page | None) -> Snapshot:
+    return memory_snapshot({"page.md": strip_citations(page.text).encode()} if page else {})
 
 
 def _shown_changes(timeline: Timeline, step: Step) -> list[tuple[Node, FileChange]]:
@@ -153,6 +152,10 @@ def _kind(file: FileChange) -> str:
 def _file_diff(vault: VaultReader, file: FileChange) -> Record:
     old = vault.page(file.old_path, file.old_blob) if file.old_blob else None
     new = vault.page(file.path, file.blob) if file.blob else None
+    if old is None or new is None:
+        # A whole page reads better without its properties, and its heading gives title and type.
+        sides = ((REMOVED, old), (ADDED, new))
+        return {"hunks": [[(kind, _whole_text(page))] for kind, page in sides if page]}
     diff: Record = {"hunks": hunks_between(old, new)}
     if file.old_path != file.path:
         diff["was"] = vault.masker.text(file.old_path)

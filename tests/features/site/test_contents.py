@@ -9,7 +9,7 @@ from kbgit.features.freshness.verify import verify
 from kbgit.features.history.blame import blame
 from kbgit.features.site import changes, staleness
 from tests.support.anchored import CHANGED, CODE, FILE, REF, anchor_page, commit_on
-from tests.support.sites import Built, commit_unchecked, furnish
+from tests.support.sites import Built, change, commit_unchecked, furnish
 from tests.support.vaults import commit_files, git, page, write_files
 
 
@@ -171,6 +171,13 @@ def test_a_removed_page_is_not_called_merged_for_sharing_a_title(ws):
     commit_files(ws, {"wiki/a.md": page("Retries", "One."), "wiki/b.md": page("Retries", "Two.")})
     commit_files(ws, {"wiki/a.md": None})
     assert "mergedInto" not in Built(ws).card("wiki/a.md")
+
+
+def test_a_proposed_page_shows_the_properties_that_would_act_on_agents(ws):
+    files = {"wiki/a.md": page("A", commands=["git push"], guard=True)}
+    change(ws, "refresh", "Add a guard", files, approval="why")
+    (proposal,) = Built(ws).index["proposals"]
+    assert "guard: true" in str(proposal["items"][0]["pages"][0]["hunks"])
 
 
 def test_every_stage_reports_its_progress_to_the_end(ws):

@@ -10,6 +10,7 @@ const MOST_LINES = 3;
 const MOST_TRIED = 500;
 const MOST_UNCOVERED = 150;
 const MOST_NAMES = 40;
+const LONGEST_NAME = 36;
 const wrapped = new Map();
 
 // Which parts of the canvas are taken.
@@ -162,5 +163,7 @@ function nameOf(members) {
   // Folders differ at their ends.
   const short = topic.split("/").slice(-2).join("/");
   const name = [...(topic && sharing.length * 3 > members.length ? short : hub.title)];
-  return name.length > 24 ? `${name.slice(0, 23).join("")}…` : name.join("");
+  return name.length > LONGEST_NAME
+    ? `${name.slice(0, LONGEST_NAME - 1).join("")}…`
+    : name.join("");
 }

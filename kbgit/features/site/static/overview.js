@@ -129,7 +129,7 @@ export function overviewView() {
   if (!Vault.pages.length && !Vault.proposals.length) return { element: Widgets.noPages() };
   const { rules, decisions, attention, lately } = topics();
   const size = Format.count(Vault.growth[Vault.last], "page");
-  const period = `${Format.month(Vault.commits[0].time)} to ${Format.day(Date.parse(Vault.built))}`;
+  const period = `${Format.day(Vault.commits[0].time)} to ${Format.day(Date.parse(Vault.built))}`;
   const element = el("div.detail", { tabindex: -1 }, [
     el("div.overview", {}, [
       el("header", {}, [
