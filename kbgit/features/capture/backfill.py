@@ -7,7 +7,7 @@ from contextlib import ExitStack, closing
 from dataclasses import dataclass
 from pathlib import Path
 
-from kbgit.base import inbox
+from kbgit.base import inbox, local_files
 from kbgit.base.errors import UsageError
 from kbgit.base.files import remove, write_atomic
 from kbgit.base.git import git_text
@@ -32,7 +32,6 @@ from kbgit.vault.workspace import Workspace
 # day's caps is left for the sessions to come.
 UNSEEN_SHARE_OF_CAPS = 0.5
 _CALLS_FOR_A_BATCH = 2  # one to capture it, and one to compile its note
-_REQUEST = "backfill-requested"
 
 
 @dataclass(frozen=True)
@@ -131,13 +130,15 @@ def compile_backfill(ws: Workspace, captured: Captured, on_step: OnStep = ignore
 
 def request_backfill(ws: Workspace) -> None:
     """Have the worker learn from the newest past sessions, within its share of the caps."""
-    write_atomic(ws.places.in_state(_REQUEST), b"", durable=True)
+    write_atomic(ws.places.in_state(local_files.BACKFILL_REQUESTED), b"", durable=True)
     wake_worker(ws.places, str(ws.cwd))
 
 
 def backfill_if_requested(ws: Workspace) -> None:
     """Do what `request_backfill` asked for. The worker compiles the notes afterwards."""
-    if not os.path.exists(ws.places.in_state(_REQUEST)) or is_paused(ws.places):
+    if not os.path.exists(ws.places.in_state(local_files.BACKFILL_REQUESTED)) or is_paused(
+        ws.places
+    ):
         return
     backlog = find_backlog(ws)
     if ws.settings.text("backend") != "offline":
@@ -148,7 +149,7 @@ def backfill_if_requested(ws: Workspace) -> None:
     # From here the inbox holds the choice, so a worker that is killed makes no second one.
     for past in backlog.sessions:
         inbox.enqueue(ws.places, "", "SessionEnd", str(past.transcript), "", str(ws.cwd))
-    remove(ws.places.in_state(_REQUEST))
+    remove(ws.places.in_state(local_files.BACKFILL_REQUESTED))
     backfill(ws, backlog, unattended=True)
 
 

@@ -10,6 +10,7 @@ from collections.abc import Iterator
 from dataclasses import asdict, dataclass
 from pathlib import Path
 
+from kbgit.base import local_files
 from kbgit.base.files import read_bytes, remove, write_atomic
 from kbgit.base.paths import Places
 from kbgit.features.compile.language.sentences import Passage
@@ -68,11 +69,11 @@ def dialogue_of(places: Places, note: str) -> Dialogue | None:
 
 
 def _file(places: Places, note: str) -> str:
-    return places.in_state("dialogue", f"{page_name(note)}.jsonl")
+    return places.in_state(local_files.DIALOGUE, f"{page_name(note)}.jsonl")
 
 
 def _all(places: Places, pattern: str) -> Iterator[Dialogue]:
-    paths = sorted(Path(places.in_state("dialogue")).glob(pattern))
+    paths = sorted(Path(places.in_state(local_files.DIALOGUE)).glob(pattern))
     return filter(None, (_read(str(path)) for path in paths))
 
 

@@ -4,7 +4,7 @@ import os
 import time
 from pathlib import Path
 
-from kbgit.base import inbox
+from kbgit.base import inbox, local_files
 from kbgit.base.files import modified, read_line, remove, short_name, write_atomic
 from kbgit.base.paths import Places
 from kbgit.features.capture.transcripts.agents import find_transcript
@@ -20,7 +20,7 @@ def locate(places: Places, entry: inbox.Queued, dry_run: bool) -> Path | None:
         found = found.resolve()
     if dry_run:
         return found
-    record = places.in_state("missing", short_name(entry.transcript))
+    record = places.in_state(local_files.MISSING_TRANSCRIPTS, short_name(entry.transcript))
     if found:
         remove(record)
     elif not _said_nothing(places, entry):
@@ -32,7 +32,9 @@ def locate(places: Places, entry: inbox.Queued, dry_run: bool) -> Path | None:
 
 def missing_transcripts(places: Places) -> list[str]:
     """Return the transcripts that could not be found lately, oldest first."""
-    records = sorted(map(str, Path(places.in_state("missing")).glob("[!.]*")), key=modified)
+    records = sorted(
+        map(str, Path(places.in_state(local_files.MISSING_TRANSCRIPTS)).glob("[!.]*")), key=modified
+    )
     recent = (path for path in records if time.time() - modified(path) / 1e9 < _LISTED_SECONDS)
     return [transcript for transcript in map(read_line, recent) if transcript]
 

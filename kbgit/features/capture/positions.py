@@ -10,6 +10,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
 
+from kbgit.base import local_files
 from kbgit.base.files import remove
 from kbgit.base.paths import Places
 from kbgit.features.capture.dialogue import dialogues
@@ -81,7 +82,7 @@ class Positions:
 @contextmanager
 def open_positions(places: Places, dry_run: bool = False) -> Iterator[Positions]:
     """Yield the positions, to one capture at a time. A dry run gets a copy and never waits."""
-    path = places.in_state("positions.db")
+    path = places.in_state(local_files.POSITIONS)
     if dry_run:
         with closing(sqlite3.connect(":memory:")) as copy:
             if _is_sound(path):
@@ -91,7 +92,7 @@ def open_positions(places: Places, dry_run: bool = False) -> Iterator[Positions]
                 _rebuild(copy, places)
             yield Positions(copy, was_damaged=False)
         return
-    with exclusive(Path(places.in_state("capture.lock"))):
+    with exclusive(Path(places.in_state(local_files.CAPTURE_LOCK))):
         was_damaged = False
         if not _is_sound(path):
             was_damaged = os.path.exists(path)

@@ -4,6 +4,7 @@ import os
 import time
 from contextlib import suppress
 
+from kbgit.base import local_files
 from kbgit.base.files import read_line, remove, write_atomic
 from kbgit.base.inbox import Queued
 from kbgit.vault.workspace import Workspace
@@ -25,17 +26,17 @@ def seconds_until_idle(ws: Workspace, entry: Queued) -> float:
 
 def request_compile(ws: Workspace) -> None:
     """Ask for a compile. The request is a file, so it outlasts a crash, a cap or a rate limit."""
-    write_atomic(ws.places.in_state("compile-requested"), b"")
+    write_atomic(ws.places.in_state(local_files.COMPILE_REQUESTED), b"")
 
 
 def compile_is_due(ws: Workspace) -> bool:
     when = ws.settings.text("compile.when")
-    if when == "manual" or not os.path.exists(ws.places.in_state("compile-requested")):
+    if when == "manual" or not os.path.exists(ws.places.in_state(local_files.COMPILE_REQUESTED)):
         return False
-    return when == "auto" or read_line(ws.places.in_state("compiled-on")) != today()
+    return when == "auto" or read_line(ws.places.in_state(local_files.COMPILED_ON)) != today()
 
 
 def record_compile(ws: Workspace, did_work: bool) -> None:
     if did_work:
-        write_atomic(ws.places.in_state("compiled-on"), today().encode())
-    remove(ws.places.in_state("compile-requested"))
+        write_atomic(ws.places.in_state(local_files.COMPILED_ON), today().encode())
+    remove(ws.places.in_state(local_files.COMPILE_REQUESTED))

@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from kbgit.base import local_files
 from kbgit.base.files import modified, read_bytes, remove, short_name, write_atomic
 from kbgit.base.paths import Places
 from kbgit.features.capture.batches import Batch, Session, batches
@@ -98,4 +99,4 @@ def _codec() -> "TypeAdapter[list[_KeptBatch]]":
 
 
 def _file(places: Places, transcript: Path) -> str:
-    return places.in_state("unread", f"{short_name(os.path.realpath(transcript))}.json")
+    return places.in_state(local_files.UNREAD, f"{short_name(os.path.realpath(transcript))}.json")

@@ -1,5 +1,6 @@
 """Counts a source's failed runs, so that the worker stops paying for one that always fails."""
 
+from kbgit.base import local_files
 from kbgit.base.files import append_line, read_bytes, remove
 from kbgit.vault.workspace import Workspace
 from kbgit.wiki.snapshot import Snapshot
@@ -26,4 +27,4 @@ def is_given_up(ws: Workspace, snapshot: Snapshot, path: str, model: str) -> boo
 
 
 def _record(ws: Workspace, snapshot: Snapshot, path: str) -> str:
-    return ws.places.in_state("compile-attempts", snapshot.blob_id(path))
+    return ws.places.in_state(local_files.COMPILE_ATTEMPTS, snapshot.blob_id(path))

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TypeVar
 
+from kbgit.base import local_files
 from kbgit.base.errors import KbError
 from kbgit.features.ingest.documents.stored import RAW, Catalog, hash_text
 from kbgit.features.ingest.readers.document import Document, Failure, Unsupported
@@ -99,7 +100,7 @@ class Run:
 
     @property
     def answers_folder(self) -> str:
-        return self.ws.places.in_cache("answers")
+        return self.ws.places.in_cache(local_files.ANSWERS)
 
     def snapshot(self) -> Snapshot:
         """The vault now. In a dry run it includes what the earlier sources would have written."""
