@@ -138,7 +138,7 @@ def test_import_and_the_checks(ws, tmp_path):
 
 def test_an_agents_change_and_a_refresh_with_nothing_stale(ws, monkeypatch):
     vault = Vault.open(ws.vault)
-    change = {"pages": [{"title": "Tides", "type": "concept", "body": "Tides turn twice a day."}]}
+    change = {"pages": [{"title": "Tides", "type": "concept", "text": "Tides turn twice a day."}]}
     vault.submit({"reason": "Learned today", **change})
     assert vault.search("tides")[0].title == "Tides"
     monkeypatch.setenv("KB_BACKEND", "command")

@@ -1,7 +1,8 @@
 """What `kb capture` and `kb init` show as they learn from sessions."""
 
-from kbgit.base.errors import KbError
-from kbgit.cli.invocation import Invocation, price
+from collections.abc import Iterator
+
+from kbgit.cli.invocation import Invocation, exit_code, price
 from kbgit.cli.progress import progress_bars
 from kbgit.features.capture.backfill import Backlog, backfill, compile_backfill, find_backlog
 from kbgit.features.capture.run import Captured
@@ -30,7 +31,9 @@ def learn_from(
     try:
         with progress_bars(ctx) as on_step:
             done = backfill(ctx.workspace, backlog, dry_run, on_step)
-            return done, Compiled() if dry_run else compile_backfill(ctx.workspace, done, on_step)
+            if dry_run:
+                return done, Compiled()
+            return done, compile_backfill(ctx.workspace, done, on_step)
     except KeyboardInterrupt:
         ctx.note("Stopped. Nothing was lost, and `kb capture --all` goes on from here.")
         raise
@@ -44,40 +47,75 @@ def report_capture(
     **fields: object,
 ) -> int:
     """Emit what was captured, and what was `compiled` after it. Returns the exit code."""
-    failed = [*done.failed, *(compiled.failed if compiled else ())]
-    paused = done.paused or (compiled.paused if compiled else "")
+    compiled = compiled or Compiled()
+    failed = [*done.failed, *compiled.failed]
     errors = [f"{path}: {message}" for path, message in failed]
-    errors += [f"{paused}; run it again later"] if paused else []
-    for line in [*done.notices, *(f"error: {error}" for error in errors)]:
-        ctx.note(line)
-    commits = [outcome.commit for outcome in done.outcomes if outcome.commit]
-    data = {**vars(done), "commit": commits[-1] if commits else None, **fields}
+    if paused := done.paused or compiled.paused:
+        errors.append(f"{paused}; run it again later")
+    for notice in done.notices:
+        ctx.note(notice)
+    for error in errors:
+        ctx.note(f"error: {error}")
+
+    commit = _last_commit(done)
+    data = {**vars(done), "commit": commit, **fields}
     data["failed"] = [{"source": path, "message": message} for path, message in failed]
-    lines = [] if errors or done.notes or done.local_notes else ["Nothing new to capture"]
-    if done.notes:
-        cost = price(done.cost)
-        what = f"{counted(len(done.notes), 'note')} with {counted(done.items, 'item')}"
-        lines = [f"{'Would capture' if dry_run else 'Captured'} {what}{cost}"]
-        for note, outcome in zip(done.notes, done.outcomes, strict=True):
-            lines.append(f"  {note}" + (f" ({outcome.commit[:7]})" if outcome.commit else ""))
-    if done.local_notes:
-        what = f"{counted(len(done.local_notes), 'note')} with nothing to compile"
-        cost = "" if done.notes else price(done.cost)
-        lines.append(f"{'Would keep' if dry_run else 'Kept'} {what} on this machine only{cost}")
-        lines += [f"  {note}" for note in done.local_notes]
-    if compiled and compiled.sources:
+    lines = [*_committed_lines(done, dry_run), *_local_lines(done, dry_run)]
+    if not lines and not errors:
+        lines.append("Nothing new to capture")
+    if compiled.sources:
         data |= {"compiled": compiled.sources, "pages": compiled.pages}
         data["cost"] = done.cost + compiled.cost
-        what = f"{counted(len(compiled.sources), 'source')}: {counted(len(compiled.pages), 'page')}"
-        lines.append(f"Compiled {what}{price(compiled.cost)}; `kb context` shows the brief")
-        if proposals := sum(bool(outcome.proposal) for outcome in compiled.outcomes):
-            lines.append(f"Left {counted(proposals, 'proposal')} for `kb review`")
-    elif commits:
+        lines += _compiled_lines(compiled)
+    elif commit:
         lines.append(
             "Make pages with `kb compile`, or leave a note out with `kb sources skip NOTE`"
         )
-    ctx.emit({**data, "error": errors[0]} if errors else data, "\n".join(lines))
-    return KbError.exit_code if errors else 0
+    if errors:
+        data["error"] = errors[0]
+    ctx.emit(data, "\n".join(lines))
+    return exit_code(failed=bool(errors))
+
+
+def _last_commit(done: Captured) -> str | None:
+    for outcome in reversed(done.outcomes):
+        if outcome.commit:
+            return outcome.commit
+    return None
+
+
+def _committed_lines(done: Captured, dry_run: bool) -> Iterator[str]:
+    if not done.notes:
+        return
+    verb = "Would capture" if dry_run else "Captured"
+    what = f"{counted(len(done.notes), 'note')} with {counted(done.items, 'item')}"
+    yield f"{verb} {what}{price(done.cost)}"
+    for note, outcome in zip(done.notes, done.outcomes, strict=True):
+        if outcome.commit:
+            yield f"  {note} ({outcome.commit[:7]})"
+        else:
+            yield f"  {note}"
+
+
+def _local_lines(done: Captured, dry_run: bool) -> Iterator[str]:
+    if not done.local_notes:
+        return
+    verb = "Would keep" if dry_run else "Kept"
+    what = f"{counted(len(done.local_notes), 'note')} with nothing to compile"
+    heading = f"{verb} {what} on this machine only"
+    if not done.notes:  # Otherwise the cost has been given with them.
+        heading += price(done.cost)
+    yield heading
+    for note in done.local_notes:
+        yield f"  {note}"
+
+
+def _compiled_lines(compiled: Compiled) -> Iterator[str]:
+    what = f"{counted(len(compiled.sources), 'source')}: {counted(len(compiled.pages), 'page')}"
+    yield f"Compiled {what}{price(compiled.cost)}; `kb context` shows the brief"
+    proposals = [outcome for outcome in compiled.outcomes if outcome.proposal]
+    if proposals:
+        yield f"Left {counted(len(proposals), 'proposal')} for `kb review`"
 
 
 def _sessions(backlog: Backlog) -> str:

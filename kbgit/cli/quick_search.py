@@ -21,12 +21,12 @@ if TYPE_CHECKING:
 
     from kbgit.features.query.search_results import Results
 
-_VALUED = ("--limit", "--type", "--tag", "--since", "--until", "--preset", "--vault-path", "-p")
+_VALUED = ("--limit", "--type", "--tag", "--since", "--until", "--preset", "--vault-path")
 _FLAGS = ("--json", "--yes", "-y")
 
 
 def run(argv: Sequence[str]) -> int | None:
-    """The exit code, or None if the full command line must take over."""
+    """Search, and return the exit code, or None if the full command line must take over."""
     try:
         vault, as_json, options = _parse(argv[1:])
         results = _search(vault, options)
@@ -75,27 +75,47 @@ def _scan_ahead(named: str | None) -> ScanAhead | None:
 
 
 def _parse(args: Sequence[str]) -> tuple[str | None, bool, dict[str, Any]]:
-    """The vault, whether to print JSON, and the search's arguments. May raise ValueError."""
+    """Return the vault, whether to print JSON, and the search's arguments.
+
+    Raises ValueError for anything that only the full command line understands.
+    """
+    words, given = _split_options(args)
+    last = {name: values[-1] for name, values in given.items()}
+    options: dict[str, Any] = {
+        "query": " ".join(words),
+        "limit": None,
+        "types": given.get("--type", ()),
+        "tags": given.get("--tag", ()),
+    }
+    if "--limit" in last:
+        options["limit"] = int(last["--limit"])
+    for name in ("since", "until", "preset"):
+        if f"--{name}" in last:
+            options[name] = last[f"--{name}"]
+    return last.get("--vault-path"), "--json" in given, options
+
+
+def _split_options(args: Sequence[str]) -> tuple[list[str], dict[str, list[str]]]:
+    """Return the words of the query, and the values given for each option."""
     words: list[str] = []
     given: dict[str, list[str]] = {}
     rest = list(args)
     while rest:
         arg = rest.pop(0)
-        name, equals, value = arg.partition("=") if arg.startswith("--") else (arg, "", "")
+        if arg == "-p":
+            arg = "--vault-path"
+        name, equals, value = arg.partition("=")
         if not arg.startswith("-"):
             words.append(arg)
-        elif name in _VALUED and (equals or rest):
-            key = "vault-path" if name == "-p" else name[2:]
-            given.setdefault(key, []).append(value if equals else rest.pop(0))
         elif arg in _FLAGS:
             given[arg] = [arg]
+        elif name in _VALUED and equals:
+            given.setdefault(name, []).append(value)
+        elif name in _VALUED and rest:
+            given.setdefault(name, []).append(rest.pop(0))
         else:
             raise ValueError(arg)
-    last = {key: values[-1] for key, values in given.items()}
-    options: dict[str, Any] = {k: last[k] for k in ("since", "until", "preset") if k in last}
-    options["limit"] = int(last["limit"]) if "limit" in last else None
-    options |= {"types": given.get("type", ()), "tags": given.get("tag", ())}
-    return last.get("vault-path"), "--json" in given, {**options, "query": " ".join(words)}
+    return words, given
 
 
 def print_results(results: Results, as_json: bool) -> int:

@@ -1,6 +1,7 @@
 """Has a model read related pages together, for contradictions and gaps."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Container, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -25,32 +26,53 @@ class Quote(NamedTuple):
     text: str
 
 
+class Contradiction(NamedTuple):
+    first: Quote
+    second: Quote
+    why: str
+
+
+class Gap(NamedTuple):
+    quote: Quote
+    question: str
+
+
 @dataclass(frozen=True)
 class Review:
-    contradictions: tuple[tuple[Quote, Quote, str], ...] = ()
-    gaps: tuple[tuple[Quote, str], ...] = ()
+    contradictions: tuple[Contradiction, ...] = ()
+    gaps: tuple[Gap, ...] = ()
 
 
 def groups(pages: Sequence[Page], related: Callable[[Page], Iterable[str]]) -> Iterator[list[Page]]:
-    """Groups that fit one prompt, so that each page is read with those nearest to it."""
+    """Yield groups that fit one prompt, so that each page is read with those nearest to it."""
     by_path = {page.path: page for page in pages}
-    met: dict[str, set[int]] = {path: set() for path in by_path}
+    groups_of: dict[str, set[int]] = defaultdict(set)  # the numbers of the groups that hold a page
     group: dict[str, Page] = {}
     number = 0
     for page in pages:
-        near = [path for path in related(page) if path in by_path and path != page.path]
-        unmet = [path for path in near if not met[path] & met[page.path]]
-        if met[page.path] and not unmet:
+        not_yet_together = _in_no_group_with(page.path, related(page), by_path, groups_of)
+        if groups_of[page.path] and not not_yet_together:
             continue
-        joining = {path: by_path[path] for path in (page.path, *unmet)}
+        joining = {path: by_path[path] for path in (page.path, *not_yet_together)}
         if group and prompt_size({**group, **joining}.values()) > _GROUP_CHARS:
             yield list(group.values())
             group, number = {}, number + 1
         group.update(joining)
         for path in joining:
-            met[path].add(number)
+            groups_of[path].add(number)
     if group:
         yield list(group.values())
+
+
+def _in_no_group_with(
+    path: str, others: Iterable[str], known: Container[str], groups_of: dict[str, set[int]]
+) -> list[str]:
+    """Return the known pages among `others` that have not yet shared a group with `path`."""
+    return [
+        other
+        for other in others
+        if other in known and other != path and groups_of[other].isdisjoint(groups_of[path])
+    ]
 
 
 def prompt_size(pages: Iterable[Page]) -> int:
@@ -58,6 +80,7 @@ def prompt_size(pages: Iterable[Page]) -> int:
 
 
 def review(group: Sequence[Page], ask: Ask) -> Review:
+    """Ask the model about a group, and return the findings whose quotes are in its pages."""
     answer = ask("lint", wrap("\n\n".join(map(_shown, group))), _SCHEMA)
     pages = {page.path: page for page in group}
 
@@ -65,20 +88,25 @@ def review(group: Sequence[Page], ask: Ask) -> Review:
         page = pages.get(claim["path"])
         return _locate(page, claim["quote"]) if page else None
 
-    contradictions = [
-        (min(first, second), max(first, second), one_line(found["why"], 300))
-        for found in answer["contradictions"]
-        if (first := locate(found["first"])) and (second := locate(found["second"]))
-        if first != second
-    ]
-    gaps = [(at, one_line(gap["question"], 300)) for gap in answer["gaps"] if (at := locate(gap))]
+    contradictions = []
+    for found in answer["contradictions"]:
+        first, second = locate(found["first"]), locate(found["second"])
+        if first and second and first != second:
+            why = one_line(found["why"], 300)
+            contradictions.append(Contradiction(min(first, second), max(first, second), why))
+    gaps = []
+    for gap in answer["gaps"]:
+        if quote := locate(gap):
+            gaps.append(Gap(quote, one_line(gap["question"], 300)))
     return Review(tuple(contradictions), tuple(gaps))
 
 
 def combined(reviews: Sequence[Review]) -> Review:
-    """A page can be in several groups, and is reported once."""
-    pairs = {found[:2]: found for part in reviews for found in part.contradictions}
-    gaps = {found[0]: found for part in reviews for found in part.gaps}
+    """Return the reviews as one. A finding that several groups gave is kept once."""
+    pairs = {
+        (found.first, found.second): found for part in reviews for found in part.contradictions
+    }
+    gaps = {found.quote: found for part in reviews for found in part.gaps}
     return Review(tuple(pairs.values()), tuple(gaps.values()))
 
 

@@ -24,6 +24,7 @@ class Fixed:
 
 
 def fix(scope: Scope) -> Fixed:
+    """Return the edits that fix every error and warning that has a safe fix."""
     rules = [(name, level) for name, level in levels(scope).items() if level in (ERROR, WARNING)]
     edits: dict[str, bytes] = {}
     originals: dict[str, bytes] = {}
@@ -45,20 +46,39 @@ def fix(scope: Scope) -> Fixed:
 
 
 def apply_fixes(data: bytes, findings: Sequence[Finding]) -> bytes:
-    """Lines go first, because the other fixes can renumber them."""
-    fixes = [finding.fix for finding in findings]
-    if lines := [line for fix in fixes if isinstance(fix, ReplaceLines) for line in fix.lines]:
-        rows = decode(data).split("\n")
-        for number, text in lines:
-            rows[number - 1] = text
-        data = encode_like(data, "\n".join(rows))
-    if targets := {fix.raw: fix for fix in fixes if isinstance(fix, Retarget)}:
+    """Return a file with the fixes of these findings applied."""
+    lines: dict[int, str] = {}
+    retargets: dict[str, Retarget] = {}
+    properties: dict[str, object] = {}
+    for finding in findings:
+        if isinstance(finding.fix, ReplaceLines):
+            lines.update(finding.fix.lines)
+        elif isinstance(finding.fix, Retarget):
+            retargets[finding.fix.raw] = finding.fix
+        elif isinstance(finding.fix, SetProperties):
+            properties.update(finding.fix.values)
+    # Lines go first, because the other fixes can renumber them.
+    if lines:
+        data = _with_lines(data, lines)
+    if retargets:
+        data = _with_targets(data, retargets)
+    if properties:
+        data = set_meta(data, properties)
+    return data
 
-        def markup(link: Link) -> str | None:
-            if not (fix := targets.get(link.raw)):
-                return None
-            return retargeted(replace(link, text=link.text or fix.text), fix.target)
 
-        data = rewrite_links(data, markup)
-    values = dict(pair for fix in fixes if isinstance(fix, SetProperties) for pair in fix.values)
-    return set_meta(data, values) if values else data
+def _with_lines(data: bytes, lines: dict[int, str]) -> bytes:
+    rows = decode(data).split("\n")
+    for number, text in lines.items():
+        rows[number - 1] = text
+    return encode_like(data, "\n".join(rows))
+
+
+def _with_targets(data: bytes, retargets: dict[str, Retarget]) -> bytes:
+    def new_markup(link: Link) -> str | None:
+        retarget = retargets.get(link.raw)
+        if retarget is None:
+            return None
+        return retargeted(replace(link, text=link.text or retarget.text), retarget.target)
+
+    return rewrite_links(data, new_markup)

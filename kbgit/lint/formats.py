@@ -23,7 +23,7 @@ def _printable(text: str) -> str:
 
 
 def text(findings: Sequence[Finding], files: int, *, everything: bool = False) -> str:
-    """Every error, the first warnings of each rule, and only a count of the rest."""
+    """Return every error, the first warnings of each rule, and only a count of the rest."""
     lines = []
     shown: Counter[str] = Counter()
     hidden: Counter[str] = Counter()
@@ -37,17 +37,21 @@ def text(findings: Sequence[Finding], files: int, *, everything: bool = False) -
         lines.append(_printable(f"{finding.severity}: {finding} [{finding.rule}]"))
         if finding.hint:
             lines.append(_printable(f"hint: {finding.hint}"))
-    levels = Counter(finding.severity for finding in findings)
-    totals = [counted(levels[level], level) for level in (ERROR, WARNING) if levels[level]]
-    lines.append(f"Checked {counted(files, 'page')}: {', '.join(totals) or 'no problems'}")
+    lines.append(f"Checked {counted(files, 'page')}: {_totals(findings)}")
     if hidden:
         counts = ", ".join(f"{number} {rule}" for rule, number in hidden.most_common())
         lines.append(f"Not shown: {counts}. `--all` lists them")
     return "\n".join(lines)
 
 
+def _totals(findings: Sequence[Finding]) -> str:
+    levels = Counter(finding.severity for finding in findings)
+    totals = [counted(levels[level], level) for level in (ERROR, WARNING) if levels[level]]
+    return ", ".join(totals) or "no problems"
+
+
 def annotation(level: str, path: str, line: int, title: str, message: str) -> str:
-    """One GitHub workflow command. `level` is error, warning or notice."""
+    """Return one GitHub workflow command. `level` is error, warning or notice."""
 
     def data(value: str) -> str:
         escaped = value.replace("%", "%25").replace("\r", "%0D").replace("\n", "%0A")
@@ -60,7 +64,7 @@ def annotation(level: str, path: str, line: int, title: str, message: str) -> st
 
 
 def github(findings: Sequence[Finding], prefix: str = "") -> str:
-    """GitHub shows only the first annotations of a step, so errors go first."""
+    """Return annotations. Errors go first, because GitHub shows only the first few of a step."""
     return "\n".join(
         annotation(
             _GITHUB_LEVELS[finding.severity],
@@ -74,13 +78,14 @@ def github(findings: Sequence[Finding], prefix: str = "") -> str:
 
 
 def markdown_text(text: str) -> str:
-    """One line that markdown shows as it is: no link, image, tag, mention or table cell."""
+    """Return one line that markdown shows as it is: no link, image, tag, mention or cell."""
     # What is common in a path, and means nothing inside a line, stays legible in the source.
     marks = r"[!-+:-@\[-^`{-~]|(?<![^\W_])_|_(?![^\W_])|(?<=(?i:www))\.|^-|(?<=\d)\.(?= )"
     return re.sub(marks, r"\\\g<0>", _printable(text))
 
 
 def sarif(findings: Sequence[Finding], prefix: str = "") -> str:
+    """Return a SARIF 2.1.0 log. `prefix` goes before each path."""
     from kbgit.lint.registry import RULES
 
     rules = [

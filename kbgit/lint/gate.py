@@ -4,7 +4,7 @@ An error that the vault already had never blocks a write, even when its text mov
 """
 
 from collections import Counter
-from collections.abc import Callable, Collection, Hashable
+from collections.abc import Collection, Hashable
 
 from kbgit.lint.finding import ERROR, Finding
 from kbgit.lint.registry import RULES
@@ -13,42 +13,60 @@ from kbgit.lint.scope import Scope
 from kbgit.wiki.relink import pages_mentioning
 from kbgit.wiki.snapshot import Snapshot
 
+_Identified = list[tuple[Hashable, Finding]]
+
 
 def introduced_errors(
     base: Snapshot, after: Snapshot, changed: Collection[str], is_vault: bool = True
 ) -> list[Finding]:
+    """Return the errors that `after` has and `base` had not. `changed` lists the edited paths."""
     chosen = levels(Scope(after, is_vault))
     rules = [(name, ERROR) for name, rule in RULES.items() if rule.gated and chosen[name] == ERROR]
-    deleted = {path for path in changed if path in base and path not in after}
     only = None
     if all(RULES[name].local for name, _ in rules):
-        only = {*changed, *(page.path for page in pages_mentioning(after, deleted))}
+        only = _affected_paths(base, after, changed)
     found = run_rules(Scope(after, is_vault, only), rules)
     if not found:
         return []
     inherited = run_rules(Scope(base, is_vault, only), rules)
-    found, spare = _cancel(found, inherited, lambda f, _: (f.path, f.rule, f.target, f.key))
+    new, vanished = _unpaired(
+        [(_identity_in_place(finding), finding) for finding in found],
+        [(_identity_in_place(finding), finding) for finding in inherited],
+    )
+    # An error that vanished from one page and appeared on another has only moved.
+    introduced, _ = _unpaired(
+        [(_identity_anywhere(finding, after), finding) for finding in new],
+        [(_identity_anywhere(finding, base), finding) for finding in vanished],
+    )
+    return introduced
 
-    def wording(finding: Finding, is_new: bool) -> Hashable:
-        # With nothing else to know it by, an error has moved only if its page's text has.
-        body = (after if is_new else base).page(finding.path).body
-        return finding.rule, finding.key or finding.target or body
 
-    return _cancel(found, spare, wording)[0]
+def _affected_paths(base: Snapshot, after: Snapshot, changed: Collection[str]) -> set[str]:
+    """Return the changed paths, and the pages that may link to a deleted one."""
+    deleted = {path for path in changed if path in base and path not in after}
+    return {*changed, *(page.path for page in pages_mentioning(after, deleted))}
 
 
-def _cancel(
-    new: list[Finding], old: list[Finding], identity: Callable[[Finding, bool], Hashable]
-) -> tuple[list[Finding], list[Finding]]:
+def _identity_in_place(finding: Finding) -> Hashable:
+    return finding.path, finding.rule, finding.target, finding.key
+
+
+def _identity_anywhere(finding: Finding, snapshot: Snapshot) -> Hashable:
+    # With nothing else to know it by, an error has moved only if its page's text has.
+    return finding.rule, finding.key or finding.target or snapshot.page(finding.path).body
+
+
+def _unpaired(new: _Identified, old: _Identified) -> tuple[list[Finding], list[Finding]]:
     """Pair off findings of equal identity, and return what is left on each side."""
+    return _without_partner(new, old), _without_partner(old, new)
 
-    def unmatched(findings: list[Finding], others: list[Finding], is_new: bool) -> list[Finding]:
-        partners = Counter(identity(other, not is_new) for other in others)
-        left = []
-        for finding in findings:
-            partners[key := identity(finding, is_new)] -= 1
-            if partners[key] < 0:
-                left.append(finding)
-        return left
 
-    return unmatched(new, old, True), unmatched(old, new, False)
+def _without_partner(findings: _Identified, others: _Identified) -> list[Finding]:
+    partners = Counter(identity for identity, _ in others)
+    left = []
+    for identity, finding in findings:
+        if partners[identity]:
+            partners[identity] -= 1
+        else:
+            left.append(finding)
+    return left

@@ -28,22 +28,30 @@ def _plain(name: str) -> str:
 
 
 def _buckets(name: str) -> list[tuple[str, ...]]:
-    """Names one slip apart share their start or their end. `v1` is never a slip for `v2`."""
+    """Return the keys under which to look for names that are one typo from `name`.
+
+    Such names share their start or their end, and their numbers: `v1` is no typo for `v2`.
+    """
     numbers = _NUMBERS.findall(name)
     return [("start", name[:3], *numbers), ("end", name[-3:], *numbers)]
 
 
-def _is_one_slip(first: str, second: str) -> bool:
-    """A letter added or dropped, or two swapped. A changed one turns "rest" into "rust"."""
+def _is_one_typo(first: str, second: str) -> bool:
+    """Return True if a letter was added or dropped, or two were swapped.
+
+    A changed letter does not count, because it turns "rest" into "rust".
+    """
     short, long = sorted((first, second), key=len)
-    at = next((i for i, (a, b) in enumerate(zip(short, long, strict=False)) if a != b), len(short))
+    at = 0  # where they first differ
+    while at < len(short) and short[at] == long[at]:
+        at += 1
     if len(short) != len(long):
         return short == long[:at] + long[at + 1 :]
     return short == long[:at] + long[at : at + 2][::-1] + long[at + 2 :]
 
 
 class NearMisses:
-    """Its tables are built for the first dead link, so a sound vault never pays for them."""
+    """Guesses at dead links. Its tables are built on first use, so a sound vault needs none."""
 
     def __init__(self, snapshot: Snapshot, pages: Iterable[Page]) -> None:
         self._snapshot = snapshot
@@ -51,6 +59,7 @@ class NearMisses:
         self._guesses: dict[str, Guess | None] = {}
 
     def guess(self, target: str) -> Guess | None:
+        """Return the page that a link to `target` probably meant, if there is one."""
         if target not in self._guesses:
             self._guesses[target] = self._guess(target)
         return self._guesses[target]
@@ -63,16 +72,29 @@ class NearMisses:
             return Guess(min(paths), len(paths) == 1, is_other_name=True)
         if paths := self._file_names.get(name):
             # `[[docs/README]]` may well mean another README than the one that is here.
-            return Guess(min(paths), len(paths) == 1 and "/" not in target, "/" not in target)
-        buckets = [self._similar.get(key, []) for key in _buckets(name)]
-        near = sorted({other for bucket in buckets for other in bucket[:_MOST_COMPARED]})
-        slips = [p for other in near if _is_one_slip(name, other) for p in self._file_names[other]]
-        if slips:
-            saw_all = all(len(bucket) <= _MOST_COMPARED for bucket in buckets)
-            is_plain = len(name) >= _SHORTEST_MISSPELLING and "/" not in target
-            return Guess(slips[0], len(slips) == 1 and saw_all and is_plain)
-        close = difflib.get_close_matches(name, near, n=1, cutoff=0.8)
-        return Guess(min(self._file_names[close[0]]), False) if close else None
+            is_bare = "/" not in target
+            return Guess(min(paths), len(paths) == 1 and is_bare, is_other_name=is_bare)
+        return self._guess_misspelled(name, has_folder="/" in target)
+
+    def _guess_misspelled(self, name: str, has_folder: bool) -> Guess | None:
+        """Return a file whose name is one typo from `name`, or else one that is merely close."""
+        near: set[str] = set()
+        saw_all = True
+        for key in _buckets(name):
+            bucket = self._similar.get(key, [])
+            near.update(bucket[:_MOST_COMPARED])
+            saw_all = saw_all and len(bucket) <= _MOST_COMPARED
+        paths: list[str] = []
+        for other in sorted(near):
+            if _is_one_typo(name, other):
+                paths += sorted(self._file_names[other])
+        if paths:
+            is_only_match = len(paths) == 1 and saw_all
+            is_long = len(name) >= _SHORTEST_MISSPELLING
+            return Guess(paths[0], is_only_match and is_long and not has_folder)
+        if close := difflib.get_close_matches(name, sorted(near), n=1, cutoff=0.8):
+            return Guess(min(self._file_names[close[0]]), is_certain=False)
+        return None
 
     @cached_property
     def _other_names(self) -> dict[str, set[str]]:

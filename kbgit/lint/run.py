@@ -9,18 +9,25 @@ from kbgit.lint.scope import Scope
 
 
 def levels(scope: Scope) -> dict[str, str]:
+    """Return each rule's level for this scope."""
     stated = scope.snapshot.schema.lint
-    chosen = {
-        name: stated[name] if stated.get(name) in LEVELS else rule.level
-        for name, rule in RULES.items()
-    }
-    if not scope.is_vault and sum(bool(p.type) for p in scope.pages) * 2 < len(scope.pages):
+    chosen = {name: rule.level for name, rule in RULES.items()}
+    for name in chosen:
+        if stated.get(name) in LEVELS:
+            chosen[name] = stated[name]
+    if not scope.is_vault and not _uses_page_format(scope):
         chosen.update({name: INFO for name, rule in RULES.items() if rule.page_format})
     return chosen
 
 
+def _uses_page_format(scope: Scope) -> bool:
+    """Return True if at least half of the pages have a type."""
+    typed = [page for page in scope.pages if page.type]
+    return len(typed) >= len(scope.pages) / 2
+
+
 def run_rules(scope: Scope, rules: Iterable[tuple[str, str]]) -> list[Finding]:
-    """The findings of these (rule, level) pairs, in order of place."""
+    """Return the findings of these (rule, level) pairs, sorted by path and line."""
     findings = [
         replace(finding, rule=name, severity=level)
         for name, level in rules
@@ -31,4 +38,5 @@ def run_rules(scope: Scope, rules: Iterable[tuple[str, str]]) -> list[Finding]:
 
 
 def lint(scope: Scope) -> list[Finding]:
+    """Return the findings of every rule."""
     return run_rules(scope, levels(scope).items())

@@ -33,7 +33,7 @@ class Resolved(NamedTuple):
 
 @dataclass(frozen=True)
 class Scope:
-    """In a vault, pages are the files in `wiki/`. In any other folder, all markdown is."""
+    """The files to check. In a vault, pages are those in `wiki/`; elsewhere, all markdown is."""
 
     snapshot: Snapshot
     is_vault: bool = True
@@ -95,9 +95,11 @@ class Scope:
 
 @dataclass(frozen=True)
 class Rule:
-    """A `local` rule judges a file by itself and the vault's file names, so the gate can run it
-    on a change alone. A `page_format` rule is minor in a folder that never used the format. One
-    that is not `gated` reports what no writer can help, such as a new source being uncompiled.
+    """A lint rule.
+
+    `local`: it judges a file by itself and the vault's file names, so can check a change alone.
+    `page_format`: it is minor in a folder that never used kb's page format.
+    `gated`: it can refuse a write. No writer can help the others, such as an uncompiled source.
     """
 
     name: str

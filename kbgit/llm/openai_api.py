@@ -40,6 +40,7 @@ _MORE_CONTEXT = (
 
 
 def check(options: Options) -> None:
+    """Raise `Unavailable` if the settings cannot work. No request is made."""
     endpoint = _endpoint(options)
     if not re.match(r"https?://[^/\s]+(/\S*)?$", endpoint):
         raise Unavailable(
@@ -54,6 +55,7 @@ def check(options: Options) -> None:
 
 
 def send(call: Call, options: Options) -> Reply:
+    """Put one question to the server, and return its reply."""
     endpoint = _endpoint(options)
     schema = {"name": re.sub(r"\W", "_", call.task), "strict": True, "schema": call.schema}
     body: dict[str, Any] = {
@@ -118,17 +120,23 @@ def _reply(completion: dict[str, Any], options: Options, sent: str) -> Reply:
     read = usage.get("prompt_tokens") or count_tokens(sent)
     written = usage.get("completion_tokens") or count_tokens(text)
     cost = float(usage.get("cost") or cost_of(options, read, written))
-    if read >= _CONTEXT_SIZES[0] - _CONTEXT_MARGIN and usage.get("prompt_tokens"):
-        if len(" ".join(sent.split())) > _MOST_CHARS_PER_TOKEN * read:
-            message = f"the server cut a prompt of {len(sent):,} characters to {read:,} tokens"
-            raise Unavailable(message, _MORE_CONTEXT)
-        is_context_size = any(abs(read - size) <= _CONTEXT_MARGIN for size in _CONTEXT_SIZES)
-        if is_context_size and count_tokens(sent) > read:
-            # This may be chance. The next try has a longer prompt, whose count would then differ.
-            return Reply(
-                "", cost, f"the server cut the prompt to {read:,} tokens ({_MORE_CONTEXT})"
-            )
+    if usage.get("prompt_tokens") and (problem := _cut_prompt_problem(sent, read)):
+        return Reply("", cost, problem)
     return Reply(text, cost, problem=_PROBLEMS.get(choice.get("finish_reason"), ""))
+
+
+def _cut_prompt_problem(sent: str, read: int) -> str:
+    """Return a problem if the server may have cut the prompt. Raise if it surely has."""
+    if read < _CONTEXT_SIZES[0] - _CONTEXT_MARGIN:
+        return ""
+    if len(" ".join(sent.split())) > _MOST_CHARS_PER_TOKEN * read:
+        message = f"the server cut a prompt of {len(sent):,} characters to {read:,} tokens"
+        raise Unavailable(message, _MORE_CONTEXT)
+    is_context_size = any(abs(read - size) <= _CONTEXT_MARGIN for size in _CONTEXT_SIZES)
+    if is_context_size and count_tokens(sent) > read:
+        # This may be chance. The next try has a longer prompt, whose count would then differ.
+        return f"the server cut the prompt to {read:,} tokens ({_MORE_CONTEXT})"
+    return ""
 
 
 def _post(endpoint: str, body: dict[str, Any], timeout: float, most_chars: int) -> str:

@@ -23,6 +23,7 @@ _INSTRUCTIONS = (
 
 
 def build_server(vault_path: str | None = None) -> MCPServer[None]:
+    """Return a server that offers every tool."""
     server: MCPServer[None] = MCPServer(
         "kb", instructions=_INSTRUCTIONS, version=version("kbgit"), log_level="WARNING"
     )
@@ -33,7 +34,7 @@ def build_server(vault_path: str | None = None) -> MCPServer[None]:
             read_only_hint=name in READERS, destructive_hint=False, open_world_hint=False
         )
         server.add_tool(
-            _at_the_door(tool),
+            _screened(tool),
             description=inspect.getdoc(tool),
             annotations=hints,
             structured_output=False,
@@ -41,7 +42,7 @@ def build_server(vault_path: str | None = None) -> MCPServer[None]:
     return server
 
 
-def _at_the_door(tool: Callable[..., str]) -> Callable[..., str]:
+def _screened(tool: Callable[..., str]) -> Callable[..., str]:
     """Wrap a tool so that its answer is screened, and its failure is explained."""
 
     @functools.wraps(tool)
@@ -59,6 +60,7 @@ def _at_the_door(tool: Callable[..., str]) -> Callable[..., str]:
 
 
 def main(argv: Sequence[str]) -> int:
+    """Serve until the client closes stdin, and return the exit code."""
     parser = argparse.ArgumentParser(prog="kb mcp")
     parser.add_argument("-p", "--vault-path")
     parser.add_argument("-y", "--yes", "--json", action="store_true")

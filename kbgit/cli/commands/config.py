@@ -47,33 +47,42 @@ def command(
         return
     key = arguments[0]
     if verb == "get":
-        ctx.emit(_describe(settings, key), _shown(settings.lookup(key)[0]))
+        value, _ = settings.lookup(key)
+        ctx.emit(_describe(settings, key), _shown(value))
         return
     settings.set(key, arguments[1] if verb == "set" else None, dry_run=dry_run)
     if dry_run:
         ctx.emit({"key": key}, f"Would {verb} {key} in {settings.files[0]}")
         return
-    if key.startswith("inject.") and not everywhere:
-        from kbgit.vault.caches import refresh_settings
-
-        refresh_settings(ctx.workspace)
-    if key in ("remote", "branch") and not everywhere:
-        from kbgit.features.sync.remote import record_remote
-
-        if notice := record_remote(ctx.workspace):
-            ctx.note(notice)
+    if not everywhere:
+        _apply_to_vault(ctx, key)
     value, origin = settings.lookup(key)
     if origin not in (settings.files[0], "default"):
         ctx.note(f"note: the value in use comes from {origin}")
     ctx.emit(_describe(settings, key), f"{key} = {_shown(value)}")
 
 
+def _apply_to_vault(ctx: Invocation, key: str) -> None:
+    """Update what is derived from a setting that has just changed."""
+    if key.startswith("inject."):
+        from kbgit.vault.caches import refresh_settings
+
+        refresh_settings(ctx.workspace)
+    if key in ("remote", "branch"):
+        from kbgit.features.sync.remote import record_remote
+
+        if notice := record_remote(ctx.workspace):
+            ctx.note(notice)
+
+
 def _parse(words: list[str], unset: bool) -> tuple[str, list[str]]:
-    """Git's two spellings both work: `config KEY VALUE` and `config set KEY VALUE`."""
+    """Return the verb and its arguments. As in git, `KEY VALUE` means `set KEY VALUE`."""
     if words and words[0] in _VERB_ARGUMENTS:
         verb, *words = words
+    elif unset:
+        verb = "unset"
     else:
-        verb = "unset" if unset else ("list", "get", "set")[min(len(words), 2)]
+        verb = {0: "list", 1: "get"}.get(len(words), "set")
     if len(words) != _VERB_ARGUMENTS[verb]:
         hint = "use `kb config`, `kb config KEY`, `kb config KEY VALUE` or `kb config --unset KEY`"
         raise UsageError(f"wrong number of arguments to {verb} a setting", hint)
@@ -103,12 +112,15 @@ def _describe(settings: Settings, key: str) -> dict[str, object]:
 def _table(ctx: Invocation, settings: Settings) -> str:
     lines = []
     for key, setting in SETTINGS.items():
-        value, origin = settings.lookup(key)[0], settings.lookup(key)[1]
+        value, origin = settings.lookup(key)
         entry = f"{key} = {_shown(value)}".ljust(32)
-        choices = f" ({', '.join(setting.choices)})" if setting.choices else ""
-        entry = entry if origin == "default" else ctx.paint(entry, "bold")
-        source = "" if origin == "default" else f"; from {origin}"
-        lines.append(f"{entry}  {ctx.paint(f'# {setting.help}{choices}{source}', 'dim')}")
+        comment = f"# {setting.help}"
+        if setting.choices:
+            comment += f" ({', '.join(setting.choices)})"
+        if origin != "default":
+            entry = ctx.paint(entry, "bold")
+            comment += f"; from {origin}"
+        lines.append(f"{entry}  {ctx.paint(comment, 'dim')}")
     return "\n".join(lines)
 
 
@@ -117,4 +129,6 @@ def _shown(value: Value) -> str:
         return ", ".join(value)
     if isinstance(value, bool):
         return str(value).lower()
-    return f"{value:g}" if isinstance(value, float) else value
+    if isinstance(value, float):
+        return f"{value:g}"
+    return value

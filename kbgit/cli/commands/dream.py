@@ -2,9 +2,9 @@ from typing import Annotated
 
 import typer
 
-from kbgit.base.errors import KbError, NeedsApproval, UsageError
+from kbgit.base.errors import UsageError
 from kbgit.base.wrapper import one_line
-from kbgit.cli.invocation import Invocation
+from kbgit.cli.invocation import Invocation, exit_code
 from kbgit.cli.options import DryRun, complete_page
 from kbgit.features.upkeep.dream import KNOWN, Dreamed, dream
 from kbgit.features.upkeep.dream_archive import archived_pages, restore
@@ -45,16 +45,18 @@ def command(
         rows = (f"{page_name(page.path)}: {page.title}" for page in found)
         ctx.emit({"pages": found}, "\n".join(rows) or "No page is archived")
         return 0
-    done = dream(ws, accept=ctx.yes, dry_run=dry_run, progress=ctx.note)
+    return _dream(ctx, dry_run)
+
+
+def _dream(ctx: Invocation, dry_run: bool) -> int:
+    done = dream(ctx.workspace, accept=ctx.yes, dry_run=dry_run, progress=ctx.note)
     for failure in done.failed:
         ctx.note(f"No answer about {failure}")
     fields = {**vars(done), "commit": done.commit, "proposal": done.proposal}
     if done.failed:
         fields["error"] = f"no answer about {done.failed[0]}"
     ctx.emit(fields, _text(ctx, done))
-    if done.failed:
-        return KbError.exit_code
-    return NeedsApproval.exit_code if done.proposal else 0
+    return exit_code(failed=bool(done.failed), outcomes=[done.promotion, done.archiving])
 
 
 def _text(ctx: Invocation, done: Dreamed) -> str:

@@ -49,14 +49,20 @@ def command(
     if old_notes:
         done = forget_old_notes(ctx.workspace, confirm=confirm, dry_run=dry_run)
     else:
+        if what == "-":
+            what, text = decode(sys.stdin.buffer.read()), True
         done = forget(
             ctx.workspace,
-            decode(sys.stdin.buffer.read()) if what == "-" else what,
-            as_text=text or what == "-",
+            what,
+            as_text=text,
             secrets=secrets,
             confirm=confirm,
             dry_run=dry_run,
         )
+    ctx.emit(done, _describe(done, old_notes))
+
+
+def _describe(done: Forgotten, old_notes: bool) -> str:
     if old_notes and not done.trimmed:
         lines = ["Every session note holds only what was learned"]
     elif done.dry_run:
@@ -74,4 +80,4 @@ def command(
             "Other clones follow at their next `kb pull`. A host, or a clone of the code, may keep",
             "the old commits for a while: change a secret that was pushed.",
         ]
-    ctx.emit(done, "\n".join(lines))
+    return "\n".join(lines)

@@ -8,6 +8,7 @@ from kbgit.cli.diffs import render_diffs
 from kbgit.cli.invocation import Invocation
 from kbgit.cli.options import DryRun
 from kbgit.features.packs import building, exporting, installing, reading
+from kbgit.vault.outcome import Outcome
 from kbgit.wiki.change import counted
 
 Verb = Literal["list", "build", "show", "diff", "export", "install", "update", "remove"]
@@ -50,7 +51,7 @@ def command(
     """
     ws = ctx.workspace
     if verb == "list":
-        return _list(ctx, reading.list_versions(ws, name) if name else reading.list_packs(ws))
+        return _list(ctx, name)
     if not name:
         raise UsageError(f"`kb pack {verb}` needs a pack", "`kb pack list` shows them")
     if verb == "build":
@@ -60,29 +61,53 @@ def command(
         )
         return _built(ctx, built)
     if verb == "diff":
-        diff = reading.diff_pack(ws, name, *(versions or ())[:2])
-        span = f"{name} {diff.old or 'start'}..{diff.new}: {diff.summary or 'no change'}"
-        ctx.emit(diff, f"{span}\n{render_diffs(ctx, diff.pages)}")
+        _diff(ctx, name, versions or [])
     elif verb == "export" and (out or into):
         _export(ctx, name, out, into, stop, dry_run)
     elif verb in ("show", "export"):
-        wanted = f"{name}@{version}" if version else name
-        pack = reading.show_pack(ws, wanted, full=full or verb == "export", task=task)
-        ctx.emit(pack, pack.text if verb == "export" else ctx.readable(pack.to_context_string()))
-    elif verb == "remove":
-        return ctx.report(installing.remove(ws, name, dry_run=dry_run))
-    elif verb == "update":
-        return ctx.report(
-            installing.update(ws, name, version=version, yes=ctx.yes, dry_run=dry_run)
-        )
+        _print(ctx, name, version, task, full=full, is_export=verb == "export")
     else:
-        return ctx.report(
-            installing.install(ws, name, version=version, name=alias, yes=ctx.yes, dry_run=dry_run)
-        )
+        return ctx.report(_change_installed(ctx, verb, name, version, alias, dry_run))
     return 0
 
 
-def _list(ctx: Invocation, packs: list[reading.PackInfo]) -> int:
+def _diff(ctx: Invocation, name: str, versions: list[str]) -> None:
+    diff = reading.diff_pack(ctx.workspace, name, *versions[:2])
+    heading = f"{name} {diff.old or 'start'}..{diff.new}: {diff.summary or 'no change'}"
+    ctx.emit(diff, f"{heading}\n{render_diffs(ctx, diff.pages)}")
+
+
+def _print(
+    ctx: Invocation, name: str, version: str, task: str, *, full: bool, is_export: bool
+) -> None:
+    """Print a pack. An export is always in full, and has no wrapper."""
+    if version:
+        name = f"{name}@{version}"
+    pack = reading.show_pack(ctx.workspace, name, full=full or is_export, task=task)
+    if is_export:
+        ctx.emit(pack, pack.text)
+    else:
+        ctx.emit(pack, ctx.readable(pack.to_context_string()))
+
+
+def _change_installed(
+    ctx: Invocation, verb: Verb, name: str, version: str, alias: str, dry_run: bool
+) -> Outcome:
+    """Remove, update or install a pack from elsewhere."""
+    ws = ctx.workspace
+    if verb == "remove":
+        return installing.remove(ws, name, dry_run=dry_run)
+    if verb == "update":
+        return installing.update(ws, name, version=version, yes=ctx.yes, dry_run=dry_run)
+    return installing.install(ws, name, version=version, name=alias, yes=ctx.yes, dry_run=dry_run)
+
+
+def _list(ctx: Invocation, name: str) -> int:
+    """List the versions of one pack, or with no name, all packs."""
+    if name:
+        packs = reading.list_versions(ctx.workspace, name)
+    else:
+        packs = reading.list_packs(ctx.workspace)
     width = max((len(pack.name) for pack in packs), default=0)
     rows = (
         f"{pack.name:<{width}}  {pack.kind:<9}  {pack.version or 'not built':<9}  {pack.summary}"
@@ -118,10 +143,11 @@ def _export(
         text = f"Exported {name} {done.version} to {out}: {counted(len(done.files), 'file')}"
     elif into and not out:
         done = exporting.keep_block(ctx.workspace, name, into, stop=stop, dry_run=dry_run)
-        undo = f"Undo with `kb pack export {name} --into {into} --stop`"
-        text = (
-            f"Took {name} out of {into}" if stop else f"kb keeps {name} current in {into}\n{undo}"
-        )
+        if stop:
+            text = f"Took {name} out of {into}"
+        else:
+            undo = f"Undo with `kb pack export {name} --into {into} --stop`"
+            text = f"kb keeps {name} current in {into}\n{undo}"
     else:
         raise UsageError("--out cannot go with --into", "export to one place at a time")
     ctx.emit(done, f"Dry run: would write {out or into}" if dry_run else text)

@@ -1,7 +1,6 @@
 from typing import Annotated
 
-from kbgit.base.errors import KbError, NeedsApproval
-from kbgit.cli.invocation import Invocation
+from kbgit.cli.invocation import Invocation, exit_code
 from kbgit.cli.options import DryRun, page_argument
 from kbgit.features.freshness.refresh import refresh
 
@@ -19,13 +18,12 @@ def command(
     Example:
       kb refresh retry-policy
     """
-    done = refresh(ctx.workspace, pages or (), dry_run, ctx.note if ctx.interactive else None)
+    done = refresh(ctx.workspace, pages or (), dry_run, ctx.note_on_terminal)
     lines = [f"{page.result:<8}{page.path}: {page.reason}" for page in done.pages]
-    lines += [ctx.describe_all(done.outcomes)] if done.outcomes else []
+    if done.outcomes:
+        lines.append(ctx.describe_all(done.outcomes))
     data = {**vars(done), "commit": done.commit, "proposal": done.proposal}
     if done.failed:
         data["error"] = next(f"{p.path}: {p.reason}" for p in done.pages if p.result == "failed")
     ctx.emit(data, "\n".join(lines) or "No page is stale")
-    if done.failed:
-        return KbError.exit_code
-    return NeedsApproval.exit_code if done.proposal else 0
+    return exit_code(failed=bool(done.failed), outcomes=done.outcomes)

@@ -12,8 +12,8 @@ from kbgit.features.history.disputes import list_disputes, settle
 from kbgit.features.history.review import Pending, ProposedItem
 from kbgit.vault.dispute_edits import Dispute
 from kbgit.vault.lookup import find_page
-
-_VERBS = ("accept", "reject")
+from kbgit.vault.outcome import Outcome
+from kbgit.vault.workspace import Workspace
 
 
 def command(
@@ -39,26 +39,37 @@ def command(
       kb review
       kb review accept 3f9c2ab --item 1 --item 3
     """
-    ws = ctx.workspace
-    if verb not in _VERBS:
-        if name and verb != "show":
-            raise UsageError(f"cannot {verb} a proposal", "use accept or reject")
-        proposal_id = name if verb in ("show", "list") else verb
-        return _ask_each(ctx, proposal_id, dry_run) if each else _show(ctx, proposal_id)
-    is_proposal = not name or review.is_proposal(ws, name)
+    items = item or []
+    if verb == "accept":
+        return ctx.report(_accept(ctx.workspace, name, items, keep, keep_both, dry_run))
     if verb == "reject":
-        done = review.reject(ws, name, items=item or (), dry_run=dry_run)
-        if done.commit:
-            return ctx.report(done)
-        ctx.emit(done, "Dry run: nothing was rejected" if dry_run else done.subject)
-        return 0
-    if is_proposal:
-        return ctx.report(
-            review.accept(ws, name, items=item or (), keep_both=keep_both, dry_run=dry_run)
-        )
+        return _reject(ctx, name, items, dry_run)
+    if name and verb != "show":
+        raise UsageError(f"cannot {verb} a proposal", "use accept or reject")
+    # In `kb review ID`, the id stands where the verb would.
+    proposal_id = name if verb in ("show", "list") else verb
+    if each:
+        return _ask_each(ctx, proposal_id, dry_run)
+    return _show(ctx, proposal_id)
+
+
+def _accept(
+    ws: Workspace, name: str, items: list[int], keep: int | None, keep_both: bool, dry_run: bool
+) -> Outcome:
+    """Accept what `name` refers to: a proposal, or else a dispute, or else a page."""
+    if not name or review.is_proposal(ws, name):
+        return review.accept(ws, name, items=items, keep_both=keep_both, dry_run=dry_run)
     if any(dispute.id.startswith(name) for dispute in list_disputes(ws)):
-        return ctx.report(settle(ws, name, keep, dry_run))
-    return ctx.report(review.accept_page(ws, find_page(ws, name), dry_run=dry_run))
+        return settle(ws, name, keep, dry_run)
+    return review.accept_page(ws, find_page(ws, name), dry_run=dry_run)
+
+
+def _reject(ctx: Invocation, name: str, items: list[int], dry_run: bool) -> int:
+    done = review.reject(ctx.workspace, name, items=items, dry_run=dry_run)
+    if done.commit:
+        return ctx.report(done)
+    ctx.emit(done, "Dry run: nothing was rejected" if dry_run else done.subject)
+    return 0
 
 
 def _show(ctx: Invocation, proposal_id: str) -> int:
@@ -111,14 +122,11 @@ def _item(ctx: Invocation, item: ProposedItem, words: bool) -> str:
 
 
 def _dispute(ctx: Invocation, dispute: Dispute) -> str:
-    versions = (f"{number:>2}. {text}" for number, text in enumerate(dispute.versions, 1))
+    lines = [f"{ctx.paint(dispute.id, 'yellow')} {dispute.path} is disputed: {dispute.what}"]
+    lines += [f"{number:>2}. {text}" for number, text in enumerate(dispute.versions, 1)]
     accept = f"kb review accept {dispute.id}"
-    return "\n".join(
-        (
-            f"{ctx.paint(dispute.id, 'yellow')} {dispute.path} is disputed: {dispute.what}",
-            *versions,
-            f"Settle it with `{accept} --keep N`; without --keep, all stays"
-            if dispute.versions
-            else f"Correct the page if it needs it, then clear the mark with `{accept}`",
-        )
-    )
+    if dispute.versions:
+        lines.append(f"Settle it with `{accept} --keep N`; without --keep, all stays")
+    else:
+        lines.append(f"Correct the page if it needs it, then clear the mark with `{accept}`")
+    return "\n".join(lines)

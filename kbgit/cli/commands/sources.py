@@ -10,6 +10,8 @@ from kbgit.cli.options import DryRun
 from kbgit.features.compile.refusal_log import RefusedItem, list_refusals
 from kbgit.features.sources import listing as sources
 
+_ACTIONS_HINT = "use `kb sources skip SOURCE` or `kb sources requeue SOURCE`"
+
 
 def command(
     ctx: Invocation,
@@ -42,25 +44,37 @@ def command(
         ctx.emit({"refused": items}, _describe_refusals(ctx, items))
         return 0
     if action in (None, "list"):
-        found = sources.pending(ws) if pending else sources.list_sources(ws)
-        rows = [f"{each.state:<8}  {each.name}  {ctx.paint(each.title, 'dim')}" for each in found]
-        empty = "Nothing is pending" if pending else "No sources yet; try `kb capture --all`"
-        ctx.emit({"sources": found}, "\n".join(row.rstrip() for row in rows) or empty)
-        return 0
-    if action not in ("skip", "requeue") or not source:
-        raise UsageError(
-            f"`kb sources {action}` is not complete"
-            if action in ("skip", "requeue")
-            else f"there is no action named {action}",
-            "use `kb sources skip SOURCE` or `kb sources requeue SOURCE`",
-        )
-    outcome = sources.set_skipped(ws, source, action == "skip", dry_run)
-    opposite = "requeue" if action == "skip" else "skip"
-    undo = f"Undo with `kb sources {opposite} {shlex.quote(source)}`"
-    commit = f" ({outcome.commit[:7]})" if outcome.commit else ""
-    last = "Dry run: nothing was written" if dry_run else undo
-    ctx.emit(outcome, f"{outcome.subject}{commit}\n{last}")
+        _list(ctx, pending)
+    elif action not in ("skip", "requeue"):
+        raise UsageError(f"there is no action named {action}", _ACTIONS_HINT)
+    elif not source:
+        raise UsageError(f"`kb sources {action}` is not complete", _ACTIONS_HINT)
+    else:
+        _set_skipped(ctx, source, action == "skip", dry_run)
     return 0
+
+
+def _list(ctx: Invocation, only_pending: bool) -> None:
+    if only_pending:
+        found, if_none = sources.pending(ctx.workspace), "Nothing is pending"
+    else:
+        found = sources.list_sources(ctx.workspace)
+        if_none = "No sources yet; try `kb capture --all`"
+    rows = [f"{each.state:<8}  {each.name}  {ctx.paint(each.title, 'dim')}" for each in found]
+    ctx.emit({"sources": found}, "\n".join(row.rstrip() for row in rows) or if_none)
+
+
+def _set_skipped(ctx: Invocation, source: str, skipped: bool, dry_run: bool) -> None:
+    outcome = sources.set_skipped(ctx.workspace, source, skipped, dry_run)
+    text = outcome.subject
+    if outcome.commit:
+        text += f" ({outcome.commit[:7]})"
+    if dry_run:
+        text += "\nDry run: nothing was written"
+    else:
+        opposite = "requeue" if skipped else "skip"
+        text += f"\nUndo with `kb sources {opposite} {shlex.quote(source)}`"
+    ctx.emit(outcome, text)
 
 
 def _describe_refusals(ctx: Invocation, items: list[RefusedItem]) -> str:

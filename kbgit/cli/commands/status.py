@@ -6,6 +6,7 @@ from kbgit.features.setup.status import Status, status
 from kbgit.wiki.change import counted
 
 _SHOWN = 5
+Rows = Iterator[tuple[str, str]]  # a label, and its text
 
 
 def command(ctx: Invocation) -> None:
@@ -23,21 +24,43 @@ def command(ctx: Invocation) -> None:
     ctx.emit(found, text)
 
 
-def _rows(found: Status) -> Iterator[tuple[str, str]]:
-    contents = f"{counted(found.pages, 'page')}, at {found.commit[:7]}"
-    yield "Vault", f"{found.vault} ({contents if found.commit else 'unreadable'})"
-    agents = ", ".join(found.agents) or "none wired by `kb init`"
-    yield "Agents", agents if found.enabled else "hooks are off here; `kb init` turns them on"
+def _rows(found: Status) -> Rows:
+    yield from _setup_rows(found)
+    yield from _source_rows(found)
+    yield from _rows_for_a_person(found)
+    yield from _background_rows(found)
+
+
+def _setup_rows(found: Status) -> Rows:
+    if found.commit:
+        yield "Vault", f"{found.vault} ({counted(found.pages, 'page')}, at {found.commit[:7]})"
+    else:
+        yield "Vault", f"{found.vault} (unreadable)"
+    if found.enabled:
+        yield "Agents", ", ".join(found.agents) or "none wired by `kb init`"
+    else:
+        yield "Agents", "hooks are off here; `kb init` turns them on"
     yield "Back end", found.backend
+
+
+def _source_rows(found: Status) -> Rows:
     if found.capture_paused:
         yield "Capture", "paused"
-    advice = "the worker is running" if found.worker_running else "run `kb compile`"
-    yield "Pending", f"{counted(found.pending, 'source')}; {advice}" if found.pending else "nothing"
+    if not found.pending:
+        yield "Pending", "nothing"
+    elif found.worker_running:
+        yield "Pending", f"{counted(found.pending, 'source')}; the worker is running"
+    else:
+        yield "Pending", f"{counted(found.pending, 'source')}; run `kb compile`"
     yield from _details(found.pending_sources)
     if found.missing_transcripts:
         lost = counted(len(found.missing_transcripts), "session")
         yield "Missing", f"no transcript for {lost}; if you have one, run `kb capture FILE`"
         yield from _details(found.missing_transcripts)
+
+
+def _rows_for_a_person(found: Status) -> Rows:
+    """Yield what waits for the user to review, commit or push."""
     if found.proposals or found.disputes:
         counts = (counted(len(found.proposals), "proposal"), counted(found.disputes, "dispute"))
         yield "Review", f"{' and '.join(counts)}; see `kb review`"
@@ -52,6 +75,9 @@ def _rows(found: Status) -> Iterator[tuple[str, str]]:
         yield "", f"  {found.removal_command}"
     elif found.unpushed:
         yield "Remote", f"it lacks {counted(found.unpushed, 'commit')}; `kb push` shares them"
+
+
+def _background_rows(found: Status) -> Rows:
     spend = found.spend
     today = f"${spend.today_cost:.2f} today ({counted(spend.today_calls, 'call')})"
     yield "Spend", f"{today}, ${spend.total_cost:.2f} in all"
@@ -61,7 +87,7 @@ def _rows(found: Status) -> Iterator[tuple[str, str]]:
         yield "Failed", f"{failure.task}, at {failure.time}: {failure.message}"
 
 
-def _details(lines: Sequence[str]) -> Iterator[tuple[str, str]]:
+def _details(lines: Sequence[str]) -> Rows:
     yield from (("", f"  {line}") for line in lines[:_SHOWN])
     if len(lines) > _SHOWN:
         yield "", f"  and {len(lines) - _SHOWN} more"

@@ -20,7 +20,7 @@ _PLAIN_FILE = "100"  # how the modes of files start, unlike those of links and s
 
 
 def lint_staged(folder: str | os.PathLike[str] = ".") -> LintReport:
-    """The errors that committing the index would introduce.
+    """Return the errors that committing the index would introduce.
 
     In a code repository there is no such commit to check, and neither is there with nothing
     staged (`pre-commit run --all-files`). Then the whole vault is checked.
@@ -31,7 +31,9 @@ def lint_staged(folder: str | os.PathLike[str] = ".") -> LintReport:
     root = Path(top)
     # `git commit -a` and `git commit PATH` stage into an index of their own.
     index = os.environ.get("GIT_INDEX_FILE")
-    env = {"GIT_INDEX_FILE": os.path.abspath(index)} if index else {}
+    env = {}
+    if index:
+        env["GIT_INDEX_FILE"] = os.path.abspath(index)
     staged = _listing(run_git(root, "ls-files", "--stage", "-z", env=env).stdout, 1)
     committed = _listing(run_git(root, "ls-tree", "-r", "-z", "HEAD", check=False).stdout, 2)
     is_vault = SCHEMA_FILE in staged or SCHEMA_FILE in committed

@@ -23,14 +23,19 @@ def check(scope: Scope) -> Iterator[Finding]:
         headings = [section.heading for section in target.sections if section.level]
         if not link.raw.endswith("]]") and _is_anchor(link.heading, headings):
             continue
-        close = difflib.get_close_matches(link.heading, headings, n=1)
         yield Finding(
             page.path,
             link.line,
             f"links to the heading “{link.heading}”, which {target.path} does not have",
-            f"did you mean “{close[0]}”?" if close else "link to the page, or to another heading",
+            _hint(link.heading, headings),
             f"{link.target}#{link.heading}",
         )
+
+
+def _hint(wanted: str, headings: list[str]) -> str:
+    if close := difflib.get_close_matches(wanted, headings, n=1):
+        return f"did you mean “{close[0]}”?"
+    return "link to the page, or to another heading"
 
 
 def _is_anchor(fragment: str, headings: list[str]) -> bool:

@@ -22,22 +22,25 @@ def check(scope: Scope) -> Iterator[Finding]:
         if "[[" not in (page.yaml or "") or not any(map(_is_nested, page.meta.values())):
             continue
         for number, row in enumerate((page.yaml or "").split("\n"), start=2):
-            if not (match := _LINE.fullmatch(row)):
-                continue
-            targets = [re.split("[#|]", inner)[0] for inner in re.findall(_LINK, match["value"])]
-            works = all(scope.snapshot.resolver.resolve(name, page.path) for name in targets)
-            if not works and "," in targets[0]:
-                continue  # a real nested list
-            value = re.sub(_LINK, lambda link: quoted(link[0]), match["value"])
-            text = row[: match.start("value")] + value + row[match.end("value") :]
-            yield Finding(
-                page.path,
-                number,
-                f"has {match['value']} without quotes, so it is not a link",
-                f"write {value}" + ("; `kb lint --fix` does it" if works else ""),
-                targets[0],
-                ReplaceLines(((number, text),)) if works else None,
-            )
+            if finding := _check_line(scope, page.path, number, row):
+                yield finding
+
+
+def _check_line(scope: Scope, path: str, number: int, row: str) -> Finding | None:
+    match = _LINE.fullmatch(row)
+    if not match:
+        return None
+    targets = [re.split("[#|]", inner)[0] for inner in re.findall(_LINK, match["value"])]
+    works = all(scope.snapshot.resolver.resolve(name, path) for name in targets)
+    if not works and "," in targets[0]:
+        return None  # It is a real nested list.
+    value = re.sub(_LINK, lambda link: quoted(link[0]), match["value"])
+    message = f"has {match['value']} without quotes, so it is not a link"
+    if not works:
+        return Finding(path, number, message, f"write {value}", targets[0])
+    text = row[: match.start("value")] + value + row[match.end("value") :]
+    hint = f"write {value}; `kb lint --fix` does it"
+    return Finding(path, number, message, hint, targets[0], ReplaceLines(((number, text),)))
 
 
 def _is_nested(value: object) -> bool:
