@@ -21,9 +21,14 @@ _BRIEF_EXCERPT = 600
 
 def for_prompt(memory: Memory, session: Session, prompt: str) -> Injection:
     """Return the few pages that answer the prompt and are new to this session."""
-    from kbgit.inject import recall
+    from kbgit.inject.relevance import Prompt
 
-    found = recall.for_prompt(memory.places, prompt, PAGES_PER_PROMPT, memory.personal)
+    analysed = Prompt(prompt)
+    if not analysed.sentences:
+        return Injection()  # As for "run the tests", which need not wait for the index.
+    from kbgit.inject.recall import pages_for
+
+    found = pages_for(memory.places, analysed, PAGES_PER_PROMPT, memory.personal)
     if memory.label == "personal":
         found = [{**card, "vault": "personal"} for card in found]
     out = Injection()
@@ -39,11 +44,11 @@ def for_prompt(memory: Memory, session: Session, prompt: str) -> Injection:
 
 def for_files(memory: Memory, session: Session, code_paths: list[str]) -> Injection:
     """Return the pages that are anchored to these files and are new to this session."""
-    from kbgit.inject import recall
+    from kbgit.inject.recall_vault import for_file
 
     out = Injection()
     for path in code_paths:
-        found = recall.for_file(memory.places, path, _ANCHORED_PAGES_TRIED)
+        found = for_file(memory.places, path, _ANCHORED_PAGES_TRIED)
         heading = f"From memory, on {one_line(path)}:"
         for card, state in _unseen_pages(
             out, memory, session, found, PAGES_PER_FILE - len(out.pages)

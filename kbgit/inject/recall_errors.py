@@ -11,12 +11,12 @@ from kbgit.base.paths import Places
 from kbgit.base.shell import simple_commands
 from kbgit.inject import recall, relevance
 from kbgit.inject.command_runs import Run
+from kbgit.inject.recall_vault import OpenVault, read_pages
 from kbgit.rank import store
 from kbgit.rank.terms import Analyzer
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from kbgit.inject.recall_vault import OpenVault
     from kbgit.rank.card import Recalled
 
 _WORDS_OF_A_COMMAND = 3
@@ -40,7 +40,7 @@ def by_errors(places: Places, personal: Places | None, run: Run) -> "list[Recall
                         found.setdefault((vault.label, current["path"]), vault.opening(current))
         return list(found.values())
 
-    return recall.read_pages(places, personal, choose)
+    return read_pages(places, personal, choose)
 
 
 def by_text(places: Places, personal: Places | None, run: Run) -> "list[Recalled]":

@@ -1,7 +1,5 @@
 """Links in injected text. A page's name states its claim, so a link can repeat an outdated one."""
 
-from __future__ import annotations
-
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
@@ -21,7 +19,7 @@ def linked_names(text: str) -> list[str]:
     return [*dict.fromkeys(map(_name, text.split("[[")[1 : _MOST_LINKS + 1]))]
 
 
-def with_warnings(text: str, warning: Callable[[str], str]) -> str:
+def with_warnings(text: str, warning: "Callable[[str], str]") -> str:
     """`text` with the `warning`, if any, for each linked page after its link."""
     before, *pieces = text.split("[[")
     for at, piece in enumerate(pieces):

@@ -1,20 +1,19 @@
-"""Turns one vault's matches into pages to inject: which of them hold now, and what to quote."""
-
-from __future__ import annotations
+"""Reads pages to inject from the vaults' indexes: which of them hold now, and what to quote."""
 
 import os
 
 from kbgit.base.paths import Places
 from kbgit.base.wrapper import one_line
-from kbgit.inject import relevance
+from kbgit.inject.recall_edits import catch_up, is_ready, is_unseen
 from kbgit.inject.recall_links import is_only_links, linked_names
-from kbgit.rank import ranking, store
+from kbgit.rank import store
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Callable, Collection
     from sqlite3 import Connection
 
-    from kbgit.inject.relevance import Sentence
+    from kbgit.rank import ranking
     from kbgit.rank.card import Card, Passage, Recalled
 
 PROJECT, PERSONAL = "project", "personal"
@@ -37,7 +36,7 @@ class OpenVault:
         self.db = store.connect(store.index_file(places), _WAIT_SECONDS)
         self.db.execute("BEGIN")  # Another process's write, seen halfway, would look like damage.
 
-    def offers(self, card: Card) -> bool:
+    def offers(self, card: "Card") -> bool:
         """Whether the page may be given to an agent: current, allowed and still on disk."""
         return (
             card["is_current"]
@@ -46,7 +45,7 @@ class OpenVault:
             and os.path.isfile(os.path.join(self.places.vault, card["path"]))
         )
 
-    def recalled(self, card: Card, passages: list[Passage], best: int = 0) -> Recalled:
+    def recalled(self, card: "Card", passages: "list[Passage]", best: int = 0) -> "Recalled":
         """Return the page with an excerpt around passage number `best`."""
         heading = passages[best]["heading"] if passages else ""
         text = excerpt(passages, best)
@@ -63,7 +62,7 @@ class OpenVault:
             "vault": self.label,
         }
 
-    def successors(self, card: Card) -> list[Card]:
+    def successors(self, card: "Card") -> "list[Card]":
         """The current pages that replace this one, however many steps later."""
         reached, waiting = {card["path"]: card}, [card]
         while waiting and len(reached) < _MOST_SUCCESSORS:
@@ -72,32 +71,21 @@ class OpenVault:
             reached.update({each["path"]: each for each in later})
         return [*filter(self.offers, reached.values())]
 
-    def current_versions(self, card: Card) -> list[Card]:
+    def current_versions(self, card: "Card") -> "list[Card]":
         """Return the page itself if it may be given, or else the pages that replace it."""
         if self.offers(card):
             return [card]
         return self.successors(card)
 
-    def opening(self, card: Card) -> Recalled:
+    def opening(self, card: "Card") -> "Recalled":
         """Return the page with an excerpt from its start."""
         return self.recalled(
             card, store.passages(self.db, store.parts_of(self.db, card["path"])[0])
         )
 
-    def judge(self, query: ranking.Query, prompt: list[Sentence], match: ranking.Match) -> int:
-        """Return the verdict on the page's own words. A list of links is about other pages."""
-        if (verdict := relevance.judge(query, prompt, match)) == relevance.SILENT:
-            return verdict
-        lines = match.body.split("\n")
-        for at, passage in enumerate(match.passages(), 1):
-            if is_only_links(passage["text"]) and query.weights.keys() & lines[at].split():
-                lines[at] = ""
-        if (body := "\n".join(lines)) == match.body:
-            return verdict
-        match.body = body
-        return relevance.judge(query, prompt, match)
-
-    def matched(self, match: ranking.Match, query: ranking.Query, sure: bool) -> list[Recalled]:
+    def matched(
+        self, match: "ranking.Match", query: "ranking.Query", sure: bool
+    ) -> "list[Recalled]":
         """Return the page that matched or, if it is superseded, the pages that hold now."""
         if self.offers(card := match.card()):
             pages = [self._at_match(card, match, query, sure)]
@@ -112,8 +100,8 @@ class OpenVault:
         return pages
 
     def _at_match(
-        self, card: Card, match: ranking.Match, query: ranking.Query, sure: bool
-    ) -> Recalled:
+        self, card: "Card", match: "ranking.Match", query: "ranking.Query", sure: bool
+    ) -> "Recalled":
         passages, best = match.passages(), match.best_passage(query)
         page = self.recalled(card, passages, best)
         properties, *lines = match.body.split("\n")
@@ -124,7 +112,7 @@ class OpenVault:
         return page
 
 
-def has_rival(project: Connection, card: Card, own: Connection) -> bool:
+def has_rival(project: "Connection", card: "Card", own: "Connection") -> bool:
     """Whether the project has a current page with this personal page's name or title."""
     if project is own:
         return False
@@ -134,7 +122,7 @@ def has_rival(project: Connection, card: Card, own: Connection) -> bool:
     return any(rival["is_current"] for rival in rivals)
 
 
-def excerpt(passages: list[Passage], best: int, size: int = _EXCERPT_SIZE) -> str:
+def excerpt(passages: "list[Passage]", best: int, size: int = _EXCERPT_SIZE) -> str:
     """The best passage, with as many of its section's other passages as fit."""
     if not passages:
         return ""
@@ -157,3 +145,75 @@ def excerpt(passages: list[Passage], best: int, size: int = _EXCERPT_SIZE) -> st
             first -= 1
             room -= len(texts[first]) + 1
     return "\n".join([text for text in texts[first : last + 1] if text and not is_only_links(text)])
+
+
+def for_file(
+    places: Places, code_path: str, limit: int = 5, skip: "Collection[str]" = ()
+) -> "list[Recalled]":
+    """The pages anchored to a file, then those anchored to a folder above it."""
+
+    def choose(opened: list[OpenVault]) -> "list[Recalled]":
+        found: list[Recalled] = []
+        for vault in opened:
+            for card in store.anchored_cards(vault.db, code_path):
+                if len(found) < limit and card["path"] not in skip and vault.offers(card):
+                    found.append(vault.opening(card))
+        return found
+
+    return read_pages(places, None, choose)
+
+
+def read_pages(
+    places: Places, personal: Places | None, choose: "Callable[[list[OpenVault]], list[Recalled]]"
+) -> "list[Recalled]":
+    """Return what `choose` picks from the vaults, once the index has caught up with hand edits."""
+    vaults = {PROJECT: places}
+    if personal and personal.id != places.id:
+        vaults[PERSONAL] = personal
+    found = _choose_from(vaults, choose)
+    has_changed = False
+    for label, vault in vaults.items():
+        paths = [path for page in found if page["vault"] == label for path in _files_behind(page)]
+        if is_ready(vault) and catch_up(vault, ["wiki", *paths]):
+            has_changed = True
+    if has_changed:
+        found = _choose_from(vaults, choose)
+    # Better nothing than words that a person has since corrected.
+    return [page for page in found if not _is_edited(vaults[page["vault"]], page)]
+
+
+def _files_behind(page: "Recalled") -> list[str]:
+    return [page["path"], *page["rests_on"]]
+
+
+def _is_edited(places: Places, page: "Recalled") -> bool:
+    return any(is_unseen(places, path) for path in _files_behind(page))
+
+
+def _choose_from(
+    vaults: dict[str, Places], choose: "Callable[[list[OpenVault]], list[Recalled]]"
+) -> "list[Recalled]":
+    opened = []
+    try:
+        for label, places in vaults.items():
+            try:
+                opened.append(OpenVault(places, label))
+            except (*store.DAMAGE, OSError) as error:
+                _discard_if_damaged(places, error)
+        return choose(opened)
+    except store.DAMAGE as error:
+        for vault in opened:
+            _discard_if_damaged(vault.places, error)
+        return []
+    finally:
+        for vault in opened:
+            vault.db.close()
+
+
+def _discard_if_damaged(places: Places, error: BaseException) -> None:
+    """Delete a damaged index, so that the worker builds another."""
+    try:
+        if not store.is_unavailable(error):
+            store.discard(store.index_file(places))
+    except OSError:
+        pass

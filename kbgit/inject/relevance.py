@@ -3,10 +3,8 @@
 Some sentence of the prompt must name a subject, and one passage must hold enough of that sentence.
 """
 
-from __future__ import annotations
-
 from kbgit.inject.everyday_words import COMMON, WORK, listed_terms, talk_terms
-from kbgit.rank.terms import Analyzer
+from kbgit.rank.terms import Analyzer, ends_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -43,6 +41,7 @@ _ONE_SUBJECT_SHARE = 0.15
 _RARE = 2  # pages
 _LONG = 9  # Few plain words have a stem of this many letters.
 _SENTENCE_ENDS = (". ", "? ", "! ", "。", "？", "！")
+_PROMPT_SIZE = 2000
 _MOST_SENTENCES = 16
 # "Run the tests" is an order, but "how do we run the tests" asks what the vault may know.
 _ASKS_FOR_PRACTICE = (" how do we ", " how do i ", " how should ", " how to ", " our ", " do we ")
@@ -53,7 +52,7 @@ class Sentence:
 
     __slots__ = ("common", "generic", "subjects", "terms", "work")
 
-    def __init__(self, analyzer: Analyzer, text: str, whole: Sentence | None = None) -> None:
+    def __init__(self, analyzer: Analyzer, text: str, whole: "Sentence | None" = None) -> None:
         """If the text is part of a `whole` that is sorted already, no word list is read again."""
         self.terms = set(analyzer.query_terms(text))
         if whole:
@@ -70,12 +69,23 @@ class Sentence:
         if not self.subjects and any(phrase in spaced for phrase in _ASKS_FOR_PRACTICE):
             self.subjects = self.work
 
-    def weights(self, query: Query, subjects: set[str]) -> dict[str, float]:
+    def weights(self, query: "Query", subjects: set[str]) -> dict[str, float]:
         """Return each term's weight, which is lowered unless the term is among `subjects`."""
         weights = {term: query.weight(term) for term in self.terms}
         for term in self.terms - subjects:
             weights[term] *= _WORK_WEIGHT if term in self.work else _TALK_WEIGHT
         return weights
+
+
+class Prompt:
+    """A prompt, cut to size, with those of its sentences that name a subject."""
+
+    __slots__ = ("analyzer", "sentences", "text")
+
+    def __init__(self, text: str) -> None:
+        self.text = ends_of(text, _PROMPT_SIZE)
+        self.analyzer = Analyzer()
+        self.sentences = sentences(self.analyzer, self.text)
 
 
 def _is_too_short(term: str) -> bool:
@@ -98,7 +108,7 @@ def sentences(analyzer: Analyzer, prompt: str) -> list[Sentence]:
     return [sentence for sentence in found if sentence.subjects]
 
 
-def judge(query: Query, prompt: list[Sentence], match: Match) -> int:
+def judge(query: "Query", prompt: list[Sentence], match: "Match") -> int:
     """Return the best verdict that any one sentence earns from any one passage of the page."""
     verdicts = [_judge_sentence(query, sentence, match) for sentence in prompt]
     verdict = max(verdicts, default=SILENT)
@@ -107,7 +117,7 @@ def judge(query: Query, prompt: list[Sentence], match: Match) -> int:
     return verdict
 
 
-def _judge_sentence(query: Query, sentence: Sentence, match: Match) -> int:
+def _judge_sentence(query: "Query", sentence: Sentence, match: "Match") -> int:
     properties, *lines = match.body.split("\n")
     title = sentence.terms.intersection(match.title.split())
     about = title | sentence.terms.intersection(properties.split())
@@ -154,7 +164,7 @@ def _chance_share(sentence: Sentence, shared: set[str], title: set[str]) -> floa
     return 0
 
 
-def _shares_a_phrase(query: Query, prompt: list[Sentence], match: Match) -> bool:
+def _shares_a_phrase(query: "Query", prompt: list[Sentence], match: "Match") -> bool:
     """Whether two subjects that are neighbours in the prompt are so in the title or an alias."""
     subjects = {term for sentence in prompt for term in sentence.terms - sentence.generic}
     title = match.title.split()
@@ -162,7 +172,7 @@ def _shares_a_phrase(query: Query, prompt: list[Sentence], match: Match) -> bool
     return any(subjects.issuperset(pair) for pair in pairs)
 
 
-def _is_name(query: Query, term: str, match: Match) -> bool:
+def _is_name(query: "Query", term: str, match: "Match") -> bool:
     """Whether few pages have the term, and this one writes it as a name or as code."""
     if query.counts[term] > _RARE:
         return False
@@ -182,7 +192,7 @@ def _is_written_as_name(term: str, text: str) -> bool:
     return False
 
 
-def answers(query: Query, question: Sentence, match: Match) -> bool:
+def answers(query: "Query", question: Sentence, match: "Match") -> bool:
     """Whether the page holds enough of a question that was put to the vault."""
     subjects = (question.terms - question.generic) or question.terms
     held = question.terms.intersection(f"{match.title} {match.body}".split())

@@ -1,7 +1,5 @@
 """Spells a query's compounds as the vault does: "timezone" or "time zone", "login" or "log in"."""
 
-from __future__ import annotations
-
 from kbgit.rank.english import STOP_WORDS
 
 TYPE_CHECKING = False
@@ -14,7 +12,7 @@ _MOST_WORDS = 60
 _SHORTEST_HALF, _LONGEST_WORD = 3, 16
 
 
-def respelled(db: Connection, analyzer: Analyzer, text: str) -> str:
+def respelled(db: "Connection", analyzer: "Analyzer", text: str) -> str:
     """Return `text` with unknown words split, and neighbours also joined, where pages do so."""
     chunks = text.split()
     if len(chunks) > _MOST_WORDS:
@@ -26,7 +24,7 @@ def respelled(db: Connection, analyzer: Analyzer, text: str) -> str:
     return "\n".join([" ".join([_spelled(chunk, spelling) for chunk in line]) for line in lines])
 
 
-def _spellings(db: Connection, analyzer: Analyzer, chunks: list[str]) -> dict[str, str]:
+def _spellings(db: "Connection", analyzer: "Analyzer", chunks: list[str]) -> dict[str, str]:
     """Return what to search for in place of each word that the vault spells differently."""
     words = [chunk.rstrip(".,:;!?").lower() for chunk in chunks]
     joined = {}
@@ -51,7 +49,7 @@ def _is_half(word: str) -> bool:
     return is_plain and _SHORTEST_HALF <= len(word) <= _LONGEST_WORD
 
 
-def _known(db: Connection, analyzer: Analyzer, words: list[str]) -> set[str]:
+def _known(db: "Connection", analyzer: "Analyzer", words: list[str]) -> set[str]:
     """Return those of `words` that some page has."""
     analyzer.learn(words)
     terms = {word: analyzer.terms(word) for word in words}
@@ -60,7 +58,7 @@ def _known(db: Connection, analyzer: Analyzer, words: list[str]) -> set[str]:
     return {word for word, term in terms.items() if term in found}
 
 
-def _split(db: Connection, analyzer: Analyzer, word: str) -> str:
+def _split(db: "Connection", analyzer: "Analyzer", word: str) -> str:
     """Return `word` as two words that stand together in some page, or ""."""
     cuts = range(_SHORTEST_HALF, len(word) - _SHORTEST_HALF + 1)
     known = _known(db, analyzer, [half for at in cuts for half in (word[:at], word[at:])])

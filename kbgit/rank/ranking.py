@@ -4,12 +4,10 @@ A score adds BM25 over the page, the terms in its title, the best short window o
 neighbouring query terms that are neighbours in the page too.
 """
 
-from __future__ import annotations
-
 from math import log
 
 from kbgit.rank.store import passages, select_cards
-from kbgit.rank.terms import STOP_MARK, Analyzer
+from kbgit.rank.terms import STOP_MARK, Analyzer, ends_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -30,7 +28,7 @@ class Query:
 
     __slots__ = ("average", "counts", "length", "only_stops", "pairs", "size", "weights")
 
-    def __init__(self, dbs: list[Connection], terms: list[str]) -> None:
+    def __init__(self, dbs: "list[Connection]", terms: list[str]) -> None:
         self.only_stops = any(term[0] == STOP_MARK for term in terms[:1])
         self.pairs = {(a, b) for a, b in zip(terms, terms[1:], strict=False) if a != b}  # noqa: RUF007
         self.counts: dict[str, int] = {}
@@ -55,7 +53,7 @@ class Query:
         return float(log(1 + (self.size - count + 0.5) / (count + 0.5)) ** _IDF_POWER)
 
 
-def _page_counts(db: Connection, terms: list[str]) -> dict[str, int]:
+def _page_counts(db: "Connection", terms: list[str]) -> dict[str, int]:
     sql = f"SELECT term, parts FROM terms WHERE term IN ({','.join('?' * len(terms))})"
     counts: dict[str, int] = dict(db.execute(sql, terms))
     unknown = _expression([term for term in terms if term not in counts][:8], " OR ")
@@ -69,7 +67,7 @@ class Match:
 
     __slots__ = ("_passages", "body", "db", "page", "part", "position", "score", "title")
 
-    def __init__(self, db: Connection, part: int, page: int, title: str, body: str) -> None:
+    def __init__(self, db: "Connection", part: int, page: int, title: str, body: str) -> None:
         self.db = db
         self.part = part
         self.page = page
@@ -79,12 +77,12 @@ class Match:
         self.position = 0  # of the last term of the best window
         self._passages: list[Passage] | None = None
 
-    def passages(self) -> list[Passage]:
+    def passages(self) -> "list[Passage]":
         if self._passages is None:
             self._passages = passages(self.db, self.part)
         return self._passages
 
-    def card(self) -> Card:
+    def card(self) -> "Card":
         return select_cards(self.db, "WHERE id = ?", self.page)[0]
 
     def best_passage(self, query: Query) -> int:
@@ -108,13 +106,6 @@ def read_query(analyzer: Analyzer, text: str, limit: int) -> list[str]:
     return analyzer.query_terms(text) or sorted(stops)
 
 
-def ends_of(text: str, limit: int) -> str:
-    """Return `text` cut to its two ends, which is where a long paste has its request."""
-    if len(text) <= limit:
-        return text
-    return f"{text[: limit // 2]}\n{text[-limit // 2 :]}"
-
-
 def rarest(query: Query, postings: int, at_least: int = 0) -> list[str]:
     """The rarest terms that together occur in about `postings` pages, which bounds the work."""
     chosen: list[str] = []
@@ -127,7 +118,7 @@ def rarest(query: Query, postings: int, at_least: int = 0) -> list[str]:
 
 
 def candidates(
-    db: Connection,
+    db: "Connection",
     terms: list[str],
     pool: int,
     where: str = "",
@@ -151,7 +142,7 @@ def candidates(
     return parts
 
 
-def holding_all(db: Connection, terms: list[str], pool: int) -> list[int]:
+def holding_all(db: "Connection", terms: list[str], pool: int) -> list[int]:
     """The newest parts that hold every term: unranked, so its cost does not grow with the vault."""
     sql = f"SELECT rowid FROM search(?) ORDER BY rowid DESC LIMIT {pool}"
     return [part for (part,) in db.execute(sql, (_expression(terms, " AND "),))]
@@ -161,7 +152,7 @@ def _expression(terms: list[str], operator: str) -> str:
     return operator.join([f'"{term}"' for term in terms])  # A term never holds a quote.
 
 
-def score_parts(db: Connection, query: Query, parts: list[int]) -> list[Match]:
+def score_parts(db: "Connection", query: Query, parts: list[int]) -> list[Match]:
     """The best-scoring part of each page, best first."""
     sql = (
         f"SELECT id, page, title, body, stops FROM parts WHERE id IN ({','.join(map(str, parts))})"

@@ -1,7 +1,5 @@
 """The reading side of the index file, shared by hooks and commands."""
 
-from __future__ import annotations
-
 import _sqlite3
 import marshal
 import os
@@ -32,7 +30,7 @@ def index_file(places: Places, name: str = "pages") -> str:
     return places.in_cache("search", f"{name}.sqlite")
 
 
-def connect(path: str, wait: float) -> Connection:
+def connect(path: str, wait: float) -> "Connection":
     """Open an index that exists; SQLite alone would create an empty file."""
     os.stat(path)
     db = _sqlite3.connect(path, timeout=wait, isolation_level=None, check_same_thread=False)
@@ -58,33 +56,33 @@ def discard(path: str) -> None:
         remove(path + suffix)
 
 
-def pack(value: Any) -> bytes:
+def pack(value: "Any") -> bytes:
     """SQLite has no checksums, and marshal trusts its input."""
     data = marshal.dumps(value)
     return zlib.crc32(data).to_bytes(4) + data
 
 
-def unpack(blob: bytes) -> Any:
+def unpack(blob: bytes) -> "Any":
     if zlib.crc32(data := blob[4:]).to_bytes(4) != blob[:4]:
         raise ValueError("a record in the index is damaged")
     return marshal.loads(data)
 
 
-def select_cards(db: Connection, clause: str, *values: object) -> list[Card]:
+def select_cards(db: "Connection", clause: str, *values: object) -> "list[Card]":
     return [unpack(blob) for (blob,) in db.execute(f"SELECT card FROM pages {clause}", values)]
 
 
-def keyed_cards(db: Connection, kind: int, key: str) -> list[Card]:
+def keyed_cards(db: "Connection", kind: int, key: str) -> "list[Card]":
     clause = "WHERE id IN (SELECT page FROM keys WHERE kind = ? AND key = ?) ORDER BY path"
     return select_cards(db, clause, kind, storable(key))
 
 
-def trigger_values(db: Connection, name: str) -> list[str]:
+def trigger_values(db: "Connection", name: str) -> list[str]:
     """Return the values that any page has for `applies_to`, `commands` or `errors`."""
     return key_values(db, TRIGGER_KINDS[name])
 
 
-def key_values(db: Connection, kind: int) -> list[str]:
+def key_values(db: "Connection", kind: int) -> list[str]:
     sql = "SELECT DISTINCT key FROM keys WHERE kind = ? ORDER BY key"
     return [key for (key,) in db.execute(sql, (kind,))]
 
@@ -94,7 +92,7 @@ def storable(text: str) -> str:
     return text.encode("utf-8", "replace").decode()
 
 
-def anchored_cards(db: Connection, code_path: str) -> list[Card]:
+def anchored_cards(db: "Connection", code_path: str) -> "list[Card]":
     """Pages whose refs name the file, then those that name a folder above it, nearest first."""
     found: dict[str, Card] = {}
     code_path = code_path[:4096]
@@ -105,7 +103,7 @@ def anchored_cards(db: Connection, code_path: str) -> list[Card]:
     return list(found.values())
 
 
-def successors(db: Connection, path: str) -> list[Card]:
+def successors(db: "Connection", path: str) -> "list[Card]":
     """The pages that replace this one, whichever of the two says so."""
     clause = """WHERE path != ?1 AND id IN (
         SELECT b.page FROM pages p JOIN keys a ON a.page = p.id
@@ -117,7 +115,7 @@ def successors(db: Connection, path: str) -> list[Card]:
     return [card for card in cards if card["path"].startswith((folder, "wiki/"))]
 
 
-def passages(db: Connection, part: int) -> list[Passage]:
+def passages(db: "Connection", part: int) -> "list[Passage]":
     (blob,) = db.execute("SELECT passages FROM texts WHERE part = ?", (part,)).fetchone()
     return [
         {"heading": heading, "start_line": start, "end_line": end, "text": text}
@@ -125,10 +123,10 @@ def passages(db: Connection, part: int) -> list[Passage]:
     ]
 
 
-def parts_of(db: Connection, path: str) -> list[int]:
+def parts_of(db: "Connection", path: str) -> list[int]:
     sql = "SELECT parts.id FROM parts JOIN pages ON pages.id = page WHERE path = ? ORDER BY 1"
     return [part for (part,) in db.execute(sql, (path,))]
 
 
-def page_passages(db: Connection, path: str) -> list[Passage]:
+def page_passages(db: "Connection", path: str) -> "list[Passage]":
     return [passage for part in parts_of(db, path) for passage in passages(db, part)]

@@ -93,6 +93,13 @@ class Analyzer:
             self._db.execute("ROLLBACK")
 
 
+def ends_of(text: str, limit: int) -> str:
+    """Return `text` cut to its two ends, which is where a long paste has its request."""
+    if len(text) <= limit:
+        return text
+    return f"{text[: limit // 2]}\n{text[-limit // 2 :]}"
+
+
 def is_unspaced(char: str) -> bool:
     """Whether the character is of a script that puts no spaces between words."""
     if char < "\u0e00":

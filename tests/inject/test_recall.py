@@ -8,8 +8,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from kbgit.inject import everyday_words, recall
-from kbgit.inject.recall import for_file, for_prompt
+from kbgit.inject.recall import for_prompt
 from kbgit.inject.recall_edits import is_ready, may_have_pages
+from kbgit.inject.recall_vault import for_file
 from kbgit.rank.store import index_file
 from kbgit.rank.terms import Analyzer
 from tests.support.shelf import indexed, names, personal_vault, put

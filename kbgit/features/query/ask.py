@@ -21,8 +21,9 @@ from kbgit.index.finder import Found
 from kbgit.inject import relevance, usage
 from kbgit.inject.recall_vault import PERSONAL, excerpt
 from kbgit.privacy.screen import screened
-from kbgit.rank.ranking import Query, ends_of
+from kbgit.rank.ranking import Query
 from kbgit.rank.store import storable
+from kbgit.rank.terms import ends_of
 from kbgit.vault.models import Model, model_for
 from kbgit.vault.outcome import Outcome
 from kbgit.vault.publish import write

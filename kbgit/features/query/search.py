@@ -18,7 +18,8 @@ from kbgit.index.index import Index
 from kbgit.index.snippets import snippet
 from kbgit.inject.recall_vault import PERSONAL, PERSONAL_SHARE, PROJECT, has_rival
 from kbgit.rank import store
-from kbgit.rank.ranking import Query, ends_of
+from kbgit.rank.ranking import Query
+from kbgit.rank.terms import ends_of
 from kbgit.vault.index import open_index, open_source_index
 from kbgit.vault.workspace import Workspace
 
