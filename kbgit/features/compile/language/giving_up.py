@@ -97,13 +97,26 @@ def _gives_up(match: re.Match[str], old: str) -> bool:
         return True
     if any(word[0].isdigit() for word in thing):
         return bool(purpose & words(new))
-    clause = new[: match.end()] + new[match.end() :].partition(", ")[0]
-    if scope := words(match["moved"] or "") or _named(_SCOPE, clause):
-        first_scope = _SCOPE.search(old)
-        old_scope: Words = frozenset()
-        if first_scope:
-            old_scope = words(first_scope["thing"]) - thing
-        return _mostly_shared(scope, purpose) or bool(old_scope and old_scope <= scope)
+    if scope := _scope_given_up(match):
+        return _mostly_shared(scope, purpose) or _covers_first_scope(scope, old, thing)
     # With no purpose named, it must be the very thing that was chosen.
-    relied_on = _named(_PLACES, old) if match["leaves"] else frozenset()
-    return len(thing) >= 2 or bool(thing & (_named(_CHOOSES, old) | relied_on))
+    relied_on = _named(_CHOOSES, old)
+    if match["leaves"]:
+        relied_on |= _named(_PLACES, old)
+    return len(thing) >= 2 or bool(thing & relied_on)
+
+
+def _scope_given_up(match: re.Match[str]) -> Words:
+    """Return the words for the purpose that the thing is given up for, if any is named."""
+    text = match.string
+    clause = text[: match.end()] + text[match.end() :].partition(", ")[0]
+    return words(match["moved"] or "") or _named(_SCOPE, clause)
+
+
+def _covers_first_scope(scope: Words, old: str, thing: Words) -> bool:
+    """Return True if `scope` has every word of the first purpose that `old` names."""
+    first = _SCOPE.search(old)
+    if not first:
+        return False
+    old_scope = words(first["thing"]) - thing
+    return bool(old_scope) and old_scope <= scope
