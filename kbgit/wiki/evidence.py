@@ -35,7 +35,7 @@ class Citation:
 
 
 def evidence_id(speaker: str, text: str) -> str:
-    """The same for the same words, on any machine and in any session."""
+    """Return an id that is the same for the same words, on any machine and in any session."""
     words = " ".join(text.lower().split())
     return "e" + hashlib.sha256(f"{speaker}:{words}".encode("utf-8", "replace")).hexdigest()[:10]
 
@@ -59,7 +59,7 @@ def read_evidence(note: Page) -> dict[str, Evidence]:
 
 
 def cite(evidence: Evidence) -> str:
-    """A block link, so that Obsidian shows the speaker and previews the quote."""
+    """Return a citation. It is a block link, so that Obsidian previews the quote."""
     is_session = evidence.source.startswith("sessions/")
     # A document's note shares its name with the document, so it needs its path.
     target = page_name(evidence.source) if is_session else evidence.source.removesuffix(".md")
@@ -76,10 +76,15 @@ def cited_ids(text: str) -> list[str]:
 
 def times_repeated(page: Page) -> int:
     """Return in how many further sessions the user said one of the page's statements again."""
+    if "|user]]" not in page.body:
+        return 0
     most = 0
-    for line in page.body.split("\n") if "|user]]" in page.body else ():
+    for line in page.body.split("\n"):
         notes = {citation.target for citation in citations(line) if citation.speaker == "user"}
-        most = max(most, len(notes) if SAID_AGAIN in line else len(notes) - 1)
+        repeats = len(notes)
+        if SAID_AGAIN not in line:
+            repeats -= 1  # One of the notes is where it was first said.
+        most = max(most, repeats)
     return most
 
 

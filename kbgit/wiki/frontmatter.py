@@ -75,16 +75,24 @@ def load(source: str, first_line: int = 2) -> tuple[dict[str, Any], Problem | No
             return {}, Problem(first_line, excess)
         meta = _reader()(source)
     except (yaml.YAMLError, ValueError) as error:
-        mark = getattr(error, "context_mark", None) or getattr(error, "problem_mark", None)
-        if str(getattr(error, "context", "")).startswith("while parsing a block"):
-            mark = getattr(error, "problem_mark", mark)
-        reason = getattr(error, "problem", None) or str(error).partition("\n")[0]
-        return {}, Problem(first_line + (mark.line if mark else 0), f"invalid YAML: {reason}")
+        return {}, _problem_of(error, first_line)
     if meta is None:
         return {}, None
     if not isinstance(meta, dict):
         return {}, Problem(first_line, "the YAML is not a list of `key: value` lines")
     return meta, None
+
+
+def _problem_of(error: Exception, first_line: int) -> Problem:
+    """Return the parser's error, placed on the line that a person should correct."""
+    mark = getattr(error, "context_mark", None) or getattr(error, "problem_mark", None)
+    if str(getattr(error, "context", "")).startswith("while parsing a block"):
+        mark = getattr(error, "problem_mark", mark)  # The context is only where the block starts.
+    reason = getattr(error, "problem", None) or str(error).partition("\n")[0]
+    line = first_line
+    if mark:
+        line += mark.line
+    return Problem(line, f"invalid YAML: {reason}")
 
 
 def _may_be_excessive(source: str) -> bool:
@@ -117,18 +125,22 @@ def _excess(source: str) -> str:
 
 
 def as_list(value: object, *, commas: bool = False) -> tuple[str, ...]:
-    """A property as a list, however it was typed: a list, one value, or a list in a string."""
+    """Return a property as a list, however it was typed. With `commas`, text is split at them."""
     if isinstance(value, list):
         return tuple(item for entry in value for item in as_list(entry))
     if not isinstance(value, str) or value.strip() in ("", "null", "~"):
         return ()
-    text = value.strip()
-    if commas and text.startswith("[") and not text.startswith("[["):
+    if commas:
+        return _split_at_commas(value.strip())
+    return (value.strip(),)
+
+
+def _split_at_commas(text: str) -> tuple[str, ...]:
+    if text.startswith("[") and not text.startswith("[["):  # A YAML list that was put in quotes.
         inner, problem = load(f"list: {text}")
         if not problem:
             return as_list(inner["list"])
-    parts = text.split(",") if commas else [text]
-    return tuple(part.strip() for part in parts if part.strip())
+    return tuple(part.strip() for part in text.split(",") if part.strip())
 
 
 def key_line(source: str, key: str) -> int:
@@ -144,7 +156,7 @@ def written_value(source: str, key: str) -> str:
 
 
 def repeated_key(source: str) -> Problem | None:
-    """YAML readers keep the last of two equal keys, and Obsidian reads neither."""
+    """Return the first key that is set twice. YAML keeps the last, and Obsidian reads neither."""
     keys = _TOP_KEY.findall(source)
     if len(keys) == len(set(keys)):
         return None
@@ -161,7 +173,10 @@ def quoted(text: str) -> str:
 
 
 def repaired_lines(source: str) -> dict[int, str]:
-    """File lines that make `source` readable by quoting values; none if quotes are not enough."""
+    """Return, by file line, the lines that make `source` readable by quoting values.
+
+    Returns none if quotes are not enough.
+    """
     rows = source.split("\n")
     repaired: dict[int, str] = {}
     while problem := load("\n".join(rows))[1]:
@@ -169,14 +184,20 @@ def repaired_lines(source: str) -> dict[int, str]:
         match = _VALUE_LINE.fullmatch(rows[at]) if at < len(rows) else None
         if not match or problem.line in repaired or len(repaired) == _MOST_REPAIRS:
             return {}
-        lead, value = match[1], match[2].rstrip()
-        # An unclosed list or quote meant something else, and so did a list with one bad item.
-        is_cut = value.count("[") != value.count("]") or value.count('"') % 2
-        if _LINK_LIST.fullmatch(value):
-            value = "[" + ", ".join(map(quoted, re.findall(r"\[\[.*?\]\]", value))) + "]"
-        elif is_cut or (value[0] + value[-1] in ("[]", "{}") and not value.startswith("{{")):
+        value = _with_quotes(match[2].rstrip())
+        if value is None:
             return {}
-        else:
-            value = quoted(value)
-        rows[at] = repaired[problem.line] = lead + value
+        rows[at] = repaired[problem.line] = match[1] + value
     return repaired
+
+
+def _with_quotes(value: str) -> str | None:
+    """Return the value quoted, or None if quotes would change what its writer meant."""
+    if _LINK_LIST.fullmatch(value):
+        return "[" + ", ".join(map(quoted, re.findall(r"\[\[.*?\]\]", value))) + "]"
+    # An unclosed list or quote meant something else, and so did a list with one bad item.
+    is_cut = value.count("[") != value.count("]") or value.count('"') % 2 == 1
+    is_collection = value[0] + value[-1] in ("[]", "{}") and not value.startswith("{{")
+    if is_cut or is_collection:
+        return None
+    return quoted(value)

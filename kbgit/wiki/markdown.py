@@ -2,9 +2,10 @@
 
 import re
 from bisect import bisect_right
+from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import accumulate
-from typing import Any
+from typing import Any, NamedTuple
 from urllib.parse import unquote
 
 import pyromark
@@ -64,7 +65,7 @@ class Outline:
 
 
 def split_destination(destination: str) -> tuple[str, str, str]:
-    """The target, heading and block that a link names."""
+    """Return the target, heading and block that a link names."""
     # In a table the bar is written `\|`, and the parser leaves the backslash behind.
     target, _, fragment = destination.removesuffix("\\").partition("#")
     fragment = fragment.strip()
@@ -74,7 +75,7 @@ def split_destination(destination: str) -> tuple[str, str, str]:
 
 
 def links(body: str, first_line: int = 1) -> tuple[Link, ...]:
-    """The links to files in `body`, which starts on `first_line` of its file."""
+    """Return the links to files in `body`, which starts on `first_line` of its file."""
     if "[" not in body:
         return ()
     data = body.encode("utf-8", "replace")
@@ -93,10 +94,17 @@ def links(body: str, first_line: int = 1) -> tuple[Link, ...]:
             line += data.count(b"\n", counted, start)
             counted = max(counted, start)
             if parts := _destination_and_text(details, raw):
-                place, text = split_destination(parts[0]), parts[1]
-                found.append(
-                    Link(*place, text, line, raw, "link", raw[0] == "!", start, start < table_end)
+                destination, text = parts
+                link = Link(
+                    *split_destination(destination),
+                    text=text,
+                    line=line,
+                    raw=raw,
+                    embed=raw.startswith("!"),
+                    offset=start,
+                    in_table=start < table_end,
                 )
+                found.append(link)
     return tuple(found)
 
 
@@ -105,26 +113,55 @@ def _events(data: bytes) -> Any:
 
 
 def _destination_and_text(details: dict[str, Any], raw: str) -> tuple[str, str] | None:
+    """Return where a link points and its label, or None if it does not point at a file."""
     destination = details["dest_url"]
-    if type(details["link_type"]) is dict:
+    if type(details["link_type"]) is dict:  # Only a wikilink's type has fields.
         inner = raw[raw.find("[[") + 2 : -2]
         if "\n" in inner or not inner.strip():
             return None
-        return (inner, "") if inner[0] == "|" else (destination, inner.partition("|")[2])
+        if inner.startswith("|"):
+            return inner, ""
+        return destination, inner.partition("|")[2]
     if not destination or details["link_type"] == "Email" or _URL_SCHEME.match(destination):
         return None
-    return unquote(destination), raw[raw.find("[") + 1 : raw.rfind("](")] if "](" in raw else ""
+    label = ""
+    if "](" in raw:
+        label = raw[raw.find("[") + 1 : raw.rfind("](")]
+    return unquote(destination), label
+
+
+class _Heading(NamedTuple):
+    text: str
+    level: int
+    first_row: int  # counted from 0 in the body
+    last_row: int
 
 
 def outline(body: str, first_line: int = 1) -> Outline:
-    """The sections and statements of `body`, which starts on `first_line` of its file."""
+    """Return the sections and statements of `body`, which starts on `first_line` of its file."""
     data = body.encode("utf-8", "replace")
     lines = body.split("\n")
     line_ends = list(accumulate(len(line) + 1 for line in data.split(b"\n")))
-    headings: list[tuple[str, int, int, int]] = []
+    headings: list[_Heading] = []
     statements: list[Statement] = []
+    under = ""
+    for level, span in _headings_and_statements(data):
+        raw = data[span["start"] : span["end"]].rstrip()
+        first = bisect_right(line_ends, span["start"])
+        last = first + raw.count(b"\n")
+        if level:
+            under = _heading_text(raw.decode(errors="replace"))
+            headings.append(_Heading(under, level, first, last))
+        else:
+            text = "\n".join(lines[first : last + 1])
+            statements.append(Statement(text, under, first + first_line, last + first_line))
+    return Outline(_sections(lines, headings, first_line), tuple(statements))
+
+
+def _headings_and_statements(data: bytes) -> Iterator[tuple[int, dict[str, int]]]:
+    """Yield the level and byte span of each heading, and of each statement with the level 0."""
     depth = 0
-    in_list = False
+    statement_depth = 1
     for event, span in _events(data):
         if isinstance(event, str):
             continue
@@ -136,20 +173,11 @@ def outline(body: str, first_line: int = 1) -> Outline:
         name = tag if isinstance(tag, str) else next(iter(tag))
         depth += 1
         if depth == 1:
-            in_list = name == "List"
-        if depth != 1 + in_list and name != "Heading":
-            continue
-        raw = data[span["start"] : span["end"]].rstrip()
-        first = bisect_right(line_ends, span["start"])
-        last = first + raw.count(b"\n")
+            statement_depth = 2 if name == "List" else 1  # Each item of a list is a statement.
         if name == "Heading":
-            title = _heading_text(raw.decode(errors="replace"))
-            headings.append((title, int(tag[name]["level"][1]), first, last))
-        else:
-            under = headings[-1][0] if headings else ""
-            text = "\n".join(lines[first : last + 1])
-            statements.append(Statement(text, under, first + first_line, last + first_line))
-    return Outline(_sections(lines, headings, first_line), tuple(statements))
+            yield int(tag[name]["level"].removeprefix("H")), span
+        elif depth == statement_depth:
+            yield 0, span
 
 
 def _heading_text(raw: str) -> str:
@@ -157,11 +185,9 @@ def _heading_text(raw: str) -> str:
     return re.sub(r"^#+[ \t]*|(?<![ \t])[ \t]+#+$", "", line)
 
 
-def _sections(
-    lines: list[str], headings: list[tuple[str, int, int, int]], first_line: int
-) -> tuple[Section, ...]:
-    marks = [("", 0, 0, -1), *headings]
-    stops = [first for _, _, first, _ in headings] + [len(lines)]
+def _sections(lines: list[str], headings: list[_Heading], first_line: int) -> tuple[Section, ...]:
+    marks = [_Heading("", 0, 0, -1), *headings]  # The first stands for text before any heading.
+    stops = [heading.first_row for heading in headings] + [len(lines)]
     sections = []
     for (heading, level, first, last), stop in zip(marks, stops, strict=True):
         while stop > last + 1 and not lines[stop - 1].strip():

@@ -1,4 +1,4 @@
-"""How the deciding layers reach a model without knowing any back end."""
+"""The interface through which features ask a model, without knowing any back end."""
 
 from collections.abc import Callable, Mapping
 from typing import Any, Protocol

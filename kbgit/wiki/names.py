@@ -17,6 +17,7 @@ _ROOT_FILES = ("KB.md", "index.md", "log.md", WORKING_SET)
 
 
 def slug(title: str) -> str:
+    """Return the title as a file name: lower case, with hyphens, and without `.md`."""
     text = fold(title).replace("++", "pp").replace("'", "").replace("’", "")
     text = re.sub(r"(?<=\w)#", "sharp", text)
     kept = "".join(c if unicodedata.category(c)[0] in "LNM" else " " for c in text)
@@ -24,7 +25,9 @@ def slug(title: str) -> str:
     if len(name.encode()) > _MAX_BYTES:
         name = name.encode()[: _MAX_BYTES + 1].decode(errors="ignore")
         name = name.rpartition("-")[0] or name[:-1]
-    return f"{name}-page" if is_reserved(f"{name}.md") else name or "page"
+    if is_reserved(f"{name}.md"):
+        return f"{name}-page"
+    return name or "page"
 
 
 def is_reserved(name: str) -> bool:
@@ -47,7 +50,7 @@ def windows_problem(path: str) -> str:
 
 
 def file_name(title: str, taken: Iterable[str], folder: str = "wiki/") -> str:
-    """A path in `folder` whose name differs, in any case, from every path in `taken`."""
+    """Return a path in `folder` whose name differs, in any case, from every path in `taken`."""
     name = base = slug(title)
     used = {page_name(path) for path in map(fold, taken) if base in path}
     number = 1

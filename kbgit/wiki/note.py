@@ -48,8 +48,13 @@ class Note:
 
 
 def render_note(note: Note) -> bytes:
+    """Return the note as a page, without its empty sections."""
+    context = []
+    if note.context:
+        # The backslash keeps it from starting a heading or a code block.
+        context.append(re.sub(r"^(?=[#`~])", r"\\", inert(note.context)))
     sections = {
-        "Context": [re.sub(r"^(?=[#`~])", r"\\", inert(note.context))] if note.context else [],
+        "Context": context,
         "Key exchanges": [f"- {inert(line)}" for line in note.exchanges],
         **{
             heading: [_item_line(item) for item in note.items if item.kind == kind]

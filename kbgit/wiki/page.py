@@ -165,8 +165,10 @@ class Page:
 def _strings(value: object) -> Iterator[str]:
     if isinstance(value, str):
         yield value
-    elif isinstance(value, list | dict):
-        for item in value.values() if isinstance(value, dict) else value:
+    elif isinstance(value, dict):
+        yield from _strings(list(value.values()))
+    elif isinstance(value, list):
+        for item in value:
             yield from _strings(item)
 
 
@@ -176,17 +178,21 @@ def page_name(path: str) -> str:
 
 
 def implied_title(page: Page) -> str:
-    """A title for a page that states none: the top-level heading it opens with, or its name."""
-    first = page.sections[0] if page.sections else None
-    is_plain = first and first.level == 1 and not re.search(r"\[\[|\]\(|<%|\{\{", first.heading)
-    return (first.heading if first and is_plain else "") or page.name
+    """Return a title for a page that states none: the top heading it opens with, or its name."""
+    if not page.sections or page.sections[0].level != 1:
+        return page.name
+    heading = page.sections[0].heading
+    has_markup = re.search(r"\[\[|\]\(|<%|\{\{", heading)
+    if not heading or has_markup:
+        return page.name
+    return heading
 
 
 def is_blank(page: Page, key: str) -> bool:
-    """Whether setting the property would overwrite nothing that a person typed."""
-    return not page.meta.get(key) and not frontmatter.written_value(page.yaml or "", key).strip(
-        "\"' "
-    )
+    """Return True if setting the property would overwrite nothing that a person typed."""
+    if page.meta.get(key):
+        return False
+    return not frontmatter.written_value(page.yaml or "", key).strip("\"' ")
 
 
 def is_page(path: str) -> bool:
@@ -200,5 +206,7 @@ def parse_page(path: str, data: bytes) -> Page:
         return Page(path, "", None, {}, "", Problem(1, f"the file is over {limit >> 20} MB"))
     text = decode(data)
     source, body = frontmatter.split(text)
-    meta, problem = frontmatter.load(source) if source else ({}, None)
+    if not source:
+        return Page(path, text, source, {}, body)
+    meta, problem = frontmatter.load(source)
     return Page(path, text, source, meta, body, problem)

@@ -18,7 +18,7 @@ RECORDS = f"{LEDGER}disputes/"
 
 
 def statement_entry(versions: Iterable[Piece]) -> str:
-    """With a single version, the other side removed the statement."""
+    """Return the `disputes` entry for a statement. One version means the other side removed it."""
     return " ".join([STATEMENT, *(piece.digest for piece in versions)])
 
 
@@ -43,7 +43,7 @@ def with_disputes(data: bytes, added: Iterable[str]) -> bytes:
 
 
 def file_record(path: str, versions: Iterable[bytes | None]) -> dict[str, bytes | None]:
-    """Ledger files that hold the path and its versions. One version means the other is gone."""
+    """Return ledger files that hold the path and its versions. One version means one is gone."""
     kept = sorted(version for version in versions if version is not None)
     folder = RECORDS + hashlib.sha256(b"\0".join([path.encode(), *kept])).hexdigest()[:16]
     numbered = {f"{folder}/{number}": data for number, data in enumerate(kept, 1)}
