@@ -51,12 +51,13 @@ def _trailer(step: Step) -> tuple[str, str]:
 
 
 def waiting_steps(ws: Workspace, op: str, base: Snapshot) -> list[Step]:
-    """What earlier runs proposed and still holds, so that no answer is paid for twice."""
+    """Return what earlier runs proposed and still holds, so that no answer is paid for twice."""
     changes = (p.change for p in proposals.list_proposals(ws.store) if p.change.op == op)
     return [step for change in changes for step in steps_of(change) if still_holds(base, step)]
 
 
 def planned(ws: Workspace, base: Snapshot, steps: Sequence[Step]) -> tuple[Edits, list[Applied]]:
+    """Apply the steps, after anchoring any page they edit that has a ref with no anchor."""
     edits, applied = apply_steps(base, steps)
     # An edit would reset the date that a ref with no anchor is judged by.
     loose = {
@@ -110,14 +111,15 @@ def propose(
     only: Collection[str] = (),
     dry_run: bool,
 ) -> Outcome:
-    """Park the steps in place of this operation's earlier proposal, or commit them.
+    """Propose the steps in place of this operation's earlier proposal, or commit them.
 
     If `only` some kinds were looked for, a proposal that holds others stays.
     """
     steps = [stamped(base, step) for step in steps]
 
     def plan(head: Snapshot) -> Change:
-        head = base if head.commit == base.commit else head  # Its pages are parsed already.
+        if head.commit == base.commit:
+            head = base  # Its pages are parsed already.
         standing = [
             s for s in steps if still_holds(head, s) and not ledger.is_rejected(head, s.key)
         ]
@@ -128,18 +130,20 @@ def propose(
     with locked(ws.store):
         earlier = [p for p in proposals.list_proposals(ws.store) if p.change.op == change.op]
         outcome = write(ws, plan)
-        replaced = [
-            proposal
-            for proposal in earlier
-            if (kinds := {step.kind for step in steps_of(proposal.change)})
-            and proposal.id != outcome.proposal
-            and (not only or kinds.issubset(only))
-        ]
-        for proposal in replaced:
-            proposals.drop(ws.store, proposal)
-        if replaced:
-            back_up(ws)
+        _drop_replaced(ws, [p for p in earlier if p.id != outcome.proposal], only)
         return outcome
+
+
+def _drop_replaced(ws: Workspace, earlier: list[proposals.Proposal], only: Collection[str]) -> None:
+    """Drop the earlier proposals whose kinds of step this run has looked for again."""
+    has_dropped = False
+    for proposal in earlier:
+        kinds = {step.kind for step in steps_of(proposal.change)}
+        if kinds and (not only or kinds.issubset(only)):
+            proposals.drop(ws.store, proposal)
+            has_dropped = True
+    if has_dropped:
+        back_up(ws)
 
 
 def numbered(applied: Iterable[Applied]) -> tuple[UpkeepItem, ...]:
@@ -157,8 +161,6 @@ def describe_losses(items: Sequence[UpkeepItem]) -> list[str]:
         for item in items
         for loss in item.losses
     ]
-    return (
-        ["It loses, or keeps only in other words:", *lost]
-        if lost
-        else ["No fact, source or ref is lost"]
-    )
+    if not lost:
+        return ["No fact, source or ref is lost"]
+    return ["It loses, or keeps only in other words:", *lost]
