@@ -32,33 +32,32 @@ class Relinker:
         if not self._places[path].endswith(".md"):
             return data
 
-        # A link around an image can only be rewritten once the image has been.
-        def rewrite(data: bytes, outer: bool) -> bytes:
-            return rewrite_links(
-                data,
-                lambda link: self._markup(path, link) if ("![" in link.raw[1:]) == outer else None,
-            )
+        def inner(link: Link) -> str | None:
+            return None if _holds_image(link) else self._markup(path, link)
 
-        data = rewrite(data, outer=False)
-        return rewrite(data, outer=True) if b"![" in data else data
+        def outer(link: Link) -> str | None:
+            return self._markup(path, link) if _holds_image(link) else None
+
+        # A link around an image can only be rewritten once the image has been.
+        data = rewrite_links(data, inner)
+        if b"![" in data:
+            data = rewrite_links(data, outer)
+        return data
 
     def relinked_source(self, path: str, source: str) -> str:
         """An item of `sources`, which is a plain path."""
         return self._places.get(self._original.resolve(source, path) or "", source)
 
     def _markup(self, path: str, link: Link) -> str | None:
+        """Return a link as it must be written in the vault, or None if it can stay as it is."""
         here, old = self._places[path], self._meant(path, link)
         if old is None or old not in self._places:
             return self._left_behind(path, link, old)
-        new = self._places[old]
-        if not link.raw.endswith("]]"):
-            if new == here and not link.target:
-                return None
-            # A relative path also works on GitHub.
-            target = posixpath.relpath(new, posixpath.dirname(here) or ".")
-            return (
-                None if target in (link.target, f"{link.target}.md") else retargeted(link, target)
-            )
+        if link.raw.endswith("]]"):
+            return self._wikilink(link, here, self._places[old])
+        return _markdown_link(link, here, self._places[old])
+
+    def _wikilink(self, link: Link, here: str, new: str) -> str | None:
         if self._vault.candidates(link.target, here) == [new]:
             return None
         target = self._vault.shortest_target(new, here)
@@ -70,13 +69,15 @@ class Relinker:
     def _meant(self, path: str, link: Link) -> str | None:
         """The original's file that a link reaches, in Obsidian or in the tool that wrote it."""
         first, _, rest = link.target.partition("/")
-        found = (
-            self._original.resolve(link.target, path)
-            or self._by_other_name.get(slug(link.target))
-            or (self._original.resolve("/" + rest, path) if first in self._outer_folders else None)
-        )
+        found = self._original.resolve(link.target, path)
+        found = found or self._by_other_name.get(slug(link.target))
+        if not found and first in self._outer_folders:
+            found = self._original.resolve("/" + rest, path)
+        if not link.heading:
+            return found
+        # The file may have been split into pages, of which one has this heading.
         whole = self._wholes.get(found or "", found)
-        return self._parts.get((whole, slug(link.heading)), found) if link.heading else found
+        return self._parts.get((whole, slug(link.heading)), found)
 
     def _left_behind(self, path: str, link: Link, skipped: str | None) -> str | None:
         """A link that was dead stays. One to a file that is not coming would die, so it is text."""
@@ -131,9 +132,25 @@ class Relinker:
             cards = [node for node in canvas["nodes"] if node.get("file") in self._places]
         except (ValueError, TypeError, KeyError, AttributeError, RecursionError):
             return data
+        if not cards:
+            return data
         for card in cards:
             card["file"] = self._places[card["file"]]
-        return json.dumps(canvas, indent="\t").encode() if cards else data
+        return json.dumps(canvas, indent="\t").encode()
+
+
+def _holds_image(link: Link) -> bool:
+    return "![" in link.raw[1:]
+
+
+def _markdown_link(link: Link, here: str, new: str) -> str | None:
+    """Return the link with a relative path, which also works on GitHub, or None if it has it."""
+    if new == here and not link.target:
+        return None
+    target = posixpath.relpath(new, posixpath.dirname(here) or ".")
+    if target in (link.target, f"{link.target}.md"):
+        return None
+    return retargeted(link, target)
 
 
 def _as_text(link: Link, path: str) -> str:

@@ -21,29 +21,41 @@ _SYNONYMS = {
 
 
 def as_page(entry: Entry, place: str, schema: Schema) -> bytes:
-    """Where kb must replace a value, the note's own is kept as `original_<key>`."""
+    """Return the note as a page.
+
+    Where kb must replace a value, the note's own is kept as `original_<key>`.
+    """
     page = entry.page
-    folder = entry.path.rpartition("/")[0].rpartition("/")[2]
-    guesses = (page.type, entry.type, folder)
     offered = {key: value for key, value in entry.properties.items() if value}
-    needed = {
+    needed: dict[str, object] = {
         "title": page.value("title") or offered.get("title") or _title(page, place),
-        "type": next(filter(None, (_known(name, schema) for name in guesses)), DEFAULT_TYPE),
-        **({"status": offered["status"]} if "status" in offered else {}),
+        "type": _type(entry, schema),
     }
+    if "status" in offered:
+        needed["status"] = offered["status"]
     offered.setdefault("summary", page.value("description"))
-    updates = {
-        **needed,
-        **{key: value for key, value in offered.items() if key not in {*page.meta, *needed}},
-        **{
-            f"original_{key}": own
-            for key, value in needed.items()
-            if (own := page.meta.get(key) or written_value(page.yaml or "", key).strip("\"' "))
-            and str(own).strip().lower() != str(value).lower()
-        },
-        "imported_from": page.value("imported_from") or entry.part_of or entry.path,
-    }
+    missing = {key: value for key, value in offered.items() if key not in {*page.meta, *needed}}
+    origin = page.value("imported_from") or entry.part_of or entry.path
+    updates = {**needed, **missing, **_originals(page, needed), "imported_from": origin}
     return set_meta(entry.data, updates)
+
+
+def _type(entry: Entry, schema: Schema) -> str:
+    """Return the page type that the note, its format or its folder suggests, in that order."""
+    folder = entry.path.rpartition("/")[0].rpartition("/")[2]
+    for name in (entry.page.type, entry.type, folder):
+        if known := _known(name, schema):
+            return known
+    return DEFAULT_TYPE
+
+
+def _originals(page: Page, replacements: dict[str, object]) -> dict[str, object]:
+    originals = {}
+    for key, value in replacements.items():
+        own = page.meta.get(key) or written_value(page.yaml or "", key).strip("\"' ")
+        if own and str(own).strip().lower() != str(value).lower():
+            originals[f"original_{key}"] = own
+    return originals
 
 
 def _title(page: Page, place: str) -> str:

@@ -31,7 +31,10 @@ class Plan:
 
 
 def plan_import(snapshot: Snapshot, bundle: Bundle, finish: Callable[[Edits], Edits]) -> Plan:
-    """`finish` may add to the new pages, as anchoring does, before they are recorded."""
+    """Return the edits that import what is new or changed in `bundle`.
+
+    `finish` may add to the new pages, as anchoring does, before they are recorded.
+    """
     earlier = earlier_imports(snapshot, bundle.root, bundle.entries)
     places = _places(snapshot, bundle, earlier)
     visible = {path for path in (*snapshot.paths, *places.values()) if not path.startswith(".")}
@@ -51,14 +54,17 @@ def plan_import(snapshot: Snapshot, bundle: Bundle, finish: Callable[[Edits], Ed
         taken.append(entry)
     edits = dict(finish(edits))
     if taken:
-        record = read_record(snapshot, record_path(bundle.root))
-        for entry in taken:
-            place = places[entry.path]
-            record[entry.path] = Written(
-                place, hash_blob(entry.data), hash_blob(edits[place] or b"")
-            )
-        edits[record_path(bundle.root)] = render_record(record)
+        path = record_path(bundle.root)
+        edits[path] = render_record(read_record(snapshot, path) | _written(taken, places, edits))
     return Plan(edits, places, kept, tuple((p, link.target) for p, link in relinker.unlinked))
+
+
+def _written(entries: list[Entry], places: Mapping[str, str], edits: Edits) -> dict[str, Written]:
+    written = {}
+    for entry in entries:
+        place = places[entry.path]
+        written[entry.path] = Written(place, hash_blob(entry.data), hash_blob(edits[place] or b""))
+    return written
 
 
 def _places(snapshot: Snapshot, bundle: Bundle, earlier: Mapping[str, Written]) -> dict[str, str]:

@@ -20,6 +20,7 @@ from kbgit.wiki.snapshot import Snapshot
 
 # The original had these faults already. They are reported, and its text is left as it is.
 _INHERITED = ("dead-link", "conflict-marker")
+_TO_PERSONAL_VAULT = "it is personal, and goes to your personal vault"
 _NO_PERSONAL_VAULT = "it is personal; run `kb init --global`, then import again"
 
 
@@ -59,18 +60,18 @@ def import_path(
     bundle = read_bundle(source, ws.exclusions, format or "", ws.vault)
     if ws.is_personal or not any(entry.personal for entry in bundle.entries):
         return _import(ws, bundle, dry_run)
-    reason = (
-        "it is personal, and goes to your personal vault" if ws.personal else _NO_PERSONAL_VAULT
-    )
-    report = _import(ws, _share(bundle, False, reason), dry_run)
     if not ws.personal:
-        return report
-    personal = _import(ws.personal, _share(bundle, True, "it is the project's"), dry_run)
+        return _import(ws, _share(bundle, False, _NO_PERSONAL_VAULT), dry_run)
+    report = _import(ws, _share(bundle, False, _TO_PERSONAL_VAULT), dry_run)
+    return replace(report, personal=_import_personal(ws.personal, bundle, dry_run))
+
+
+def _import_personal(personal: Workspace, bundle: Bundle, dry_run: bool) -> ImportReport:
+    """Import the personal entries. The report says nothing of the project's."""
+    report = _import(personal, _share(bundle, True, "it is the project's"), dry_run)
     mine = {entry.path for entry in bundle.entries if entry.personal}
-    personal = replace(
-        personal, skipped={path: why for path, why in personal.skipped.items() if path in mine}
-    )
-    return replace(report, personal=personal)
+    skipped = {path: why for path, why in report.skipped.items() if path in mine}
+    return replace(report, skipped=skipped)
 
 
 def _share(bundle: Bundle, personal: bool, reason: str) -> Bundle:

@@ -20,12 +20,10 @@ def read(tree: Tree) -> Iterator[Entry]:
     paths = [path for path in tree.paths if path not in _ITS_OWN]
     for entry in tree.read((path for path in paths if path.startswith(_SOURCES)), Role.SOURCE):
         # A session's manifest names a file in its author's home folder.
-        is_manifest = entry.page.value("transcript_path")
-        yield (
-            replace(entry, data=set_meta(entry.data, {"transcript_path": None}))
-            if is_manifest
-            else entry
-        )
+        if entry.page.value("transcript_path"):
+            yield replace(entry, data=set_meta(entry.data, {"transcript_path": None}))
+        else:
+            yield entry
     for entry in tree.read(path for path in paths if not path.startswith(_SOURCES)):
         if entry.path == "context.md":
             yield replace(entry, role=Role.WORKING_SET, type="overview")

@@ -38,19 +38,19 @@ def _is_record(path: str) -> bool:
 
 
 def detect(tree: Tree) -> bool:
+    """Return True if at least two thirds of the notes look like decision records."""
     records = list(filter(_is_record, tree.notes))[:50]
-    in_folder = FOLDER.fullmatch(tree.root.name)
-    fitting = sum(
-        bool(
-            in_folder
-            or (_NUMBERED.fullmatch(path.rpartition("/")[2]) and _looks_decided(tree, path))
-        )
-        for path in records
-    )
-    return fitting * 3 >= len(records) * 2 > 0
+    if not records:
+        return False
+    if FOLDER.fullmatch(tree.root.name):
+        return True
+    fitting = [path for path in records if _looks_decided(tree, path)]
+    return len(fitting) * 3 >= len(records) * 2
 
 
 def _looks_decided(tree: Tree, path: str) -> bool:
+    if not _NUMBERED.fullmatch(path.rpartition("/")[2]):
+        return False
     head = tree.head(path)
     return bool(_HAS_STATUS.search(head)) and "decision" in head.lower()
 
@@ -69,19 +69,22 @@ def read_files(tree: Tree, paths: Iterable[str]) -> Iterator[Entry]:
         if entry.path not in records:
             yield replace(entry, type="overview")
             continue
-        page = entry.page
-        said = _status_text(page).lower()
-        status = next((name for name, words in _STATUSES.items() if re.search(words, said)), "")
-        date = _DATE_LINE.search(page.text)
-        olds = sorted(replaced.get(entry.path, ()))
-        properties = {
-            "title": _NUMBER_IN_TITLE.sub("", implied_title(page)),
-            "summary": page.value("description") or _outcome(page),
-            "status": "superseded" if entry.path in outdated else status,
-            "created": date[1] if date else "",
-            "supersedes": [f"[[{old.rpartition('.')[0]}]]" for old in olds],
-        }
+        properties = _properties(entry.page, replaced.get(entry.path, set()))
+        if entry.path in outdated:
+            properties["status"] = "superseded"
         yield replace(entry, type="decision", properties=properties)
+
+
+def _properties(page: Page, replaces: set[str]) -> dict[str, object]:
+    said = _status_text(page).lower()
+    date = _DATE_LINE.search(page.text)
+    return {
+        "title": _NUMBER_IN_TITLE.sub("", implied_title(page)),
+        "summary": page.value("description") or _outcome(page),
+        "status": next((name for name, words in _STATUSES.items() if re.search(words, said)), ""),
+        "created": date[1] if date else "",
+        "supersedes": [f"[[{old.rpartition('.')[0]}]]" for old in sorted(replaces)],
+    }
 
 
 def _outcome(page: Page) -> str:
@@ -109,13 +112,24 @@ def _replacements(records: dict[str, Page]) -> dict[str, set[str]]:
         status = _status_text(page)
         # A proposal replaces nothing until it is accepted.
         is_in_force = not re.search(f"(?i){_STATUSES['proposed']}|{_STATUSES['rejected']}", status)
-        for row in status.split("\n"):
-            if not (said := _REPLACED_BY.search(row) or _REPLACES.search(row)):
-                continue
-            linked = [resolver.resolve(link.target, path) for link in page.links if link.raw in row]
-            for other in linked or [numbers.get(int(said[1] or -1))]:
-                if other and other != path and said.re is _REPLACED_BY:
-                    replaced.setdefault(other, set()).add(path)
-                elif other and other != path and is_in_force:
-                    replaced.setdefault(path, set()).add(other)
+        for other in _named_by(_REPLACED_BY, page, resolver, numbers):
+            replaced.setdefault(other, set()).add(path)
+        if is_in_force:
+            replaced.setdefault(path, set()).update(_named_by(_REPLACES, page, resolver, numbers))
     return replaced
+
+
+def _named_by(
+    phrase: re.Pattern[str], page: Page, resolver: Resolver, numbers: dict[int, str]
+) -> set[str]:
+    """Return the other records that the lines of a status with `phrase` link to or number."""
+    named: set[str | None] = set()
+    for row in _status_text(page).split("\n"):
+        said = _REPLACED_BY.search(row) or _REPLACES.search(row)
+        if not said or said.re is not phrase:
+            continue
+        if links := [link for link in page.links if link.raw in row]:
+            named.update(resolver.resolve(link.target, page.path) for link in links)
+        elif said[1]:
+            named.add(numbers.get(int(said[1])))
+    return {path for path in named - {page.path} if path}

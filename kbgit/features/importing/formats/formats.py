@@ -44,25 +44,37 @@ FORMATS: dict[str, Format] = {
 def read_bundle(
     path: Path, excluded: Exclusions, format: str = "", vault: Path | None = None
 ) -> Bundle:
+    """Return what there is to import at `path`, in `format` or else in the first that fits."""
     if format and format not in FORMATS:
         raise UsageError(f"there is no format {format!r}", f"use one of {', '.join(FORMATS)}")
-    if path.is_dir():
-        tree = Tree(path.resolve(), excluded, avoid=vault)
-    elif not path.is_file():
-        raise KbError(f"{path} does not exist", "name a folder or a markdown file")
-    elif is_markdown(path.name):
-        tree = Tree(path.parent.resolve(), excluded, only=path.name)
-    else:
-        raise UsageError(f"{path} is not markdown", f"`kb ingest {path}` reads other documents")
-    format = format or next((name for name, kind in FORMATS.items() if kind.detect(tree)), "")
+    tree = _open_tree(path, excluded, vault)
+    format = format or _detect(tree)
     # This tool has git ignore the very files that are its memory.
     tree.reads_ignored |= FORMATS.get(format) is memory_compiler
     entries = tuple(FORMATS[format].read(tree)) if format else ()
-    seen = {*tree.skipped, *(entry.part_of or entry.path for entry in entries)}
-    reason = f"it is no part of the {format} format; `--format obsidian` takes every note"
-    tree.skip((note for note in tree.notes if note not in seen), reason)
+    _skip_unread_notes(tree, entries, format)
     if not entries:
         why = "".join(f"; {name}: {reason}" for name, reason in list(tree.skipped.items())[:3])
         hint = "name a folder of markdown notes, or use `kb ingest` for documents and code"
         raise KbError(f"{path} holds nothing to import{why}", hint)
     return Bundle(format, tree.root, entries, dict(sorted(tree.skipped.items())))
+
+
+def _open_tree(path: Path, excluded: Exclusions, vault: Path | None) -> Tree:
+    if path.is_dir():
+        return Tree(path.resolve(), excluded, avoid=vault)
+    if not path.is_file():
+        raise KbError(f"{path} does not exist", "name a folder or a markdown file")
+    if not is_markdown(path.name):
+        raise UsageError(f"{path} is not markdown", f"`kb ingest {path}` reads other documents")
+    return Tree(path.parent.resolve(), excluded, only=path.name)
+
+
+def _detect(tree: Tree) -> str:
+    return next((name for name, format in FORMATS.items() if format.detect(tree)), "")
+
+
+def _skip_unread_notes(tree: Tree, entries: Iterable[Entry], format: str) -> None:
+    seen = {*tree.skipped, *(entry.part_of or entry.path for entry in entries)}
+    reason = f"it is no part of the {format} format; `--format obsidian` takes every note"
+    tree.skip((note for note in tree.notes if note not in seen), reason)

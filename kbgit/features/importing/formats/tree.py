@@ -41,7 +41,9 @@ class Tree:
 
     @cached_property
     def paths(self) -> list[str]:
-        return [self.only] if self.only else self.files_in("")
+        if self.only:
+            return [self.only]
+        return self.files_in("")
 
     @cached_property
     def notes(self) -> list[str]:
@@ -107,7 +109,9 @@ class Tree:
             data = public
         if not is_markdown(path):
             # A file with no secret in it stays byte for byte.
-            if (masked := self._masked(path, text := as_text(data))) != text:
+            text = as_text(data)
+            masked = self._masked(path, text)
+            if masked != text:
                 data = masked.encode()
             return Entry(path, data, role if role is Role.SOURCE else Role.ATTACHMENT)
         text = clean_text(data)
@@ -115,7 +119,9 @@ class Tree:
         text = without_personal_lines(self.root / path, text)
         text = _with_readable_frontmatter(self._masked(path, text))
         entry = Entry(path, text.encode(), role, personal=personal)
-        return replace(entry, role=Role.SOURCE) if len(entry.data) > _NOTE_BYTES else entry
+        if len(entry.data) > _NOTE_BYTES:
+            return replace(entry, role=Role.SOURCE)
+        return entry
 
     def _masked(self, path: str, text: str) -> str:
         if (masked := redact(text)) != text:

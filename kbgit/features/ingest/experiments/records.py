@@ -31,7 +31,9 @@ def structured(text: str, suffix: str) -> list[Record] | None:
     if suffix in (".csv", ".tsv"):
         return _delimited(stripped)
     widths = {len(re.findall("[,;\t]", line)) for line in stripped.split("\n")[:20]}
-    return _delimited(stripped) if not suffix and len(widths) == 1 and widths != {0} else None
+    if not suffix and len(widths) == 1 and widths != {0}:
+        return _delimited(stripped)
+    return None
 
 
 def in_prose(text: str) -> list[Record]:
@@ -67,9 +69,14 @@ def _json_rows(text: str) -> list[dict[str, object]]:
     except ValueError as whole:
         value = _json_lines(text, whole)
     if isinstance(value, dict):
-        lists = [v for v in value.values() if isinstance(v, list) and v and isinstance(v[0], dict)]
-        value = max(lists, key=len) if lists else [value]
-    return [row for row in value if isinstance(row, dict)] if isinstance(value, list) else []
+        value = max(filter(_is_list_of_rows, value.values()), key=len, default=[value])
+    if not isinstance(value, list):
+        return []
+    return [row for row in value if isinstance(row, dict)]
+
+
+def _is_list_of_rows(value: object) -> bool:
+    return isinstance(value, list) and bool(value) and isinstance(value[0], dict)
 
 
 def _json_lines(text: str, whole: ValueError) -> list[object]:
@@ -77,7 +84,8 @@ def _json_lines(text: str, whole: ValueError) -> list[object]:
     lines = text.split("\n")
     for number, line in enumerate(lines, 1):
         try:
-            rows += [json.loads(line)] if line.strip() else []
+            if line.strip():
+                rows.append(json.loads(line))
         except ValueError:
             if number == len(lines) and rows and line.count("{") > line.count("}"):
                 break  # The run is still writing it.
@@ -90,8 +98,10 @@ def _flatten(value: object, prefix: str = "") -> Iterator[tuple[str, str]]:
     if isinstance(value, dict):
         for key, item in value.items():
             yield from _flatten(item, f"{prefix}.{key}" if prefix else key)
+    elif isinstance(value, str):
+        yield prefix, value
     elif value is not None:
-        yield prefix, value if isinstance(value, str) else json.dumps(value)
+        yield prefix, json.dumps(value)
 
 
 def _delimited(text: str) -> list[Record]:
@@ -113,20 +123,27 @@ def _delimited(text: str) -> list[Record]:
 
 def _table(rows: list[list[str]]) -> list[Record]:
     cells = [[cell.strip().strip("*`") for cell in row] for row in rows]
-    filled = [sum(map(bool, row)) for row in cells]
-    # A title above the table fills fewer cells than the header does.
-    start = next((at for at, count in enumerate(filled) if count >= max(max(filled) - 1, 2)), None)
+    start = _header_position(cells)
     if start is None:
         return []
     header = cells[start]
-    return [
-        {name: cell for name, cell in zip(header, row, strict=False) if name and cell}
-        for row, count in zip(cells[start + 1 :], filled[start + 1 :], strict=True)
-        if count > 1 and row != header and _is_run(row)
-    ]
+    return [_record(header, row) for row in cells[start + 1 :] if row != header and _is_run(row)]
+
+
+def _header_position(rows: list[list[str]]) -> int | None:
+    """Return the header's row number. A title above the table fills fewer cells than it does."""
+    filled = [sum(map(bool, row)) for row in rows]
+    enough = max(max(filled, default=0) - 1, 2)
+    return next((at for at, count in enumerate(filled) if count >= enough), None)
+
+
+def _record(header: list[str], row: list[str]) -> Record:
+    return {name: cell for name, cell in zip(header, row, strict=False) if name and cell}
 
 
 def _is_run(row: list[str]) -> bool:
     """Spreadsheets also have rows of totals and of units."""
     filled = list(filter(None, row))
+    if len(filled) < 2:
+        return False
     return not _TOTAL.fullmatch(filled[0]) and not all(map(_UNIT.fullmatch, filled))

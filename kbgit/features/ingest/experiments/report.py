@@ -26,86 +26,125 @@ _LOG_SUFFIXES = (".csv", ".tsv", ".json", ".jsonl", ".ndjson", ".log", ".out", "
 def read_experiments(
     source: Source, origin: str, excluded: Exclusions
 ) -> Iterator[Document | Failure]:
+    """Yield one report on all the logs in a source, and a failure for each that is unreadable."""
+    logs = _Logs()
     try:
         loaded = load(source, origin, excluded)
-    except Unreadable as error:
-        yield Failure(origin, error)
-        return
-    rows: list[tuple[records.Record, str]] = []
-    alone: dict[str, records.Record] = {}
-    prose: list[str] = []
-    for name, read in _logs(loaded).items():
-        path = PurePosixPath(name)
-        try:
-            text = cut_elements(clean_text(read()), PRIVATE)[0]
-            found = records.structured(text, path.suffix.lower())
-        except Unreadable as error:
-            yield Failure(origin if isinstance(loaded, Blob) else f"{origin}/{name}", error)
-            if isinstance(loaded, Blob):
-                return
-            continue
-        if found is None:
-            prose.append(text)
-            found = records.in_prose(text)
-        if len(found) == 1:  # A folder for each run holds its settings and its scores apart.
-            alone.setdefault(path.parent.name or path.stem, {}).update(found[0])
+        if isinstance(loaded, Blob):
+            logs.add(loaded.name, loaded.data)
         else:
-            rows += [(row, f"run {len(rows) + at}") for at, row in enumerate(found, 1)]
-    rows += [(row, name) for name, row in alone.items()]
-    try:
-        trials = [read_trial(row, name) for row, name in rows]
+            yield from _add_folder(logs, loaded, origin)
+        trials = logs.trials()
     except Unreadable as error:
         yield Failure(origin, error)
         return
     title = source.title or f"Experiments in {PurePosixPath(origin).stem or 'this project'}"
-    text = "\n\n".join([_report(trials), *prose] if trials else prose)
+    parts = [_report(trials)] if trials else []
+    text = "\n\n".join([*parts, *logs.prose])
     yield finished(Document(title, text, origin, "solution", from_web=source.is_url))
 
 
-def _logs(loaded: Blob | Members) -> Members:
-    if isinstance(loaded, Blob):
-        return {loaded.name: lambda: loaded.data}
-    return {name: read for name, read in loaded.items() if name.lower().endswith(_LOG_SUFFIXES)}
+class _Logs:
+    """Collects the rows and the prose of log files."""
+
+    def __init__(self) -> None:
+        self.prose: list[str] = []
+        self._rows: list[records.Record] = []
+        self._single_runs: dict[str, records.Record] = {}
+
+    def add(self, name: str, data: bytes) -> None:
+        path = PurePosixPath(name)
+        text = cut_elements(clean_text(data), PRIVATE)[0]
+        found = records.structured(text, path.suffix.lower())
+        if found is None:
+            self.prose.append(text)
+            found = records.in_prose(text)
+        if len(found) == 1:  # A folder for each run holds its settings and its scores apart.
+            self._single_runs.setdefault(path.parent.name or path.stem, {}).update(found[0])
+        else:
+            self._rows += found
+
+    def trials(self) -> list[Trial]:
+        numbered = [read_trial(row, f"run {number}") for number, row in enumerate(self._rows, 1)]
+        return numbered + [read_trial(row, name) for name, row in self._single_runs.items()]
+
+
+def _add_folder(logs: _Logs, files: Members, origin: str) -> Iterator[Failure]:
+    for name, read in files.items():
+        if name.lower().endswith(_LOG_SUFFIXES):
+            try:
+                logs.add(name, read())
+            except Unreadable as error:
+                yield Failure(f"{origin}/{name}", error)
 
 
 def _report(trials: list[Trial]) -> str:
     metric = main_metric(trials)
     scored = [trial for trial in trials if metric in trial.scores and not trial.failure]
-    named = (t for t in scored if "baseline" in words(f"{t.name} {t.description[:20]}").split())
-    baseline = next(named, scored[0] if scored else None)
-    sections: dict[str, list[str]] = {"Result": [], "What worked": [], "What did not work": []}
+    baseline = _baseline(scored)
     if baseline:
-        sign = direction(metric)
-        ranked = sorted(scored, key=lambda trial: -sign * trial.scores[metric].value)
-        before = baseline.scores[metric]
-        sections["Result"].append(
-            f"The best of {len(trials)} runs was {_label(ranked[0], baseline)}, with {metric}"
-            f" {ranked[0].scores[metric].text} ({'higher' if sign > 0 else 'lower'} is better)."
-        )
-        for trial in (trial for trial in ranked if trial is not baseline):
-            score = trial.scores[metric]
-            gain = sign * (score.value - before.value)
-            verdict = "improved on" if gain > 0 else "was worse than" if gain else "did not change"
-            if trial.is_discarded and gain > 0:  # It lost to an earlier gain, or cost too much.
-                verdict = "was discarded, though it was ahead of"
-            has_worked = gain > 0 and not trial.is_discarded
-            sections["What worked" if has_worked else "What did not work"].append(
-                f"Trying {_label(trial, baseline)} {verdict} {baseline.name}:"
-                f" {metric} {score.text} against {before.text}{_note(trial)}."
-            )
+        result, worked, failed = _compare(scored, baseline, metric, len(trials))
     else:
-        sections["Result"].append(f"None of the {len(trials)} runs has a score that can be ranked.")
-    sections["What did not work"] += [
-        f"Trying {_label(t, baseline)} failed: {t.failure.rstrip('.')}{_note(t)}."
-        for t in trials
-        if t.failure
-    ]
-    lists = (
-        f"## {heading}\n\n" + "\n".join(f"- {line}" for line in lines)
-        for heading, lines in sections.items()
-        if lines
-    )
+        result = f"None of the {len(trials)} runs has a score that can be ranked."
+        worked, failed = [], []
+    for trial in trials:
+        if trial.failure:
+            reason = trial.failure.rstrip(".")
+            failed.append(f"Trying {_label(trial, baseline)} failed: {reason}{_note(trial)}.")
+    sections = {"Result": [result], "What worked": worked, "What did not work": failed}
+    lists = [_section(heading, lines) for heading, lines in sections.items() if lines]
     return "\n\n".join([*lists, "## What was tried", _table(trials)])
+
+
+def _section(heading: str, lines: list[str]) -> str:
+    return f"## {heading}\n\n" + "\n".join(f"- {line}" for line in lines)
+
+
+def _baseline(scored: list[Trial]) -> Trial | None:
+    """Return the run that is called the baseline, or else the first."""
+    for trial in scored:
+        if "baseline" in words(f"{trial.name} {trial.description[:20]}").split():
+            return trial
+    return next(iter(scored), None)
+
+
+def _compare(
+    scored: list[Trial], baseline: Trial, metric: str, total: int
+) -> tuple[str, list[str], list[str]]:
+    """Return a sentence on the best run, those on what worked, and those on what did not."""
+    sign = direction(metric)
+    ranked = sorted(scored, key=lambda trial: -sign * trial.scores[metric].value)
+    better = "higher" if sign > 0 else "lower"
+    result = (
+        f"The best of {total} runs was {_label(ranked[0], baseline)}, with {metric}"
+        f" {ranked[0].scores[metric].text} ({better} is better)."
+    )
+    before = baseline.scores[metric]
+    worked, failed = [], []
+    for trial in ranked:
+        if trial is baseline:
+            continue
+        score = trial.scores[metric]
+        gain = sign * (score.value - before.value)
+        sentence = (
+            f"Trying {_label(trial, baseline)} {_verdict(trial, gain)} {baseline.name}:"
+            f" {metric} {score.text} against {before.text}{_note(trial)}."
+        )
+        if gain > 0 and not trial.is_discarded:
+            worked.append(sentence)
+        else:
+            failed.append(sentence)
+    return result, worked, failed
+
+
+def _verdict(trial: Trial, gain: float) -> str:
+    if gain > 0 and trial.is_discarded:  # It lost to an earlier gain, or cost too much.
+        return "was discarded, though it was ahead of"
+    if gain > 0:
+        return "improved on"
+    if gain < 0:
+        return "was worse than"
+    return "did not change"
 
 
 def _label(trial: Trial, baseline: Trial | None) -> str:
@@ -121,18 +160,26 @@ def _note(trial: Trial) -> str:
 
 
 def _table(trials: list[Trial]) -> str:
-    rows = [
-        {
-            "run": trial.name,
-            "description": trial.description,
-            **trial.settings,
-            **{metric: score.text for metric, score in trial.scores.items()},
-            "failure": trial.failure,
-            "notes": trial.notes,
-        }
-        for trial in trials
-    ]
+    """Return a markdown table of the runs, without the columns that are empty."""
+    rows = [_cells(trial) for trial in trials]
     columns = list(dict.fromkeys(column for row in rows for column, cell in row.items() if cell))
-    lines = [columns, ["---"] * len(columns), *([row.get(c, "") for c in columns] for row in rows)]
-    cells = ((" ".join(cell.replace("|", r"\|").split()) for cell in line) for line in lines)
-    return "\n".join(f"| {' | '.join(line)} |" for line in cells)
+    lines = [_table_line(columns), _table_line(["---"] * len(columns))]
+    for row in rows:
+        lines.append(_table_line([row.get(column, "") for column in columns]))
+    return "\n".join(lines)
+
+
+def _cells(trial: Trial) -> dict[str, str]:
+    return {
+        "run": trial.name,
+        "description": trial.description,
+        **trial.settings,
+        **{metric: score.text for metric, score in trial.scores.items()},
+        "failure": trial.failure,
+        "notes": trial.notes,
+    }
+
+
+def _table_line(cells: list[str]) -> str:
+    escaped = (" ".join(cell.replace("|", r"\|").split()) for cell in cells)
+    return f"| {' | '.join(escaped)} |"

@@ -56,11 +56,18 @@ def direction(metric: str) -> int:
         return 0
     if _LOWER.search(name):
         return -1
-    return 1 if _HIGHER.search(name) else -1 if _COSTS.search(name) else 0
+    if _HIGHER.search(name):
+        return 1
+    if _COSTS.search(name):
+        return -1
+    return 0
 
 
 def main_metric(trials: list[Trial]) -> str:
-    """Quality before cost, held-out data before training data, then the best filled."""
+    """Return the score to rank by.
+
+    Quality comes before cost, held-out data before training data, and then the best filled.
+    """
 
     def rank(metric: str) -> tuple[object, ...]:
         name = words(metric)
@@ -74,34 +81,58 @@ def main_metric(trials: list[Trial]) -> str:
     return max((metric for trial in trials for metric in trial.scores), key=rank, default="")
 
 
+class _Cells:
+    """A row whose cells are taken out as their meaning becomes known."""
+
+    def __init__(self, record: Record) -> None:
+        self.left = dict(record)
+        self._columns = {words(column): column for column in record}
+
+    def take(self, *names: str) -> list[str]:
+        """Remove the cells of the columns with these names, and return their texts."""
+        columns = [self._columns[name] for name in names if self._columns.get(name) in self.left]
+        return [" ".join(self.left.pop(column).split()) for column in columns]
+
+
 def read_trial(record: Record, fallback_name: str) -> Trial:
-    columns = {words(column): column for column in record}
-    rest = dict(record)
+    """Return the run that a row describes. Short cells of no known meaning are its settings."""
+    cells = _Cells(record)
+    name = next((text for text in cells.take(*_NAMES) if text), fallback_name)
+    cells.take(*_TIMES)
+    scores = _scores(record, name)
+    for column in scores:
+        cells.left.pop(column, None)
+    statuses = cells.take("status", "state")
+    failure = _failure(cells, statuses)
+    description = "; ".join(cells.take(*_DESCRIPTIONS))
+    notes = " ".join(cells.take(*_NOTES))
+    settings = {column: cell for column, cell in cells.left.items() if len(cell) <= 80}
+    if name.isdecimal():
+        name = f"run {name}"
+    is_discarded = any(map(_DISCARDED.match, statuses))
+    return Trial(name, description, settings, scores, failure, notes, is_discarded)
 
-    def take(*names: str) -> list[str]:
-        return [" ".join(rest.pop(columns[n]).split()) for n in names if columns.get(n) in rest]
 
-    name = next(filter(None, take(*_NAMES)), fallback_name)
-    take(*_TIMES)
-    scores = {
+def _scores(record: Record, name: str) -> dict[str, Score]:
+    return {
         column: score
         for column, cell in record.items()
         if direction(column) and (score := _score(cell, f"{column} of {name}"))
     }
-    rest = {column: cell for column, cell in rest.items() if column not in scores}
-    problems = [text for text in take("error", "exception") if text.lower() not in ("", "false")]
-    statuses = take("status", "state")
-    problems += filter(_FAILURE.search, statuses)
-    problems += [
-        f"{column} was {'NaN' if cell.lower() == 'nan' else 'infinite'}"
-        for column, cell in rest.items()
-        if direction(column) and _DIVERGED.fullmatch(cell)
-    ]
-    description, notes = "; ".join(take(*_DESCRIPTIONS)), " ".join(take(*_NOTES))
-    settings = {column: cell for column, cell in rest.items() if len(cell) <= 80}
-    name = f"run {name}" if name.isdecimal() else name
-    failure, is_discarded = next(iter(problems), ""), any(map(_DISCARDED.match, statuses))
-    return Trial(name, description, settings, scores, failure, notes, is_discarded)
+
+
+def _failure(cells: _Cells, statuses: list[str]) -> str:
+    """Return why the run failed: its error, its status, or a score that diverged; or ""."""
+    for error in cells.take("error", "exception"):
+        if error.lower() not in ("", "false"):
+            return error
+    for status in statuses:
+        if _FAILURE.search(status):
+            return status
+    for column, cell in cells.left.items():
+        if direction(column) and _DIVERGED.fullmatch(cell):
+            return f"{column} was {'NaN' if cell.lower() == 'nan' else 'infinite'}"
+    return ""
 
 
 def _score(cell: str, where: str) -> Score | None:
@@ -115,8 +146,9 @@ def _score(cell: str, where: str) -> Score | None:
         )
     if digits.count(",") == 1 and digits.rfind(",") > digits.rfind("."):
         digits = digits.replace(".", "").replace(",", ".")
+    digits = digits.replace(",", "")
     try:
-        value = float(digits := digits.replace(",", ""))
+        value = float(digits)
     except ValueError:
         return None
     unit = match[2] or ""

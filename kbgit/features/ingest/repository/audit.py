@@ -19,7 +19,7 @@ def audit(graph: Graph, interview: Interview, steps: Iterable[Step]) -> int:
     """Repair the graph, and count the repairs."""
     return (
         _find_lost_symbols(graph, interview, steps)
-        + _merge_twins(graph, interview)
+        + _merge_duplicates(graph, interview)
         + _attach_advice(graph, interview)
         + _drop_unimplemented(graph)
     )
@@ -37,10 +37,9 @@ def _choose(interview: Interview, problems: Mapping[str, Problem]) -> dict[str, 
 
 def _find_lost_symbols(graph: Graph, interview: Interview, steps: Iterable[Step]) -> int:
     lost = [step for step in steps if not locate(graph.repo, step.ref)]
-    refs: dict[str, list[str]] = {}
-    for path, outline in graph.repo.outlines.items():
-        for entry in outline.entries if lost and not role(path) else ():
-            refs.setdefault(entry.name.rpartition(".")[2], []).append(f"{path}#{entry.name}")
+    if not lost:
+        return 0
+    refs = _refs_by_name(graph)
     problems = {}
     for step in lost:
         name = step.ref.rpartition("#")[2].rpartition(".")[2]
@@ -54,7 +53,17 @@ def _find_lost_symbols(graph: Graph, interview: Interview, steps: Iterable[Step]
     return len(lost)
 
 
-def _merge_twins(graph: Graph, interview: Interview) -> int:
+def _refs_by_name(graph: Graph) -> dict[str, list[str]]:
+    """Return the refs of the product's symbols, by the last part of their names."""
+    refs: dict[str, list[str]] = {}
+    for path, outline in graph.repo.outlines.items():
+        if not role(path):
+            for entry in outline.entries:
+                refs.setdefault(entry.name.rpartition(".")[2], []).append(f"{path}#{entry.name}")
+    return refs
+
+
+def _merge_duplicates(graph: Graph, interview: Interview) -> int:
     problems, keys = {}, {}
     for page_type in ("principle", "heuristic"):
         earlier: list[str] = []
@@ -63,16 +72,16 @@ def _merge_twins(graph: Graph, interview: Interview) -> int:
             problems[key] = text, get_close_matches(draft.title, earlier, 3, 0.75)
             keys[page_type, draft.title] = key
             earlier.append(draft.title)
-    twins = _choose(interview, problems)
-    for key, title in reversed(twins.items()):
-        twin = graph.drafts.pop(key)
-        kept = graph.add(keys[twin.type, title], twin)
-        for link_type, target in twin.links:
+    duplicates = _choose(interview, problems)
+    for key, title in reversed(duplicates.items()):
+        duplicate = graph.drafts.pop(key)
+        kept = graph.add(keys[duplicate.type, title], duplicate)
+        for link_type, target in duplicate.links:
             graph.link(kept, link_type, target)
         for other, draft in graph.drafts.items():
             links = ((kind, kept if target == key else target) for kind, target in draft.links)
             graph.drafts[other] = replace(draft, links=tuple(dict.fromkeys(links)))
-    return len(twins)
+    return len(duplicates)
 
 
 def _attach_advice(graph: Graph, interview: Interview) -> int:

@@ -2,11 +2,13 @@
 
 import re
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from kbgit.code.syntax.symbols import Definition, Source, text_of
 from kbgit.privacy.redact import redact
 
-Habit = tuple[str, str, str, str]  # (kind, subject, symbol, example)
+# (kind, subject, symbol, example). A plain tuple, since the outline cache stores only those.
+Habit = tuple[str, str, str, str]
 
 _MARKERS = ("decorator", "attribute_item", "annotation", "marker_annotation", "attribute_list")
 _HERITAGE = ("class_heritage", "superclass", "super_interfaces", "base_list", "base_class_clause")
@@ -21,32 +23,59 @@ _RAISED = re.compile(r"\b(?:raise|throw new) ([A-Z]\w+)\b.*")
 _CALL_ASSIGNED = re.compile(r"(?!.*\b(?:TypeVar|ParamSpec))[\w :<>]+:?= *[\w.:]+\(.*\);?")
 
 
+class _Choice(NamedTuple):
+    kind: str
+    subject: str
+    example: str
+
+
 def habits(source: Source) -> Iterator[Habit]:
+    """Yield the markers, base types, errors and the like that each definition chooses."""
     for found in source.definitions:
         head = text_of(found.node).partition("\n")[0].strip(" {:")[:160]
-        for kind, subject, example in dict.fromkeys(_choices(found, head)):
-            if subject.rpartition(".")[2] not in _COMMONPLACE:
-                yield kind, redact(subject), found.name, redact(example)
+        for choice in dict.fromkeys(_choices(found, head)):
+            if choice.subject.rpartition(".")[2] not in _COMMONPLACE:
+                yield choice.kind, redact(choice.subject), found.name, redact(choice.example)
 
 
-def _choices(found: Definition, head: str) -> Iterator[tuple[str, str, str]]:
-    node = found.node
+def _choices(found: Definition, head: str) -> Iterator[_Choice]:
+    """`head` is the definition's first line."""
+    yield from _markers(found, head)
+    yield from _bases(found, head)
+    if found.kind == "function":
+        yield from _function_choices(found, head)
+    elif found.kind == "variable" and "." not in found.name and _CALL_ASSIGNED.fullmatch(head):
+        yield _Choice("statement", head, head)
+
+
+def _markers(found: Definition, head: str) -> Iterator[_Choice]:
+    """Yield its decorators, attributes and annotations."""
     around = [*found.extent, *found.extent[-1].named_children]
-    around += [c for n in node.named_children if n.type == "modifiers" for c in n.named_children]
+    for child in found.node.named_children:
+        if child.type == "modifiers":
+            around += child.named_children
     for marker in (text_of(part) for part in around if part.type in _MARKERS):
         if name := re.search(r"[\w.:]+", marker):
-            yield "marker", name[0].rpartition(".")[2], f"{' '.join(marker.split())[:100]} {head}"
-    parents = [node.child_by_field_name(field) for field in ("superclasses", "trait")]
-    for parent in filter(None, parents + [n for n in node.named_children if n.type in _HERITAGE]):
+            example = f"{' '.join(marker.split())[:100]} {head}"
+            yield _Choice("marker", name[0].rpartition(".")[2], example)
+
+
+def _bases(found: Definition, head: str) -> Iterator[_Choice]:
+    """Yield the classes, traits and interfaces that it builds on."""
+    parents = [found.node.child_by_field_name(field) for field in ("superclasses", "trait")]
+    parents += [child for child in found.node.named_children if child.type in _HERITAGE]
+    for parent in filter(None, parents):
         bare = re.sub(r"\[.*\]|(?<=\w)<.*>|\w+=\S+", "", text_of(parent), flags=re.DOTALL)
         for base in re.findall(r"\w[\w.]*", bare.replace("::", ".")):
-            yield "base", base.rpartition(".")[2], head
-    if found.kind == "function":
-        for match in _RAISED.finditer(text_of(node)):
-            yield "raises", match[1], match[0][:160]
-        parameters = node.child_by_field_name("parameters")
-        first = parameters.named_children[0] if parameters and parameters.named_children else None
-        if first and re.search(r"\b(ctx|cx|context)\b", text_of(first)):
-            yield "parameter", " ".join(text_of(first).split()), head
-    elif found.kind == "variable" and "." not in found.name and _CALL_ASSIGNED.fullmatch(head):
-        yield "statement", head, head
+            yield _Choice("base", base.rpartition(".")[2], head)
+
+
+def _function_choices(found: Definition, head: str) -> Iterator[_Choice]:
+    """Yield the errors that it raises, and a context that it takes first."""
+    for match in _RAISED.finditer(text_of(found.node)):
+        yield _Choice("raises", match[1], match[0][:160])
+    parameters = found.node.child_by_field_name("parameters")
+    if parameters and parameters.named_children:
+        first = text_of(parameters.named_children[0])
+        if re.search(r"\b(ctx|cx|context)\b", first):
+            yield _Choice("parameter", " ".join(first.split()), head)

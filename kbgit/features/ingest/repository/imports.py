@@ -37,24 +37,36 @@ def imported(language: str, nodes: Iterable[Node]) -> Iterator[Import]:
 
 def _statement(language: str, node: Node) -> Iterator[Import]:
     if language == "python":
-        names = tuple(text_of(name).split()[0] for name in node.children_by_field_name("name"))
-        if module := node.child_by_field_name("module_name"):
-            dotted = text_of(module).lstrip(".")
-            dots = len(text_of(module)) - len(dotted)
-            yield ("./" + "../" * (dots - 1) if dots else "") + dotted.replace(".", "/"), names
-        else:
-            yield from ((name.replace(".", "/"), ()) for name in names)
+        yield from _python_statement(node)
     elif quoted := node.child_by_field_name("source") or node.child_by_field_name("path"):
         yield text_of(quoted).strip("\"'<>`"), ()
     elif node.type == "mod_item":
         if not node.child_by_field_name("body") and (name := node.child_by_field_name("name")):
             yield f"self/{text_of(name)}", ()
     elif argument := node.child_by_field_name("argument"):
-        prefix, _, group = text_of(argument).replace("::", "/").partition("{")
-        for rest in re.findall(r"\w[\w/]*", group) or [""]:
-            yield prefix.split(" ")[0] + rest, ()
+        yield from _rust_use(argument)
     elif language in ("java", "csharp"):
         yield text_of(node).rstrip("; ").split()[-1].removesuffix(".*").replace(".", "/"), ()
+
+
+def _python_statement(node: Node) -> Iterator[Import]:
+    names = tuple(text_of(name).split()[0] for name in node.children_by_field_name("name"))
+    module = node.child_by_field_name("module_name")
+    if module is None:
+        for name in names:
+            yield name.replace(".", "/"), ()
+        return
+    dotted = text_of(module).lstrip(".")
+    path = dotted.replace(".", "/")
+    if dots := len(text_of(module)) - len(dotted):
+        path = "./" + "../" * (dots - 1) + path
+    yield path, names
+
+
+def _rust_use(argument: Node) -> Iterator[Import]:
+    prefix, _, group = text_of(argument).replace("::", "/").partition("{")
+    for rest in re.findall(r"\w[\w/]*", group) or [""]:
+        yield prefix.split(" ")[0] + rest, ()
 
 
 class Modules:
@@ -81,15 +93,10 @@ class Modules:
         return min(self._named.get(module, ()), key=len, default="")
 
     def resolve(self, importer: str, module: str, names: tuple[str, ...], root: str) -> list[str]:
-        """`root` is the repository's own Go module path, if it has one."""
+        """Return the files that an import means. `root` is the repository's Go module path."""
         language, folder = self._languages[importer], posixpath.dirname(importer)
         if language == "go":
-            is_own = root and f"{module}/".startswith(f"{root}/")
-            return (
-                self._lookup("/" + module[len(root) + 1 :], importer, all_files=True)
-                if is_own
-                else []
-            )
+            return self._go(importer, module, root)
         if language == "rust":
             return self._rust(importer, module)
         if module.startswith("."):
@@ -99,11 +106,21 @@ class Modules:
             if not module.startswith(("@/", "~/", "src/")):
                 return []
             module = module.lstrip("@~/")
+        return self._module_or_names(importer, module, names)
+
+    def _module_or_names(self, importer: str, module: str, names: tuple[str, ...]) -> list[str]:
+        """Return the files of those `names` that are modules, and `module`'s for the others."""
         below = [self._lookup(f"{module.rstrip('/')}/{name}", importer) for name in names]
         found = [path for paths in below for path in paths]
         if not below or not all(below):
-            found += self._lookup(module, importer, all_files=language == "csharp")
+            is_namespace = self._languages[importer] == "csharp"
+            found += self._lookup(module, importer, all_files=is_namespace)
         return found
+
+    def _go(self, importer: str, module: str, root: str) -> list[str]:
+        if not root or not f"{module}/".startswith(f"{root}/"):
+            return []
+        return self._lookup("/" + module[len(root) + 1 :], importer, all_files=True)
 
     def _rust(self, importer: str, module: str) -> list[str]:
         first, *rest = module.split("/")

@@ -32,8 +32,9 @@ def _pairs(table: object) -> list[str]:
     def version(value: object) -> object:
         return value.get("version", "") if isinstance(value, dict) else value
 
-    items = table.items() if isinstance(table, dict) else ()
-    return [f"{name} {version(value)}".strip() for name, value in items]
+    if not isinstance(table, dict):
+        return []
+    return [f"{name} {version(value)}".strip() for name, value in table.items()]
 
 
 def _texts(values: Iterable[object]) -> list[str]:
@@ -61,12 +62,14 @@ def _pyproject(text: str) -> Manifest:
 
 def _setuptools(options: dict[str, Any], scripts: Iterable[str]) -> Manifest:
     needs = options.get("install_requires", [])
+    if isinstance(needs, str):
+        needs = needs.split("\n")
     return Manifest(
         "Python",
         options.get("name", ""),
         options.get("description", ""),
         [f"Python {wanted}" for wanted in _texts([options.get("python_requires")])],
-        _texts(filter(None, needs.split("\n") if isinstance(needs, str) else needs)),
+        _texts(filter(None, needs)),
         commands={s.split("=")[0].strip(): s.split("=")[1].strip() for s in scripts if "=" in s},
     )
 
@@ -94,14 +97,16 @@ def _setup_py(text: str) -> Manifest:
                 except ValueError:
                     continue  # Only running the file would give this value.
     points = options.get("entry_points")
-    return _setuptools(
-        options, points.get("console_scripts", []) if isinstance(points, dict) else []
-    )
+    if not isinstance(points, dict):
+        points = {}
+    return _setuptools(options, points.get("console_scripts", []))
 
 
 def _package_json(text: str) -> Manifest:
     data = json.loads(text)
     name, programs = data.get("name", ""), data.get("bin", {})
+    if isinstance(programs, str):
+        programs = {name: programs}
     return Manifest(
         "Node.js",
         name,
@@ -110,7 +115,7 @@ def _package_json(text: str) -> Manifest:
         _pairs(data.get("dependencies")) + _pairs(data.get("peerDependencies")),
         _pairs(data.get("devDependencies")),
         {
-            **({name: programs} if isinstance(programs, str) else programs),
+            **programs,
             **{f"npm run {key}": value for key, value in data.get("scripts", {}).items()},
         },
     )
@@ -207,4 +212,6 @@ def read_manifest(path: str, text: str) -> Manifest | None:
         manifest = read(text)
     except _MALFORMED:
         return None
-    return manifest if len(_texts([manifest.name, manifest.description])) == 2 else None
+    if isinstance(manifest.name, str) and isinstance(manifest.description, str):
+        return manifest
+    return None

@@ -6,6 +6,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass
+from itertools import filterfalse, product
 
 from kbgit.features.ingest.repository.imports import Modules
 from kbgit.features.ingest.repository.manifests import Manifest, is_manifest, read_manifest
@@ -43,7 +44,12 @@ class RepoMap:
         def weight(entry: Entry) -> float:
             size = max(entry.end - entry.start, sizes[entry.name]) + 1
             used = self.uses[path][entry.name.rpartition(".")[2]]
-            return math.sqrt(size * (1 + used)) * (1 + bool(entry.doc)) * (3 if entry.public else 1)
+            score = math.sqrt(size * (1 + used))
+            if entry.doc:
+                score *= 2
+            if entry.public:
+                score *= 3
+            return score
 
         top = [
             entry
@@ -67,51 +73,99 @@ class RepoMap:
 
 
 def build_map(tree: Tree, outlines: Mapping[str, Outline]) -> RepoMap:
-    declared = {
-        path: read_manifest(path, tree.text(path))
-        for path in sorted(filter(is_manifest, tree.files), key=lambda p: (p.count("/"), p))
-        # Judged by its folder: setup.py is a supporting file, and still a manifest.
-        if not role(posixpath.dirname(path) + "/")
-    }
-    manifests = {path: manifest for path, manifest in declared.items() if manifest}
-    malformed = [path for path in declared if path not in manifests]
-    languages = {path: o.language for path, o in outlines.items() if o.language}
-    modules = Modules(languages)
+    """Return the map of a repository, given the outline of each of its files."""
+    manifests, malformed = _read_manifests(tree)
+    modules = Modules({path: o.language for path, o in outlines.items() if o.language})
     go_root = manifests["go.mod"].name if "go.mod" in manifests else ""
+    imports = _imports(outlines, modules, go_root)
+    users, tests = _importers(imports)
+    return RepoMap(
+        tree=tree,
+        name=_project_name(tree, manifests),
+        outlines=outlines,
+        manifests=manifests,
+        imports=imports,
+        users=users,
+        tests=tests,
+        uses=_uses(outlines, users),
+        entry_points=_entry_points(outlines, manifests, modules),
+        malformed=malformed,
+    )
+
+
+def _read_manifests(tree: Tree) -> tuple[dict[str, Manifest], list[str]]:
+    """Return the project's manifests, topmost first, and the paths of those that are malformed."""
+    manifests, malformed = {}, []
+    for path in sorted(filter(is_manifest, tree.files), key=lambda p: (p.count("/"), p)):
+        # Judged by its folder: setup.py is a supporting file, and still a manifest.
+        if role(posixpath.dirname(path) + "/"):
+            continue
+        if manifest := read_manifest(path, tree.text(path)):
+            manifests[path] = manifest
+        else:
+            malformed.append(path)
+    return manifests, malformed
+
+
+def _project_name(tree: Tree, manifests: Mapping[str, Manifest]) -> str:
+    name = next((m.name for path, m in manifests.items() if m.name and "/" not in path), tree.name)
+    return re.sub(r"/v\d+$", "", name).rpartition("/")[2]
+
+
+def _imports(
+    outlines: Mapping[str, Outline], modules: Modules, go_root: str
+) -> dict[str, list[str]]:
+    """Return, for each source file, the repository's files that it imports, other than tests."""
     neighbours = _neighbours(outlines)
     imports: dict[str, list[str]] = defaultdict(list)
-    users: dict[str, list[str]] = defaultdict(list)
-    tests: dict[str, list[str]] = defaultdict(list)
-    uses: dict[str, Counter[str]] = defaultdict(Counter)
-    defined = {
-        path: {entry.name.rpartition(".")[2] for entry in outlines[path].entries}
-        for path in languages
-    }
-    for path, language in languages.items():
-        mentions = set(outlines[path].mentions)
-        found = {t for i in outlines[path].imports for t in modules.resolve(path, *i, go_root)}
-        if language in _PACKAGE_SCOPED:
+    for path, outline in outlines.items():
+        if not outline.language:
+            continue
+        found = set()
+        for module, names in outline.imports:
+            found.update(modules.resolve(path, module, names, go_root))
+        if outline.language in _PACKAGE_SCOPED:
             # An import there names a whole package, so keep the files whose names are used.
             folders = {posixpath.dirname(target) for target in (*found, path)}
-            found = {t for f in folders for n in mentions for t in neighbours.get((f, n), ())}
-        imports[path] = sorted(t for t in found - {path} if not is_test(t))
-        for target in imports[path]:
+            keys = product(folders, outline.mentions)
+            found = {target for key in keys for target in neighbours.get(key, ())}
+        imports[path] = sorted(filterfalse(is_test, found - {path}))
+    return imports
+
+
+def _importers(
+    imports: Mapping[str, list[str]],
+) -> tuple[dict[str, list[str]], dict[str, list[str]]]:
+    """Return, for each file, the product's files that import it, and the tests that do."""
+    users: dict[str, list[str]] = defaultdict(list)
+    tests: dict[str, list[str]] = defaultdict(list)
+    for path, targets in imports.items():
+        for target in targets:
             if is_test(path):
                 tests[target].append(path)
             elif not role(path):
                 users[target].append(path)
-                uses[target].update(mentions & defined[target])
-    name = next((m.name for p, m in manifests.items() if m.name and "/" not in p), tree.name)
-    name = re.sub(r"/v\d+$", "", name).rpartition("/")[2]
-    starts = _entry_points(outlines, manifests, modules)
-    return RepoMap(tree, name, outlines, manifests, imports, users, tests, uses, starts, malformed)
+    return users, tests
+
+
+def _uses(
+    outlines: Mapping[str, Outline], users: Mapping[str, list[str]]
+) -> dict[str, Counter[str]]:
+    uses: dict[str, Counter[str]] = defaultdict(Counter)
+    for path, importers in users.items():
+        defined = {entry.name.rpartition(".")[2] for entry in outlines[path].entries}
+        for importer in importers:
+            uses[path].update(defined.intersection(outlines[importer].mentions))
+    return uses
 
 
 def _neighbours(outlines: Mapping[str, Outline]) -> dict[tuple[str, str], list[str]]:
     """The files that define each top-level name, by folder."""
     found: dict[tuple[str, str], list[str]] = defaultdict(list)
     for path, outline in outlines.items():
-        for entry in outline.entries if outline.language in _PACKAGE_SCOPED else ():
+        if outline.language not in _PACKAGE_SCOPED:
+            continue
+        for entry in outline.entries:
             if entry.kind in ("class", "type") or ("." not in entry.name and entry.name != "init"):
                 found[posixpath.dirname(path), entry.name.rpartition(".")[2]].append(path)
     return found
@@ -135,8 +189,12 @@ def _entry_points(
     return dict(sorted(found.items(), key=lambda item: "command" not in item[1]))
 
 
+def _sub_item(label: str, names: list[str]) -> str:
+    return f"  - {label} " + ", ".join(f"`{name}`" for name in names)
+
+
 def render_map(repo: RepoMap, purposes: Mapping[str, str], verdicts: Mapping[str, str]) -> str:
-    """Every file, with what became of it."""
+    """Return the map as markdown: every file, with what became of it."""
     rows = ["## Entry points", ""]
     rows += [f"- `{path}` {how}" for path, how in repo.entry_points.items()] or ["None found."]
     rows += ["", "## Files", ""]
@@ -144,9 +202,9 @@ def render_map(repo: RepoMap, purposes: Mapping[str, str], verdicts: Mapping[str
         purpose = inert(purposes.get(path) or outline.doc.partition("\n")[0])
         size = counted(outline.lines, "line")
         rows.append(f"- `{path}`, {size}, {verdicts[path]}. {purpose}".rstrip())
-        names = [entry.name for entry in outline.entries if "." not in entry.name]
-        for label, items in (("Defines", names), ("Imports", repo.imports.get(path))):
-            if items:
-                rows.append(f"  - {label} " + ", ".join(f"`{item}`" for item in items))
+        if names := [entry.name for entry in outline.entries if "." not in entry.name]:
+            rows.append(_sub_item("Defines", names))
+        if imported := repo.imports.get(path):
+            rows.append(_sub_item("Imports", imported))
     rows += [f"- `{path}`, not read: {why}." for path, why in repo.tree.unread.items()]
     return "\n".join(rows)

@@ -6,7 +6,7 @@ import inspect
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from kbgit.code.syntax import symbols as syntax
 from kbgit.features.ingest.readers.cleaning import clean_text
@@ -71,24 +71,42 @@ class Outline:
     generated: bool = False
 
 
+class _Comment(NamedTuple):
+    """A run of comment lines."""
+
+    first_line: int
+    last_line: int
+    text: str
+
+
 def from_plain(fields: dict[str, Any]) -> Outline:
     """The inverse of `dataclasses.asdict`."""
     return Outline(**{**fields, "entries": tuple(Entry(**entry) for entry in fields["entries"])})
 
 
 def outline(path: str, data: bytes) -> Outline:
+    """Return a file's outline. A generated file, or one with no grammar, is not parsed."""
     text = clean_text(data)
-    lines = text.count("\n") + (not text.endswith("\n") and bool(text))
-    generated = bool(_GENERATED.search(text[:400])) or len(text) > 2000 + 300 * lines
-    source = None if generated else syntax.parse(path, text.encode())
+    lines = text.count("\n")
+    if text and not text.endswith("\n"):
+        lines += 1
+    is_script = text.startswith("#!/")
+    is_minified = len(text) > 2000 + 300 * lines
+    if is_minified or _GENERATED.search(text[:400]):
+        return Outline("", lines, runs=is_script, generated=True)
+    source = syntax.parse(path, text.encode())
     if source is None:
-        doc = "" if generated else _opening_comment(path, text)
-        return Outline("", lines, doc, runs=text.startswith("#!/"), generated=generated)
+        return Outline("", lines, _opening_comment(path, text), runs=is_script)
+    return _parsed_outline(path, text, lines, source)
+
+
+def _parsed_outline(path: str, text: str, lines: int, source: syntax.Source) -> Outline:
     language = source.language.name
     entries = _entries(path, text.encode(), source)
     nodes = list(_walk(source.root))
     remarks = [node for node in nodes if node.type.endswith("comment")]
     comments = _comments(remarks)
+    mentions = {syntax.text_of(n) for n in nodes if n.type.endswith(("identifier", "constant"))}
     has_main = any(e.kind == "function" and re.search(r"(^|\.)[mM]ain$", e.name) for e in entries)
     return Outline(
         language,
@@ -99,11 +117,7 @@ def outline(path: str, data: bytes) -> Outline:
         tuple(_caveats(comments, entries)),
         tuple(sorted(set(_VARIABLE.findall(_without(remarks, text))))),
         tuple(habits(source)),
-        tuple(
-            sorted(
-                {syntax.text_of(n) for n in nodes if n.type.endswith(("identifier", "constant"))}
-            )
-        ),
+        tuple(sorted(mentions)),
         runs=bool(_RUNS.search(text)) or (has_main and language not in ("python", "ruby")),
     )
 
@@ -117,7 +131,9 @@ def opening(doc: str, limit: int = 300) -> str:
     if len(text) <= limit:
         return text
     end = text.rfind(". ", 0, limit)
-    return text[: end + 1] if end > 0 else text[:limit].rpartition(" ")[0] + " …"
+    if end > 0:
+        return text[: end + 1]
+    return text[:limit].rpartition(" ")[0] + " …"
 
 
 def _lead(doc: str) -> str:
@@ -178,18 +194,23 @@ def _walk(root: Node) -> Iterator[Node]:
         stack.extend(reversed(node.named_children))
 
 
-def _comments(nodes: list[Node]) -> list[tuple[int, int, str]]:
-    """Runs of comment lines, as (first line, last line, text)."""
-    runs: list[tuple[int, int, list[str]]] = []
+def _comments(nodes: list[Node]) -> list[_Comment]:
+    """Return the comments, with those on consecutive lines joined."""
+    runs: list[list[_Comment]] = []
     for node in nodes:
         raw = syntax.text_of(node).rstrip()
         if node.parent and node.parent.type.endswith("comment"):
             continue
         first = node.start_point[0] + 1
-        start, _, texts = runs.pop() if runs and runs[-1][1] == first - 1 else (first, 0, [])
-        texts.append(_COMMENT_MARKS.sub("", raw))
-        runs.append((start, first + raw.count("\n"), texts))
-    return [(first, last, "\n".join(texts).strip()) for first, last, texts in runs]
+        comment = _Comment(first, first + raw.count("\n"), _COMMENT_MARKS.sub("", raw))
+        if runs and runs[-1][-1].last_line == first - 1:
+            runs[-1].append(comment)
+        else:
+            runs.append([comment])
+    return [
+        _Comment(run[0].first_line, run[-1].last_line, "\n".join(c.text for c in run).strip())
+        for run in runs
+    ]
 
 
 def _without(nodes: list[Node], text: str) -> str:
@@ -207,7 +228,7 @@ def _opening_comment(path: str, text: str) -> str:
     return _paragraphs(next((b for b in blocks if not _BOILERPLATE.search(b)), "").strip())
 
 
-def _file_doc(source: syntax.Source, comments: list[tuple[int, int, str]]) -> str:
+def _file_doc(source: syntax.Source, comments: list[_Comment]) -> str:
     if source.language.name == "python" and (docstring := syntax.docstring_of(source.root)):
         text = inspect.cleandoc(syntax.text_of(docstring).lstrip("rRuU").strip("'\""))
     else:
@@ -227,13 +248,15 @@ def _paragraphs(text: str) -> str:
     return "\n\n".join(p for p in paragraphs if p and not _BOILERPLATE.match(p))
 
 
-def _caveats(
-    comments: list[tuple[int, int, str]], entries: tuple[Entry, ...]
-) -> Iterator[tuple[str, str]]:
+def _caveats(comments: list[_Comment], entries: tuple[Entry, ...]) -> Iterator[tuple[str, str]]:
     starts = {entry.start for entry in entries if entry.doc and entry.kind != "variable"}
     for first, last, text in comments:
         if last + 1 in starts or _BOILERPLATE.search(text) or len(text.split()) < 7:
             continue
         if _CAVEAT.search(remark := opening(redact(text), 400)):
-            around = [entry.name for entry in entries if entry.start <= first <= entry.end]
-            yield around[-1] if around else "", remark
+            yield _innermost(entries, first), remark
+
+
+def _innermost(entries: tuple[Entry, ...], line: int) -> str:
+    """Return the name of the innermost definition that holds a line, or ""."""
+    return next((entry.name for entry in reversed(entries) if entry.start <= line <= entry.end), "")

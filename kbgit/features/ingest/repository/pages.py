@@ -124,8 +124,9 @@ def _folder_rows(repo: RepoMap, paths: list[str], mention: Mention) -> list[str]
     shown = sorted(sorted(folders, key=lambda name: -len(folders[name]))[:_OVERVIEW_FOLDERS])
     share = len(paths) if len(paths) <= _OVERVIEW_FILES else _OVERVIEW_FILES // len(shown)
     rows = [_listed(f"`{name}`:", map(mention, folders[name]), share) for name in shown]
-    left = len(folders) - len(shown)
-    return [*rows, f"And {counted(left, 'smaller folder')}." if left else ""]
+    if left := len(folders) - len(shown):
+        rows.append(f"And {counted(left, 'smaller folder')}.")
+    return rows
 
 
 def guides(repo: RepoMap) -> list[str]:
@@ -150,11 +151,7 @@ def _summary(repo: RepoMap, path: str, main: list[Entry]) -> str:
     outline = repo.outlines[path]
     doc = opening(_USAGE.sub("", outline.doc), _SUMMARY_CHARS - 2)
     chief = [entry for entry in main if entry.kind != "variable"] or main
-    summary, untold = _sentence(doc) if doc else "", list(chief)
-    for entry in (entry for entry in chief[:4] if entry.doc and entry.doc != doc):
-        if len(longer := f"{summary} {gist(entry)}".strip()) <= _SUMMARY_CHARS:
-            summary = longer
-            untold.remove(entry)
+    summary, untold = _with_gists(doc, chief)
     label = "Defines" if untold == chief else "Also defines"
     names = _listed(label, (f"`{entry.name}`" for entry in untold), 3, with_count=False)
     if len(summary + names) < _SUMMARY_CHARS:
@@ -163,10 +160,26 @@ def _summary(repo: RepoMap, path: str, main: list[Entry]) -> str:
     return summary or imports or f"A script of {outline.lines} lines."
 
 
+def _with_gists(doc: str, entries: list[Entry]) -> tuple[str, list[Entry]]:
+    """Return `doc` followed by what fits of the entries' docstrings, and the entries left out."""
+    summary = _sentence(doc) if doc else ""
+    untold = list(entries)
+    for entry in entries[:4]:
+        if not entry.doc or entry.doc == doc:
+            continue
+        longer = f"{summary} {gist(entry)}".strip()
+        if len(longer) <= _SUMMARY_CHARS:
+            summary = longer
+            untold.remove(entry)
+    return summary, untold
+
+
 def gist(entry: Entry) -> str:
     """The first sentence of its docstring, with its name."""
     told = _sentence(opening(split_line(entry.doc)[0], 150))
-    return told if told.lstrip("`").startswith(f"{entry.name} ") else f"`{entry.name}`: {told}"
+    if told.lstrip("`").startswith(f"{entry.name} "):
+        return told
+    return f"`{entry.name}`: {told}"
 
 
 def _sentence(text: str) -> str:
@@ -180,15 +193,24 @@ def _definition(repo: RepoMap, path: str, entry: Entry) -> str:
         if member.public and member.name.rpartition(".")[0] == entry.name
     ]
     signature = entry.signature.replace("( ", "(").replace(", )", ")").replace(" )", ")")
-    row = as_code(signature if len(signature) <= 160 else signature[:160] + " …")
+    if len(signature) > 160:
+        signature = signature[:160] + " …"
+    row = as_code(signature)
     about = " ".join(filter(None, [inert(entry.doc), _listed("Has", members, 12)]))
     return f"{row}: {about}" if about else row
 
 
 def _listed(label: str, items: Iterable[str], most: int = 8, with_count: bool = True) -> str:
+    """Return a sentence that lists at most `most` of the items, or "" if there are none."""
     names = list(items)
-    more = f" and {len(names) - most} more" if with_count else " and others"
-    return f"{label} {', '.join(names[:most])}{more * (len(names) > most)}." if names else ""
+    if not names:
+        return ""
+    sentence = f"{label} {', '.join(names[:most])}"
+    if len(names) <= most:
+        return f"{sentence}."
+    if with_count:
+        return f"{sentence} and {len(names) - most} more."
+    return f"{sentence} and others."
 
 
 def _paragraph(text: str) -> str:

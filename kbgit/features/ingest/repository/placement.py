@@ -29,9 +29,13 @@ class Placement:
 
     def title(self, key: str, title: str) -> str:
         kind = key.partition(":")[0]
+        if kind == "file" and self.prefix is None:
+            return f"{self.repo.name}/{title}"
         if kind == "file":
-            return f"{self.repo.name}/{title}" if self.prefix is None else self.prefix + title
-        return f"{title} of {self.repo.name}" if kind == "manifest" and self.prefix != "" else title
+            return f"{self.prefix}{title}"
+        if kind == "manifest" and self.prefix != "":
+            return f"{title} of {self.repo.name}"
+        return title
 
     def placed(self, key: str, draft: Draft) -> Draft:
         draft = replace(draft, title=self.title(key, draft.title))
@@ -69,17 +73,25 @@ class Placement:
 
 
 def prefix_in_project(ws: Workspace, source: Source, commit: str) -> str | None:
+    """Return the source's folder in the project, "" for its top, or None for other code."""
     if not ws.code_root:
         return None
     root, folder = ws.code_root.resolve(), Path(source.location).expanduser().resolve()
     if not source.is_url and folder.is_relative_to(root):
-        if folder == root:
-            return ""
-        inside = folder.relative_to(root).as_posix()
-        if run_git(root, "ls-files", "-co", "--exclude-standard", "--", f"{inside}/").stdout:
-            return None if (folder / ".git").exists() else f"{inside}/"
-        return None
+        return _folder_prefix(root, folder)
     # A clone or a remote of the project has commits that the project knows.
     is_top = source.is_url or (folder / ".git").exists() or (folder / "HEAD").is_file()
-    is_known = commit and not run_git(root, "cat-file", "-e", commit, check=False).returncode
-    return "" if is_top and is_known else None
+    if is_top and commit and not run_git(root, "cat-file", "-e", commit, check=False).returncode:
+        return ""
+    return None
+
+
+def _folder_prefix(root: Path, folder: Path) -> str | None:
+    """A folder that git ignores, or that is a repository itself, is no part of the project."""
+    if folder == root:
+        return ""
+    prefix = f"{folder.relative_to(root).as_posix()}/"
+    has_files = run_git(root, "ls-files", "-co", "--exclude-standard", "--", prefix).stdout
+    if has_files and not (folder / ".git").exists():
+        return prefix
+    return None

@@ -92,7 +92,9 @@ def _from_disk(root: Path, path: str) -> bytes | str:
     if os.path.realpath(file) != str(file) or not file.is_file():
         return "not a regular file"
     try:
-        return "too large" if file.stat().st_size > MAX_SOURCE_BYTES else file.read_bytes()
+        if file.stat().st_size > MAX_SOURCE_BYTES:
+            return "too large"
+        return file.read_bytes()
     except OSError as error:
         return (error.strerror or "unreadable").lower()
 
@@ -101,13 +103,9 @@ def _cloned(url: str, branch: str) -> Tree:
     name = re.split("[/:]", url.rstrip("/").removesuffix(".git").rstrip("/"))[-1]
     with tempfile.TemporaryDirectory(prefix="kb-clone-") as folder:
         # A bare clone checks nothing out, so no hook, filter or submodule is involved.
-        clone = [
-            *_RUN_NOTHING,
-            "clone",
-            "--bare",
-            "-q",
-            *([f"--branch={branch}"] if branch else []),
-        ]
+        clone = [*_RUN_NOTHING, "clone", "--bare", "-q"]
+        if branch:
+            clone.append(f"--branch={branch}")
         done = run_git(folder, *clone, "--depth=1", "--", url, ".", check=False)
         if b"does not support shallow" in done.stderr:  # A plain file server.
             done = run_git(folder, *clone, "--", url, ".", check=False)
@@ -121,14 +119,17 @@ def _cloned(url: str, branch: str) -> Tree:
         return _at_revision(Path(folder), name, "HEAD")
 
 
+def _find_commit(root: Path, revision: str) -> str:
+    for candidate in (revision, f"origin/{revision}"):
+        arguments = ("rev-parse", "--verify", "-q", f"{candidate}^{{commit}}")
+        if commit := git_text(root, *arguments, check=False):
+            return commit
+    missing = "no commits" if revision == "HEAD" else f"no branch {revision}"
+    raise Unreadable(f"the repository has {missing}", "list its branches with `git branch -a`")
+
+
 def _at_revision(root: Path, name: str, revision: str) -> Tree:
-    commits = (
-        git_text(root, "rev-parse", "--verify", "-q", f"{candidate}^{{commit}}", check=False)
-        for candidate in (revision, f"origin/{revision}")
-    )
-    if not (commit := next(filter(None, commits), "")):
-        missing = "no commits" if revision == "HEAD" else f"no branch {revision}"
-        raise Unreadable(f"the repository has {missing}", "list its branches with `git branch -a`")
+    commit = _find_commit(root, revision)
     contents: dict[str, bytes | str] = {}
     wanted: dict[str, tuple[str, int]] = {}
     listing = run_git(root, "ls-tree", "-rlz", commit).stdout.decode(errors="replace")

@@ -20,7 +20,7 @@ _ROLES = {
 
 
 def role(path: str) -> str:
-    """ "" for the product's own files."""
+    """Return what a file is there for, such as "test", or "" for the product's own files."""
     # In `src/main/java/com/example/`, the folders are a package's name.
     place = re.sub(r"(?<=src/main/).*/", "", path)
     return next((name for name, pattern in _ROLES.items() if pattern.search(place)), "")
@@ -34,12 +34,20 @@ def is_code(path: str, outline: Outline) -> bool:
     return bool(outline.language or outline.runs or OTHER_CODE.search(path))
 
 
+def _may_have_page(path: str, outline: Outline) -> bool:
+    if role(path) or outline.generated or not outline.lines:
+        return False
+    return is_code(path, outline)
+
+
 def triage(path: str, outline: Outline, is_used: bool) -> str:
-    if role(path) or outline.generated or not is_code(path, outline) or not outline.lines:
+    """Return KEEP, DISCARD or REVIEW. A file `is_used` if it is imported or an entry point."""
+    if not _may_have_page(path, outline):
         return DISCARD
     defines = any(entry.kind != "variable" for entry in outline.entries)
-    if (is_used and outline.language and (defines or outline.lines >= 20)) or (
-        defines and outline.lines >= 100
-    ):
+    if defines and outline.lines >= 100:
+        return KEEP
+    has_substance = defines or outline.lines >= 20
+    if is_used and outline.language and has_substance:
         return KEEP
     return REVIEW

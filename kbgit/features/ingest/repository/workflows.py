@@ -159,7 +159,8 @@ def _reached(repo: RepoMap, starts: list[str]) -> Iterator[str]:
     while queue and room > 0:
         path = queue.popleft()
         if not role(path):
-            yield (text := repo.describe(path) + _calls(repo, path))
+            text = repo.describe(path) + _calls(repo, path)
+            yield text
             room -= len(text)
         fresh = [target for target in repo.imports.get(path, ()) if target not in seen]
         seen.update(fresh)
@@ -180,5 +181,6 @@ def _calls(repo: RepoMap, path: str) -> str:
         if entry.kind == "function" and len(text) < _CALLS_CHARS:
             names = dict.fromkeys(_CALLED.findall("\n".join(lines[entry.start - 1 : entry.end])))
             called = [n for n in names if n in known and n != entry.name.rpartition(".")[2]]
-            text += f"\n{entry.name} calls {', '.join(called)}" if called else ""
+            if called:
+                text += f"\n{entry.name} calls {', '.join(called)}"
     return text
