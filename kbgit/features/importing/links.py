@@ -159,4 +159,6 @@ def _as_text(link: Link, path: str) -> str:
     if link.offset < 0:
         return path
     text = link.text.strip("`")
-    return f"`{path}`" if text in ("", path, link.target) else f"{link.text} (`{path}`)"
+    if text in ("", path, link.target):
+        return f"`{path}`"
+    return f"{link.text} (`{path}`)"

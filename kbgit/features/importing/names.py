@@ -30,7 +30,9 @@ class Names:
     def _choices(self, entry: Entry) -> Iterator[str]:
         folder, file = posixpath.split(entry.path)
         stem, extension = posixpath.splitext(file)
-        extension = ".md" if entry.is_note else _UNSAFE.sub("", extension)[:20].rstrip(". ")
+        extension = _UNSAFE.sub("", extension)[:20].rstrip(". ")
+        if entry.is_note:
+            extension = ".md"
         qualified = _portable(f"{posixpath.basename(folder) or self._root_name} {stem}")
         yield _portable(stem) + extension
         yield qualified + extension

@@ -34,7 +34,10 @@ def _hides_something(path: str, data: bytes) -> bool:
     from kbgit.features.ingest.readers.document import AllPrivate, Blob, Failure
     from kbgit.features.ingest.readers.reading import read_blob
 
-    return any(
-        isinstance(item.error, AllPrivate) if isinstance(item, Failure) else item.was_screened
-        for item in read_blob(Blob(PurePosixPath(path).name, path, data))
-    )
+    for item in read_blob(Blob(PurePosixPath(path).name, path, data)):
+        if isinstance(item, Failure):
+            if isinstance(item.error, AllPrivate):
+                return True
+        elif item.was_screened:
+            return True
+    return False

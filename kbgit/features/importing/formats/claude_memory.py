@@ -15,7 +15,9 @@ _INDEX_LINE = re.compile(r"^.*(?:\]\([^)]*\.md[^)]*\)|\[\[).*\n?", re.MULTILINE)
 def _files(tree: Tree) -> list[str]:
     """The folder of a project under `~/.claude/projects` also holds its transcripts."""
     is_project = tree.has(f"memory/{INDEX}") or tree.root.parent.name == "projects"
-    return (tree.files_in("memory") if is_project else []) or tree.paths
+    if is_project and (memories := tree.files_in("memory")):
+        return memories
+    return tree.paths
 
 
 def detect(tree: Tree) -> bool:
@@ -45,7 +47,9 @@ def read(tree: Tree) -> Iterator[Entry]:
 def _memory(entry: Entry) -> Entry:
     page = entry.page
     details = page.meta.get("metadata")
-    kind = page.type or (str(details.get("type", "")) if isinstance(details, dict) else "")
+    kind = page.type
+    if not kind and isinstance(details, dict):
+        kind = str(details.get("type", ""))
     name = page.value("name")
     is_slug = re.fullmatch(r"[a-z0-9]+(?:[_-][a-z0-9]+)+", name)
     properties = {
@@ -58,6 +62,8 @@ def _memory(entry: Entry) -> Entry:
 
 
 def _beyond_the_index(entry: Entry) -> str:
-    """Older versions wrote memories into the index itself."""
+    """Return the memories that older versions wrote into the index itself, or ""."""
     text = _INDEX_LINE.sub("", entry.page.body)
-    return text if any(row.strip() and row[0] != "#" for row in text.split("\n")) else ""
+    if any(row.strip() and not row.startswith("#") for row in text.split("\n")):
+        return text
+    return ""

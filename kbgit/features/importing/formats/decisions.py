@@ -100,7 +100,9 @@ def _outcome(page: Page) -> str:
 def _status_text(page: Page) -> str:
     sections = (s.text for s in page.sections if s.heading.strip(": ").lower() == "status")
     line = _STATUS_LINE.search(page.body)
-    return page.value("status") or next(sections, "") or (line[1] if line else "")
+    if status := page.value("status") or next(sections, ""):
+        return status
+    return line[1] if line else ""
 
 
 def _replacements(records: dict[str, Page]) -> dict[str, set[str]]:

@@ -26,7 +26,9 @@ def detect(tree: Tree) -> bool:
 
 
 def read(tree: Tree) -> Iterator[Entry]:
-    return read_files(tree, tree.notes if tree.only else filter(is_instructions, tree.notes))
+    if tree.only:
+        return read_files(tree, tree.notes)
+    return read_files(tree, filter(is_instructions, tree.notes))
 
 
 def read_files(tree: Tree, paths: Iterable[str]) -> Iterator[Entry]:
@@ -50,8 +52,9 @@ def _pages(entry: Entry) -> Iterator[Entry]:
     stops = [section.start_line for section in starts[1:]] + [len(rows) + 1]
     contents, names = [], set[str]()
     for number, (section, stop) in enumerate(zip(starts, stops, strict=True), start=1):
-        words = " ".join(re.sub(r"[^\w\s.+-]", " ", section.heading).split()).strip(". ")
-        name = words if words and words.lower() not in names else f"{words} {number}".strip()
+        name = " ".join(re.sub(r"[^\w\s.+-]", " ", section.heading).split()).strip(". ")
+        if not name or name.lower() in names:
+            name = f"{name} {number}".strip()
         names.add(name.lower())
         stem = f"{posixpath.splitext(entry.page.name)[0]} - {name}"
         part = replace(
@@ -75,7 +78,9 @@ def _top_sections(sections: Iterable[Section]) -> list[Section]:
     for level in (1, 2, 3):
         if sum(section.level == level for section in headed) > 1:
             top = [section for section in headed if section.level <= level]
-            return top[1:] if top[0].level < level else top
+            if top[0].level < level:
+                return top[1:]
+            return top
     return []
 
 

@@ -21,7 +21,9 @@ def _knowledge(tree: Tree) -> str | None:
     """The articles' folder within the tree, which may be that folder itself."""
     if any(tree.has(f"knowledge/{folder}") for folder in _TYPES):
         return "knowledge/"
-    return "" if tree.root.name == "knowledge" and any(map(tree.has, _TYPES)) else None
+    if tree.root.name == "knowledge" and any(map(tree.has, _TYPES)):
+        return ""
+    return None
 
 
 def detect(tree: Tree) -> bool:
@@ -34,7 +36,8 @@ def detect(tree: Tree) -> bool:
 
 def read(tree: Tree) -> Iterator[Entry]:
     base = _knowledge(tree)
-    base = "knowledge/" if base is None else base
+    if base is None:
+        base = "knowledge/"
     generated = [base + "index.md", base + "log.md"]
     tree.skip(filter(tree.has, generated), "kb has its own")
     articles = [path for path in tree.files_in(base.strip("/")) if path not in generated]

@@ -20,7 +20,8 @@ _PERSONAL_NAME = re.compile(r"(?:user|feedback)[_.-]", re.IGNORECASE)
 def is_personal(file: Path, text: str) -> bool:
     if file.name.lower() == "claude.local.md" or _is_user_wide(file):
         return True
-    head = found[1] if (found := _HEAD.match(text[:8192])) else ""
+    found = _HEAD.match(text[:8192])
+    head = found[1] if found else ""
     in_memory = file.parent.name == "memory" or (file.parent / INDEX).exists()
     if types := {name.lower() for name in _TYPE.findall(head)}:
         is_memory = in_memory or bool(re.search(r"^name\s*:", head, re.MULTILINE))

@@ -118,7 +118,8 @@ def _markdown(blocks: list[_Block]) -> str:
         if is_heading and block.size == blocks[0].size and len(paragraphs) == 1:
             paragraphs[0] += f" {block.text}"  # The title's next line.
         elif is_heading:
-            paragraphs.append(f"{'##' if paragraphs else '#'} {block.text}")
+            marks = "##" if paragraphs else "#"
+            paragraphs.append(f"{marks} {block.text}")
         elif paragraphs and _runs_on(paragraphs[-1], block.text):
             paragraphs[-1] += f" {block.text}"
         else:

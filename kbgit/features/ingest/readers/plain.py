@@ -4,7 +4,7 @@ import re
 
 from kbgit.features.ingest.readers.cleaning import clean_text
 from kbgit.features.ingest.readers.document import Blob, Document
-from kbgit.wiki.page import parse_page
+from kbgit.wiki.page import Page, parse_page
 
 _NOTION_ID = re.compile(r"\s+[0-9a-f]{32}(_all)?$")
 # Google Docs exports its pictures inline, megabytes at a time.
@@ -24,13 +24,18 @@ def read_markdown(blob: Blob) -> list[Document]:
     title = page.value("title") or title_of(body, blob)
     # The other properties are part of what the document says.
     properties = [
-        f"{key}: {', '.join(page.values(key)) if isinstance(value, list) else value}  \n"
-        for key, value in page.meta.items()
-        if key != "title" and value
+        _property_line(page, key) for key, value in page.meta.items() if key != "title" and value
     ]
     if properties and body.strip():
         body = f"{body.rstrip()}\n\n```yaml\n{''.join(properties)}```"
     return [Document(title, body, blob.origin, "markdown", from_web=clipped)]
+
+
+def _property_line(page: Page, key: str) -> str:
+    value = page.meta[key]
+    if isinstance(value, list):
+        value = ", ".join(page.values(key))
+    return f"{key}: {value}  \n"
 
 
 def read_text(blob: Blob) -> list[Document]:

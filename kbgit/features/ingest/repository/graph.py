@@ -68,9 +68,13 @@ class Graph:
 
 
 def _sentences(quote: str, shown: str) -> str:
-    """A quote may run from a paragraph into its list."""
+    """Return the sentences of `shown` that hold the quote, which may run on into a list."""
     parts = [verify(part, shown) or "" for part in _BLOCK_START.split(quote.strip())]
-    return verify(quote, shown) or (" ".join(parts) if all(parts) else "")
+    if whole := verify(quote, shown):
+        return whole
+    if all(parts):
+        return " ".join(parts)
+    return ""
 
 
 def _code(claim: Answer, shown: str) -> str:
@@ -84,10 +88,13 @@ def _code(claim: Answer, shown: str) -> str:
     bare = [_COMMENT_MARK.sub("", line) for line in lines]
     found = Quotable(bare).find(_COMMENT_MARK.sub("", claim["quote"]))
     found = found or Quotable(lines).find(claim["quote"])
-    for reach in range(_NEIGHBOURS + 1 if found else 0):
+    if not found:
+        return ""
+    for reach in range(_NEIGHBOURS + 1):
         start = max(found.start - reach, min(found.start, 1))  # The first line is only a label.
         quote = as_code(" ".join(lines[start : found.stop + reach]))
-        quote = f"{as_code(symbol[1])} has {quote}" if symbol else quote
+        if symbol:
+            quote = f"{as_code(symbol[1])} has {quote}"
         if is_borne_out(claim["text"], quote):
             return quote
     return ""

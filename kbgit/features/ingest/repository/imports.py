@@ -32,7 +32,10 @@ def imported(language: str, nodes: Iterable[Node]) -> Iterator[Import]:
         elif node.type in ("call", "call_expression") and language != "python":
             start = (node.text or b"")[:200].decode(errors="replace")
             if match := _REQUIRE.match(start):
-                yield ("./" if match[1] == "require_relative" else "") + match[2], ()
+                function, module = match.groups()
+                if function == "require_relative":
+                    module = f"./{module}"
+                yield module, ()
 
 
 def _statement(language: str, node: Node) -> Iterator[Import]:

@@ -13,6 +13,7 @@ _LAST_LOOK = 5
 
 
 def uncovered(graph: Graph, verdicts: Mapping[str, str], verdict: str) -> list[str]:
+    """Return the files with this verdict that no workflow reaches."""
     traced = {
         d.refs[0].rpartition("#")[0] for key, d in graph.drafts.items() if key.startswith("symbol:")
     }
@@ -20,7 +21,10 @@ def uncovered(graph: Graph, verdicts: Mapping[str, str], verdict: str) -> list[s
 
 
 def judge(graph: Graph, interview: Interview, verdicts: Mapping[str, str]) -> dict[str, str]:
-    """Settle the files under review. With no answer, one that defines or starts anything stays."""
+    """Return the verdicts with each REVIEW decided.
+
+    With no answer from the model, a file that defines or starts anything is kept.
+    """
     repo = graph.repo
     questions = {path: Question(repo.describe(path)) for path in uncovered(graph, verdicts, REVIEW)}
     answers = interview.each("repo-triage", questions, keep=FLAG)
@@ -32,10 +36,11 @@ def judge(graph: Graph, interview: Interview, verdicts: Mapping[str, str]) -> di
             return bool(repo.outlines[path].doc)  # With no grammar, a page would hold nothing else.
         return path in repo.entry_points or bool(repo.main_entries(path, 1))
 
-    return {
-        path: verdict if verdict != REVIEW else KEEP if is_kept(path) else DISCARD
-        for path, verdict in verdicts.items()
-    }
+    decided = dict(verdicts)
+    for path, verdict in verdicts.items():
+        if verdict == REVIEW:
+            decided[path] = KEEP if is_kept(path) else DISCARD
+    return decided
 
 
 def describe_orphans(graph: Graph, interview: Interview, paths: list[str]) -> None:

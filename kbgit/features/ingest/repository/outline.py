@@ -141,7 +141,9 @@ def _lead(doc: str) -> str:
     first = opening(doc)
     more = opening("".join(re.split(r"\n\s*\n", doc.strip(), maxsplit=2)[1:2]), 200)
     is_terse = len(first) < 60 and first.endswith(".") and more.endswith(".") and more != first
-    return f"{first} {more}" if is_terse and more[0].isupper() else first
+    if is_terse and more[0].isupper():
+        return f"{first} {more}"
+    return first
 
 
 def _entries(path: str, data: bytes, source: syntax.Source) -> tuple[Entry, ...]:

@@ -45,9 +45,7 @@ def file_page(repo: RepoMap, path: str, purpose: str, mention: Mention) -> Draft
         "\n\n".join(map(_paragraph, intro)),
         {
             "Main definitions": [_definition(repo, path, entry) for entry in main],
-            "Notes in the code": [
-                (f"In `{name}`: " if name else "") + _paragraph(text) for name, text in caveats
-            ],
+            "Notes in the code": [_caveat(name, text) for name, text in caveats],
             "Place in the project": [
                 _listed("Used by", map(mention, users)),
                 _listed("Uses", map(mention, repo.imports.get(path, ()))),
@@ -183,7 +181,15 @@ def gist(entry: Entry) -> str:
 
 
 def _sentence(text: str) -> str:
-    return text if text.endswith("…") else text.rstrip(".:") + "."
+    if text.endswith("…"):
+        return text
+    return text.rstrip(".:") + "."
+
+
+def _caveat(symbol: str, text: str) -> str:
+    if symbol:
+        return f"In `{symbol}`: {_paragraph(text)}"
+    return _paragraph(text)
 
 
 def _definition(repo: RepoMap, path: str, entry: Entry) -> str:

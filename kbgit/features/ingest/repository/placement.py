@@ -66,8 +66,9 @@ class Placement:
                     for found in anchorer.anchors(ref, [code])
                 ]
                 old = list(filter(None, map(parse_anchor, parse_page(path, last or b"").anchors)))
-                is_same = [(a.ref, a.code) for a in old] == [(a.ref, a.code) for a in new]
-                return set_meta(data, {"anchors": list(map(str, old if is_same else new))})
+                if [(a.ref, a.code) for a in old] == [(a.ref, a.code) for a in new]:
+                    new = old  # The same code, so the page need not change.
+                return set_meta(data, {"anchors": list(map(str, new))})
 
             yield anchor
 

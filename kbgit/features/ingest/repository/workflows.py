@@ -131,7 +131,9 @@ def describe_pairs(graph: Graph, interview: Interview, steps: Iterable[Step]) ->
 
 def locate(repo: RepoMap, ref: str) -> tuple[str, Entry] | None:
     path, _, name = ref.rpartition("#")
-    entries = repo.outlines[path].entries if path in repo.outlines else ()
+    if path not in repo.outlines:
+        return None
+    entries = repo.outlines[path].entries
     return next(((path, entry) for entry in entries if entry.name == name), None)
 
 
