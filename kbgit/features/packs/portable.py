@@ -7,6 +7,7 @@ from typing import NamedTuple
 from kbgit.base.errors import KbError
 from kbgit.features.packs.versions import NUMBER, PACKS
 from kbgit.wiki import frontmatter, relink
+from kbgit.wiki.decoding import decode
 from kbgit.wiki.evidence import strip_citations
 from kbgit.wiki.links import Resolver
 from kbgit.wiki.names import file_name, slug
@@ -37,7 +38,7 @@ def export_files(name: str, number: str, readme: str, pages: Iterable[Page]) -> 
 
 def read_manifest(files: Snapshot, where: str) -> Manifest:
     """Return the pack's name and version. `where` names the source in the error."""
-    meta = frontmatter.load(frontmatter.decode(files.read(MANIFEST) or b""))[0]
+    meta = frontmatter.load(decode(files.read(MANIFEST) or b""))[0]
     name, number = str(meta.get("name", "")), str(meta.get("version", ""))
     if not re.search(r"\w", name) or not NUMBER.fullmatch(number):
         raise KbError(
