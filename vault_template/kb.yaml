@@ -41,6 +41,7 @@ lint:
   changed-source: warning
   stale-page: warning
   secret-value: error
+  unportable-name: error
   conflict-marker: error
   long-instructions: warning
   invalid-config: error

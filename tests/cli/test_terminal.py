@@ -8,6 +8,7 @@ from contextlib import suppress
 import pytest
 
 from tests.support.compiling import add_note
+from tests.support.vaults import commit_files, page
 
 pty = pytest.importorskip("pty")
 
@@ -69,3 +70,9 @@ def test_compile_draws_a_bar_only_on_a_terminal(ws, kb):
     assert kb("compile", "--dry-run").err == ""
     code, shown = on_terminal("compile", TERM="xterm")
     assert code == 0 and "Writing pages" in shown and "━" in shown
+
+
+def test_reorganize_draws_a_bar(ws):
+    same = "The cache must be warmed before the nightly export starts."
+    commit_files(ws, {"wiki/a.md": page("Warm", same), "wiki/b.md": page("Warming", same)})
+    assert "━" in on_terminal("reorganize", "--dry-run", TERM="xterm")[1]
