@@ -77,6 +77,11 @@ class Finding:
             return Ref(path, symbol)
         return Ref(self.moved_to)
 
+    @property
+    def is_problem(self) -> bool:
+        """Whether a report lists it: it is not fresh, or its type annotations changed."""
+        return self.state != FRESH or self.minor
+
     def with_commits(self, touches: Iterable[Touch], *, is_cut: bool = False) -> "Finding":
         """Return the finding with the commits of these touches in place of its own."""
         commits = tuple({touch.commit.id: touch.commit for touch in touches}.values())

@@ -5,6 +5,7 @@ from collections.abc import Collection, Mapping
 from contextlib import closing, suppress
 from typing import Any
 
+from kbgit.base import local_files
 from kbgit.base.code_files import read_code
 from kbgit.base.files import read_cache, write_cache
 from kbgit.base.forked import fork
@@ -24,33 +25,55 @@ _KEPT = ("title", "type", "summary", "status", "refs", "anchors", *_DATES)
 _DAY = 24 * 3600
 _PAGES_WORTH_A_FORK = 200
 
-# By path, when the file last changed, and its properties.
-_Read = dict[str, tuple[int, dict[str, Any]]]
+_Properties = dict[str, Any]
+# By path: when the file last changed, in nanoseconds, and its properties.
+_Read = dict[str, tuple[int, _Properties]]
+# By path: the file's stamp when it was read, and its properties.
+_Cached = dict[str, tuple[Any, _Properties]]
 
 
 def pages_with_refs(ws: Workspace, folders: tuple[str, ...] = (WIKI,)) -> list[Page]:
-    """The pages on disk that name code. They carry the properties that matter here, no text."""
-    file, vault = ws.places.in_cache("refs"), str(ws.vault)
-    stored = read_cache(file)
-    old: dict[str, tuple[Any, dict[str, Any]]] = stored if isinstance(stored, dict) else {}
-    new = {path: entry for path, entry in old.items() if not path.startswith(folders)}
-    settled = time.time_ns() - SETTLE_NS
+    """Return the pages on disk that name code. They have no text, and only some properties."""
+    properties = _properties_by_path(ws, folders)
+    return [Page(path, "", None, meta, "") for path, meta in properties.items() if meta.get("refs")]
+
+
+def _properties_by_path(ws: Workspace, folders: tuple[str, ...]) -> dict[str, _Properties]:
+    """Return the properties of each page in the folders, reading only the files that changed."""
+    cache_file, vault = ws.places.in_cache(local_files.REFS), str(ws.vault)
+    cached = _read_cached(cache_file)
+    updated = {path: entry for path, entry in cached.items() if not path.startswith(folders)}
+    # A file that changed just now could change again with no change to its stamp.
+    cacheable_before = time.time_ns() - SETTLE_NS
     stamps = scan(vault, (name.rstrip("/") for name in folders))
-    unread = [path for path, now in stamps.items() if path not in old or old[path][0] != now]
-    read, pages = _read_all(vault, unread), []
-    for path, now in sorted(stamps.items()):
-        changed_at, meta = read[path] if path in read else (0, old[path][1])
-        if changed_at < settled:
-            new[path] = (now, meta)
-        if meta.get("refs"):
-            pages.append(Page(path, "", None, meta, ""))
-    if new != old:
+    read = _read_all(vault, _changed_paths(stamps, cached))
+    properties = {}
+    for path, file_stamp in sorted(stamps.items()):
+        if path in read:
+            changed_at, properties[path] = read[path]
+            if changed_at < cacheable_before:
+                updated[path] = (file_stamp, properties[path])
+        else:
+            updated[path] = cached[path]
+            _, properties[path] = cached[path]
+    if updated != cached:
         with suppress(OSError):
-            write_cache(file, new)
-    return pages
+            write_cache(cache_file, updated)
+    return properties
+
+
+def _read_cached(cache_file: str) -> _Cached:
+    stored = read_cache(cache_file)
+    return stored if isinstance(stored, dict) else {}
+
+
+def _changed_paths(stamps: Mapping[str, Any], cached: _Cached) -> list[str]:
+    cached_stamps = {path: file_stamp for path, (file_stamp, _) in cached.items()}
+    return [path for path, file_stamp in stamps.items() if cached_stamps.get(path) != file_stamp]
 
 
 def _read_all(vault: str, paths: list[str]) -> _Read:
+    """Read the pages. If there are many, a child process takes half of them."""
     child = fork(lambda: _read(vault, paths[::2])) if len(paths) >= _PAGES_WORTH_A_FORK else None
     if not child:
         return _read(vault, paths)
@@ -63,6 +86,7 @@ def _read(vault: str, paths: list[str]) -> _Read:
     for path in paths:
         data = read_code(vault, path) or b""
         found = {}
+        # Without its null bytes, a page in UTF-16 passes this quick test too.
         if b"refs" in data.replace(b"\0", b""):
             found = dict(parse_page(path, public_part(data) or b"").meta)
         if isinstance(title := found.get("title"), str):
@@ -73,18 +97,20 @@ def _read(vault: str, paths: list[str]) -> _Read:
 
 
 def claims_of(ws: Workspace, pages: Collection[Page]) -> dict[str, list[Claim]]:
+    """Return each page's claims by its path, one for each of its refs."""
     refs = {page.path: parse_refs(page.refs) for page in pages}
     anchors = {page.path: anchors_by_ref(page.anchors) for page in pages}
-    dates = {page.path: _stated_time(page) for page in pages}
-    vague = [
+    spans = {page.path: _stated_time(page) for page in pages}
+    # The exact time costs a look at history, and matters only to a ref that has no anchor.
+    needing_exact_time = [
         path
-        for path, (earliest, latest) in dates.items()
-        if earliest != latest and any(ref not in anchors[path] for ref in refs[path])
+        for path, (earliest, latest) in spans.items()
+        if earliest != latest and not anchors[path].keys() >= set(refs[path])
     ]
-    saved = written_times(ws, vague)
+    written = written_times(ws, needing_exact_time)
     claims = {}
-    for path, (earliest, latest) in dates.items():
-        when = min(max(saved.get(path, earliest), earliest), latest)
+    for path, (earliest, latest) in spans.items():
+        when = min(max(written.get(path, earliest), earliest), latest)
         claims[path] = [Claim(ref, tuple(anchors[path].get(ref, ())), when) for ref in refs[path]]
     return claims
 
@@ -95,10 +121,12 @@ def all_claims(claims_by_page: Mapping[str, list[Claim]]) -> set[Claim]:
 
 
 def _stated_time(page: Page) -> tuple[float, float]:
-    """The earliest and the latest that the page's own dates allow."""
-    spans = [
-        (moment.timestamp(), moment.timestamp() + (_DAY - 1 if len(text) <= 10 else 0))
-        for text in map(page.value, _DATES)
-        if text and (moment := parse_time(text))
-    ]
+    """Return the earliest and the latest time that the page's newest date can mean."""
+    spans = []
+    for text in map(page.value, _DATES):
+        if text and (moment := parse_time(text)):
+            start = end = moment.timestamp()
+            if len(text) <= len("YYYY-MM-DD"):
+                end += _DAY - 1
+            spans.append((start, end))
     return max(spans, default=(0, float("inf")))

@@ -15,27 +15,30 @@ _HOUSEKEEPING = ("mv", "rm", "rollback", "lint", "reorganize", "dream", "flag", 
 
 
 def written_times(ws: Workspace, paths: list[str]) -> dict[str, float]:
-    """When each page's words were committed or, if it has been edited since, saved."""
+    """Return when each page's words were committed or, if it has been edited since, saved."""
     if not paths:
         return {}
     vault = Repository(ws.vault)
     log = Log(vault, vault.head, paths)
     times: dict[str, float] = {}
-    committed: dict[str, Touch] = {}
+    last_commits: dict[str, Touch] = {}
     for path in paths:
-        last = next(iter(log.touching([path])), None)
-        if last and is_one_of(read_code(vault.root, path) or b"", {last.new}):
-            committed[path] = last
+        touches = log.touching([path])
+        if touches and is_one_of(read_code(vault.root, path) or b"", {touches[0].new}):
+            last_commits[path] = touches[0]
         elif os.path.exists(ws.vault / path):
             times[path] = os.path.getmtime(ws.vault / path)
-    chores = _housekeeping(vault, {last.commit.id for last in committed.values()})
-    for path, last in committed.items():
-        is_chore = last.commit.id in chores
-        times[path] = _before_housekeeping(ws, path, last.time) if is_chore else last.time
+    housekeeping = _housekeeping(vault, {last.commit.id for last in last_commits.values()})
+    for path, last in last_commits.items():
+        if last.commit.id in housekeeping:
+            times[path] = _before_housekeeping(ws, path, last.time)
+        else:
+            times[path] = last.time
     return times
 
 
 def _housekeeping(vault: Repository, commits: Collection[str]) -> set[str]:
+    """Return those of the commits that a housekeeping command made."""
     if not commits:
         return set()
     options = ("--no-walk", "--stdin", "--format=%H", "--extended-regexp")
@@ -44,7 +47,7 @@ def _housekeeping(vault: Repository, commits: Collection[str]) -> set[str]:
 
 
 def _before_housekeeping(ws: Workspace, path: str, time: float) -> float:
-    """The commit that wrote what the page now says. If that is unclear, its first."""
+    """Return the time of the commit that wrote what the page now says, or else of its first."""
     from kbgit.store.history import walk
 
     wanted = ""

@@ -21,9 +21,6 @@ from kbgit.wiki import ledger
 from kbgit.wiki.change import Change, Item
 from kbgit.wiki.snapshot import Snapshot
 
-# The worker's other chores, and captures, wait while this one runs.
-_PAGES_PER_CHORE = 20
-
 
 @dataclass(frozen=True)
 class Answers:
@@ -52,11 +49,17 @@ class Refreshed:
 
     @property
     def commit(self) -> str | None:
-        return next((outcome.commit for outcome in self.outcomes if outcome.commit), None)
+        for outcome in self.outcomes:
+            if outcome.commit:
+                return outcome.commit
+        return None
 
     @property
     def proposal(self) -> str | None:
-        return next((outcome.proposal for outcome in self.outcomes if outcome.proposal), None)
+        for outcome in self.outcomes:
+            if outcome.proposal:
+                return outcome.proposal
+        return None
 
     @property
     def failed(self) -> bool:

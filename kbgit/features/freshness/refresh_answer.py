@@ -7,6 +7,7 @@ from kbgit.base.wrapper import one_line
 from kbgit.code.findings import Finding
 from kbgit.wiki.evidence import strip_citations
 from kbgit.wiki.limits import LONGEST_TITLE
+from kbgit.wiki.markdown import Statement
 from kbgit.wiki.model import TEXT, Answer, Ask, BadAnswer, list_of, one_of, record
 from kbgit.wiki.page import Page, parse_page
 from kbgit.wiki.writing import set_body, set_meta
@@ -26,6 +27,8 @@ _SCHEMA = record(
 
 @dataclass(frozen=True)
 class Judgement:
+    """The model's answer about one page. An empty title or summary means no change."""
+
     verdict: str
     reason: str
     title: str
@@ -37,11 +40,8 @@ class Judgement:
 
 
 def judge(ask: Ask, page: Page, changes: Sequence[tuple[Finding, str]]) -> Judgement:
-    """`changes` pairs each outdated ref with the diff of its code."""
-    text = "\n\n".join(
-        f"[{number}] {f'({s.heading}) ' if s.heading else ''}{strip_citations(s.text)}"
-        for number, s in enumerate(page.statements, 1)
-    )
+    """Ask the model about a page. `changes` pairs each outdated ref with the diff of its code."""
+    text = _numbered_statements(page)
     share = _DIFF_CHARS // len(changes)
     parts = [
         f"<page>\nTitle: {page.title}\nType: {page.type}\nSummary: {page.summary}\n",
@@ -62,43 +62,73 @@ def judge(ask: Ask, page: Page, changes: Sequence[tuple[Finding, str]]) -> Judge
 
 
 def rewritten(data: bytes, judgement: Judgement) -> bytes:
-    """Statements that the model did not name stay as they are, with their citations."""
+    """Return the page with the model's edits. Other statements stay, with their citations."""
     page = parse_page("", data)
-    rows = page.text.split("\n")
+    lines = page.text.split("\n")
+    # Last first, so that the line numbers of the others stay true.
     for index, text in sorted(judgement.edits, reverse=True):
-        old = page.statements[index]
-        start, end = old.start_line - 1, old.end_line
-        if text and old.text.startswith("- ") and not text.startswith("- "):
-            text = f"- {text}"
-        leaves_gap = not text and not rows[start - 1] and rows[end : end + 1] == [""]
-        rows[start : end + leaves_gap] = text.split("\n") if text else []
-    data = set_body(data, "\n".join(rows[page.body_line - 1 :]))
-    headings = {"title": judgement.title, "summary": judgement.summary}
-    return set_meta(data, {key: text for key, text in headings.items() if text})
+        _replace_statement(lines, page.statements[index], text)
+    data = set_body(data, "\n".join(lines[page.body_line - 1 :]))
+    properties = {"title": judgement.title, "summary": judgement.summary}
+    return set_meta(data, {key: text for key, text in properties.items() if text})
+
+
+def _replace_statement(lines: list[str], old: Statement, text: str) -> None:
+    """Put `text` in the place of a statement's lines. An empty text removes them."""
+    start, end = old.start_line - 1, old.end_line
+    if not text:
+        is_between_blank_lines = not lines[start - 1] and lines[end : end + 1] == [""]
+        if is_between_blank_lines:
+            end += 1
+        del lines[start:end]
+        return
+    if old.text.startswith("- ") and not text.startswith("- "):
+        text = f"- {text}"
+    lines[start:end] = text.split("\n")
+
+
+def _numbered_statements(page: Page) -> str:
+    paragraphs = []
+    for number, statement in enumerate(page.statements, 1):
+        label = f"[{number}]"
+        if statement.heading:
+            label += f" ({statement.heading})"
+        paragraphs.append(f"{label} {strip_citations(statement.text)}")
+    return "\n\n".join(paragraphs)
 
 
 def _check(page: Page, answer: Answer) -> None:
-    numbers = [edit["statement"] for edit in answer["edits"]]
+    """Raise `BadAnswer` if the answer contradicts itself or does not fit the page."""
     if not answer["reason"].strip():
         raise BadAnswer("`reason` is empty")
-    if answer["verdict"] == CONFIRM and numbers:
+    if answer["verdict"] == CONFIRM and answer["edits"]:
         raise BadAnswer("a page that needs edits is a `rewrite`, not a `confirm`")
     if answer["verdict"] != REWRITE:
         return
-    kept = [("title", page.title), ("summary", page.summary)]
-    if not numbers and all(answer[key].strip() in ("", text) for key, text in kept):
+    keeps_title = answer["title"].strip() in ("", page.title)
+    keeps_summary = answer["summary"].strip() in ("", page.summary)
+    if answer["edits"]:
+        _check_edits(answer["edits"], len(page.statements))
+    elif keeps_title and keeps_summary:
         raise BadAnswer("a rewrite must edit a statement, the title or the summary")
-    if len(set(numbers)) < len(numbers) or not all(0 < n <= len(page.statements) for n in numbers):
-        raise BadAnswer(f"each edit must name a different statement, 1 to {len(page.statements)}")
-    if len(numbers) == len(page.statements) > 0 and not any(e["text"] for e in answer["edits"]):
+
+
+def _check_edits(edits: list[Answer], statement_count: int) -> None:
+    numbers = {edit["statement"] for edit in edits}
+    if len(numbers) < len(edits) or min(numbers) < 1 or max(numbers) > statement_count:
+        raise BadAnswer(f"each edit must name a different statement, 1 to {statement_count}")
+    if len(edits) == statement_count and not any(edit["text"] for edit in edits):
         raise BadAnswer("a page with no statement left is a `retire`")
 
 
 def _unfenced(text: str) -> str:
+    """Return the text without citations, and without a markdown fence around all of it."""
     lines = strip_citations(text).strip().split("\n")
     is_wrapped = lines[0] in ("```markdown", "```md") and lines[-1] == "```"
     return "\n".join(lines[1:-1] if is_wrapped else lines)
 
 
 def _clipped(text: str, limit: int) -> str:
-    return text if len(text) <= limit else f"{text[:limit]}\n[{len(text) - limit} characters cut]"
+    if len(text) <= limit:
+        return text
+    return f"{text[:limit]}\n[{len(text) - limit} characters cut]"

@@ -23,9 +23,11 @@ _WITHHELD = "The user's settings keep this code from you."
 
 @dataclass(frozen=True)
 class Case:
+    """A page, with the finding for each of its claims."""
+
     page: Page
     refs: tuple[tuple[Claim, Finding], ...]
-    # The same for as long as the page's text and its code are.
+    # Names this case in proposals and rejections. It changes when the page or its code does.
     key: str
 
     @classmethod
@@ -54,6 +56,8 @@ class Case:
 
 @dataclass(frozen=True)
 class Decision:
+    """The model's verdict on a page, and the page's new content in `data`."""
+
     case: Case
     verdict: str
     reason: str
@@ -63,6 +67,7 @@ class Decision:
 
 
 def decide(ws: Workspace, base: Snapshot, anchorer: Anchorer, model: Model, case: Case) -> Decision:
+    """Show the model the page and what changed in its code, and apply the answer to the page."""
     page, spent = case.page, model.cost
     root = anchorer.tree.repository.root
     excluded = ws.exclusions.also_in(root)
@@ -84,7 +89,7 @@ def decide(ws: Workspace, base: Snapshot, anchorer: Anchorer, model: Model, case
         data = set_meta(data, {"status": "retired", "updated": clock.now()})
     else:
         if judgement.verdict == REWRITE:
-            data = _safe(base, page, rewritten(data, judgement))
+            data = _without_new_faults(base, page, rewritten(data, judgement))
             data = set_meta(data, {"updated": clock.now()})
         keep_old = judgement.verdict == CONFIRM and is_text_as_anchored(ws, page)
         refs = renewed(anchorer, page, case.findings, keep_old=keep_old)
@@ -94,6 +99,7 @@ def decide(ws: Workspace, base: Snapshot, anchorer: Anchorer, model: Model, case
 
 
 def _approval(case: Case, verdict: str, saw_all: bool) -> str:
+    """Return why a person must agree to the verdict, or "" if it can be committed."""
     if verdict != CONFIRM:
         return f"the model would {verdict} a page"
     # Without its ref a page could never go stale again, so a person decides that.
@@ -103,12 +109,13 @@ def _approval(case: Case, verdict: str, saw_all: bool) -> str:
 
 
 def moved_refs(base: Snapshot, anchorer: Anchorer, case: Case) -> bytes:
+    """Return the page with its refs and anchors pointing to where their code is now."""
     updates = renewed(anchorer, case.page, case.findings, keep_old=True)
     return set_meta(base.read(case.page.path) or b"", updates)
 
 
-def _safe(base: Snapshot, page: Page, data: bytes) -> bytes:
-    """Without what would have the lint gate refuse the whole batch."""
+def _without_new_faults(base: Snapshot, page: Page, data: bytes) -> bytes:
+    """Return the page without new dead links and secrets, for which lint would refuse the batch."""
     known = {link.target for link in page.links}
     data = unlink(
         data,

@@ -14,7 +14,7 @@ from kbgit.code.history import Log
 from kbgit.code.repository import Repository
 from kbgit.code.trees import Tree, checked_out
 from kbgit.code.versions import Versions, code_of
-from kbgit.features.freshness.claims import claims_of, pages_with_refs
+from kbgit.features.freshness.claims import all_claims, claims_of, pages_with_refs
 from kbgit.features.freshness.states import PageReport, check_pages, open_code, reports
 from kbgit.vault.workspace import Workspace
 from kbgit.wiki.clock import revision_moment
@@ -55,47 +55,58 @@ def stale(
     uncommitted: bool = False,
     recent: bool = False,
 ) -> StaleReport:
-    """`since` is a code revision, or a range `A..B`. `uncommitted` is the range from HEAD on.
+    """Check every current page against the code, and return those that are not simply fresh.
 
+    `since` is a code revision, or a range `A..B`. `uncommitted` is the range from HEAD on.
     `recent` lets a list of commits stop short of old history, and marks each that does.
     """
+    _check_options(since, by, uncommitted)
+    pages = [page for page in pages_with_refs(ws) if page.is_current]
+    if since is not None or uncommitted or by == "age":
+        found = _check_range(ws, pages, since, by)
+    else:
+        found = check_pages(ws, pages, recent=recent)
+    checked = len(pages)
+    if since is None:
+        checked -= [page.state for page in found].count("unanchored")
+    return _report(found, checked)
+
+
+def _check_options(since: str | None, by: str, uncommitted: bool) -> None:
     if by not in RULES:
         raise UsageError(f"there is no rule named {by!r}", "use `--by content` or `--by age`")
     if uncommitted and (since is not None or by == "age"):
         raise UsageError("`--since` and `--by age` are about commits", "leave out `--uncommitted`")
-    pages = [page for page in pages_with_refs(ws) if page.is_current]
-    if since is not None or uncommitted or by == "age":
-        found = _in_range(ws, pages, since, by, uncommitted)
-    else:
-        found = check_pages(ws, pages, recent=recent)
-    listed = sorted(
-        (replace(page, refs=page.problems) for page in found if page.problems), key=_badness
-    )
+
+
+def _report(found: list[PageReport], checked: int) -> StaleReport:
+    listed = [replace(page, refs=page.problems) for page in found if page.problems]
+    listed.sort(key=_worst_first)
     return StaleReport(
-        tuple(page for page in listed if not page.minor),
-        tuple(page for page in listed if page.minor),
-        sum(page.state != "unanchored" for page in found) if since is None else len(pages),
+        pages=tuple(page for page in listed if not page.minor),
+        minor=tuple(page for page in listed if page.minor),
+        checked=checked,
     )
 
 
-def _in_range(
-    ws: Workspace, pages: list[Page], since: str | None, by: str, uncommitted: bool
-) -> list[PageReport]:
+def _check_range(ws: Workspace, pages: list[Page], since: str | None, by: str) -> list[PageReport]:
+    """Check the pages against the range `since` or, with none, against the files on disk."""
     claims = claims_of(ws, pages)
-    asked = {claim for group in claims.values() for claim in group}
     with open_code(ws) as repository:
-        base, tree = repository.head, checked_out(repository)
-        if since is not None:
-            base, tip = _range(repository, since)
-            tree = Tree(repository, tip)
-        if by == "age":
-            findings = check_by_age(tree, asked, floor="" if since is None else base)
+        if since is None:
+            floor, base, tree = "", repository.head, checked_out(repository)
         else:
-            findings = _changed_since(Tree(repository, base), tree, asked)
+            base, tip = _range(repository, since)
+            floor, tree = base, Tree(repository, tip)
+        if by == "age":
+            findings = check_by_age(tree, all_claims(claims), floor)
+        else:
+            findings = _changed_since(Tree(repository, base), tree, all_claims(claims))
     return reports(pages, claims, findings)
 
 
 def _range(repository: Repository, since: str) -> tuple[str, str]:
+    """Return the commits at the start and at the end of `A`, `A..B` or `A...B`."""
     first, _, last = since.replace("...", "..").partition("..")
     tip = repository.resolve(last or "HEAD")
     start = _start(repository, first, tip)
@@ -114,9 +125,10 @@ def _start(repository: Repository, revision: str, tip: str) -> str:
 
 
 def _changed_since(base: Tree, tree: Tree, claims: Collection[Claim]) -> dict[Claim, Finding]:
+    """Check the claims against `tree`, leaving out the problems that `base` had already."""
     versions = Versions()
     findings = check(tree, versions, claims)
-    doubtful = {c: found for c, found in findings.items() if found.state != "fresh" or found.minor}
+    doubtful = {claim: found for claim, found in findings.items() if found.is_problem}
     paths = {path for found in doubtful.values() for path in (found.path, found.location.path)}
     log = Log(tree.repository, tree.commit, paths, floor=base.commit)
     for claim, found in doubtful.items():
@@ -129,7 +141,7 @@ def _changed_since(base: Tree, tree: Tree, claims: Collection[Claim]) -> dict[Cl
     return findings
 
 
-def _badness(page: PageReport) -> tuple[int, int, int, str]:
+def _worst_first(page: PageReport) -> tuple[int, int, int, str]:
     commits = sum(finding.commit_count for finding in page.refs)
     return STATES.index(page.state), -commits, -len(page.refs), page.path
 

@@ -71,14 +71,20 @@ def _state(page: PageReport) -> str:
 
 
 def _commit_lines(finding: Finding) -> list[str]:
+    """Return a line for each of the newest commits, and one that says what is left out."""
     shown = finding.commits[:_COMMITS_SHOWN]
-    whole = (f"{c.id[:7]} {c.date} {c.author}: {c.subject}" for c in shown)
-    lines = [one_line(screened_mixture(line), _LINE) for line in whole]
-    more = finding.commit_count - len(shown)
-    rest = [f"and {counted(more, 'more commit')}"] if more else []
+    lines = []
+    for commit in shown:
+        line = f"{commit.id[:7]} {commit.date} {commit.author}: {commit.subject}"
+        lines.append(one_line(screened_mixture(line), _LINE))
+    left_out = []
+    if more := finding.commit_count - len(shown):
+        left_out.append(f"and {counted(more, 'more commit')}")
     if finding.is_cut:
-        rest.append("older commits were not searched")
-    return [*lines, "; ".join(rest)] if rest else lines
+        left_out.append("older commits were not searched")
+    if left_out:
+        lines.append("; ".join(left_out))
+    return lines
 
 
 def _total(report: StaleReport) -> str:

@@ -7,7 +7,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import PurePosixPath
 
-from kbgit.base import verdicts
+from kbgit.base import local_files, verdicts
 from kbgit.base.errors import KbError
 from kbgit.base.paths import Checkout
 from kbgit.code.cache import FindingsCache
@@ -16,7 +16,7 @@ from kbgit.code.findings import Claim, Finding
 from kbgit.code.history import Window
 from kbgit.code.repository import Repository
 from kbgit.code.trees import Tree, checked_out
-from kbgit.features.freshness.claims import claims_of, pages_with_refs
+from kbgit.features.freshness.claims import all_claims, claims_of, pages_with_refs
 from kbgit.vault.workspace import Workspace
 from kbgit.wiki.page import WIKI, Page
 
@@ -26,6 +26,8 @@ RECENT_COMMITS = 1000
 
 @dataclass(frozen=True)
 class PageReport:
+    """A page's findings, and its state, which is the worst of theirs."""
+
     path: str
     title: str
     state: str
@@ -38,21 +40,23 @@ class PageReport:
 
     @property
     def problems(self) -> tuple[Finding, ...]:
-        return tuple(found for found in self.refs if found.state != "fresh" or found.minor)
+        return tuple(found for found in self.refs if found.is_problem)
 
     def describe(self) -> str:
         return "; ".join(map(str, self.problems))
 
 
 def page_states(ws: Workspace, pages: Iterable[Page]) -> dict[str, str]:
+    """Return each page's state by its path."""
     return {report.path: report.state for report in check_pages(ws, pages, recent=True)}
 
 
 def check_pages(
     ws: Workspace, pages: Iterable[Page], *, complete: bool = False, recent: bool = False
 ) -> list[PageReport]:
-    """`complete` says that these are all the pages, so other pages' verdicts can go.
+    """Check the pages against the checkout, save the verdicts for hooks, and return the reports.
 
+    `complete` says that these are all the pages, so the verdicts of other pages can go.
     With `recent`, the states are the same, but a finding's list of commits may be cut.
     """
     pages = list(pages)
@@ -61,29 +65,44 @@ def check_pages(
         return reports(pages, {}, {})
     started = time.time_ns()
     claims = claims_of(ws, pages)
-    asked = {claim for group in claims.values() for claim in group}
+    asked = all_claims(claims)
     with Repository(checkout.root) as repository:
         tree = checked_out(repository)
         same = untouched(tree, asked)
-        file = verdicts.worktree_cache(ws.places, "findings", checkout.root)
-        clone = f"{checkout.root} {verdicts.stamp(checkout.common_dir, 'shallow')}"
-        examined = {}
-        if changed := asked - same.keys():
-            window = Window(repository, tree.commit, RECENT_COMMITS if recent else 0)
-            examined = FindingsCache(tree, file, clone, window).examine(changed)
-        found = {
-            verdicts.verdict_key(path, str(claim.ref), claim.blobs): (
-                finding.state,
-                _watched(checkout, tree, finding),
-            )
-            for path, group in claims.items()
-            for claim in group
-            if (finding := examined.get(claim))
-        }
-    if found or complete:
+        examined = _examine(ws, checkout, tree, asked - same.keys(), recent)
+        for_hooks = _verdicts_for_hooks(checkout, tree, claims, examined)
+    if for_hooks or complete:
         with suppress(OSError):
-            verdicts.record(ws.places, checkout.root, found, started, complete=complete)
+            verdicts.record(ws.places, checkout.root, for_hooks, started, complete=complete)
     return reports(pages, claims, same | examined)
+
+
+def _examine(
+    ws: Workspace, checkout: Checkout, tree: Tree, claims: set[Claim], recent: bool
+) -> dict[Claim, Finding]:
+    """Return the findings for claims whose files have changed, through this worktree's cache."""
+    if not claims:
+        return {}
+    file = verdicts.worktree_cache(ws.places, local_files.FINDINGS, checkout.root)
+    clone = f"{checkout.root} {verdicts.stamp(checkout.common_dir, 'shallow')}"
+    window = Window(tree.repository, tree.commit, RECENT_COMMITS if recent else 0)
+    return FindingsCache(tree, file, clone, window).examine(claims)
+
+
+def _verdicts_for_hooks(
+    checkout: Checkout,
+    tree: Tree,
+    claims: Mapping[str, list[Claim]],
+    findings: Mapping[Claim, Finding],
+) -> dict[str, tuple[str, list[str]]]:
+    """Return each finding's state, with the paths that must stay unchanged for it to hold."""
+    by_key = {}
+    for path, page_claims in claims.items():
+        for claim in page_claims:
+            if finding := findings.get(claim):
+                key = verdicts.verdict_key(path, str(claim.ref), claim.blobs)
+                by_key[key] = (finding.state, _watched(checkout, tree, finding))
+    return by_key
 
 
 def recheck_all_pages(ws: Workspace) -> None:
@@ -94,6 +113,7 @@ def recheck_all_pages(ws: Workspace) -> None:
 def reports(
     pages: Collection[Page], claims: Mapping[str, list[Claim]], findings: Mapping[Claim, Finding]
 ) -> list[PageReport]:
+    """Group the findings by page. A claim that has no finding is left out."""
     made = []
     for page in pages:
         refs = tuple(findings[claim] for claim in claims.get(page.path, ()) if claim in findings)
@@ -102,6 +122,7 @@ def reports(
 
 
 def open_code(ws: Workspace) -> Repository:
+    """Return the project's code repository, or raise if the vault has none."""
     if ws.checkout is None:
         raise KbError(
             f"{ws.vault} has no code repository here", "run this in the project that it describes"

@@ -7,8 +7,10 @@ import hashlib
 import os
 import time
 from collections.abc import Collection, Sequence
+from itertools import chain
 from pathlib import Path
 
+from kbgit.base import local_files
 from kbgit.base.files import read_bytes, remove, write_atomic
 from kbgit.base.git import run_git
 from kbgit.base.paths import Places
@@ -20,16 +22,18 @@ _LARGEST_FILE = 1 << 20
 _STATES_KEPT = 4
 _DAYS_KEPT = 90
 
+# For each path, the digests of its kept contents, oldest first.
 _Index = dict[str, list[str]]
 
 
 def touched_files(ws: Workspace, note_path: str) -> dict[str, list[bytes]]:
-    """The states that each edited file went through, the last one last."""
-    found = {
-        path: list(filter(None, (read_bytes(_content_file(ws.places, d)) for d in digests)))
-        for path, digests in _read_index(ws.places, page_name(note_path)).items()
-    }
-    return {path: states for path, states in found.items() if states}
+    """Return the contents that the note's session gave each file that it edited, oldest first."""
+    files: dict[str, list[bytes]] = {}
+    for path, digests in _read_index(ws.places, page_name(note_path)).items():
+        for digest in digests:
+            if content := read_bytes(_content_file(ws.places, digest)):
+                files.setdefault(path, []).append(content)
+    return files
 
 
 def keep_touched(places: Places, name: str, root: str, paths: Sequence[str]) -> None:
@@ -38,21 +42,27 @@ def keep_touched(places: Places, name: str, root: str, paths: Sequence[str]) -> 
         return
     index = _read_index(places, name)
     for path in _not_ignored(root, paths):
-        file = Path(root, path)
-        if file.resolve() != file or not file.is_file() or file.stat().st_size > _LARGEST_FILE:
-            continue
-        data = file.read_bytes()
-        digest = hashlib.sha256(data).hexdigest()[:24]
-        if os.path.exists(_content_file(places, digest)):
-            os.utime(_content_file(places, digest))
-        elif find_secrets(data.decode("utf-8", "replace")):
-            continue  # Masking would change the code's fingerprint, so it is not kept at all.
-        else:
-            write_atomic(_content_file(places, digest), data)
-        earlier = [state for state in index.get(path, []) if state != digest]
-        index[path] = [*earlier, digest][-_STATES_KEPT:]
+        if digest := _keep_copy(places, Path(root, path)):
+            earlier = [state for state in index.get(path, []) if state != digest]
+            index[path] = [*earlier, digest][-_STATES_KEPT:]
     rows = (f"{digest} {path}\0" for path, digests in index.items() for digest in digests)
     write_atomic(_index_file(places, name), os.fsencode("".join(rows)))
+
+
+def _keep_copy(places: Places, file: Path) -> str:
+    """Store the file's content and return its digest, or "" if it is not one to keep."""
+    if file.resolve() != file or not file.is_file() or file.stat().st_size > _LARGEST_FILE:
+        return ""
+    data = file.read_bytes()
+    digest = hashlib.sha256(data).hexdigest()[:24]
+    copy = _content_file(places, digest)
+    if os.path.exists(copy):
+        os.utime(copy)  # It expires by its age.
+        return digest
+    if find_secrets(data.decode("utf-8", "replace")):
+        return ""  # Masking would change the code's fingerprint, so it is not kept at all.
+    write_atomic(copy, data)
+    return digest
 
 
 def assign_touched(places: Places, name: str, note_path: str) -> None:
@@ -65,30 +75,34 @@ def assign_touched(places: Places, name: str, note_path: str) -> None:
 def copy_touched(places: Places, old_path: str, new_path: str) -> None:
     """Keep what is known of a note's files under its new path too."""
     for folder in ("notes", "uncommitted"):
-        data = read_bytes(places.in_state("touched", folder, page_name(old_path)))
+        data = read_bytes(places.in_state(local_files.TOUCHED, folder, page_name(old_path)))
         if data is not None:
-            write_atomic(places.in_state("touched", folder, page_name(new_path)), data)
+            write_atomic(places.in_state(local_files.TOUCHED, folder, page_name(new_path)), data)
 
 
 def remove_touched(places: Places, note_path: str) -> None:
     for folder in ("notes", "uncommitted"):
-        remove(places.in_state("touched", folder, page_name(note_path)))
+        remove(places.in_state(local_files.TOUCHED, folder, page_name(note_path)))
 
 
 def copies_of(places: Places, note_names: Collection[str]) -> list[Path]:
     """Return the kept copies of files that only these notes' sessions edited."""
+    if not note_names:
+        return []
     theirs: set[str] = set()
     others: set[str] = set()
-    for index in Path(places.in_state("touched", "notes")).glob("*") if note_names else ():
-        states = _read_index(places, index.name).values()
-        owner = theirs if index.name in note_names else others
-        owner.update(digest for digests in states for digest in digests)
+    for index in Path(places.in_state(local_files.TOUCHED, "notes")).glob("*"):
+        digests = chain.from_iterable(_read_index(places, index.name).values())
+        if index.name in note_names:
+            theirs.update(digests)
+        else:
+            others.update(digests)
     return [Path(_content_file(places, digest)) for digest in sorted(theirs - others)]
 
 
 def drop_old_copies(ws: Workspace) -> None:
     """Drop old copies. A note that is compiled later still is anchored to the checkout."""
-    for file in Path(ws.places.in_state("touched")).glob("*/*"):
+    for file in Path(ws.places.in_state(local_files.TOUCHED)).glob("*/*"):
         if time.time() - file.stat().st_mtime > _DAYS_KEPT * 86400:
             remove(str(file))
 
@@ -110,8 +124,8 @@ def _read_index(places: Places, name: str) -> _Index:
 
 
 def _index_file(places: Places, name: str) -> str:
-    return places.in_state("touched", "notes", name)
+    return places.in_state(local_files.TOUCHED, "notes", name)
 
 
 def _content_file(places: Places, digest: str) -> str:
-    return places.in_state("touched", "contents", digest)
+    return places.in_state(local_files.TOUCHED, "contents", digest)

@@ -2,6 +2,7 @@
 
 from contextlib import suppress
 
+from kbgit.base import local_files
 from kbgit.base.files import read_cache, write_cache
 from kbgit.code.anchors import Anchorer
 from kbgit.code.trees import Tree
@@ -99,7 +100,7 @@ def _finish_run(
 
 def _read_progress(ws: Workspace) -> tuple[str, list[str]]:
     """Return the inputs of the last full run, and the keys of the cases that got no answer."""
-    stored = read_cache(ws.places.in_cache("refreshed"))
+    stored = read_cache(ws.places.in_cache(local_files.REFRESHED))
     if not isinstance(stored, tuple):
         return "", []
     finished_inputs, unanswered = stored
@@ -108,4 +109,4 @@ def _read_progress(ws: Workspace) -> tuple[str, list[str]]:
 
 def _write_progress(ws: Workspace, finished_inputs: str, unanswered: list[str]) -> None:
     with suppress(OSError):
-        write_cache(ws.places.in_cache("refreshed"), (finished_inputs, unanswered))
+        write_cache(ws.places.in_cache(local_files.REFRESHED), (finished_inputs, unanswered))

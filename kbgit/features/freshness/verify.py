@@ -7,10 +7,10 @@ from kbgit.code.anchors import Anchorer, latest
 from kbgit.code.check import check
 from kbgit.code.findings import GONE, Finding
 from kbgit.code.trees import checked_out
-from kbgit.features.freshness.anchoring import refs_in_text
-from kbgit.features.freshness.claims import claims_of
+from kbgit.features.freshness.claims import all_claims, claims_of
 from kbgit.features.freshness.session_code import KnownCode
 from kbgit.features.freshness.states import open_code
+from kbgit.features.freshness.text_refs import refs_in_text
 from kbgit.vault.lookup import find_page
 from kbgit.vault.outcome import Outcome
 from kbgit.vault.publish import write
@@ -18,7 +18,7 @@ from kbgit.vault.workspace import Workspace
 from kbgit.wiki import clock
 from kbgit.wiki.change import Change, counted
 from kbgit.wiki.page import Page, is_page, page_name
-from kbgit.wiki.refs import Anchor, anchors_by_ref, parse_ref, parse_refs
+from kbgit.wiki.refs import Anchor, Ref, anchors_by_ref, parse_ref, parse_refs
 from kbgit.wiki.snapshot import Snapshot
 from kbgit.wiki.writing import set_meta
 
@@ -26,6 +26,10 @@ from kbgit.wiki.writing import set_meta
 def verify(
     ws: Workspace, names: Sequence[str], dry_run: bool = False, *, drop_gone: bool = False
 ) -> Outcome:
+    """Anchor the named pages to the code on disk, and mark them as verified, in one commit.
+
+    A ref to deleted code is refused, unless `drop_gone` says to remove it.
+    """
     paths = wiki_pages(ws, names)
     if not paths:
         raise UsageError("no page was named", "`kb stale` lists those that need a look")
@@ -45,6 +49,7 @@ def verify(
 
 
 def wiki_pages(ws: Workspace, names: Iterable[str]) -> list[str]:
+    """Return the path of each named page, once. Raise if a name is not that of a wiki page."""
     paths = list(dict.fromkeys(find_page(ws, name) for name in names))
     for path in paths:
         if not is_page(path):
@@ -53,36 +58,52 @@ def wiki_pages(ws: Workspace, names: Iterable[str]) -> list[str]:
 
 
 def names_or_count(paths: Sequence[str]) -> str:
-    return ", ".join(map(page_name, paths)) if len(paths) <= 3 else counted(len(paths), "page")
+    """Return words for a commit's subject: the pages' names if they are few, or "7 pages"."""
+    if len(paths) > 3:
+        return counted(len(paths), "page")
+    return ", ".join(map(page_name, paths))
 
 
 def renewed(
     anchorer: Anchorer, page: Page, findings: Iterable[Finding], *, keep_old: bool
 ) -> dict[str, list[str]]:
-    """The page's `refs` and `anchors` for the anchorer's tree. Refs to deleted code go."""
-    found = {finding.ref: finding for finding in findings}
-    old = anchors_by_ref(page.anchors)
+    """Return the page's `refs` and `anchors` for the anchorer's tree.
+
+    Refs follow moved code, and those to deleted code go. With `keep_old`, earlier anchors stay.
+    """
+    by_ref = {finding.ref: finding for finding in findings}
+    old_anchors = anchors_by_ref(page.anchors)
     texts = [text for text in page.refs if not parse_ref(text)]
     anchors: list[Anchor] = []
     for ref in parse_refs(page.refs):
-        if ref in found and found[ref].state == GONE:
+        finding = by_ref.get(ref)
+        if finding and finding.state == GONE:
             continue
-        place = found[ref].location if ref in found else ref
-        new = anchorer.anchors(place)
-        earlier = [anchor.moved(place) for anchor in old.get(ref, ())]
+        place = finding.location if finding else ref
         texts.append(str(place))
-        anchors += latest([*earlier, *new]) if keep_old or not new else new
+        anchors += _anchors_at(anchorer, place, old_anchors.get(ref, []), keep_old)
     return {"refs": list(dict.fromkeys(texts)), "anchors": list(dict.fromkeys(map(str, anchors)))}
 
 
+def _anchors_at(anchorer: Anchorer, place: Ref, old: list[Anchor], keep_old: bool) -> list[Anchor]:
+    new = anchorer.anchors(place)
+    if new and not keep_old:
+        return new
+    return latest([*(anchor.moved(place) for anchor in old), *new])
+
+
 def is_text_as_anchored(ws: Workspace, page: Page) -> bool:
-    """If so, the page's old anchors still describe it, and older checkouts stay fresh."""
+    """Return whether the page's text is as it was when its anchors last changed.
+
+    If so, the old anchors still describe it, and can stay so that older checkouts remain fresh.
+    """
     done = ws.store.git("log", "-1", "--format=%H", "-G", " blob=", "HEAD", "--", page.path)
     commit = done.stdout.decode().strip()
     return bool(commit) and ws.store.snapshot(commit).page(page.path).body == page.body
 
 
 def _committed(ws: Workspace, snapshot: Snapshot, path: str) -> Page:
+    """Return the committed page. Raise if the file on disk has edits that were not committed."""
     page = snapshot.page(path)
     if path not in snapshot or page.problem or page.body != ws.working().page(path).body:
         raise Rejected(f"{path} has edits that do not pass lint", "`kb lint` says what to correct")
@@ -92,22 +113,28 @@ def _committed(ws: Workspace, snapshot: Snapshot, path: str) -> Page:
 def _reanchored(
     ws: Workspace, pages: list[Page], drop_gone: bool
 ) -> dict[str, dict[str, list[str]]]:
+    """Return the new `refs` and `anchors` of each page, by its path."""
     claims = claims_of(ws, pages)
     updates = {}
     with open_code(ws) as repository:
         anchorer = Anchorer(checked_out(repository))
-        asked = [claim for group in claims.values() for claim in group]
-        findings = check(anchorer.tree, anchorer.versions, asked)
+        findings = check(anchorer.tree, anchorer.versions, all_claims(claims))
         for page in pages:
-            own = [findings[claim] for claim in claims[page.path]]
-            if not drop_gone and (gone := [found for found in own if found.state == GONE]):
-                raise Rejected(
-                    f"{page.path} refers to {gone[0].ref}, which is gone",
-                    "correct its `refs`, or remove such refs with `--drop-gone`",
-                )
+            own_findings = [findings[claim] for claim in claims[page.path]]
+            if not drop_gone:
+                _refuse_gone_refs(page, own_findings)
             if not page.refs:
                 refs = list(map(str, refs_in_text(KnownCode(anchorer), page, "", {})))
                 page = Page(page.path, page.text, page.yaml, {"refs": refs}, page.body)
             keep_old = bool(page.anchors) and is_text_as_anchored(ws, page)
-            updates[page.path] = renewed(anchorer, page, own, keep_old=keep_old)
+            updates[page.path] = renewed(anchorer, page, own_findings, keep_old=keep_old)
     return updates
+
+
+def _refuse_gone_refs(page: Page, findings: list[Finding]) -> None:
+    for finding in findings:
+        if finding.state == GONE:
+            raise Rejected(
+                f"{page.path} refers to {finding.ref}, which is gone",
+                "correct its `refs`, or remove such refs with `--drop-gone`",
+            )
