@@ -9,6 +9,7 @@ from pathlib import Path
 from dulwich.errors import NotGitRepository
 from dulwich.repo import Repo
 
+from kbgit.base import local_files
 from kbgit.base.errors import KbError
 from kbgit.base.files import read_bytes, write_atomic
 from kbgit.base.paths import Places
@@ -22,7 +23,7 @@ _SAMPLE_LIMIT = 12
 
 
 def open_backup(places: Places) -> Store | None:
-    """The backup, if there is one that holds a branch."""
+    """Return the backup, or None unless there is one that holds the branch."""
     folder = _folder(places)
     with suppress(KbError, NotGitRepository, ValueError, OSError, StopIteration):
         backup = Store(folder, folder)
@@ -32,7 +33,7 @@ def open_backup(places: Places) -> Store | None:
 
 
 def update_backup(store: Store, places: Places) -> None:
-    """Bring the backup level with the vault's branch and private refs. Needs the lock."""
+    """Copy the vault's branch and private refs to the backup, or rebuild it. Needs the lock."""
     backup = open_backup(places)
     try:
         if backup is None:
@@ -61,6 +62,7 @@ def rebuild_backup(store: Store, places: Places) -> None:
 
 
 def copy_refs(source: Store, target: Store) -> None:
+    """Make the target's branch and private refs those of the source."""
     options = ("-q", "--prune", "--no-tags", "--update-shallow", "--update-head-ok")
     refs = (f"+{source.head_ref()}:{BRANCH}", "+refs/kb/*:refs/kb/*")
     fetch = ("-c", "protocol.file.allow=always", "-c", "core.fsync=committed", "fetch")
@@ -71,6 +73,7 @@ def copy_refs(source: Store, target: Store) -> None:
 
 
 def keep_packed(store: Store) -> None:
+    """Pack the repository's loose objects, if there are many."""
     folders = (store.git_dir / "objects" / name for name in _SAMPLED_FOLDERS)
     if sum(len(os.listdir(folder)) for folder in folders if folder.is_dir()) >= _SAMPLE_LIMIT:
         # Geometric repacking rewrites only the small packs, so its cost does not grow.
@@ -78,7 +81,10 @@ def keep_packed(store: Store) -> None:
 
 
 def _copy_last_commit(store: Store, backup: Store) -> bool:
-    """The usual case needs no git process: the backup lacks just the commit made here."""
+    """Copy the commit that was just made, if the backup lacks only that. Return whether it did.
+
+    This is the usual case, and needs no git process.
+    """
     head, behind = store.head(), backup.ref(BRANCH)
     written = store.last_written
     if not written or written[-1].id.decode() != head or store.parents(head) != [behind]:
@@ -95,4 +101,4 @@ def _copy_last_commit(store: Store, backup: Store) -> bool:
 
 
 def _folder(places: Places) -> Path:
-    return Path(places.in_state("backup.git"))
+    return Path(places.in_state(local_files.BACKUP))

@@ -10,6 +10,7 @@ from pathlib import Path
 
 from dulwich.repo import Repo
 
+from kbgit.base import local_files
 from kbgit.base.errors import KbError
 from kbgit.base.files import read_bytes, remove, write_atomic
 from kbgit.base.paths import ID_FILE, Places, bundled, data_home, holds_repository
@@ -38,6 +39,7 @@ _EXCLUDE = b"/index.md\n/log.md\n/daily/\n*.kbtmp\n.DS_Store\n"
 
 
 def template_files() -> dict[str, bytes]:
+    """Return the files that a new vault starts with, by path."""
     root = Path(bundled("vault_template"))
     paths = (path.relative_to(root).as_posix() for path in root.rglob("*") if path.is_file())
     return {
@@ -79,7 +81,7 @@ def restore_vault(places: Places) -> Store | None:
 
 
 def prepare(store: Store) -> None:
-    """Give a repository kb's settings, folders, merge driver and git hook. Idempotent."""
+    """Give a repository kb's settings, folders, merge driver and git hook. It can be repeated."""
     config = store.repo.get_config()
     wanted = {
         "bare": "false",
@@ -107,7 +109,10 @@ def prepare(store: Store) -> None:
 
 
 def assemble(vault: Path, vault_id: str, fill: Callable[[Store], None]) -> Store:
-    """Build the git directory aside and move it in whole, so that racing first runs agree."""
+    """Make a vault's repository, with the commits that `fill` gives it, and return its store.
+
+    The git directory is built aside and moved in whole, so that racing first runs agree.
+    """
     if os.path.lexists(vault) and not vault.is_dir():
         raise KbError(f"{vault} is not a folder", "move it away, then run `kb init`")
     vault.mkdir(parents=True, exist_ok=True)
@@ -130,7 +135,7 @@ def assemble(vault: Path, vault_id: str, fill: Callable[[Store], None]) -> Store
 
 def _move_in(aside: Path, git_dir: Path) -> None:
     # Locked from outside the vault, or one run could clear away what another just moved in.
-    with exclusive(Path(data_home(), "assemble.lock")):
+    with exclusive(Path(data_home(), local_files.ASSEMBLE_LOCK)):
         if not holds_repository(str(git_dir)):
             shutil.rmtree(git_dir, ignore_errors=True)
             os.rename(aside, git_dir)

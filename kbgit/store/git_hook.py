@@ -1,4 +1,4 @@
-"""Installs the lint gate as the vault's git hook, alone or under the pre-commit framework."""
+"""Installs `kb lint` as the vault's git hook, alone or under the pre-commit framework."""
 
 import os
 import shlex
@@ -26,18 +26,19 @@ def has_current_hook(git_dir: Path) -> bool:
 
 
 def has_foreign_hook(git_dir: Path) -> bool:
+    """Return whether a hook that is not kb's is in the place of kb's."""
     hook = read_bytes(str(_hook_file(git_dir))) or b""
     return bool(hook) and _KB_MARK not in hook
 
 
 def drop_needless_hooks_path(git_dir: Path) -> None:
-    """Earlier releases always set core.hooksPath, with which `pre-commit install` refuses."""
+    """Unset the core.hooksPath of earlier releases, with which `pre-commit install` refuses."""
     if f"hooksPath = {_OWN_FOLDER}".encode() in (read_bytes(str(git_dir / "config")) or b""):
         _set_hooks_path(git_dir)
 
 
 def _set_hooks_path(git_dir: Path) -> None:
-    """Set core.hooksPath only where a global one would hide the gate."""
+    """Set core.hooksPath only where a global one would hide kb's hook."""
     config = (f"--git-dir={git_dir}", "config")
     listing = git_text(git_dir, *config, "--show-scope", "--get-all", "core.hooksPath", check=False)
     paths = dict(line.partition("\t")[::2] for line in listing.splitlines())
@@ -49,7 +50,10 @@ def _set_hooks_path(git_dir: Path) -> None:
 
 
 def _hook_file(git_dir: Path) -> Path:
-    """The framework moves an existing hook to `pre-commit.legacy`, and runs it first."""
+    """Return where kb's hook belongs.
+
+    The pre-commit framework moves an existing hook to `pre-commit.legacy`, and runs it first.
+    """
     hook = git_dir / "hooks" / "pre-commit"
     if _FRAMEWORK_MARK in (read_bytes(str(hook)) or b""):
         return hook.with_suffix(".legacy")

@@ -20,6 +20,12 @@ class FileChange:
     old_blob: str  # "" if the file is new
     blob: str  # "" if it was deleted
 
+    @property
+    def kind(self) -> str:
+        if not self.old_blob:
+            return ADDED
+        return CHANGED if self.blob else REMOVED
+
 
 @dataclass(frozen=True)
 class Revision:
@@ -37,9 +43,13 @@ class Revision:
         return self.reason.partition("\n")[0]
 
     @property
+    def is_merge(self) -> bool:
+        return len(self.parents) > 1
+
+    @property
     def op(self) -> str:
         """The kb command that made it, or what plain git did."""
-        plain = "merge" if len(self.parents) > 1 else "commit"
+        plain = "merge" if self.is_merge else "commit"
         return trailer_value(self.trailers, "Kb-Op") or plain
 
     @property
@@ -57,7 +67,7 @@ class Revision:
 
 
 def walk(store: Store, *selection: str) -> Generator[Revision, None, None]:
-    """The commits that `git log *selection` picks; by default all of HEAD's."""
+    """Yield the commits that `git log *selection` picks; by default all of HEAD's."""
     shape = ("--raw", "-z", "--no-abbrev", "--find-renames", "--diff-merges=first-parent", "--root")
     fields = "--format=%H%x00%P%x00%an%x00%ae%x00%aI%x00%B"
     arguments = store.command("log", "--no-color", "--no-notes", *shape, fields, *selection)
@@ -77,16 +87,17 @@ def walk(store: Store, *selection: str) -> Generator[Revision, None, None]:
 
 
 def changed_pages(store: Store, revision: Revision) -> list[PageChange]:
+    """Return the pages that a commit added, changed or removed, with their types."""
     changes = []
     for file in revision.files:
         if is_page(file.path):
-            kind = ADDED if not file.old_blob else CHANGED if file.blob else REMOVED
             page = parse_page(file.path, store.read_blob(file.blob or file.old_blob))
-            changes.append(PageChange(file.path, kind, page.type or "page"))
+            changes.append(PageChange(file.path, file.kind, page.type or "page"))
     return changes
 
 
 def _tokens(stream: IO[bytes]) -> Iterator[str]:
+    """Yield the stream's null-separated fields as they arrive."""
     rest = b""
     while chunk := os.read(stream.fileno(), 1 << 16):
         *whole, rest = (rest + chunk).split(b"\0")
@@ -94,22 +105,32 @@ def _tokens(stream: IO[bytes]) -> Iterator[str]:
 
 
 def _revisions(tokens: Iterator[str]) -> Iterator[Revision]:
+    """Parse the output of `walk`'s command: each commit's fields, then its changed files."""
     token = next(tokens, "")
     while commit := token.strip():
         parents, author, email, date, message = (next(tokens, "") for _ in range(5))
         files = []
-        while (token := next(tokens, "")).lstrip().startswith(":"):
-            old_mode, mode, old_blob, blob, status = token.lstrip("\n:").split()
-            old_path = next(tokens)
-            path = next(tokens) if status[0] in "RC" else old_path
-            was_file, is_file = old_mode.startswith("100"), mode.startswith("100")
-            if was_file or is_file:
-                files.append(
-                    FileChange(
-                        path, old_path, old_blob if was_file else "", blob if is_file else ""
-                    )
-                )
+        token = next(tokens, "")
+        while token.lstrip().startswith(":"):
+            if file := _file_change(token, tokens):
+                files.append(file)
+            token = next(tokens, "")
         reason, trailers = parse_message(message)
         yield Revision(
             commit, tuple(parents.split()), author, date, reason, trailers, tuple(files), email
         )
+
+
+def _file_change(header: str, tokens: Iterator[str]) -> FileChange | None:
+    """Parse one change, taking its paths from `tokens`. Return None for a link or a submodule."""
+    old_mode, mode, old_blob, blob, status = header.lstrip("\n:").split()
+    path = old_path = next(tokens)
+    if status.startswith(("R", "C")):  # A rename or a copy has two paths.
+        path = next(tokens)
+    if not old_mode.startswith("100"):
+        old_blob = ""
+    if not mode.startswith("100"):
+        blob = ""
+    if not old_blob and not blob:
+        return None
+    return FileChange(path, old_path, old_blob, blob)

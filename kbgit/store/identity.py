@@ -21,12 +21,12 @@ def commit_identity(git_dir: Path, project: Path | None) -> bytes:
     settings = _follow_project(git_dir, project)
 
     def part(key: str, default: str) -> bytes:
-        candidates = (
-            os.environ.get(f"GIT_AUTHOR_{key.upper()}"),
-            settings.get(f"author.{key}"),
-            settings.get(f"user.{key}"),
+        configured = (
+            os.environ.get(f"GIT_AUTHOR_{key.upper()}")
+            or settings.get(f"author.{key}")
+            or settings.get(f"user.{key}", "")
         )
-        value = re.sub(r"[<>\n]", "", next(filter(None, candidates), "")).strip()
+        value = re.sub(r"[<>\n]", "", configured).strip()
         return os.fsencode(value or default)
 
     email = part("email", os.environ.get("EMAIL") or "kb@localhost")
@@ -45,13 +45,22 @@ def _follow_project(git_dir: Path, project: Path | None) -> dict[str, str]:
     by_hand = {key: value for key, value in local.items() if copied.get(key) != value}
     for key in (wanted.keys() | copied.keys()) - by_hand.keys():
         # What the vault inherits anyway is not copied, so that it cannot fall out of date.
-        value = wanted.get(key) if wanted.get(key) != inherited.get(key) else None
-        if value == local.get(key):
-            continue
-        for name in (_COPIED + key, key):
-            change = ("--unset-all", name) if value is None else ("--replace-all", name, value)
-            run_git(git_dir, *in_vault, *change, check=False)
+        value = wanted.get(key)
+        if value == inherited.get(key):
+            value = None
+        if value != local.get(key):
+            _write_copied(git_dir, key, value)
     return wanted | by_hand
+
+
+def _write_copied(git_dir: Path, key: str, value: str | None) -> None:
+    """Set a key in the vault's configuration and mark it as copied, or with None unset both."""
+    config = ("--git-dir", str(git_dir), "config")
+    for name in (_COPIED + key, key):
+        if value is None:
+            run_git(git_dir, *config, "--unset-all", name, check=False)
+        else:
+            run_git(git_dir, *config, "--replace-all", name, value, check=False)
 
 
 def _read(folder: Path, command: tuple[str, ...]) -> tuple[dict[str, str], dict[str, str]]:
@@ -62,5 +71,8 @@ def _read(folder: Path, command: tuple[str, ...]) -> tuple[dict[str, str], dict[
     local: dict[str, str] = {}
     for scope, entry in zip(fields[::2], fields[1::2], strict=False):
         key, _, value = entry.partition("\n")
-        (inherited if scope in ("system", "global") else local)[key] = value
+        if scope in ("system", "global"):
+            inherited[key] = value
+        else:
+            local[key] = value
     return inherited, local

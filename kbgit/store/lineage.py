@@ -3,28 +3,41 @@
 from collections.abc import Generator, Iterator
 from dataclasses import replace
 
-from kbgit.store.history import Revision, walk
+from kbgit.store.history import FileChange, Revision, walk
 from kbgit.store.repository import Store
+from kbgit.wiki.change import ADDED
 
 
 def file_history(store: Store, path: str) -> Generator[Revision, None, None]:
-    """Newest first, each with only this file's change, under the name that it then had."""
+    """Yield the commits that changed a file, newest first.
+
+    Each has only this file's change, under the name that the file had then.
+    """
+    # Each name, and the commit that renamed the file from it. This grows as renames are found.
     names: list[tuple[str, str]] = [(path, "")]
-    given: set[str] = set()
+    yielded: set[str] = set()
     for name, renamed_in in names:
         # After the rename, the old name may belong to another page.
-        later = _descendants(store, renamed_in) if renamed_in else set()
+        after_rename = _descendants(store, renamed_in) if renamed_in else set()
         for revision in _touching(store, name):
-            if revision.id in later or revision.id in given:
+            if revision.id in after_rename or revision.id in yielded:
                 continue
-            file = revision.files[0]
-            if file.blob and not file.old_blob:
-                whole = list(walk(store, "-1", revision.id))
-                file = next((f for f in whole[0].files if f.path == name), file)
-                if file.old_path != name and (file.old_path, revision.id) not in names:
-                    names.append((file.old_path, revision.id))
-            given.add(revision.id)
+            file = _with_old_path(store, revision, name)
+            if file.old_path != name and (file.old_path, revision.id) not in names:
+                names.append((file.old_path, revision.id))
+            yielded.add(revision.id)
             yield replace(revision, files=(file,))
+
+
+def _with_old_path(store: Store, revision: Revision, name: str) -> FileChange:
+    """Return the commit's change to the file. A log of one path shows a rename as an addition."""
+    file = revision.files[0]
+    if file.kind == ADDED:
+        [whole_commit] = walk(store, "-1", revision.id)
+        for change in whole_commit.files:
+            if change.path == name:
+                return change
+    return file
 
 
 def _touching(store: Store, name: str) -> Iterator[Revision]:

@@ -25,11 +25,13 @@ def format_message(change: Change) -> str:
 
 
 def parse_message(message: str) -> tuple[str, Trailers]:
-    """The reason and the trailers."""
+    """Return a commit message's reason and its trailers."""
     reason, _, last = message.strip().rpartition("\n\n")
     matches = [_TRAILER.fullmatch(line) for line in last.split("\n")]
     trailers = tuple((match[1], match[2]) for match in matches if match)
-    return (reason, trailers) if reason and trailers else (message.strip(), ())
+    if reason and trailers:
+        return reason, trailers
+    return message.strip(), ()
 
 
 def trailer_values(trailers: Trailers, key: str) -> tuple[str, ...]:
@@ -37,7 +39,11 @@ def trailer_values(trailers: Trailers, key: str) -> tuple[str, ...]:
 
 
 def trailer_value(trailers: Trailers, key: str) -> str:
-    return next(iter(trailer_values(trailers, key)), "")
+    """Return the first value of the key, or ""."""
+    for name, value in trailers:
+        if name == key:
+            return value
+    return ""
 
 
 def trailer_cost(trailers: Trailers) -> float:

@@ -43,7 +43,7 @@ class Remote:
 
 
 def remote_urls(repository: str | Path) -> dict[str, tuple[str, str]]:
-    """Each remote's URL and push URL, as configured, with relative paths made absolute."""
+    """Return each remote's URL and push URL, with relative paths made absolute."""
     values = dict(_config(repository, r"^remote\..*\.(push)?url$"))
     names = [key[len("remote.") : -len(".url")] for key in values if key.endswith(".url")]
     return {
@@ -56,27 +56,37 @@ def remote_urls(repository: str | Path) -> dict[str, tuple[str, str]]:
 
 
 def absolute(url: str, folder: str | Path) -> str:
-    is_path = url and not re.match(r"[^/\\]{2,}:", url)
-    return os.path.normpath(os.path.join(folder, os.path.expanduser(url))) if is_path else url
+    """Return the URL, with a local path made absolute from `folder`."""
+    if not url or re.match(r"[^/\\]{2,}:", url):  # A scheme or a host; one letter is a drive.
+        return url
+    return os.path.normpath(os.path.join(folder, os.path.expanduser(url)))
 
 
 def own_origin(vault: Path) -> tuple[str, str] | None:
-    """The remote that a person, rather than kb, gave the vault's repository."""
+    """Return the URLs of the origin that a person, rather than kb, gave the vault, if any."""
     written = git_text(vault, "config", "--local", _WRITTEN_BY_KB, check=False)
     urls = remote_urls(vault).get(NAME)
-    return urls if urls and urls[0] != written else None
+    if urls is None or urls[0] == written:
+        return None
+    return urls
 
 
 def transport_config(repository: str | Path) -> tuple[tuple[str, str], ...]:
+    """Return the repository's own settings for reaching its host, such as credential helpers."""
     return tuple(_config(repository, _TRANSPORT_KEYS))
 
 
 def _config(repository: str | Path, pattern: str) -> list[tuple[str, str]]:
+    """Return the keys that match in the repository's own configuration, with their values."""
     args = ("config", "--local", "--includes", "-z", "--get-regexp", pattern)
-    entries = (
-        entry.partition("\n") for entry in git_text(repository, *args, check=False).split("\0")
-    )
-    return [(key, value if has_value else "true") for key, has_value, value in entries if key]
+    settings = []
+    for entry in git_text(repository, *args, check=False).split("\0"):
+        key, has_value, value = entry.partition("\n")
+        if has_value:
+            settings.append((key, value))
+        elif key:  # To git, a key with no value is true.
+            settings.append((key, "true"))
+    return settings
 
 
 def register(remote: Remote, local_branch: str) -> None:
@@ -96,14 +106,14 @@ def register(remote: Remote, local_branch: str) -> None:
 
 
 def branches(remote: Remote) -> dict[str, str]:
-    """The commit at the tip of each of the remote's branches."""
-    done = _checked(remote, _git(remote, "ls-remote", "--heads", "--", remote.url))
+    """Return the commit at the tip of each of the remote's branches."""
+    done = _output_or_raise(remote, _git(remote, "ls-remote", "--heads", "--", remote.url))
     rows = (row.split("\t") for row in done.splitlines())
     return {ref.removeprefix("refs/heads/"): commit for commit, ref in rows}
 
 
 def fetch(remote: Remote) -> str:
-    """The commit at the tip of the remote's memory branch; "" if there is no such branch."""
+    """Fetch the remote's memory branch and return its tip, or "" if there is no such branch."""
     refspec = f"+refs/heads/{remote.branch}:{remote.tracking_ref}"
     options = ("--no-tags", "--no-recurse-submodules", "--no-write-fetch-head", "--no-auto-gc")
     done = _git(remote, "fetch", "--quiet", *options, "--", remote.url, refspec)
@@ -115,25 +125,25 @@ def fetch(remote: Remote) -> str:
             f"{remote.destination} holds a malformed or hostile object: {_reason(done)}",
             f"nothing was pulled; whoever pushed it must take it out of {remote.branch}'s history",
         )
-    _checked(remote, done)
+    _output_or_raise(remote, done)
     return git_text(remote.vault, "rev-parse", "--verify", f"{remote.tracking_ref}^{{commit}}")
 
 
 def send(remote: Remote, commit: str, branch: str) -> bool:
-    """Push `commit`; False if someone else pushed first."""
+    """Push `commit` to a branch. Return False if someone else pushed first."""
     options = ("--porcelain", "--no-follow-tags", "--no-signed", "--recurse-submodules=no")
     url = remote.push_url or remote.url
     done = _git(remote, "push", *options, "--", url, f"{commit}:refs/heads/{branch}")
     lost_race = rb"\[rejected\]|failed to update ref|cannot lock ref|incorrect old value"
     if done.returncode and re.search(lost_race, done.stdout + done.stderr):
         return False
-    _checked(remote, done)
+    _output_or_raise(remote, done)
     _git(remote, "update-ref", TRACKING + branch, commit)
     return True
 
 
 def force_command(remote: Remote, lease: str) -> str:
-    """What a person runs to replace the remote's history, provided it still ends at `lease`."""
+    """Return what a person runs to replace the remote's history, if it still ends at `lease`."""
     ref = f"refs/heads/{remote.branch}"
     push = ["push", f"--force-with-lease={ref}:{lease}", remote.destination, f"HEAD:{ref}"]
     return shlex.join(["git", "-C", str(remote.vault), *push])
@@ -166,7 +176,7 @@ def _git(remote: Remote, *args: str) -> subprocess.CompletedProcess[bytes]:
     return run_git(remote.vault, *args, check=False, env=env, timeout=remote.timeout)
 
 
-def _checked(remote: Remote, done: subprocess.CompletedProcess[bytes]) -> str:
+def _output_or_raise(remote: Remote, done: subprocess.CompletedProcess[bytes]) -> str:
     if done.returncode:
         reason = _reason(done)
         hint = "check the address and your connection, then try again; nothing was lost"
@@ -185,6 +195,7 @@ def _checked(remote: Remote, done: subprocess.CompletedProcess[bytes]) -> str:
 
 
 def _reason(done: subprocess.CompletedProcess[bytes]) -> str:
+    """Return git's account of a failure as one line, without any password."""
     refused = [row for row in done.stdout.splitlines() if row.startswith(b"!")]
     text = b" ".join([*done.stderr.splitlines()[:3], *refused]).decode(errors="replace")
     return _USER_INFO.sub("", "".join(c if c.isprintable() else " " for c in text)).strip()

@@ -49,6 +49,7 @@ class Store:
         if not (self.git_dir / "HEAD").is_file():
             raise KbError(f"{vault} has no git repository of its own", "run `kb init`")
         self._snapshots: dict[str, Snapshot] = {}
+        # The objects of the commit that was built last, with that commit at the end.
         self.last_written: list[ShaFile] = []
 
     @cached_property
@@ -66,7 +67,7 @@ class Store:
         return tree_reader(self.repo.object_store)
 
     def command(self, *args: str) -> list[str]:
-        """Arguments that make git act on this vault alone."""
+        """Return the arguments that make git run `args` on this vault alone."""
         config = [part for setting in _SAFE_CONFIG for part in ("-c", setting)]
         return [f"--git-dir={self.git_dir}", *config, *args]
 
@@ -80,14 +81,14 @@ class Store:
         return run_git(self.vault, *self.command(*args), stdin=stdin, check=check, env=env)
 
     def head_ref(self) -> str:
-        """The branch that is checked out, or "" if HEAD is detached."""
+        """Return the branch that is checked out, or "" if HEAD is detached."""
         return read_line(str(self.git_dir / "HEAD")).partition("ref: ")[2]
 
     def head(self) -> str:
         return self.ref("HEAD")
 
     def check_has_history(self) -> None:
-        """A write to a branch that lost its commit would start anew, and replace the backup."""
+        """Raise if the branch has lost its commit: a write would then replace the backup."""
         if self.head_ref() == BRANCH and not self.head():
             raise KbError(
                 f"the branch kb/memory in {self.vault} has lost its commit",
@@ -95,18 +96,19 @@ class Store:
             )
 
     def ref(self, name: str) -> str:
-        """The commit that a ref holds, or ""."""
+        """Return the commit that a ref holds, or ""."""
         try:
             return self.repo.refs[Ref(name.encode())].decode()
         except KeyError:
             return ""
 
     def refs(self, prefix: str) -> dict[str, str]:
+        """Return the commit of each ref under a prefix, by its name without the prefix."""
         found = self.repo.refs.as_dict(Ref(prefix.rstrip("/").encode()))
         return {name.decode(): commit.decode() for name, commit in found.items()}
 
     def swap_ref(self, name: str, old: str, new: str) -> bool:
-        """Move a ref only if it still holds `old`. "" stands for no ref."""
+        """Move a ref if it still holds `old`, and return whether it did. "" stands for no ref."""
         refs, ref = self.repo.refs, Ref(name.encode())
         try:
             if not new:
@@ -137,7 +139,7 @@ class Store:
         return self.repo.object_store.get_raw(object_id(blob))[1]
 
     def snapshot(self, revision: str = "HEAD") -> Snapshot:
-        """The files at a revision; "" is the empty vault before the first commit."""
+        """Return the files at a revision; "" is the empty vault before the first commit."""
         commit = self.head() if revision == "HEAD" else revision
         if not commit:
             return memory_snapshot({})
@@ -165,7 +167,7 @@ class Store:
         self._snapshots[snapshot.commit] = snapshot
 
     def build_commit(self, parents: Sequence[str], edits: Edits, message: str) -> str:
-        """Store a commit that applies `edits` to its first parent. No ref moves."""
+        """Store a commit that applies `edits` to its first parent, and return it. No ref moves."""
         made: list[ShaFile] = []
         base = self.read_commit(parents[0]).tree if parents else None
         commit = Commit()

@@ -20,13 +20,13 @@ _Entry = tuple[bytes, int, ObjectID]  # name, mode, id
 
 
 def commits(store: Store, *revisions: str) -> list[str]:
-    """Parents before their children."""
+    """Return the commits that `git rev-list *revisions` picks, parents before children."""
     done = store.git("rev-list", "--topo-order", "--reverse", *revisions, "--")
     return done.stdout.decode().split()
 
 
 def contents(store: Store, *revisions: str) -> Iterator[tuple[str, bytes]]:
-    """Every version of every file with its path, and every commit message with the path ""."""
+    """Yield each version of each file with its path, and each commit message with the path ""."""
     for row in store.git("rev-list", "--objects", *revisions, "--").stdout.splitlines():
         name, _, path = row.partition(b" ")
         found = store.repo.object_store[ObjectID(name)]
@@ -37,14 +37,14 @@ def contents(store: Store, *revisions: str) -> Iterator[tuple[str, bytes]]:
 
 
 def added_names(store: Store, *revisions: str) -> list[str]:
-    """Each path that these commits bring in. `contents` misses that of a copy."""
+    """Return each path that these commits bring in. `contents` misses that of a copy."""
     shape = ("--format=", "--name-only", "-z", "--no-renames", "--root", "-c", "--diff-filter=A")
     listing = store.git("log", *shape, *revisions, "--").stdout
     return [_text(name) for name in sorted(set(listing.split(b"\0"))) if name]
 
 
 def all_refs(store: Store) -> dict[str, str]:
-    """Every ref, with tags followed to their commits."""
+    """Return the commit of every ref, following tags."""
     rows = store.git("show-ref", "--dereference").stdout.decode().splitlines()
     return {name.removesuffix("^{}"): found for found, name in map(str.split, rows)}
 
@@ -64,9 +64,12 @@ class Rewriter:
         known: Mapping[str, str] | None = None,
         drop_emptied: bool = False,
     ) -> None:
-        """`rename` gives a path's new last part, or None to drop it. `known` commits are done.
+        """Set the rules for the rewrite.
 
-        With `drop_emptied`, a commit that no longer changes anything is replaced by its parent.
+        `scrub` is given a file's path, or "" for a commit message, and returns the new content.
+        `rename` returns a path's new last part, or None to drop it. `known` maps the commits that
+        were rewritten before to their new ids. With `drop_emptied`, a commit that no longer changes
+        anything is replaced by its parent.
         """
         self._drop_emptied = drop_emptied
         self._store, self._scrub, self._rename = store, scrub, rename
@@ -78,6 +81,7 @@ class Rewriter:
         self.paths: set[str] = set()  # those that were dropped or changed
 
     def rewrite(self, ordered: Iterable[str]) -> None:
+        """Rewrite these commits, given parents first, and record their new ids in `commits`."""
         for name in ordered:
             if name not in self.commits:
                 self.commits[name] = self._commit(object_id(name)).decode()
@@ -105,10 +109,15 @@ class Rewriter:
         return self._keep(new)
 
     def _new_id(self, found: re.Match[bytes]) -> bytes:
-        """A rollback names a commit, and a host would serve the old one to whoever has its id."""
+        """Return the new id for a commit that a message names, at the same length.
+
+        A rollback names a commit, and a host would serve the old one to whoever has its id.
+        """
         named = found[0].decode()
         old = self._by_short_id.get(named[:7], "")
-        return self.commits[old][: len(named)].encode() if old.startswith(named) else found[0]
+        if not old.startswith(named):
+            return found[0]
+        return self.commits[old][: len(named)].encode()
 
     def _tree_of(self, commit: ObjectID) -> ObjectID:
         found = self._made.get(commit) or self._repo[commit]
@@ -135,6 +144,7 @@ class Rewriter:
         return self._keep(old)
 
     def _entry(self, prefix: str, part: bytes, mode: int, child: ObjectID) -> _Entry | None:
+        """Return one entry of a tree as rewritten, or None if it is dropped."""
         path = prefix + _text(part)
         renamed = self._rename(path)
         if renamed != _text(part):
@@ -148,8 +158,9 @@ class Rewriter:
             if (clean := self._scrub(path, data)) != data:
                 child = self._keep(Blob.from_string(clean))
                 self.paths.add(path)
-        new_part = renamed.encode("utf-8", "surrogateescape")
-        return None if child == _EMPTY_TREE else (new_part, mode, child)
+        if child == _EMPTY_TREE:
+            return None
+        return renamed.encode("utf-8", "surrogateescape"), mode, child
 
     def _keep(self, made: ShaFile) -> ObjectID:
         self._made[made.id] = made
@@ -159,26 +170,43 @@ class Rewriter:
 def differences(
     store: Store, pairs: Iterable[tuple[str, str]], is_renamed: Callable[[bytes, bytes], bool]
 ) -> Iterator[tuple[bytes, bytes]]:
-    """The messages, file names and files that differ within pairs of commits."""
+    """Yield both forms of the messages, file names and files that differ in pairs of commits."""
     seen = set()
     stack = [(object_id(one), object_id(other)) for one, other in pairs]
     while stack:
-        pair = stack.pop()
-        if pair[0] == pair[1] or pair in seen:
+        one_id, other_id = stack.pop()
+        if one_id == other_id or (one_id, other_id) in seen:
             continue
-        seen.add(pair)
-        one, other = (store.repo.object_store[name] for name in pair)
-        if isinstance(one, Commit) and isinstance(other, Commit):
-            yield one.message, other.message
-            stack.append((one.tree, other.tree))
-        elif isinstance(one, Tree) and isinstance(other, Tree):
-            gone, added = set(one) - set(other), set(other) - set(one)
-            renamed = [(old, new) for old in gone for new in added if is_renamed(old, new)]
-            yield from renamed
-            same = [(part, part) for part in one if part in other]
-            stack += [(one[old][1], other[new][1]) for old, new in (*same, *renamed)]
-        elif isinstance(one, Blob) and isinstance(other, Blob):
-            yield one.data, other.data
+        seen.add((one_id, other_id))
+        match store.repo.object_store[one_id], store.repo.object_store[other_id]:
+            case Commit() as commit, Commit() as other_commit:
+                yield commit.message, other_commit.message
+                stack.append((commit.tree, other_commit.tree))
+            case Tree() as tree, Tree() as other_tree:
+                renamed = _renamed_entries(tree, other_tree, is_renamed)
+                yield from renamed
+                stack += _paired_children(tree, other_tree, renamed)
+            case Blob() as blob, Blob() as other_blob:
+                yield blob.data, other_blob.data
+
+
+def _renamed_entries(
+    one: Tree, other: Tree, is_renamed: Callable[[bytes, bytes], bool]
+) -> list[tuple[bytes, bytes]]:
+    gone, added = set(one) - set(other), set(other) - set(one)
+    return [(old, new) for old in gone for new in added if is_renamed(old, new)]
+
+
+def _paired_children(
+    one: Tree, other: Tree, renamed: list[tuple[bytes, bytes]]
+) -> list[tuple[ObjectID, ObjectID]]:
+    """Return the ids of the entries that have one name in both trees, or that were renamed."""
+    same_name = [(name, name) for name in one if name in other]
+    pairs = []
+    for old_name, new_name in (*same_name, *renamed):
+        (_, old_id), (_, new_id) = one[old_name], other[new_name]
+        pairs.append((old_id, new_id))
+    return pairs
 
 
 def purge(store: Store) -> None:

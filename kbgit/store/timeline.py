@@ -39,14 +39,20 @@ def tips_at(store: Store, when: float) -> Tips:
     line = _shared_line(commits)
     # Clocks differ. A commit whose time disagrees with those around it does not set the date.
     trusted = [line[at] for at in longest_in_order([commits[name].time for name in line])]
+    made = _made_by(commits, trusted, when)
+    shared = next((name for name in reversed(line) if name in made), "")
+    parents = {parent for name in made for parent in commits[name].parents}
+    return Tips(shared, tuple(sorted(made - parents - {shared})))
+
+
+def _made_by(commits: dict[str, _Commit], trusted: list[str], when: float) -> set[str]:
+    """Return the commits that existed at `when`, given those whose times can be trusted."""
     early = [name for name in trusted if commits[name].time <= when]
     made = _with_ancestors(commits, early[-1:])
     for name, commit in commits.items():
         if commit.time <= when and made.issuperset(commit.parents):
             made.add(name)
-    shared = next((name for name in reversed(line) if name in made), "")
-    ends = made.difference(*(commits[name].parents for name in made)) - {shared}
-    return Tips(shared, tuple(sorted(ends)))
+    return made
 
 
 def _read_commits(store: Store) -> dict[str, _Commit]:

@@ -40,11 +40,13 @@ def advance(
 ) -> Collection[str]:
     """Move the branch from `old` to `new`, then the files and the index. Needs the lock.
 
-    `paths` are those that differ, if known; they are returned. See `check_out` for `seen`.
+    Returns the paths that differ, which a caller that knows them may give as `paths`.
+    `check_out` explains `seen`.
     """
     _recover(store)
     before, after = store.snapshot(old), store.snapshot(new)
-    paths = before.changed_paths(after) if paths is None else paths
+    if paths is None:
+        paths = before.changed_paths(after)
     write_journal(store, old, new, seen or {})
     if not store.swap_ref(store.head_ref(), old, new):
         remove(str(store.git_dir / JOURNAL))
@@ -55,10 +57,12 @@ def advance(
 
 
 def write_journal(store: Store, old: str, new: str, seen: Mapping[str, str]) -> None:
+    """Record a move of the branch that is about to be made, for `_recover` to finish."""
     write_atomic(str(store.git_dir / JOURNAL), json.dumps([old, new, seen]).encode(), durable=True)
 
 
 def _recover(store: Store) -> None:
+    """Bring the files up to the branch, if a writer was killed after moving it."""
     journal = str(store.git_dir / JOURNAL)
     data = read_bytes(journal)
     if data is None:
@@ -75,6 +79,7 @@ def _recover(store: Store) -> None:
 
 
 def _check_on_branch(store: Store) -> None:
+    """Raise unless the vault is on its branch, with no git operation left unfinished."""
     if any((store.git_dir / marker).exists() for marker in _UNFINISHED):
         raise NeedsApproval(
             f"a git merge, revert or rebase is unfinished in {store.vault}",

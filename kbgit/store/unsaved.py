@@ -9,6 +9,7 @@ import shutil
 from dataclasses import asdict, dataclass
 from pathlib import Path
 
+from kbgit.base import local_files
 from kbgit.base.files import read_bytes, remove, write_atomic
 from kbgit.base.paths import Places
 from kbgit.privacy.redact import redact
@@ -36,7 +37,7 @@ def has_copies(places: Places) -> bool:
 def save_copies(store: Store, places: Places) -> None:
     """Make the copies match the edits that are now on disk. It does not need the vault's lock."""
     folder = _folder(places)
-    with exclusive(Path(places.in_state("backup.unsaved.lock"))):
+    with exclusive(Path(places.in_state(local_files.UNSAVED_BACKUP_LOCK))):
         commit = store.head()
         edits = _typed_edits(store)
         # Files that a writer has yet to update, or that go with the whole vault, are no edits.
@@ -75,7 +76,7 @@ def restore_copies(store: Store, places: Places) -> list[str]:
 
 
 def drop_copies(places: Places) -> None:
-    with exclusive(Path(places.in_state("backup.unsaved.lock"))):
+    with exclusive(Path(places.in_state(local_files.UNSAVED_BACKUP_LOCK))):
         shutil.rmtree(_folder(places), ignore_errors=True)
 
 
@@ -111,4 +112,4 @@ def _listed(folder: Path) -> dict[str, _Copy]:
 
 
 def _folder(places: Places) -> Path:
-    return Path(places.in_state("backup.unsaved"))
+    return Path(places.in_state(local_files.UNSAVED_BACKUP))

@@ -20,7 +20,7 @@ _PRIVATE = "kb-private"
 
 
 def is_writable(vault: Path, path: str) -> bool:
-    """Whether `path` is a plain file's place inside the vault, with no link on the way."""
+    """Return whether `path` is a plain file's place in the vault, with no link on the way."""
     target = vault / path
     if not is_safe_path(path) or os.path.realpath(target) != os.path.abspath(target):
         return False
@@ -58,7 +58,7 @@ def write_if_absent(vault: Path, path: str, data: bytes) -> bool:
 
 
 def _public(typed: bytes | None) -> bytes | None:
-    if typed is None or len(typed) > limits.FILE_BYTES:  # The gate refuses it for its size.
+    if typed is None or len(typed) > limits.FILE_BYTES:  # Lint refuses it for its size.
         return typed
     return public_part(typed)
 
@@ -75,32 +75,44 @@ def check_out(
     `seen` gives the blob ids of hand edits that `new` has already taken in. A withheld file is
     not written.
     """
-    bases = before = diverged(store)
-    in_step, kept = [], []
-    instead = withheld(store)
+    bases_before = diverged(store)
+    bases = dict(bases_before)
+    withheld_blobs = withheld(store)
+    written, not_written = [], []
     # Deletions go first: a file may give way to a folder, or to its own name in another case.
-    ordered = sorted(filter(is_safe_path, paths), key=new.__contains__)
+    ordered = sorted(filter(is_safe_path, paths), key=lambda path: path in new)
     for path in ordered:
-        expected = seen.get(path, instead.get(path, old.blob_id(path)))
-        if path in instead and (path in new or not instead[path]):
-            kept.append(path)
-        elif is_writable(store.vault, path) and _replace(store.vault, path, expected, new):
-            in_step.append(path)
-            bases = {name: blob for name, blob in bases.items() if name != path}
+        left_by_kb = withheld_blobs.get(path, old.blob_id(path))
+        if _stays_off_disk(path, withheld_blobs, new):
+            not_written.append(path)
+        elif _replace(store.vault, path, seen.get(path, left_by_kb), new):
+            written.append(path)
+            bases.pop(path, None)
         else:
-            kept.append(path)
-            if path not in bases:
-                bases = {**bases, path: instead.get(path, old.blob_id(path))}
-    if bases != before:
+            not_written.append(path)
+            bases.setdefault(path, left_by_kb)
+    if bases != bases_before:
         set_diverged(store, bases)
-    _stop_withholding(store, [path for path in ordered if path in instead and path not in new])
-    _follow_renames(store.vault, old, new, in_step)
+    deleted = [path for path in ordered if path not in new]
+    _stop_withholding(store, withheld_blobs.keys() & deleted)
+    _follow_renames(store.vault, old, new, written)
+    _update_index(store, new, written, not_written)
+
+
+def _stays_off_disk(path: str, withheld_blobs: Mapping[str, str], new: Snapshot) -> bool:
+    """Return True for a withheld file, unless `new` deletes it and an older version is on disk."""
+    if path not in withheld_blobs:
+        return False
+    return path in new or not withheld_blobs[path]
+
+
+def _update_index(store: Store, new: Snapshot, written: list[str], not_written: list[str]) -> None:
     # git must not read a file that has private passages, or it would store them.
-    private = private_paths(store) | _with_passages(store.vault, in_step)
-    if plain := [path for path in in_step if path not in private]:
+    private = private_paths(store) | _with_passages(store.vault, written)
+    if plain := [path for path in written if path not in private]:
         options = ("--add", "--remove", "--replace", "-z", "--stdin")
         store.git("update-index", *options, stdin=_listing(plain))
-    reset_index(store, new, [*kept, *private.intersection(in_step)])
+    reset_index(store, new, [*not_written, *private.intersection(written)])
 
 
 def release(store: Store, paths: Collection[str]) -> None:
@@ -108,8 +120,7 @@ def release(store: Store, paths: Collection[str]) -> None:
     head, instead = store.snapshot(), withheld(store)
     released = [path for path in paths if path in instead]
     for path in released:
-        can_write = is_writable(store.vault, path)
-        if not (can_write and _replace(store.vault, path, instead[path], head)):
+        if not _replace(store.vault, path, instead[path], head):
             set_diverged(store, {**diverged(store), path: instead[path]})
     _stop_withholding(store, released)
     reset_index(store, head, released)
@@ -131,33 +142,47 @@ def _is_edited(vault: Path, path: str, expected: str) -> bool:
 
 
 def _replace(vault: Path, path: str, expected: str, new: Snapshot) -> bool:
-    """Write the file as it is in `new`. Return False if it is not the one that was `expected`."""
-    target = vault / path
+    """Write the file as it is in `new`, and return True.
+
+    Return False if the path cannot be written, or if the file's blob is not the `expected` one.
+    """
+    if not is_writable(vault, path):
+        return False
     typed = read_typed(vault, path)
     # A commit that did not come from kb may hold private passages, so either form can match.
-    versions = (_blob_id(typed), _blob_id(_public(typed)))
-    if new.blob_id(path) in versions:
+    typed_blob, public_blob = _blob_id(typed), _blob_id(_public(typed))
+    if new.blob_id(path) in (typed_blob, public_blob):
         return True
-    if expected not in versions:
+    if expected not in (typed_blob, public_blob):
         return False
     data = new.read(path)
-    is_as_committed = versions[0] == expected and (data is None or private_passages(data))
+    is_as_committed = typed_blob == expected and (data is None or private_passages(data))
     if typed and not is_as_committed:
         data = with_passages_of(typed, data)
-    staged = vault / ".git" / "kb-staged"
-    if data is not None:
-        # Synced: after a power cut, an empty file would pass for a hand edit.
-        write_atomic(str(staged), data, durable=True, mode=0o666)
-        target.parent.mkdir(parents=True, exist_ok=True)
+    if data is None:
+        return _delete_if_unchanged(vault, path, typed)
+    return _write_if_unchanged(vault, path, typed, data)
+
+
+def _write_if_unchanged(vault: Path, path: str, typed: bytes | None, data: bytes) -> bool:
+    target, staged = vault / path, vault / ".git" / "kb-staged"
+    # Synced: after a power cut, an empty file would pass for a hand edit.
+    write_atomic(str(staged), data, durable=True, mode=0o666)
+    target.parent.mkdir(parents=True, exist_ok=True)
     # Compared last, to leave an editor the least time to save in between.
     if read_typed(vault, path) != typed:
         remove(str(staged))
         return False
-    if data is not None:
-        os.replace(staged, target)
-        return True
+    os.replace(staged, target)
+    return True
+
+
+def _delete_if_unchanged(vault: Path, path: str, typed: bytes | None) -> bool:
+    if read_typed(vault, path) != typed:
+        return False
+    target = vault / path
     target.unlink()
-    if path.count("/") > 1:
+    if path.count("/") > 1:  # An emptied subfolder goes too, but not one such as wiki/.
         with suppress(OSError):
             target.parent.rmdir()
     return True
@@ -168,47 +193,63 @@ def _follow_renames(vault: Path, old: Snapshot, new: Snapshot, paths: list[str])
 
     With no such file they stay, alone, under the old name.
     """
-    for path in _with_passages(vault, (path for path in paths if path not in new)):
-        former = old.read(path) or b""
-        lines = set(former.splitlines())
-        shared = {
-            other: len(b"".join(lines.intersection((new.read(other) or b"").splitlines())))
-            for other in paths
-            if other in new and other not in old
-        }
-        heir = max(shared, key=shared.__getitem__, default="")
-        if heir and shared[heir] * 2 >= len(former):
-            moved = with_passages_of(read_typed(vault, path) or b"", read_typed(vault, heir))
-            write_atomic(str(vault / heir), moved or b"", durable=True, mode=0o666)
+    removed = [path for path in paths if path not in new]
+    added = [path for path in paths if path in new and path not in old]
+    for path in _with_passages(vault, removed):
+        if new_path := _renamed_to(old.read(path) or b"", new, added):
+            moved = with_passages_of(read_typed(vault, path) or b"", read_typed(vault, new_path))
+            write_atomic(str(vault / new_path), moved or b"", durable=True, mode=0o666)
             remove(str(vault / path))
 
 
-def reset_index(store: Store, snapshot: Snapshot, paths: Collection[str]) -> None:
-    """Give `paths` the index entries that they have in `snapshot`.
+def _renamed_to(content: bytes, new: Snapshot, added: list[str]) -> str:
+    """Return the added file that has the most of `content`, or "" if none has half of it."""
+    lines = set(content.splitlines())
 
-    A file with private passages always differs from its entry. Marked as unchanged, it stays out
-    of `git status` and `git commit -a`, and git still refuses to overwrite it in a merge.
-    """
-    entries = b"".join(
-        os.fsencode(
-            f"100644 {snapshot.blob_id(path)}\t{path}\0"
-            if path in snapshot
-            else f"0 {'0' * 40}\t{path}\0"
-        )
-        for path in paths
-    )
-    if not entries:
+    def shared_bytes(path: str) -> int:
+        return sum(map(len, lines.intersection((new.read(path) or b"").splitlines())))
+
+    best = max(added, key=shared_bytes, default="")
+    if best and shared_bytes(best) * 2 >= len(content):
+        return best
+    return ""
+
+
+def reset_index(store: Store, snapshot: Snapshot, paths: Collection[str]) -> None:
+    """Give `paths` the index entries that they have in `snapshot`."""
+    if not paths:
         return
+    entries = _listing(_index_entry(snapshot, path) for path in paths)
     store.git("update-index", "--replace", "-z", "--index-info", stdin=entries)
-    present = [path for path in paths if path in snapshot]
+    present = {path for path in paths if path in snapshot}
     off_disk = withheld(store).keys() & present
-    if off_disk:  # Unmarked, `git commit -a` would delete them for everyone.
-        # Git for Windows keeps some names out of its index, and then fails to mark them.
-        indexed = [path for path in off_disk if os.name != "nt" or not windows_problem(path)]
-        store.git("update-index", "--skip-worktree", "-z", "--stdin", stdin=_listing(indexed))
-    private = _with_passages(store.vault, (path for path in present if path not in off_disk))
+    if off_disk:
+        _mark_withheld(store, off_disk)
+    _mark_private(store, paths, _with_passages(store.vault, present - off_disk))
+
+
+def _index_entry(snapshot: Snapshot, path: str) -> str:
+    if path in snapshot:
+        return f"100644 {snapshot.blob_id(path)}\t{path}"
+    return f"0 {'0' * 40}\t{path}"  # This removes the entry.
+
+
+def _mark_withheld(store: Store, paths: Iterable[str]) -> None:
+    """Have git overlook that these files are missing, or `git commit -a` would delete them."""
+    # Git for Windows keeps some names out of its index, and then fails to mark them.
+    indexed = [path for path in paths if os.name != "nt" or not windows_problem(path)]
+    store.git("update-index", "--skip-worktree", "-z", "--stdin", stdin=_listing(indexed))
+
+
+def _mark_private(store: Store, paths: Collection[str], private: set[str]) -> None:
+    """Record which of `paths` have private passages, and mark those as unchanged.
+
+    Such a file always differs from its index entry. Once marked, it stays out of `git status` and
+    `git commit -a`, and git still refuses to overwrite it in a merge.
+    """
     listed = private_paths(store)
-    if (now_listed := listed.difference(paths) | private) != listed:
+    now_listed = listed.difference(paths) | private
+    if now_listed != listed:
         write_atomic(str(store.git_dir / _PRIVATE), _listing(sorted(now_listed)), durable=True)
     if private:
         store.git("update-index", "--assume-unchanged", "-z", "--stdin", stdin=_listing(private))
@@ -230,7 +271,7 @@ def _listing(paths: Iterable[str]) -> bytes:
 
 
 def dirty_paths(store: Store, *, refresh: bool) -> list[str]:
-    """Paths at which the files, the index and HEAD do not all agree, and `private_paths`.
+    """Return the paths at which the files, the index and HEAD disagree, and `private_paths`.
 
     A withheld file counts only if someone has edited what lies in its place.
     With `refresh`, which needs the lock, git may update its index or rebuild a damaged one.
@@ -255,7 +296,7 @@ def dirty_paths(store: Store, *, refresh: bool) -> list[str]:
 
 
 def diverged(store: Store) -> dict[str, str]:
-    """Files that a commit could not update, each with the blob that its editor started from."""
+    """Return the files that a commit could not update, with the blobs that they started from."""
     try:
         return dict(json.loads(read_bytes(str(store.git_dir / _DIVERGED)) or b"{}"))
     except (ValueError, TypeError):

@@ -1,7 +1,7 @@
 """Traces each statement of a page to its commit, source and quote."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from kbgit.base.errors import NeedsApproval
 from kbgit.base.wrapper import UNTRUSTED, tier_of
@@ -19,6 +19,8 @@ _LINK = re.compile(r"\[\[[^\[\]]*\]\]")
 
 @dataclass(frozen=True)
 class Attribution:
+    """One statement, with the commit that first wrote it and the quotes that it cites."""
+
     text: str
     line: int
     heading: str
@@ -37,6 +39,7 @@ class Blame:
 
 
 def blame(ws: Workspace, name: str) -> Blame:
+    """Return where each statement of the named page, as it is on disk, came from."""
     from kbgit.vault.lookup import find_page
 
     path = find_page(ws, name)
@@ -66,6 +69,7 @@ def blame_page(ws: Workspace, snapshot: Snapshot, page: Page) -> Blame:
 
 
 def quotes_for(snapshot: Snapshot, page: Page, text: str) -> tuple[Evidence, ...]:
+    """Return the quotes that the citations in some text of a page point to."""
     found = []
     for citation in citations(text):
         note = snapshot.resolver.resolve(citation.target, page.path)
@@ -75,25 +79,39 @@ def quotes_for(snapshot: Snapshot, page: Page, text: str) -> tuple[Evidence, ...
 
 
 def statement_identity(statement: Statement) -> str:
-    """A new citation, a repaired link or a new wrapping does not make a statement new."""
+    """Return what identifies a statement across versions.
+
+    A new citation, a repaired link or a new wrapping does not make a statement new.
+    """
     text = strip_citations(statement.text)
     without_links = _LINK.sub("", text)
-    return " ".join((without_links if re.search(r"\w", without_links) else text).split())
+    if re.search(r"\w", without_links):  # A statement that is only links is known by them.
+        text = without_links
+    return " ".join(text.split())
 
 
 def _attribute(
     snapshot: Snapshot, page: Page, statement: Statement, origin: Revision | None
 ) -> Attribution:
     quotes = quotes_for(snapshot, page, statement.text)
-    sources = tuple(dict.fromkeys(quote.source for quote in quotes))
-    return Attribution(
+    uncommitted = Attribution(
         text=strip_citations(statement.text),
         line=statement.start_line,
         heading=statement.heading,
-        commit=origin.id if origin else None,
-        op=origin.op if origin else "",
-        author=origin.author if origin else "",
-        date=origin.date if origin else "",
-        sources=sources or (origin.sources if origin else ()),
+        commit=None,
+        op="",
+        author="",
+        date="",
+        sources=tuple(dict.fromkeys(quote.source for quote in quotes)),
         quotes=quotes,
+    )
+    if origin is None:
+        return uncommitted
+    return replace(
+        uncommitted,
+        commit=origin.id,
+        op=origin.op,
+        author=origin.author,
+        date=origin.date,
+        sources=uncommitted.sources or origin.sources,
     )

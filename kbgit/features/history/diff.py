@@ -25,9 +25,9 @@ class Diff:
 
 
 def diff(ws: Workspace, old: str = "", new: str = "", *, commit: str = "", page: str = "") -> Diff:
-    """From `old` to `new` (by default, now), or what `commit` did.
+    """Return what changed from `old` to `new` (by default, now), or what `commit` did.
 
-    With no revision: the hand edits if there are any, or else the last change to a page.
+    With no revision, it is the hand edits if there are any, or else the last change to a page.
     """
     if ".." in old and not new:
         old, _, new = old.partition("..")
@@ -40,21 +40,28 @@ def diff(ws: Workspace, old: str = "", new: str = "", *, commit: str = "", page:
         keep_what_is_seen(ws)
         edits = find_hand_edits(ws.store, ws.head())
         if edits.seen:
-            return _between(
-                ws, ws.head(), ws.head().with_edits({**edits.passing, **edits.held}), "", page
-            )
-        within = page_in_history(ws, page) if page else WIKI
-        latest = list(walk(ws.store, "-1", "--no-merges", "HEAD", "--", within))
-        commit = latest[0].id if latest else "HEAD"
+            on_disk = ws.head().with_edits({**edits.passing, **edits.held})
+            return _between(ws, ws.head(), on_disk, "", page)
+        commit = _last_change(ws, page)
     commit = existing_vault_at(ws.store, commit).commit
     before = ws.store.snapshot(next(iter(ws.store.parents(commit)), ""))
     return _between(ws, before, ws.store.snapshot(commit), commit, page)
 
 
+def _last_change(ws: Workspace, page: str) -> str:
+    """Return the newest commit that changed this page or, with none named, any page."""
+    within = page_in_history(ws, page) if page else WIKI
+    latest = list(walk(ws.store, "-1", "--no-merges", "HEAD", "--", within))
+    return latest[0].id if latest else "HEAD"
+
+
 def _between(ws: Workspace, before: Snapshot, after: Snapshot, new: str, page: str) -> Diff:
-    pages = screened_comparison(before, after, [page_in_history(ws, page)] if page else None)
-    if not (before.commit or page):  # The template's files would bury the pages.
-        pages = [each for each in pages if is_page(each.path)]
+    if page:
+        pages = screened_comparison(before, after, [page_in_history(ws, page)])
+    else:
+        pages = screened_comparison(before, after, None)
+        if not before.commit:  # The template's files would bury the pages.
+            pages = [each for each in pages if is_page(each.path)]
     pages.sort(key=lambda each: not is_page(each.path))
     changes = (PageChange(p.path, p.kind, p.type or "page") for p in pages if is_page(p.path))
     return Diff(before.commit, new, summarize(changes), tuple(pages))

@@ -10,7 +10,7 @@ from kbgit.wiki.snapshot import Snapshot
 
 
 def list_disputes(ws: Workspace) -> list[Dispute]:
-    """Hand edits count, so a page that a person has put right is no longer listed."""
+    """Return the open disputes. One that a person has put right by hand is not listed."""
     return find_disputes(begin(ws, dry_run=True))
 
 

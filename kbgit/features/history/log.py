@@ -1,6 +1,6 @@
 """The vault's history, in terms of pages."""
 
-from collections.abc import Sequence
+from collections.abc import Generator, Iterator, Sequence
 from contextlib import closing
 from dataclasses import dataclass, replace
 from datetime import datetime
@@ -37,6 +37,24 @@ class Log:
     more: bool  # whether the limit cut it short
 
 
+@dataclass(frozen=True)
+class _Filter:
+    ops: Sequence[str]
+    start: datetime | None
+    end: datetime | None
+    author: str
+
+    def matches(self, revision: Revision) -> bool:
+        when = datetime.fromisoformat(revision.date)
+        if self.ops and revision.op not in self.ops:
+            return False
+        if self.start and when < self.start:
+            return False
+        if self.end and when > self.end:
+            return False
+        return self.author.casefold() in f"{revision.author} <{revision.email}>".casefold()
+
+
 def log(
     ws: Workspace,
     page: str | None = None,
@@ -55,33 +73,52 @@ def log(
     ws.store.check_has_history()
     start = read_moment(since) if since else None
     end = read_moment(until, end_of_day=True) if until else None
-    if page:
-        revisions = file_history(ws.store, page_in_history(ws, page))
-    else:
-        revisions = walk(ws.store, *([f"-{_count_since(ws.store, start)}"] if start else []))
     entries: list[LogEntry] = []
-    with closing(revisions):
-        for revision in revisions:
-            when = datetime.fromisoformat(revision.date)
-            if (ops and revision.op not in ops) or (start and when < start) or (end and when > end):
-                continue
-            if author.casefold() not in f"{revision.author} <{revision.email}>".casefold():
-                continue
-            if len(revision.parents) > 1 and not (ops or page):
-                revision = _own_part_of_merge(ws.store, revision)
-                if not revision.files:
-                    continue
-            changes = changed_pages(ws.store, revision)
-            if types and not any(change.type in types for change in changes):
-                continue
+    with closing(_revisions(ws, page, start)) as revisions:
+        matching: Iterator[Revision] = filter(_Filter(ops, start, end, author).matches, revisions)
+        if not ops and not page:
+            matching = _trim_merges(ws.store, matching)
+        for entry in _entries(ws.store, matching, types):
             if limit and len(entries) == limit:
                 return Log(tuple(entries), more=True)
-            entries.append(_entry(revision, changes))
+            entries.append(entry)
     return Log(tuple(entries), more=False)
 
 
+def _revisions(
+    ws: Workspace, page: str | None, start: datetime | None
+) -> Generator[Revision, None, None]:
+    """Return the commits to look through, newest first."""
+    if page:
+        return file_history(ws.store, page_in_history(ws, page))
+    if start:
+        return walk(ws.store, f"-{_count_since(ws.store, start)}")
+    return walk(ws.store)
+
+
+def _trim_merges(store: Store, revisions: Iterator[Revision]) -> Iterator[Revision]:
+    """Yield the commits, each merge with only its own changes, and none that has no such change."""
+    for revision in revisions:
+        if not revision.is_merge:
+            yield revision
+            continue
+        own_part = _own_part_of_merge(store, revision)
+        if own_part.files:
+            yield own_part
+
+
+def _entries(
+    store: Store, revisions: Iterator[Revision], types: Sequence[str]
+) -> Iterator[LogEntry]:
+    """Yield an entry for each commit or, given `types`, each that changed a page of one of them."""
+    for revision in revisions:
+        changes = changed_pages(store, revision)
+        if not types or any(change.type in types for change in changes):
+            yield _entry(revision, changes)
+
+
 def page_in_history(ws: Workspace, name: str) -> str:
-    """As `find_page`, but a page that has been removed can be named by its file."""
+    """Return the path of the named page. One that was removed can be named by its file."""
     from kbgit.vault.lookup import find_page
 
     try:

@@ -3,6 +3,7 @@
 import os
 from contextlib import closing
 
+from kbgit.base import local_files
 from kbgit.base.errors import NotFound
 from kbgit.store.authorship import BACKGROUND, CLONE, clone_mark
 from kbgit.store.history import Revision, walk
@@ -14,7 +15,7 @@ from kbgit.wiki.page import UNTRUSTED_FOLDERS
 # These follow other changes by themselves, or Obsidian rewrites them as it is used.
 _HOUSEKEEPING_FILES = ("packs/", ".obsidian/", ledger.LEDGER, *UNTRUSTED_FOLDERS)
 _HOUSEKEEPING_OPS = ("pull", "forget")
-# What the worker does with my own sessions and files, as opposed to its upkeep.
+# What the worker does with this person's own sessions and files, as opposed to its upkeep.
 _LEARNING_OPS = ("compile", "ingest")
 _MADE_BY_GIT = ("commit", "revert", "cherry-pick", "rebase (pick)", "pull --rebase (pick)")
 
@@ -30,7 +31,7 @@ def latest_own_change(ws: Workspace) -> str:
     with closing(walk(ws.store, "--no-merges", "--date-order")) as revisions:
         for revision in filter(_is_change, revisions):
             made_in = trailer_value(revision.trailers, CLONE)
-            is_mine = made_in == mark if made_in else revision.id in unmarked
+            is_mine = made_in == mark or (not made_in and revision.id in unmarked)
             if not is_mine:
                 continue
             # A hand edit is a person's, whichever process committed it.
@@ -47,6 +48,7 @@ def latest_own_change(ws: Workspace) -> str:
 
 
 def _is_change(revision: Revision) -> bool:
+    """Return whether a commit changed something that a person would want to take back."""
     is_accepted = bool(trailer_value(revision.trailers, "Kb-Accepts"))
     if not revision.parents or (revision.op in _HOUSEKEEPING_OPS and not is_accepted):
         return False
@@ -68,4 +70,4 @@ def _own_unmarked_commits(ws: Workspace) -> set[str]:
 
 
 def _has_synced(ws: Workspace) -> bool:
-    return os.path.isdir(ws.places.in_state("sync"))
+    return os.path.isdir(ws.places.in_state(local_files.SYNC))
