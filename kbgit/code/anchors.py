@@ -53,7 +53,9 @@ class Anchorer:
     def _anchor(self, ref: Ref, state: Version) -> Anchor:
         at_head = code_of(self.versions.of(ref, self._head))
         at_fork = code_of(self.versions.of(ref, self._fork))
-        commit = self.tree.commit if state.code == at_head else self._earlier_commit(ref, state)
+        commit = self.tree.commit
+        if state.code != at_head:
+            commit = self._earlier_commit(ref, state)  # This is "" for uncommitted work.
         # What the code looks like in a checkout that this work has not reached.
         before = [at_fork]
         if not commit and at_head != at_fork:

@@ -99,7 +99,8 @@ def _explain(
         claim, current = sighting.claim, code_of(sighting.version)
         start = _start(claim, full_ids)
         touches, is_cut = ranges.since(start, sighting.paths), ranges.is_cut(start)
-        later = claim.without_own_work(touches if start else _since_anchor(claim, touches))
+        since_anchor = touches if start else _since_anchor(claim, touches)
+        later = claim.without_own_work(since_anchor)
         changed = sighting.finding_for_changed_code().with_commits(later, is_cut=is_cut)
         if changed.minor or arrival.is_evident(claim, current, touches):
             findings[claim] = changed

@@ -37,10 +37,13 @@ def describe_change(
 
 def _tree_before_change(tree: Tree, claim: Claim, finding: Finding) -> Tree:
     """Return the ref's files at the anchor's commit, or else before the finding's commits."""
-    fallback = f"{finding.commits[-1].id}^" if finding.commits else tree.commit
-    wanted = claim.anchors[-1].commit if claim.anchors else fallback
-    full_ids = tree.repository.known_commits([wanted, fallback])
-    commit = full_ids.get(wanted) or full_ids.get(fallback, "")
+    fallback = preferred = tree.commit
+    if finding.commits:
+        fallback = preferred = f"{finding.commits[-1].id}^"
+    if claim.anchors:
+        preferred = claim.anchors[-1].commit
+    full_ids = tree.repository.known_commits([preferred, fallback])
+    commit = full_ids.get(preferred) or full_ids.get(fallback, "")
     return Tree(tree.repository, commit, claim.ref.path)
 
 

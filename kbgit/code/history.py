@@ -58,8 +58,10 @@ class Log:
         With `ahead`, git starts now and runs while kb works on.
         """
         self.paths = frozenset(paths)
-        # Older versions of git read this time as a 32-bit number.
-        options = [f"--max-age={min(int(after), 2**31 - 1)}"] if after > 0 else []
+        options = []
+        if after > 0:
+            # Older versions of git read this time as a 32-bit number.
+            options.append(f"--max-age={min(int(after), 2**31 - 1)}")
         if limit:
             options.append(f"--max-count={limit}")
         lines = [tip, *(f"^{end}" for end in (floor, *edges) if end), "--", *_pathspecs(paths)]

@@ -38,8 +38,10 @@ class Moves:
             is_plausible = commit or _same_name(ref, candidate)
             if is_plausible and code_of(self._versions.of(candidate, self._tree)) in accepted:
                 return candidate
+        if not commit:
+            return None
         # Code that was both moved and edited can be known only by its name.
-        return _only_namesake(ref, candidates) if commit else None
+        return _only_namesake(ref, candidates)
 
     def _identical_file(self, ref: Ref, anchors: Sequence[Anchor], commit: str) -> Ref | None:
         """Return the ref in a new file with the anchored content, if its own file is gone."""
@@ -94,8 +96,10 @@ class Moves:
         return [path for path in same_language if word in (self._read(path) or b"")]
 
     def _names_then(self, path: str, blob: str) -> tuple[str, ...]:
-        read = partial(self._tree.repository.read, blob)
-        return self._versions.names(path, blob, read) if blob else ()
+        """Return the names that an earlier blob of the file defined; none if the file is new."""
+        if not blob:
+            return ()
+        return self._versions.names(path, blob, partial(self._tree.repository.read, blob))
 
 
 def _renamed_folder(folder: Ref, renames: dict[str, str]) -> Ref | None:

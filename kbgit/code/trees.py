@@ -94,7 +94,9 @@ class Tree:
 
     def renames_since(self, commit: str) -> dict[str, str]:
         """Return the new path of each file that git sees as renamed since a commit."""
-        return self._renames("diff-tree", "-r", commit, self.commit) if self.commit else {}
+        if not self.commit:
+            return {}
+        return self._renames("diff-tree", "-r", commit, self.commit)
 
     def _renames(self, command: str, *args: str) -> dict[str, str]:
         options = ("-M", "--diff-filter=R", "--name-status", "-z")

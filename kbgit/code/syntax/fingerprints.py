@@ -130,7 +130,9 @@ def _unwrap(node: Node, kind: str, children: list[Node]) -> list[Node] | None:
 def _plain_label(language: str, kind: str) -> bytes:
     """Return the label of a node to which no special rule can apply, as for most, or else b""."""
     has_rule = kind in _WITH_RULES or "string" in kind or kind.startswith(_PREFIXES_WITH_RULES)
-    return b"" if has_rule or language == "typescript" else kind.encode()
+    if has_rule or language == "typescript":  # There, any node may hold a type annotation.
+        return b""
+    return kind.encode()
 
 
 def _leaf(node: Node) -> list[bytes]:

@@ -53,8 +53,9 @@ class Definition:
         """The numbers of its first and last lines, counted from 1."""
         start_row, _ = self.extent[0].start_point
         end_row, end_column = self.extent[-1].end_point
-        # A node that includes its newline ends at the start of the next row.
-        return start_row + 1, end_row + 1 if end_column else end_row
+        if end_column == 0:  # A node that includes its newline ends at the start of the next row.
+            end_row -= 1
+        return start_row + 1, end_row + 1
 
 
 class Source:
@@ -104,11 +105,13 @@ def plain_text(data: bytes) -> bytes:
 
 
 def symbols(path: str, data: bytes) -> list[Symbol]:
-    """The file's definitions in order, under dotted names such as `Store.get`."""
+    """Return the file's definitions in order, under dotted names such as `Store.get`."""
     source = parse(path, data)
+    if source is None:
+        return []
     return [
         Symbol(found.name, found.kind, *found.lines, _signature(found.node), _doc(found))
-        for found in (source.definitions if source else ())
+        for found in source.definitions
     ]
 
 
@@ -122,8 +125,11 @@ def docstring_of(block: Node) -> Node | None:
     if first is None or first.type != "expression_statement" or first.child_count != 1:
         return None
     value = first.children[0]
-    is_plain = text_of(value).lstrip("rRuU")[:1] in ("'", '"')
-    return first if value.type in ("string", "concatenated_string") and is_plain else None
+    if value.type not in ("string", "concatenated_string"):
+        return None
+    if not text_of(value).lstrip("rRuU").startswith(("'", '"')):
+        return None  # An f-string or a bytes literal is no docstring.
+    return first
 
 
 def _definitions(language: Language, root: Node, depth: float) -> Iterator[Definition]:

@@ -107,7 +107,8 @@ def _choose_refs(
     if is_compiled:
         guessed_files = {ref for ref in parse_refs(page.refs) if not ref.symbol} - set(old_refs)
     # A person may anchor a page to an excluded file. Nothing else may.
-    allowed = old_refs if is_compiled or not page.is_trusted else parse_refs(texts)
+    is_by_person = page.is_trusted and not is_compiled
+    allowed = parse_refs(texts) if is_by_person else old_refs
     texts += map(str, refs_in_text(code, page, old.body, touched, guessed_files))
     unwanted = _unwanted_refs(ws, parse_refs(texts), allowed, guessed_files)
     return [text for text in dict.fromkeys(texts) if parse_ref(text) not in unwanted]

@@ -74,11 +74,16 @@ def _changed_paths(stamps: Mapping[str, Any], cached: _Cached) -> list[str]:
 
 def _read_all(vault: str, paths: list[str]) -> _Read:
     """Read the pages. If there are many, a child process takes half of them."""
-    child = fork(lambda: _read(vault, paths[::2])) if len(paths) >= _PAGES_WORTH_A_FORK else None
+    if len(paths) < _PAGES_WORTH_A_FORK:
+        return _read(vault, paths)
+    theirs, ours = paths[::2], paths[1::2]
+    child = fork(lambda: _read(vault, theirs))
     if not child:
         return _read(vault, paths)
     with closing(child):
-        return _read(vault, paths[1::2]) | (child.result() or _read(vault, paths[::2]))
+        read_here = _read(vault, ours)
+        read_by_child: _Read = child.result() or _read(vault, theirs)
+    return read_here | read_by_child
 
 
 def _read(vault: str, paths: list[str]) -> _Read:

@@ -124,8 +124,9 @@ def _check_edits(edits: list[Answer], statement_count: int) -> None:
 def _unfenced(text: str) -> str:
     """Return the text without citations, and without a markdown fence around all of it."""
     lines = strip_citations(text).strip().split("\n")
-    is_wrapped = lines[0] in ("```markdown", "```md") and lines[-1] == "```"
-    return "\n".join(lines[1:-1] if is_wrapped else lines)
+    if lines[0] in ("```markdown", "```md") and lines[-1] == "```":
+        lines = lines[1:-1]
+    return "\n".join(lines)
 
 
 def _clipped(text: str, limit: int) -> str:

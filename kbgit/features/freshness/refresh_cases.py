@@ -105,7 +105,9 @@ def _approval(case: Case, verdict: str, saw_all: bool) -> str:
     # Without its ref a page could never go stale again, so a person decides that.
     if any(finding.state == GONE for finding in case.findings):
         return "a page would lose its ref to deleted code"
-    return "" if saw_all else "the model could not see all that changed"
+    if not saw_all:
+        return "the model could not see all that changed"
+    return ""
 
 
 def moved_refs(base: Snapshot, anchorer: Anchorer, case: Case) -> bytes:

@@ -90,7 +90,9 @@ class KnownCode:
         then = self._by_commit[commit]
         blob = then.tree.blob(place.path)
         is_same = blob and blob == self.present.tree.blob(place.path)
-        return self.present if is_same or not then.tree.has(place.path) else then
+        if is_same or not then.tree.has(place.path):
+            return self.present
+        return then
 
     def _commit_with(self, place: Ref, moment: Moment) -> str:
         """Return the commit that holds the session's work there, or "" if none does yet."""
