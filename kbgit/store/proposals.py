@@ -27,10 +27,11 @@ class Proposal:
 
 
 def park(store: Store, change: Change, proposal_id: str = "") -> str:
-    """Save `change` as a proposal, or over an existing one. Needs the lock."""
-    for waiting in () if proposal_id else list_proposals(store):
-        if waiting.change.edits == change.edits:
-            return waiting.id
+    """Save `change` as a proposal, or over an existing one, and return its id. Needs the lock."""
+    if not proposal_id:
+        for waiting in list_proposals(store):
+            if waiting.change.edits == change.edits:
+                return waiting.id
     items = (json.dumps([item.reason, item.paths, item.key, item.number]) for item in change.items)
     trailers = (
         ("Kb-Approval", change.approval),
@@ -45,13 +46,13 @@ def park(store: Store, change: Change, proposal_id: str = "") -> str:
 
 
 def list_proposals(store: Store) -> list[Proposal]:
-    """Oldest first."""
+    """Return the proposals that wait, oldest first."""
     found = (_read(store, name, commit) for name, commit in store.refs(PROPOSALS).items())
     return sorted(found, key=lambda proposal: (proposal.time, proposal.id))
 
 
 def find_proposal(store: Store, prefix: str = "") -> Proposal:
-    """The proposal whose id starts with `prefix`; with none, the only one."""
+    """Return the proposal whose id starts with `prefix`; with none, the only one."""
     found = {n: commit for n, commit in store.refs(PROPOSALS).items() if n.startswith(prefix)}
     if not found:
         what = f"no proposal has the id {prefix}" if prefix else "no proposal is pending"

@@ -87,12 +87,11 @@ def accept(
         def plan(head: Snapshot) -> Change:
             change = _on_top_of(ws, head, chosen)
             if change.approval and (steps_of(chosen) or not keep_both):
-                both = "" if steps_of(chosen) else ", or accept it with --keep-both"
-                again = f"run `kb {change.op}` again{both}"
-                raise NeedsApproval(
-                    f"proposal {proposal.id} is out of date: {change.approval}",
-                    f"reject it and {again}" if both else again,
-                )
+                hint = f"run `kb {change.op}` again"
+                if not steps_of(chosen):
+                    hint = f"reject it and {hint}, or accept it with --keep-both"
+                message = f"proposal {proposal.id} is out of date: {change.approval}"
+                raise NeedsApproval(message, hint)
             trailers = (*change.trailers, ("Kb-Accepts", proposal.id))
             return replace(change, edits=_vouched_for(head, change), trailers=trailers)
 
@@ -103,7 +102,7 @@ def accept(
             if not dry_run:
                 release_accepted(ws, chosen.edits)
         if not dry_run:
-            _leave(ws, proposal, rest, before)
+            _keep_the_rest(ws, proposal, rest, before)
         return outcome
 
 
@@ -114,20 +113,31 @@ def reject(
     with locked(ws.store):
         proposal = proposals.find_proposal(ws.store, proposal_id)
         chosen, rest = _split(proposal.change, items)
-        base = ws.store.snapshot(chosen.base)
-        pages = [path for path in chosen.edits if is_page(path)]
-        known = {e for path in pages for e in cited_ids(decode(base.read(path) or b""))}
-        brought = {e for path in pages for e in cited_ids(decode(chosen.edits[path] or b""))}
-        # A rollback brings back old citations: rejecting it passes no judgement on them.
-        edits = ledger.remove_evidence(() if chosen.op == "rollback" else brought - known)
-        for item in chosen.items:
-            edits.update(ledger.reject(item.key) if item.key else {})
+        edits = _rejection_records(ws.store.snapshot(chosen.base), chosen)
         what = f"part of {proposal.id}" if rest else proposal.id
-        reason = f"Reject {what}: {chosen.reason.partition(chr(10))[0]}"
+        subject = chosen.reason.partition("\n")[0]
+        reason = f"Reject {what}: {subject}"
         outcome = write(ws, lambda head: Change("review", reason, head.commit, edits), dry_run)
         if not dry_run:
-            _leave(ws, proposal, rest, ws.store.head())
+            _keep_the_rest(ws, proposal, rest, ws.store.head())
         return outcome
+
+
+def _rejection_records(base: Snapshot, change: Change) -> dict[str, bytes | None]:
+    """Return the ledger edits that keep a change's items and new quotes from being proposed."""
+    edits: dict[str, bytes | None] = {}
+    # A rollback brings back old citations: rejecting it passes no judgement on them.
+    if change.op != "rollback":
+        cited_before: set[str] = set()
+        cited_after: set[str] = set()
+        for path in filter(is_page, change.edits):
+            cited_before.update(cited_ids(decode(base.read(path) or b"")))
+            cited_after.update(cited_ids(decode(change.edits[path] or b"")))
+        edits.update(ledger.remove_evidence(cited_after - cited_before))
+    for item in change.items:
+        if item.key:
+            edits.update(ledger.reject(item.key))
+    return edits
 
 
 def accept_page(ws: Workspace, path: str, *, dry_run: bool = False) -> Outcome:
@@ -150,22 +160,22 @@ def _accepted(data: bytes) -> bytes:
 
 
 def _vouched_for(head: Snapshot, change: Change) -> Edits:
-    """A person has read the whole of each new page, so it stops being only a claim."""
+    """Return the edits with each new page marked as accepted, if a person has read all of it."""
     edits = dict(change.edits)
-    if change.op in ("compile", "submit", "ingest") and not run_by_agent():
-        for path, data in change.edits.items():
-            if (
-                data
-                and is_page(path)
-                and path not in head
-                and not parse_page(path, data).is_trusted
-            ):
-                edits[path] = _accepted(data)
+    if change.op not in ("compile", "submit", "ingest") or run_by_agent():
+        return edits
+    for path, data in change.edits.items():
+        is_new_page = is_page(path) and path not in head
+        if data and is_new_page and not parse_page(path, data).is_trusted:
+            edits[path] = _accepted(data)
     return edits
 
 
 def _on_top_of(ws: Workspace, head: Snapshot, change: Change) -> Change:
-    """The change rechecked against `head`. Its sources were committed when it was parked."""
+    """Return the change rebased on `head`. Its `approval` says if it overlaps later changes.
+
+    Its sources are left out, since they were committed when it was proposed.
+    """
     if steps := steps_of(change):
         if changed := [step.pages[0] for step in steps if not still_holds(head, step)]:
             return replace(change, approval=f"it overlaps later changes to {', '.join(changed)}")
@@ -185,37 +195,43 @@ def _items(change: Change) -> tuple[Item, ...]:
 
 
 def _split(change: Change, numbers: Sequence[int]) -> tuple[Change, Change | None]:
-    """Return the chosen items, and the others if there are any."""
+    """Return the chosen items, and the others if there are any. No numbers means all items."""
     items = _items(change)
-    waiting_numbers = [item.number for item in items]
-    if wrong := [number for number in numbers if number not in waiting_numbers]:
-        choices = ", ".join(map(str, waiting_numbers))
-        raise UsageError(f"no item {wrong[0]} is waiting", f"choose from {choices}")
-    left = tuple(item for item in items if numbers and item.number not in numbers)
-    if not left:
+    _check_numbers(items, numbers)
+    left = tuple(item for item in items if item.number not in numbers)
+    if not numbers or not left:
         return change, None
     chosen = tuple(item for item in items if item not in left)
     if steps_of(change):
         return selected(change, chosen), replace(selected(change, left), cost=0)
-    waiting = {path for item in left for path in item.paths}
+    return _split_edits(change, chosen, left)
+
+
+def _check_numbers(items: Sequence[Item], numbers: Sequence[int]) -> None:
+    waiting = [item.number for item in items]
+    for number in numbers:
+        if number not in waiting:
+            choices = ", ".join(map(str, waiting))
+            raise UsageError(f"no item {number} is waiting", f"choose from {choices}")
+
+
+def _split_edits(
+    change: Change, chosen: tuple[Item, ...], left: tuple[Item, ...]
+) -> tuple[Change, Change]:
+    """Return a change for each group of items. A path that a `left` item claims goes with it."""
+    left_paths = {path for item in left for path in item.paths}
+    chosen_edits = {path: data for path, data in change.edits.items() if path not in left_paths}
+    left_edits = {path: data for path, data in change.edits.items() if path in left_paths}
     subject = change.reason.partition("\n")[0]
+    reason = "\n".join([subject, "", *(f"- {item.reason}" for item in chosen)])
     return (
-        replace(
-            change,
-            reason="\n".join([subject, "", *(f"- {item.reason}" for item in chosen)]),
-            edits={path: data for path, data in change.edits.items() if path not in waiting},
-            items=chosen,
-        ),
-        replace(
-            change,
-            edits={p: change.edits[p] for p in waiting & {*change.edits}},
-            items=left,
-            cost=0,
-        ),
+        replace(change, reason=reason, edits=chosen_edits, items=chosen),
+        replace(change, edits=left_edits, items=left, cost=0),
     )
 
 
-def _leave(ws: Workspace, proposal: Proposal, rest: Change | None, before: str) -> None:
+def _keep_the_rest(ws: Workspace, proposal: Proposal, rest: Change | None, before: str) -> None:
+    """Cut the proposal down to `rest`, or drop it. `before` is the head before the decision."""
     if rest and (steps := steps_of(rest)):
         # What was just accepted may have changed the pages that the other steps are about.
         was = ws.store.snapshot(before)
