@@ -24,7 +24,7 @@ BASELINE = "python -c pass"
 SHARED = "KB_BENCHMARK_SHARED"
 _BIN = Path(sys.executable).parent
 _REFRESH_CACHES = (
-    "from kbgit.vault.caches import refresh_caches\n"
+    "from kbgit.vault.caches.refresh import refresh_caches\n"
     "from kbgit.vault.workspace import open_workspace\n"
     "refresh_caches(open_workspace(), None)"
 )

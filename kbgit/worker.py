@@ -11,6 +11,7 @@ from kbgit.base.errors import KbError
 from kbgit.base.failures import clear_failure
 from kbgit.base.log import log_debug, write_log
 from kbgit.base.paths import Places
+from kbgit.base.relocation import project_places
 from kbgit.features.capture import schedule
 from kbgit.features.capture.backfill import backfill_if_requested
 from kbgit.features.capture.killed import queue_unreported
@@ -29,7 +30,7 @@ from kbgit.features.setup.status import vault_fault
 from kbgit.features.sync import automatic as sync
 from kbgit.features.upkeep import dream
 from kbgit.store.authorship import in_background
-from kbgit.vault import caches
+from kbgit.vault.caches import refresh as caches
 from kbgit.vault.error_handler import screened_traceback
 from kbgit.vault.failures import record_failure
 from kbgit.vault.keeping import keep_what_is_seen
@@ -177,7 +178,7 @@ def _places(vault_path: str | None, cwd: Path) -> Places:
     except KbError as error:
         # Nobody reads this process's output, so `kb status` has to show why it did nothing.
         checkout = paths.find_checkout(os.path.dirname(vault_path) if vault_path else str(cwd))
-        if checkout and (places := paths.project_places(checkout)):
+        if checkout and (places := project_places(checkout)):
             record_failure(places, "worker", error.message)
         raise
 

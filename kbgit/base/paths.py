@@ -164,22 +164,6 @@ def read_id(git_dir: str) -> str:
     return vault_id if vault_id.isascii() and vault_id.isalnum() else ""
 
 
-def project_places(checkout: Checkout) -> Places | None:
-    """The project's vault, if this user ran `kb init` for it. Its folder may be missing."""
-    vault_id = read_id(checkout.common_dir)
-    if not vault_id:
-        return None
-    places = Places(checkout.default_vault, vault_id)
-    if not places.enabled:
-        return None
-    recorded = read_line(places.in_state(local_files.LOCATION))
-    if recorded == places.vault:
-        return places
-    from kbgit.base.relocation import locate
-
-    return locate(checkout, Places(recorded, vault_id))
-
-
 def personal_places() -> Places | None:
     """The personal vault, if this user ran `kb init --global`."""
     vault = personal_vault()

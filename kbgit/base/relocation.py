@@ -1,7 +1,8 @@
-"""Tells a moved project from a copied one. Both carry the id of a vault last seen elsewhere.
+"""Finds a project's vault, and tells a moved project from a copied one.
 
-A moved project keeps its id, and so its state and backup. A copy gets new ones. This runs in
-hooks, which take no lock, so each step gives the same result when two of them race.
+Both carry the id of a vault last seen elsewhere. A moved project keeps its id, and so its state
+and backup. A copy gets new ones. This runs in hooks, which take no lock, so each step gives the
+same result when two of them race.
 """
 
 import os
@@ -24,7 +25,21 @@ from kbgit.base.paths import (
 _INHERITED_STATE = (local_files.AGENTS, local_files.PAUSES)
 
 
-def locate(checkout: Checkout, known: Places) -> Places | None:
+def project_places(checkout: Checkout) -> Places | None:
+    """The project's vault, if this user ran `kb init` for it. Its folder may be missing."""
+    vault_id = read_id(checkout.common_dir)
+    if not vault_id:
+        return None
+    places = Places(checkout.default_vault, vault_id)
+    if not places.enabled:
+        return None
+    recorded = read_line(places.in_state(local_files.LOCATION))
+    if recorded == places.vault:
+        return places
+    return _locate(checkout, Places(recorded, vault_id))
+
+
+def _locate(checkout: Checkout, known: Places) -> Places | None:
     """Return the project's vault, given the `known` one that is not at its default place.
 
     Return None for a copy that came without a vault of its own.

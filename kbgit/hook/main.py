@@ -6,6 +6,7 @@ import sys
 from kbgit.base import paths
 from kbgit.base.failures import clear_failure, record_failure
 from kbgit.base.paths import Checkout, Places
+from kbgit.base.relocation import project_places
 from kbgit.hook.events import STARTS, Event
 
 TYPE_CHECKING = False
@@ -31,7 +32,7 @@ def main(argv: list[str]) -> int:
         if event is None:
             return 0
         checkout = paths.find_checkout(event.cwd)
-        project = paths.project_places(checkout) if checkout else None
+        project = project_places(checkout) if checkout else None
         if "--plugin" in argv and not _plugin_acts(project):
             return 0
         places = _named_places() or project or paths.personal_places()

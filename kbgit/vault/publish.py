@@ -16,11 +16,11 @@ from kbgit.store.message import ITEM_KEY, format_message
 from kbgit.store.unsaved import has_copies
 from kbgit.vault.failures import record_failure
 from kbgit.vault.filed_answers import outdated_answers, outdated_summaries
-from kbgit.vault.following import follow_renames
 from kbgit.vault.hand_edits import HandEdits, find_hand_edits, save_held
 from kbgit.vault.keeping import copy_hand_edits
 from kbgit.vault.lint_gate import gate_errors, rejection
 from kbgit.vault.outcome import Outcome
+from kbgit.vault.renamed_edits import follow_renames
 from kbgit.vault.steps import Moment, steps_at
 from kbgit.vault.workspace import Workspace
 from kbgit.wiki import ledger
@@ -268,7 +268,7 @@ def _commit(
 
 def _after_commit(ws: Workspace, before: Snapshot, changed: Collection[str]) -> None:
     """Update all that follows the branch: the backup, unsaved edits, caches and exports."""
-    from kbgit.vault.caches import refresh_caches
+    from kbgit.vault.caches.refresh import refresh_caches
 
     back_up(ws)
     with _noting_failure(ws, "hand-edits"):

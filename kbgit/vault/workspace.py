@@ -10,6 +10,7 @@ from kbgit.base import local_files, paths
 from kbgit.base.errors import KbError
 from kbgit.base.files import read_bytes, read_line, remove, write_atomic
 from kbgit.base.paths import ID_FILE, VAULT_FOLDER, Checkout, Places
+from kbgit.base.relocation import project_places
 from kbgit.vault.settings import Settings
 from kbgit.wiki.version import SCHEMA_FILE, check_format
 
@@ -213,7 +214,7 @@ def _vault_in_plain_folder(folder: Path) -> str:
 
 def _project_vault(checkout: Checkout) -> str:
     """Return the project's vault, restored from its backup if it was deleted, or ""."""
-    places = paths.project_places(checkout)
+    places = project_places(checkout)
     if places and paths.is_vault(places.vault):
         return os.path.realpath(places.vault)
     entry = checkout.default_vault
@@ -267,7 +268,7 @@ def owner_of(vault: str) -> Checkout | None:
 def _places(vault: str, owner: Checkout | None) -> Places:
     """Return the vault's places. A new or copied vault is given an id of its own."""
     if owner:
-        paths.project_places(owner)  # Gives a copied project its own id.
+        project_places(owner)  # Gives a copied project its own id.
     git_dir = os.path.join(vault, ".git")
     places = Places(vault, paths.read_id(git_dir))
     recorded = read_line(places.in_state(local_files.LOCATION))

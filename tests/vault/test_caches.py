@@ -5,8 +5,8 @@ import pytest
 
 from kbgit.features.query.search import search
 from kbgit.inject.brief_cache import is_outdated, load_brief
-from kbgit.vault import caches
-from kbgit.vault.caches import refresh_caches
+from kbgit.vault.caches import refresh as caches
+from kbgit.vault.caches.refresh import refresh_caches
 from tests.support.vaults import commit_files, git, page, write_files
 
 

@@ -3,7 +3,8 @@ import shutil
 import pytest
 
 from kbgit.base.errors import KbError
-from kbgit.base.paths import find_checkout, project_places
+from kbgit.base.paths import find_checkout
+from kbgit.base.relocation import project_places
 from kbgit.store.create import create_vault
 from kbgit.vault.workspace import open_workspace
 from tests.support.vaults import commit_code, commit_files, git, page, write_files

@@ -9,7 +9,8 @@ import pytest
 
 from kbgit import KbError, Vault
 from kbgit.base import inbox
-from kbgit.base.paths import HOME_FILE, find_checkout, project_places
+from kbgit.base.paths import HOME_FILE, find_checkout
+from kbgit.base.relocation import project_places
 from kbgit.store.backup import open_backup
 from kbgit.vault.workspace import open_workspace
 from tests.support import hooks

@@ -65,7 +65,7 @@ def command(
 def _apply_to_vault(ctx: Invocation, key: str) -> None:
     """Update what is derived from a setting that has just changed."""
     if key.startswith("inject."):
-        from kbgit.vault.caches import refresh_settings
+        from kbgit.vault.caches.refresh import refresh_settings
 
         refresh_settings(ctx.workspace)
     if key in ("remote", "branch"):

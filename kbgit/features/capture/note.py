@@ -11,7 +11,7 @@ from kbgit.features.capture import dialogue
 from kbgit.features.capture.batches import Batch, Session, edited_files
 from kbgit.features.capture.positions import Positions
 from kbgit.privacy.redact import redact
-from kbgit.vault.caches import refresh_caches
+from kbgit.vault.caches.refresh import refresh_caches
 from kbgit.vault.local_notes import local_page, local_paths, remove_local_note, save_local_note
 from kbgit.vault.outcome import Outcome
 from kbgit.vault.publish import write

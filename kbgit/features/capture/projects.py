@@ -4,7 +4,8 @@ import os
 from functools import cache
 
 from kbgit.base import inbox
-from kbgit.base.paths import Checkout, find_checkout, project_places
+from kbgit.base.paths import Checkout, find_checkout
+from kbgit.base.relocation import project_places
 from kbgit.base.wake import wake_worker
 from kbgit.features.capture.transcripts.agents import Transcript
 from kbgit.vault.workspace import Workspace

@@ -10,6 +10,7 @@ from pathlib import Path
 from kbgit.base import paths
 from kbgit.base.errors import UsageError
 from kbgit.base.git import git_text, run_git
+from kbgit.base.relocation import project_places
 from kbgit.features.check.lint_folder import LintReport, lint_folder
 from kbgit.lint.gate import introduced_errors
 from kbgit.vault.lint_gate import gate_errors
@@ -57,7 +58,7 @@ def _project_vault(root: Path) -> str:
     checkout = paths.find_checkout(str(root))
     if not checkout:
         return ""
-    places = paths.project_places(checkout)
+    places = project_places(checkout)
     vault = places.vault if places else checkout.default_vault
     return vault if paths.is_vault(vault) else ""
 

@@ -12,7 +12,7 @@ from kbgit.inject.inject_start import brief_from, load_vault_briefs
 from kbgit.inject.inject_text import for_agent
 from kbgit.inject.memory import Memory
 from kbgit.inject.session import Session
-from kbgit.vault.caches import refresh_caches
+from kbgit.vault.caches.refresh import refresh_caches
 from kbgit.vault.publish import run_after_commit_steps
 from kbgit.vault.workspace import Workspace
 

@@ -7,11 +7,11 @@ import subprocess
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
-from kbgit.base import paths
 from kbgit.base.errors import KbError
 from kbgit.base.failures import failures
 from kbgit.base.git import git_text
 from kbgit.base.log import log_path, write_log
+from kbgit.base.relocation import project_places
 from kbgit.features.query.context import session_context
 from kbgit.features.setup.init import wired_agents
 from kbgit.features.setup.wiring.entries import Agent, hook_command
@@ -106,7 +106,7 @@ def _settings(ws: Workspace) -> Verdicts:
 
 
 def _wiring(ws: Workspace) -> Verdicts:
-    project = paths.project_places(ws.checkout) if ws.checkout else None
+    project = project_places(ws.checkout) if ws.checkout else None
     if not (ws.places.enabled and (project or not ws.checkout)):
         yield ERROR, "hooks do not act on this vault", "run `kb init`"
     agents = [agent for name, agent in AGENTS.items() if name in wired_agents(ws.places)]

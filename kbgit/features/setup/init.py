@@ -24,7 +24,7 @@ from kbgit.store import create, transaction
 from kbgit.store.git_hook import has_current_hook, has_foreign_hook
 from kbgit.store.identity import commit_identity
 from kbgit.store.remote import absolute
-from kbgit.vault.caches import refresh_caches
+from kbgit.vault.caches.refresh import refresh_caches
 from kbgit.vault.models import check_backend
 from kbgit.vault.publish import back_up
 from kbgit.vault.settings import SETTINGS

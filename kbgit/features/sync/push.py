@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 
 from kbgit.base import inbox
 from kbgit.base.errors import KbError, NeedsApproval
-from kbgit.features.sync.old_notes import trim_unpushed
+from kbgit.features.sync.forget.old_notes import trim_unpushed
 from kbgit.features.sync.pull import NO_BRANCH, UP_TO_DATE, Pulled, is_ancestor, take_in
 from kbgit.features.sync.push_preview import Texts, new_text, preview_rows
 from kbgit.features.sync.push_queue import finish_queue

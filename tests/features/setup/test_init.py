@@ -4,7 +4,8 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from kbgit.base.paths import find_checkout, project_places
+from kbgit.base.paths import find_checkout
+from kbgit.base.relocation import project_places
 from tests.support.hooks import start
 from tests.support.vaults import commit_code, git, make_project, write_files
 

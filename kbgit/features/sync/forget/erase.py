@@ -18,8 +18,8 @@ from kbgit.store.backup import rebuild_backup
 from kbgit.store.locking import paths_under
 from kbgit.store.remote import TRACKING
 from kbgit.store.rewrite import all_refs, purge
-from kbgit.vault.caches import refresh_caches
-from kbgit.vault.generated import remove_generated
+from kbgit.vault.caches.generated import remove_generated
+from kbgit.vault.caches.refresh import refresh_caches
 from kbgit.vault.local_notes import local_paths
 from kbgit.vault.publish import run_after_commit_steps
 from kbgit.vault.workspace import Workspace

@@ -11,16 +11,16 @@ from kbgit.features.sync.forget.erase import (
     local_copies,
     move_refs,
 )
-from kbgit.features.sync.forget.request import unsaved_files, what_to_forget
-from kbgit.features.sync.forget.tidying import tidy
-from kbgit.features.sync.old_notes import (
+from kbgit.features.sync.forget.old_notes import (
     apply_trimming,
     find_old_notes,
     notes_committed_by_me,
     rewrite_old_notes,
     trim_unpushed,
 )
-from kbgit.features.sync.old_notes_plan import Trimming
+from kbgit.features.sync.forget.old_notes_plan import Trimming
+from kbgit.features.sync.forget.request import unsaved_files, what_to_forget
+from kbgit.features.sync.forget.tidying import tidy
 from kbgit.features.sync.pull import pull
 from kbgit.features.sync.remote import find_remote, read_lines
 from kbgit.privacy.forgetting import MASK, Forgetting, digest, make_record

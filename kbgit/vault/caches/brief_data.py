@@ -18,7 +18,7 @@ from kbgit.inject.brief_cache import VERSION, shard_of
 from kbgit.inject.brief_choice import ancestors
 from kbgit.inject.brief_notes import working_set_file
 from kbgit.privacy.screen import screened
-from kbgit.vault.catalog import Row, Rows
+from kbgit.vault.caches.catalog import Row, Rows
 from kbgit.wiki.decoding import decode
 from kbgit.wiki.limits import PAGE_BYTES
 from kbgit.wiki.names import WORKING_SET

@@ -11,7 +11,7 @@ from kbgit.base.paths import Places
 from kbgit.base.wrapper import one_line
 from kbgit.privacy.screen import screened_mixture
 from kbgit.store.history import Revision
-from kbgit.vault.catalog import Rows
+from kbgit.vault.caches.catalog import Rows
 from kbgit.vault.local_notes import local_days, local_page, local_paths
 from kbgit.wiki.note import read_note
 from kbgit.wiki.page import is_page, page_name

@@ -14,10 +14,10 @@ from kbgit.inject.inject_settings import DEFAULTS, cache_settings, settings_file
 from kbgit.inject.session import forget_old_sessions
 from kbgit.store.history import walk
 from kbgit.store.locking import exclusive
-from kbgit.vault import generated
-from kbgit.vault.brief_data import write_brief_data, write_working_set
-from kbgit.vault.catalog import Row, Rows, superseded, updated_rows
-from kbgit.vault.generated import LOGGED_COMMITS, LogEntry
+from kbgit.vault.caches import generated
+from kbgit.vault.caches.brief_data import write_brief_data, write_working_set
+from kbgit.vault.caches.catalog import Row, Rows, superseded, updated_rows
+from kbgit.vault.caches.generated import LOGGED_COMMITS, LogEntry
 from kbgit.vault.index import open_index
 from kbgit.vault.steps import Moment, steps_at
 from kbgit.vault.workspace import Workspace
