@@ -69,7 +69,9 @@ class Invocation:
         return sys.stdout.isatty() and not os.environ.get("NO_COLOR")
 
     def paint(self, text: str, colour: str) -> str:
-        return painted(text, colour) if self.colour and text else text
+        if self.colour and text:
+            return painted(text, colour)
+        return text
 
     def confirm(self, question: str) -> bool:
         """Ask a yes-or-no question. Without a terminal, stop and name the flag."""
@@ -190,4 +192,6 @@ def _plain(value: Any) -> object:
 
 def price(cost: float, template: str = " ({})") -> str:
     """Return `cost` formatted with `template`, or "" if it is under half a cent."""
-    return template.format(f"${cost:.2f}") if cost >= 0.005 else ""
+    if cost >= 0.005:
+        return template.format(f"${cost:.2f}")
+    return ""

@@ -86,7 +86,9 @@ def review(group: Sequence[Page], ask: Ask) -> Review:
 
     def locate(claim: dict[str, str]) -> Quote | None:
         page = pages.get(claim["path"])
-        return _locate(page, claim["quote"]) if page else None
+        if page:
+            return _locate(page, claim["quote"])
+        return None
 
     contradictions = []
     for found in answer["contradictions"]:

@@ -41,7 +41,9 @@ class Call:
 
     @property
     def max_tokens(self) -> int:
-        return 2 * _MAX_OUTPUT_TOKENS if self.was_cut_off else _MAX_OUTPUT_TOKENS
+        if self.was_cut_off:
+            return 2 * _MAX_OUTPUT_TOKENS
+        return _MAX_OUTPUT_TOKENS
 
     @property
     def system_with_schema(self) -> str:

@@ -95,7 +95,9 @@ def _why_stop(text: str, most_chars: int) -> str | None:
         return LOOPING
     # Some servers leave a model's reasoning in the text, and that may well be long.
     answer = text.partition("</think>")[2] if text.lstrip().startswith("<think>") else text
-    return "length" if len(answer) > most_chars else None
+    if len(answer) > most_chars:
+        return "length"
+    return None
 
 
 def _is_looping(text: str) -> bool:

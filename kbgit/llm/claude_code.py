@@ -105,7 +105,9 @@ def _gateway() -> str:
     in_settings = read_settings(folder / "settings.json").get("env")
     variables = {**os.environ, **(in_settings if isinstance(in_settings, dict) else {})}
     url = str(variables.get("ANTHROPIC_BASE_URL") or "").strip()
-    return "" if is_same_server(url, _ANTHROPIC) else url
+    if is_same_server(url, _ANTHROPIC):
+        return ""
+    return url
 
 
 def _is_gateway_key_withheld() -> bool:
@@ -198,7 +200,9 @@ def _printed_object(done: Finished) -> dict[str, Any]:
         return {}
     if isinstance(printed, list) and printed:  # The `verbose` setting prints every message.
         printed = printed[-1]
-    return printed if isinstance(printed, dict) else {}
+    if isinstance(printed, dict):
+        return printed
+    return {}
 
 
 def _did_not_run(done: Finished) -> Unavailable:

@@ -79,7 +79,9 @@ def read_settings(path: Path) -> dict[str, Any]:
         settings = json.loads(_STRING_OR_COMMENT.sub(lambda found: found[1] or "", text))
     except (OSError, ValueError):
         return {}
-    return settings if isinstance(settings, dict) else {}
+    if isinstance(settings, dict):
+        return settings
+    return {}
 
 
 def defuse_mentions(prompt: str, sign: str) -> str:

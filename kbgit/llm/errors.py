@@ -92,4 +92,6 @@ def account_error(backend: str, said: str, login_hint: str = _CHECK_LOGIN) -> Kb
 
 def brief(text: str, limit: int = 300) -> str:
     line = " ".join(text.split())
-    return line if len(line) <= limit else line[:limit] + "..."
+    if len(line) <= limit:
+        return line
+    return line[:limit] + "..."

@@ -198,7 +198,9 @@ def _shown(endpoint: str) -> str:
 
 
 def _without_key(text: str, endpoint: str) -> str:
-    return text.replace(key, "[key]") if (key := _key(endpoint)) else text
+    if key := _key(endpoint):
+        return text.replace(key, "[key]")
+    return text
 
 
 def _endpoint(options: Options) -> str:

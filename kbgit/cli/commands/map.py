@@ -21,4 +21,6 @@ def command(
     """
     tree = map_vault(ctx.workspace, " ".join(query or ()), budget=budget)
     ctx.emit(tree, tree.text if sys.stdout.isatty() else tree.to_context_string())
-    return 1 if query and not tree.topics and not tree.left_out else 0
+    if query and not tree.topics and not tree.left_out:
+        return 1
+    return 0

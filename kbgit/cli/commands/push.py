@@ -59,7 +59,11 @@ def command(
 
 def _result(pushed: Pushed, proposal: str | None) -> str:
     if pushed.commit is None:
-        return f"Would push {pushed.preview}" if pushed.commits else "Nothing to push"
+        if pushed.commits:
+            return f"Would push {pushed.preview}"
+        return "Nothing to push"
     what = f"{counted(pushed.commits, 'commit')} to {pushed.branch} at {pushed.remote}"
     line = f"Pushed {what} ({pushed.commit[:7]})"
-    return line if proposal is None else f"{line}\nOpen a pull request against the memory branch"
+    if proposal is None:
+        return line
+    return f"{line}\nOpen a pull request against the memory branch"

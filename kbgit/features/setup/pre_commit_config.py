@@ -92,6 +92,7 @@ def _local_repo(hook_ids: tuple[str, ...]) -> str:
 def _with_repo(text: str, item: str, line_end: str) -> str:
     """Return `text` with `item` added to its `repos`."""
     root = yaml.compose(text)
+    assert isinstance(root, yaml.MappingNode)  # pre-commit has accepted the file.
     lists = [value for key, value in root.value if key.value == "repos"]
     if not lists:
         return text  # It comes from a merge key. The caller sees that nothing was added.

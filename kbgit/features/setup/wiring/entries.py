@@ -58,7 +58,9 @@ def hook_command(agent: str) -> str:
 
 def hook_group(agent: str, timeout: int, matcher: str = "") -> dict[str, Any]:
     hooks = [{"type": "command", "command": hook_command(agent), "timeout": timeout}]
-    return {"matcher": matcher, "hooks": hooks} if matcher else {"hooks": hooks}
+    if matcher:
+        return {"matcher": matcher, "hooks": hooks}
+    return {"hooks": hooks}
 
 
 def mcp_server() -> dict[str, Any]:

@@ -85,7 +85,9 @@ def _wired(entries: Entries, current: bytes | None) -> bytes | None:
     document = parse(entries.path, current)
     before = copy.deepcopy(document)
     add_entries(document, entries)
-    return None if document == before else serialize(entries.path, document, like=current)
+    if document == before:
+        return None
+    return serialize(entries.path, document, like=current)
 
 
 def _is_present(entries: Entries) -> bool:
