@@ -5,6 +5,7 @@ import marshal
 import os
 import zlib
 
+from kbgit.base import local_files
 from kbgit.base.files import remove
 from kbgit.base.paths import Places
 
@@ -27,7 +28,7 @@ DAMAGE = (_sqlite3.DatabaseError, ValueError, TypeError, LookupError, AttributeE
 
 
 def index_file(places: Places, name: str = "pages") -> str:
-    return places.in_cache("search", f"{name}.sqlite")
+    return places.in_cache(local_files.SEARCH, f"{name}.sqlite")
 
 
 def connect(path: str, wait: float) -> "Connection":

@@ -3,12 +3,11 @@
 from collections.abc import Iterator
 
 from kbgit.base.errors import Rejected
-from kbgit.features.sync.forget.targets import private_lines
+from kbgit.features.sync.forget.targets import private_lines, searchable_text
 from kbgit.privacy.redact import find_secrets, redact
 from kbgit.store.repository import Store
 from kbgit.store.rewrite import added_names, contents
 from kbgit.wiki import limits
-from kbgit.wiki.decoding import decode
 from kbgit.wiki.snapshot import Snapshot
 
 _SHOWN = 40
@@ -44,9 +43,9 @@ def _leaks(path: str, data: bytes, published: Snapshot) -> Iterator[str]:
 
     def is_new(text: str) -> bool:
         # What the remote already shows is past saving here, and must not block the team.
-        return text not in decode(published.read(path) or b"")
+        return text not in searchable_text(published.read(path) or b"")
 
-    text = decode(data)
+    text = searchable_text(data)
     for secret in find_secrets(text):
         if is_new(text[secret.start : secret.end]):
             where = f"{path}:{secret.line}" if path else "a commit message"

@@ -1,9 +1,10 @@
 import pytest
 
 from kbgit.base import inbox
-from kbgit.base.errors import KbError
+from kbgit.base.errors import KbError, Rejected
 from kbgit.features.sync import push as push_module
 from kbgit.features.sync.push import push
+from kbgit.features.sync.push_scan import scan_outgoing
 from kbgit.store.proposals import list_proposals
 from kbgit.vault.publish import write
 from kbgit.vault.workspace import open_workspace
@@ -209,3 +210,11 @@ def test_status_counts_the_commits_that_the_remote_lacks(team, kb):
         commit_files(ws, {f"wiki/{name}.md": page(name)})
     counts.append(kb("status", "--json", cwd=ws.code_root).json["unpushed"])
     assert counts == [1, 0, 2]
+
+
+def test_a_secret_in_a_binary_file_that_looks_like_utf16_is_found(ws):
+    wide = "Résumé of the build\n".encode("utf-16-le") * 40
+    data = wide + b"\n token = ghp_" + b"a1B2c3D4e" * 4 + b"\n" + wide
+    commit = ws.store.build_commit([ws.store.head()], {"attachments/tool.bin": data}, "Add\n")
+    with pytest.raises(Rejected, match=r"tool\.bin:[0-9]+ holds a secret"):
+        scan_outgoing(ws.store, [commit], "")

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import asdict, replace
 
+from kbgit.base import local_files
 from kbgit.base.errors import KbError
 from kbgit.base.files import read_cache, write_cache
 from kbgit.features.ingest.documents.stored import SourceFiles, hash_text, note_meta, render_raw
@@ -117,7 +118,9 @@ def _map(tree: Tree, known: dict[str, outline.Outline], on_step: OnStep = ignore
 
 
 def _cached_map(run: Run, tree: Tree, origin: str) -> RepoMap:
-    file = run.ws.places.in_cache("outlines", f"{outline.VERSION}-{hash_text(origin)[7:23]}")
+    file = run.ws.places.in_cache(
+        local_files.OUTLINES, f"{outline.VERSION}-{hash_text(origin)[7:23]}"
+    )
     cached = read_cache(file)
     if not isinstance(cached, dict):
         cached = {}

@@ -8,6 +8,7 @@ from kbgit.features.sync.forget.targets import (
     forget_files,
     forget_texts,
     private_lines,
+    searchable_text,
     with_dependants,
 )
 from kbgit.privacy.forgetting import SHORTEST, Forgetting
@@ -21,7 +22,6 @@ from kbgit.vault.local_notes import local_paths
 from kbgit.vault.lookup import find_page
 from kbgit.vault.workspace import Workspace
 from kbgit.wiki import ledger
-from kbgit.wiki.decoding import decode
 from kbgit.wiki.page import page_name
 from kbgit.wiki.snapshot import Snapshot
 
@@ -115,7 +115,7 @@ def _check_can_be_masked(text: str) -> None:
 def _secrets(ws: Workspace) -> list[str]:
     """Return the secrets and private lines in the history, in file names and in unsaved edits."""
     versions = chain(contents(ws.store, "--all"), unsaved_files(ws))
-    texts = chain((decode(data) for _, data in versions), added_names(ws.store, "--all"))
+    texts = chain((searchable_text(data) for _, data in versions), added_names(ws.store, "--all"))
     secrets = {text[found.start : found.end] for text in texts for found in find_secrets(text)}
     files = (data for path, data in contents(ws.store, "--all") if path)
     return sorted(secrets.union(*map(private_lines, files)))

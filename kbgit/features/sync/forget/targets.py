@@ -7,6 +7,7 @@ from kbgit.features.sync.forget.clipped import clipped_lines, words_in_name
 from kbgit.privacy.forgetting import MASK, SHORTEST, Forgetting, digest
 from kbgit.privacy.passages import private_passages
 from kbgit.wiki import ledger
+from kbgit.wiki.decoding import decode
 from kbgit.wiki.evidence import citations, cited_ids, read_evidence
 from kbgit.wiki.merge.pieces import Piece, split_pieces
 from kbgit.wiki.note import NOTE_FOLDERS, Note, read_note
@@ -46,6 +47,17 @@ def _headings_within(path: str, data: bytes, texts: Collection[str]) -> Iterator
         words = heading.rstrip("….")
         if len(words) >= _DISTINCTIVE and any(words.lower() in text.lower() for text in texts):
             yield words
+
+
+def searchable_text(data: bytes) -> str:
+    """Return the text in which to look for secrets.
+
+    A binary file can pass for UTF-16, which would hide its ASCII, so it is read both ways.
+    """
+    text = decode(data)
+    if b"\0" in data:
+        text += "\n" + data.decode(errors="replace")
+    return text
 
 
 def private_lines(data: bytes) -> list[str]:
