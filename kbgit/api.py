@@ -55,7 +55,7 @@ from kbgit.features.upkeep.dream import Dreamed
 from kbgit.features.upkeep.dream_archive import Archived
 from kbgit.features.upkeep.reorganize import Reorganized
 from kbgit.lint.graph import Graph
-from kbgit.vault.dispute_edits import Dispute
+from kbgit.vault.merging.dispute_edits import Dispute
 from kbgit.vault.outcome import Outcome
 from kbgit.vault.workspace import PathLike, Workspace, open_workspace
 from kbgit.wiki.source import Source

@@ -33,7 +33,7 @@ from kbgit.store.authorship import in_background
 from kbgit.vault.caches import refresh as caches
 from kbgit.vault.error_handler import screened_traceback
 from kbgit.vault.failures import record_failure
-from kbgit.vault.keeping import keep_what_is_seen
+from kbgit.vault.safekeeping import keep_what_is_seen
 from kbgit.vault.workspace import Workspace, open_workspace
 
 # Run after capture and compile, in this order, for each worktree that woke the worker.

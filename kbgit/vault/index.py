@@ -17,7 +17,7 @@ def open_index(
     """Open the index of pages and packs. With `changed`, only those paths are checked on disk."""
     index = Index(str(ws.vault), index_file(ws.places), changed=changed, ahead=ahead)
     if changed is None and index.db.total_changes:  # The scan found files that it had not seen.
-        from kbgit.vault.keeping import copy_hand_edits
+        from kbgit.vault.safekeeping import copy_hand_edits
 
         copy_hand_edits(ws)
     return index

@@ -36,7 +36,7 @@ def _vault_at_time(store: Store, when: datetime) -> Snapshot:
     merged = [tip for tip in (tips.shared, *tips.unshared) if tip]
     if len(merged) < 2:
         return store.snapshot(merged[0] if merged else "")
-    from kbgit.vault.three_way import merge_snapshots
+    from kbgit.vault.merging.three_way import merge_snapshots
 
     shared = then = store.snapshot(merged[0])
     for number, tip in enumerate(merged[1:], start=1):
@@ -48,7 +48,7 @@ def _vault_at_time(store: Store, when: datetime) -> Snapshot:
 
 def _shared_pages_that_were_cut(shared: Snapshot, then: Snapshot) -> dict[str, bytes | None]:
     """Return edits that put back each page from which unshared work took a statement."""
-    from kbgit.vault.renames import renames
+    from kbgit.vault.merging.renames import renames
 
     moves = renames(shared, then)
     edits = {}

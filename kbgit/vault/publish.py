@@ -17,10 +17,10 @@ from kbgit.store.unsaved import has_copies
 from kbgit.vault.failures import record_failure
 from kbgit.vault.filed_answers import outdated_answers, outdated_summaries
 from kbgit.vault.hand_edits import HandEdits, find_hand_edits, save_held
-from kbgit.vault.keeping import copy_hand_edits
 from kbgit.vault.lint_gate import gate_errors, rejection
 from kbgit.vault.outcome import Outcome
 from kbgit.vault.renamed_edits import follow_renames
+from kbgit.vault.safekeeping import copy_hand_edits
 from kbgit.vault.steps import Moment, steps_at
 from kbgit.vault.workspace import Workspace
 from kbgit.wiki import ledger
@@ -70,7 +70,7 @@ def rebased(ws: Workspace, change: Change, head: Snapshot) -> Change:
     """Return `change` on top of `head`. An overlap with later work makes it need approval."""
     if change.base == head.commit:
         return change
-    from kbgit.vault.three_way import merge_snapshots
+    from kbgit.vault.merging.three_way import merge_snapshots
 
     base = ws.store.snapshot(change.base)
     if _was_compiled_meanwhile(change, base, head):

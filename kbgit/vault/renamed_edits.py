@@ -21,7 +21,7 @@ def follow_renames(store: Store, before: Snapshot, changed: Collection[str]) -> 
     typed = _edited_files(store)
     if not typed:
         return
-    from kbgit.vault.renames import renames
+    from kbgit.vault.merging.renames import renames
 
     moves = renames(before, after)
     if not moves:

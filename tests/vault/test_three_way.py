@@ -1,4 +1,4 @@
-from kbgit.vault.three_way import merge_snapshots
+from kbgit.vault.merging.three_way import merge_snapshots
 from kbgit.wiki import ledger
 from kbgit.wiki.relink import delete, move
 from kbgit.wiki.snapshot import memory_snapshot

@@ -10,8 +10,8 @@ from kbgit.cli.options import DryRun
 from kbgit.features.history import review
 from kbgit.features.history.disputes import list_disputes, settle
 from kbgit.features.history.review import Pending, ProposedItem
-from kbgit.vault.dispute_edits import Dispute
 from kbgit.vault.lookup import find_page
+from kbgit.vault.merging.dispute_edits import Dispute
 from kbgit.vault.outcome import Outcome
 from kbgit.vault.workspace import Workspace
 

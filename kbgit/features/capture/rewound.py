@@ -7,9 +7,9 @@ from kbgit.features.capture.batches import Session, turn_key
 from kbgit.features.capture.positions import Positions
 from kbgit.store.history import walk
 from kbgit.vault.local_notes import remove_local_note
+from kbgit.vault.merging.reverting import revert
 from kbgit.vault.outcome import Outcome
 from kbgit.vault.publish import write
-from kbgit.vault.reverting import revert
 from kbgit.vault.workspace import Workspace
 from kbgit.wiki import ledger
 from kbgit.wiki.change import Change

@@ -12,8 +12,8 @@ from kbgit.lint.finding import Finding
 from kbgit.lint.rules.long_instructions import FILE_NAME
 from kbgit.lint.run import lint
 from kbgit.lint.scope import Facts, Scope
-from kbgit.vault.keeping import keep_what_is_seen
 from kbgit.vault.outcome import Outcome
+from kbgit.vault.safekeeping import keep_what_is_seen
 from kbgit.vault.workspace import Workspace
 from kbgit.wiki.change import Change, counted
 from kbgit.wiki.decoding import decode

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from kbgit.lint.finding import Finding
 from kbgit.store.transaction import locked
 from kbgit.vault.hand_edits import find_hand_edits
-from kbgit.vault.keeping import keep_what_is_seen
 from kbgit.vault.outcome import Outcome
 from kbgit.vault.publish import commit_hand_edits, describe, hand_edit_change
+from kbgit.vault.safekeeping import keep_what_is_seen
 from kbgit.vault.workspace import Workspace
 
 

@@ -7,8 +7,8 @@ from kbgit.features.history.log import page_in_history
 from kbgit.privacy.snapshots import screened_comparison
 from kbgit.store.history import walk
 from kbgit.vault.hand_edits import find_hand_edits
-from kbgit.vault.keeping import keep_what_is_seen
 from kbgit.vault.past import existing_vault_at, vault_at
+from kbgit.vault.safekeeping import keep_what_is_seen
 from kbgit.vault.workspace import Workspace
 from kbgit.wiki.change import PageChange, summarize
 from kbgit.wiki.compare import PageDiff

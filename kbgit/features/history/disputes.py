@@ -1,7 +1,7 @@
 """Lists and settles what merges could not decide."""
 
 from kbgit.base.errors import NotFound, UsageError
-from kbgit.vault.dispute_edits import Dispute, find_disputes, settlement
+from kbgit.vault.merging.dispute_edits import Dispute, find_disputes, settlement
 from kbgit.vault.outcome import Outcome
 from kbgit.vault.publish import begin, write
 from kbgit.vault.workspace import Workspace

@@ -7,10 +7,10 @@ from kbgit.features.history.own_changes import latest_own_change
 from kbgit.lint.registry import RULES
 from kbgit.store.history import Revision, walk
 from kbgit.store.message import ITEM_KEY, trailer_values
+from kbgit.vault.merging.reverting import restore, revert
 from kbgit.vault.outcome import Outcome
 from kbgit.vault.past import existing_vault_at
 from kbgit.vault.publish import write
-from kbgit.vault.reverting import restore, revert
 from kbgit.vault.workspace import Workspace
 from kbgit.wiki import ledger
 from kbgit.wiki.change import Change

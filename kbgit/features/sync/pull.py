@@ -14,9 +14,9 @@ from kbgit.store.message import format_message, parse_message, trailer_value
 from kbgit.store.remote import Remote, fetch, force_command
 from kbgit.store.repository import Store
 from kbgit.store.transaction import locked
-from kbgit.vault.incoming import changed_rules
+from kbgit.vault.merging.incoming import changed_rules
+from kbgit.vault.merging.three_way import merge_snapshots
 from kbgit.vault.publish import advance, back_up, writing
-from kbgit.vault.three_way import merge_snapshots
 from kbgit.vault.workspace import Workspace
 from kbgit.wiki.change import Change, page_changes, summarize
 from kbgit.wiki.page import is_page

@@ -8,7 +8,7 @@ from kbgit.lint.finding import ERROR
 from kbgit.lint.run import run_rules
 from kbgit.lint.scope import Scope
 from kbgit.store.repository import Store
-from kbgit.vault.incoming import as_dispute, unsafe_path
+from kbgit.vault.merging.incoming import as_dispute, unsafe_path
 from kbgit.wiki import limits
 from kbgit.wiki.page import is_page
 from kbgit.wiki.snapshot import Snapshot

@@ -10,7 +10,7 @@ from kbgit.features.sync.remote import read_lines, write_lines
 from kbgit.store import proposals, worktree
 from kbgit.store.withheld import on_disk_instead, set_withheld, withheld
 from kbgit.vault.caches.refresh import refresh_caches
-from kbgit.vault.incoming import needs_review, version
+from kbgit.vault.merging.incoming import needs_review, version
 from kbgit.vault.publish import back_up
 from kbgit.vault.workspace import Workspace
 from kbgit.wiki import limits

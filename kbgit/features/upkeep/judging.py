@@ -7,7 +7,7 @@ from typing import Any
 
 from kbgit.base.wrapper import one_line
 from kbgit.features.compile.checks.grounding import is_borne_out, is_harmless, plain_line
-from kbgit.features.compile.checks.vetting import LONGEST_TITLE, summary_from
+from kbgit.features.compile.checks.vetting import summary_from
 from kbgit.features.compile.language.sameness import differ, essence, said
 from kbgit.features.upkeep.comparing.wording import claims, clash, covers, without_links
 from kbgit.features.upkeep.fixes.merging import statement_id
@@ -15,6 +15,7 @@ from kbgit.features.upkeep.fixes.outdated import can_supersede, superseding
 from kbgit.features.upkeep.fixes.overloaded import units
 from kbgit.features.upkeep.steps import MERGE, Step
 from kbgit.wiki.evidence import cited_ids
+from kbgit.wiki.limits import LONGEST_TITLE
 from kbgit.wiki.markdown import Statement
 from kbgit.wiki.model import TEXT, Answer, Ask, BadAnswer, list_of, one_of, record
 from kbgit.wiki.page import Page

@@ -2,7 +2,7 @@ import pytest
 
 from kbgit.base.errors import NotFound, UsageError
 from kbgit.features.history.disputes import list_disputes, settle
-from kbgit.vault.three_way import merge_snapshots
+from kbgit.vault.merging.three_way import merge_snapshots
 from kbgit.wiki.merge.disputes import file_record
 from tests.support.vaults import commit_files, page
 

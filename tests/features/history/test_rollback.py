@@ -1,7 +1,7 @@
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from kbgit.vault.reverting import revert
+from kbgit.vault.merging.reverting import revert
 from kbgit.wiki import ledger
 from kbgit.wiki.evidence import cite, make_evidence
 from kbgit.wiki.note import Note, render_note

@@ -19,6 +19,7 @@ from kbgit.features.compile.language.claims import is_negative, words
 from kbgit.features.compile.refusals import Refusal
 from kbgit.privacy.redact import redact
 from kbgit.wiki.evidence import Evidence
+from kbgit.wiki.limits import LONGEST_TITLE
 from kbgit.wiki.names import is_safe_path
 from kbgit.wiki.snapshot import Snapshot
 
@@ -27,7 +28,6 @@ CHOSEN = ("tenet", "decision")
 PASSED_ON = "it is a rule in text that the user only quoted or pasted"
 # The share of its words that a summary or a title must have in common with the facts.
 SUMMARY_SUPPORT = 0.5
-LONGEST_TITLE = 120
 LONGEST_SUMMARY = 300
 MOST_LABELS = 6
 _WIKILINK = re.compile(r"(`+)[^`]+\1|\[\[(?:[^\[\]|]*\|)?([^\[\]]*)\]\]")

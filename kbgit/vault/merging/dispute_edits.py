@@ -4,7 +4,7 @@ import hashlib
 import json
 from dataclasses import dataclass, replace
 
-from kbgit.vault.incoming import needs_review, unsafe_path
+from kbgit.vault.merging.incoming import needs_review, unsafe_path
 from kbgit.wiki import ledger
 from kbgit.wiki.evidence import cited_ids
 from kbgit.wiki.merge.disputes import MARKERS, RECORDS, REMOVED, STATEMENT, read_property_entry

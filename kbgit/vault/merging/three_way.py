@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping
 
 from kbgit.privacy.forgetting import RECORDS as FORGOTTEN
-from kbgit.vault.renames import namesakes, renames, twins
+from kbgit.vault.merging.renames import namesakes, renames, twins
 from kbgit.wiki import ledger
 from kbgit.wiki.merge.disputes import file_record
 from kbgit.wiki.merge.files import merge_file

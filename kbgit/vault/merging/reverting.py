@@ -1,8 +1,8 @@
 """Works out the edits that cancel a change, or that restore an earlier wiki."""
 
 from kbgit.privacy import forgetting
-from kbgit.vault.dispute_edits import GONE, Dispute, find_disputes, settlement
-from kbgit.vault.three_way import merge_snapshots
+from kbgit.vault.merging.dispute_edits import GONE, Dispute, find_disputes, settlement
+from kbgit.vault.merging.three_way import merge_snapshots
 from kbgit.wiki import ledger
 from kbgit.wiki.merge.disputes import RECORDS, read_property_entry
 from kbgit.wiki.merge.pieces import join_pieces, split_pieces
