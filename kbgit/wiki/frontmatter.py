@@ -7,8 +7,6 @@ from functools import cache, partial
 from typing import Any
 
 from kbgit.wiki import limits
-from kbgit.wiki.decoding import as_text as as_text
-from kbgit.wiki.decoding import decode as decode
 
 # The library's own pattern takes a longer rule for a fence, and swallows blank lines after one.
 _FENCE = re.compile(r"^---[ \t]*(?:\r?\n|\Z)", re.MULTILINE)
