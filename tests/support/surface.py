@@ -53,7 +53,9 @@ def _field_lines(label, annotation, parents=()):
         return
     fields = typing.get_type_hints(annotation)
     for name in {*fields, *dir(annotation)}:
-        if not name.startswith("_"):
+        # Of the values nested in a result, the manual promises the fields and not the methods.
+        is_nested_method = parents and inspect.isroutine(getattr(annotation, name, None))
+        if not name.startswith("_") and not is_nested_method:
             yield f"{label}.{name}"
             yield from _field_lines(f"{label}.{name}", fields.get(name), (*parents, annotation))
 
