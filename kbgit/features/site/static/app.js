@@ -77,8 +77,7 @@ function switchTo(entry) {
 // Show the view that the address names. After Back or a reload, put the reader where they were.
 async function navigate() {
   const navigation = ++navigations;
-  Place.leave();
-  const place = Place.arrive();
+  const place = Place.changeEntry();
   const route = Route.current();
   const name = VIEWS.has(route.view) ? route.view : "overview";
   const entry = VIEWS.get(name);
@@ -99,5 +98,5 @@ document.body.append(header(), main, Keys.sheet);
 Keys.listen(() => ({ ...keys, ...current.keys }));
 addEventListener("click", focusIfAlreadyOpen);
 addEventListener("hashchange", navigate);
-addEventListener("pagehide", Place.save);
+Place.watch();
 navigate();

@@ -8,18 +8,17 @@ import * as GraphScene from "./graph-scene.js";
 import { graphSlider } from "./graph-slider.js";
 import { graphStage } from "./graph-stage.js";
 import * as Layout from "./layout.js";
+import * as Place from "./place.js";
 import * as Route from "./route.js";
 import * as Vault from "./vault.js";
 import * as Widgets from "./widgets.js";
 
 const MOST_DEPTH = 3;
-const ADDRESS_DELAY_MS = 150;
 
 export function graphView() {
   if (!Vault.pages.length) return { element: Widgets.noPages() };
   const whole = Layout.of(Vault.pages);
   const view = { ...defaultFilters(), layout: whole, matches: null, middle: null };
-  let addressTimer;
   let selected;
   let depth = 0;
 
@@ -48,7 +47,7 @@ export function graphView() {
 
   function select(page) {
     selected = page;
-    updateAddress();
+    Place.saveSoon();
     if (depth) setDepth(page ? depth : 0);
     else showSelection();
   }
@@ -66,7 +65,7 @@ export function graphView() {
   function change(settings) {
     Object.assign(view, settings);
     update();
-    if (!element.hidden) updateAddress();
+    Place.saveSoon();
   }
 
   function setDepth(hops) {
@@ -80,15 +79,6 @@ export function graphView() {
     // Lighting up the centre would dim the rest of its neighbourhood.
     stage.select(depth ? undefined : selected);
     card.show(selected, depth, view.step);
-  }
-
-  // Browsers limit how often the address may change, and the slider moves faster than that.
-  function updateAddress() {
-    clearTimeout(addressTimer);
-    const entry = history.state?.entryId;
-    addressTimer = setTimeout(() => {
-      if (history.state?.entryId === entry) Route.replace(graphAddress(view, selected, depth));
-    }, ADDRESS_DELAY_MS);
   }
 
   function show(route, saved) {
@@ -112,11 +102,6 @@ export function graphView() {
     Widgets.moveFocus(page ? card.element : stage.element);
   }
 
-  function hide() {
-    slider.stop();
-    clearTimeout(addressTimer);
-  }
-
   const save = () => ({
     address: graphAddress(view, selected, depth),
     camera: stage.movedCamera(),
@@ -126,7 +111,7 @@ export function graphView() {
     return (event) => {
       if (event.shiftKey) return stage.pan(90 * dx, 90 * dy);
       selected = stage.towards(dx, dy);
-      updateAddress();
+      Place.saveSoon();
       stage.select(selected);
       card.show(selected, depth, view.step);
       if (selected) stage.reveal(selected);
@@ -171,7 +156,7 @@ export function graphView() {
   return {
     element,
     show,
-    hide,
+    hide: slider.stop,
     save,
     keys,
     mark: (matches) => change({ matches }),

@@ -3,34 +3,25 @@
 
 const SCROLLING = ".side, .detail, .card";
 const FOCUSABLE = "a, button, summary, select, input";
-const places = new Map();
+// Browsers limit how often an entry may be rewritten, and scrolling or a replay would exceed it.
+const SAVE_DELAY_MS = 300;
+const FINISHED_ACTIONS = ["click", "change", "keyup", "toggle", "scrollend"];
+const ONGOING_ACTIONS = ["scroll", "wheel"];
+
+// A place is kept in its history entry, which outlasts a reload. (From disk, Chromium sometimes
+// loses sessionStorage.) An entry cannot be written once it is left, so the last word is kept here.
+const placesWhenLeft = new Map();
 let entryId;
 let shownView; // Unset while a view is loading, when there is no place to save.
+let saveTimer;
 
 function find(view, selector) {
   const inside = [...view.element.querySelectorAll(selector)];
   return view.element.matches(selector) ? [view.element, ...inside] : inside;
 }
 
-// Return the place that was saved for the history entry that is now current, if any.
-export function arrive() {
-  entryId = history.state?.entryId;
-  if (!entryId) {
-    entryId = `kb-place-${Date.now()}-${Math.random()}`;
-    history.replaceState({ entryId }, "");
-    return undefined;
-  }
-  try {
-    return places.get(entryId) ?? JSON.parse(sessionStorage.getItem(entryId));
-  } catch {
-    return undefined; // Storage is blocked.
-  }
-}
-
-export function save() {
-  const view = shownView;
-  if (!view) return;
-  const place = {
+function placeIn(view) {
+  return {
     view: view.save?.(),
     lengths: find(view, ".list").map((list) => list.shown),
     folds: find(view, "details").map((fold) => fold.open),
@@ -38,22 +29,44 @@ export function save() {
     scrolls: find(view, SCROLLING).map((pane) => pane.scrollTop),
     focus: find(view, FOCUSABLE).indexOf(document.activeElement),
   };
-  places.set(entryId, place);
-  try {
-    sessionStorage.setItem(entryId, JSON.stringify(place));
-  } catch {
-    // Storage is blocked or full. Back still works, and a reload starts from the top.
+}
+
+// Write the place to the current entry. A view that saves an `address` has that shown too.
+function save() {
+  if (!shownView || history.state?.entryId !== entryId) return;
+  const place = placeIn(shownView);
+  if (JSON.stringify(place) === JSON.stringify(history.state.place)) return;
+  history.replaceState({ entryId, place }, "", place.view?.address);
+}
+
+export function saveSoon() {
+  clearTimeout(saveTimer);
+  saveTimer = setTimeout(save, SAVE_DELAY_MS);
+}
+
+export function watch() {
+  for (const name of FINISHED_ACTIONS) {
+    // Some of these do not bubble, and the others must reach their own handlers first.
+    addEventListener(name, save, { capture: name === "toggle" || name === "scrollend" });
+  }
+  for (const name of ONGOING_ACTIONS) {
+    addEventListener(name, saveSoon, { capture: true, passive: true });
   }
 }
 
-export function leave() {
-  save();
+// Keep the place in the entry that was left, and return that of the current entry, if it has one.
+export function changeEntry() {
+  if (shownView) placesWhenLeft.set(entryId, placeIn(shownView));
   shownView = undefined;
+  entryId = history.state?.entryId ?? `${Date.now()}-${Math.random()}`;
+  if (!history.state) history.replaceState({ entryId }, "");
+  return placesWhenLeft.get(entryId) ?? history.state?.place;
 }
 
 // Note that the view has finished showing, and restore its place if it has one.
 export function settle(view, place) {
   shownView = view;
+  saveSoon();
   if (!place) return;
   // Whatever changes the height comes before scrolling.
   for (const [at, list] of find(view, ".list").entries()) list.growTo(place.lengths[at]);
