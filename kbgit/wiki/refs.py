@@ -131,7 +131,7 @@ def implied_refs(text: str) -> list[Ref]:
     A plain word does not count, even if the file defines it. The caller keeps those that exist.
     """
     found = []
-    for sentence in _SENTENCE_END.split(_URL.sub(" ", text)):
+    for sentence in sentences(text):
         paths = [ref.path for ref in named_refs(sentence) if not ref.symbol]
         if not paths:
             continue
@@ -139,6 +139,11 @@ def implied_refs(text: str) -> list[Ref]:
         if len(paths) * len(names) <= _MOST_PAIRS:
             found += [Ref(path, name) for path in paths for name in names if name != path]
     return list(dict.fromkeys(found))
+
+
+def sentences(text: str) -> list[str]:
+    """Return the sentences and list items of markdown text, without its links."""
+    return _SENTENCE_END.split(_URL.sub(" ", text))
 
 
 def _code_names(sentence: str) -> list[str]:

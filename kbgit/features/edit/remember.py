@@ -74,7 +74,7 @@ def remember(
     def plan(snapshot: Snapshot) -> Change:
         nonlocal page
         page, data = write_memo(snapshot, memo)
-        edits = {} if data == snapshot.read(page) else _anchored(ws, snapshot, page, data)
+        edits = {} if data == snapshot.read(page) else _anchored(ws, snapshot, page, data, memo)
         return Change("remember", f"Remember {page}", snapshot.commit, edits)
 
     outcome = write(ws, plan, dry_run)
@@ -114,11 +114,11 @@ def _checked(ws: Workspace, refs: Sequence[str]) -> list[str]:
     return checked_refs(ws, refs, ws.cwd)
 
 
-def _anchored(ws: Workspace, snapshot: Snapshot, path: str, data: bytes) -> Edits:
+def _anchored(ws: Workspace, snapshot: Snapshot, path: str, data: bytes, memo: Memo) -> Edits:
     """Most memos name no code, and need not wait for its readers to load."""
     page = parse_page(path, data)
     if not (page.refs or page.anchors or named_refs(page.body)):
         return {path: data}
     from kbgit.features.freshness.anchoring import anchor_edits
 
-    return anchor_edits(ws, snapshot, {path: data})
+    return anchor_edits(ws, snapshot, {path: data}, given=memo.refs)

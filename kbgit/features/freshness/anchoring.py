@@ -10,8 +10,10 @@ from kbgit.code.repository import Repository
 from kbgit.code.syntax.symbols import parse
 from kbgit.code.trees import Tree, checked_out
 from kbgit.features.freshness.claims import claims_of
+from kbgit.features.freshness.scope import is_scope, widened_scope
 from kbgit.features.freshness.session_code import KnownCode, Moment
 from kbgit.features.freshness.text_refs import Touched, refs_in_text, symbol_or_file
+from kbgit.llm.backends import OFFLINE
 from kbgit.vault.workspace import PathLike, Workspace
 from kbgit.wiki.page import Page, is_page, parse_page
 from kbgit.wiki.refs import (
@@ -31,11 +33,13 @@ def anchor_edits(
     edits: Edits,
     touched: Touched | None = None,
     moment: Moment | None = None,
+    given: Collection[str] = (),
 ) -> dict[str, bytes | None]:
     """Return the edits with up-to-date `refs` and `anchors` in each page.
 
     `touched` holds the contents that a session gave its files, oldest first. Other new refs are
-    anchored to the code of its `moment`, or with none to the checkout.
+    anchored to the code of its `moment`, or with none to the checkout. The refs that a person
+    has `given` are kept even on a compiled page.
 
     A ref keeps its anchors unless that session worked on its code: adding a line to a stale
     page must not make it fresh.
@@ -52,8 +56,14 @@ def anchor_edits(
             if page.problem:
                 continue
             refs = _choose_refs(ws, code, old, page, touched or {})
+            governed = _governed(old, page, parse_refs(ref for ref in refs if ref not in given))
+            refs = [text for text in refs if parse_ref(text) not in governed]
+            updates = {"refs": refs}
+            if governed and path not in snapshot:
+                # A scope would narrow an existing page that holds everywhere.
+                updates["applies_to"] = widened_scope(page, governed)
             anchors = _choose_anchors(ws, code, old, page, parse_refs(refs), touched or {})
-            result[path] = set_meta(data, {"refs": refs, "anchors": list(map(str, anchors))})
+            result[path] = set_meta(data, {**updates, "anchors": list(map(str, anchors))})
     return result
 
 
@@ -112,6 +122,21 @@ def _choose_refs(
     texts += map(str, refs_in_text(code, page, old.body, touched, guessed_files))
     unwanted = _unwanted_refs(ws, parse_refs(texts), allowed, guessed_files)
     return [text for text in dict.fromkeys(texts) if parse_ref(text) not in unwanted]
+
+
+def _governed(old: Page, page: Page, refs: Iterable[Ref]) -> list[Ref]:
+    """Return the new refs that are only the page's scope, leaving out those that were given."""
+    old_refs = parse_refs(old.refs)
+    listed_paths = {ref.path for ref in parse_refs(page.refs)}
+    made_by = page.value("made_by")
+    governed = []
+    for ref in refs:
+        is_listed = ref.path in listed_paths
+        if ref in old_refs or (is_listed and not made_by):
+            continue
+        if is_scope(page, ref, is_from_model=is_listed and made_by != OFFLINE):
+            governed.append(ref)
+    return governed
 
 
 def _corrected(code: KnownCode, text: str, old_refs: Collection[Ref], touched: Touched) -> str:

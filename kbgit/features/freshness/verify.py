@@ -8,6 +8,7 @@ from kbgit.code.check import check
 from kbgit.code.findings import GONE, Finding
 from kbgit.code.trees import checked_out
 from kbgit.features.freshness.claims import all_claims, claims_of
+from kbgit.features.freshness.scope import is_scope
 from kbgit.features.freshness.session_code import KnownCode
 from kbgit.features.freshness.states import open_code
 from kbgit.features.freshness.text_refs import refs_in_text
@@ -124,7 +125,8 @@ def _reanchored(
             if not drop_gone:
                 _refuse_gone_refs(page, own_findings)
             if not page.refs:
-                refs = list(map(str, refs_in_text(KnownCode(anchorer), page, "", {})))
+                named = refs_in_text(KnownCode(anchorer), page, "", {})
+                refs = [str(ref) for ref in named if not is_scope(page, ref)]
                 page = Page(page.path, page.text, page.yaml, {"refs": refs}, page.body)
             keep_old = bool(page.anchors) and is_text_as_anchored(ws, page)
             updates[page.path] = renewed(anchorer, page, own_findings, keep_old=keep_old)

@@ -26,11 +26,11 @@ def test_paths_in_the_text_become_refs(ws):
     [
         (f"`refresh` in {FILE} is single-use.", [f"{FILE}#refresh"]),
         (f"In `{FILE}`, Store.refresh calls rotate().", [REF, f"{FILE}#rotate"]),
-        (f"Never refresh twice; see {FILE}.", [FILE]),
+        (f"It can refresh once; see {FILE}.", [FILE]),
         (f"`invented` in {FILE} is single-use.", [FILE]),
-        (f"`refresh` is single-use. Keep {FILE} small.", [FILE]),
-        (f"- `refresh` is single-use\n- Keep {FILE} small", [FILE]),
-        ("`refresh` is not in .gitignore", [".gitignore"]),
+        (f"`refresh` is single-use. {FILE} is small.", [FILE]),
+        (f"- `refresh` is single-use\n- {FILE} is small", [FILE]),
+        ("`refresh` is not in .gitignore", []),
     ],
 )
 def test_a_symbol_in_the_sentence_stands_for_its_file(ws, body, refs):
