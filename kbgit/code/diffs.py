@@ -10,7 +10,8 @@ from kbgit.code.trees import Tree
 from kbgit.privacy.passages import public_code
 from kbgit.wiki.refs import Ref
 
-_CONTEXT_LINES = 20
+_SYMBOL_CONTEXT_LINES = 20
+_FILE_CONTEXT_LINES = 6
 # difflib can take quadratic time.
 _MAX_COMPARED_LINES = 10_000
 
@@ -104,7 +105,8 @@ def _folder_diff(
 
 def _diff(was: Ref, old: list[str], place: Ref, new: list[str]) -> str:
     names = (str(was) or "/dev/null", str(place) or "/dev/null")
-    return "\n".join(difflib.unified_diff(old, new, *names, n=_CONTEXT_LINES, lineterm=""))
+    context = _SYMBOL_CONTEXT_LINES if was.symbol else _FILE_CONTEXT_LINES
+    return "\n".join(difflib.unified_diff(old, new, *names, n=context, lineterm=""))
 
 
 def _lines(ref: Ref, data: bytes | None) -> list[str]:

@@ -12,6 +12,11 @@ from kbgit.store.repository import Store
 from kbgit.wiki.change import ADDED, CHANGED, REMOVED, PageChange
 from kbgit.wiki.page import is_page, parse_page
 
+# After any other operation, such as a hand edit or an import, a page may hold a person's text.
+_MACHINE_OPS = frozenset(
+    {"compile", "ingest", "refresh", "verify", "dream", "reorganize", "rollback", "mv", "rm"}
+)
+
 
 @dataclass(frozen=True)
 class FileChange:
@@ -134,3 +139,9 @@ def _file_change(header: str, tokens: Iterator[str]) -> FileChange | None:
     if not old_blob and not blob:
         return None
     return FileChange(path, old_path, old_blob, blob)
+
+
+def is_hand_edited(store: Store, path: str) -> bool:
+    """Return True if the page's history has a commit that may hold a person's text."""
+    revisions = walk(store, "--no-merges", "--follow", "--", path)
+    return any(revision.op not in _MACHINE_OPS for revision in revisions)

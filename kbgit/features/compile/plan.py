@@ -14,7 +14,7 @@ from kbgit.features.freshness.session_code import Moment, moment_of
 from kbgit.features.freshness.touched import touched_files
 from kbgit.index.index import Index
 from kbgit.llm.backends import OFFLINE
-from kbgit.store.history import walk
+from kbgit.store.history import is_hand_edited
 from kbgit.vault.index import open_index
 from kbgit.vault.local_notes import with_all_files
 from kbgit.vault.models import Model
@@ -22,11 +22,6 @@ from kbgit.vault.workspace import Workspace
 from kbgit.wiki import ledger
 from kbgit.wiki.change import Change
 from kbgit.wiki.snapshot import Snapshot
-
-# After any other operation, such as a hand edit or an import, a page may hold a person's text.
-_MACHINE_OPS = frozenset(
-    {"compile", "ingest", "refresh", "verify", "dream", "reorganize", "rollback", "mv", "rm"}
-)
 
 
 @dataclass(frozen=True)
@@ -88,8 +83,7 @@ def _lookups(
 
     @cache
     def hand_edited(path: str) -> bool:
-        revisions = walk(ws.store, "--no-merges", "--follow", "--", path)
-        return any(revision.op not in _MACHINE_OPS for revision in revisions)
+        return is_hand_edited(ws.store, path)
 
     def has_code(path: str) -> bool:
         root = ws.code_root

@@ -1,4 +1,4 @@
-"""Has the model confirm, rewrite or retire stale pages. Only a confirmation needs no approval."""
+"""Has the model confirm, rewrite or retire stale pages, several in each call."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -8,7 +8,8 @@ from kbgit.code.anchors import Anchorer
 from kbgit.code.check import check
 from kbgit.code.trees import checked_out
 from kbgit.features.freshness.claims import all_claims, claims_of, pages_with_refs
-from kbgit.features.freshness.refresh_cases import Case, Decision, decide
+from kbgit.features.freshness.refresh_answer import CONFIRM, in_batches, judge
+from kbgit.features.freshness.refresh_cases import Case, Decision, decide, question_about
 from kbgit.features.freshness.states import open_code
 from kbgit.features.freshness.verify import names_or_count, wiki_pages
 from kbgit.llm.errors import NoAnswer, Unavailable
@@ -90,7 +91,7 @@ def refresh(
     if answers.interruption and not answers.decisions:
         raise answers.interruption
     decided = [
-        PageResult(decision.case.page.path, decision.verdict, decision.reason)
+        PageResult(decision.case.page.path, decision.judgement.verdict, decision.judgement.reason)
         for decision in answers.decisions
     ]
     failed = [PageResult(path, "failed", message) for path, message in answers.failures.items()]
@@ -163,19 +164,29 @@ def ask_about(
     cases: list[Case],
     progress: Callable[[str], None] | None = None,
 ) -> Answers:
-    """Ask the model about each case in turn. If it becomes unavailable, the rest fail."""
+    """Ask the model about the cases, in batches. If it becomes unavailable, the rest fail."""
+    waiting = {case.page.path: case for case in cases}
+    # Pages on the same code go together, so that its diff is sent once.
+    ordered = sorted(cases, key=lambda case: sorted(case.page.refs))
     decisions, failures = [], {}
-    for index, case in enumerate(cases):
+    for batch in in_batches(question_about(ws, anchorer, case) for case in ordered):
+        paths = [question.page.path for question in batch]
         if progress:
-            progress(f"Refreshing {case.page.path} ({index + 1} of {len(cases)})")
+            progress(f"Refreshing {names_or_count(paths)} ({len(waiting)} to go)")
+        spent, fault = model.cost, "the model gave no usable answer about it"
         try:
-            decisions.append(decide(ws, base, anchorer, model, case))
+            judgements = judge(model.ask, batch)
         except NoAnswer as error:
-            failures[case.page.path] = error.message
+            judgements, fault = {}, error.message
         except Unavailable as error:
-            for unasked in cases[index:]:
-                failures[unasked.page.path] = error.message
-            return Answers(decisions, failures, error)
+            return Answers(decisions, failures | dict.fromkeys(waiting, error.message), error)
+        for path in paths:
+            case = waiting.pop(path)
+            if path in judgements:
+                cost = (model.cost - spent) / len(judgements)
+                decisions.append(decide(ws, base, anchorer, case, judgements[path], cost))
+            else:
+                failures[path] = fault
     return Answers(decisions, failures)
 
 
@@ -186,16 +197,18 @@ def publish_decisions(
     confirmed = [decision for decision in decisions if not decision.approval]
     proposed = [decision for decision in decisions if decision.approval]
     outcomes = []
-    for verb, group in (("Confirm", confirmed), ("Refresh", proposed)):
+    for group in (confirmed, proposed):
         if group:
-            outcomes.append(publish(ws, _as_change(verb, base, model, group), dry_run))
+            outcomes.append(publish(ws, _as_change(base, model, group), dry_run))
     return tuple(outcomes)
 
 
-def _as_change(verb: str, base: Snapshot, model: Model, decisions: list[Decision]) -> Change:
+def _as_change(base: Snapshot, model: Model, decisions: list[Decision]) -> Change:
     edits = {decision.case.page.path: decision.data for decision in decisions}
     items = tuple(_as_item(decision) for decision in decisions)
     approval = "; ".join(dict.fromkeys(decision.approval for decision in decisions))
+    only_confirms = all(decision.judgement.verdict == CONFIRM for decision in decisions)
+    verb = "Confirm" if only_confirms and not approval else "Refresh"
     subject = f"{verb} {names_or_count(list(edits))}"
     return Change(
         "refresh",
@@ -210,6 +223,6 @@ def _as_change(verb: str, base: Snapshot, model: Model, decisions: list[Decision
 
 
 def _as_item(decision: Decision) -> Item:
-    page = decision.case.page
-    reason = f"{decision.verdict.capitalize()} {page.name}: {decision.reason}"
+    page, judgement = decision.case.page, decision.judgement
+    reason = f"{judgement.verdict.capitalize()} {page.name}: {judgement.reason}"
     return Item(reason, (page.path,), decision.case.key)

@@ -1,10 +1,10 @@
-"""Asks the model whether a page survives a change to its code, and applies the answer."""
+"""Asks the model whether pages survive changes to their code, and applies the answers."""
 
-from collections.abc import Sequence
+import re
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 from kbgit.base.wrapper import one_line
-from kbgit.code.findings import Finding
 from kbgit.wiki.evidence import strip_citations
 from kbgit.wiki.limits import LONGEST_TITLE
 from kbgit.wiki.markdown import Statement
@@ -13,16 +13,43 @@ from kbgit.wiki.page import Page, parse_page
 from kbgit.wiki.writing import set_body, set_meta
 
 CONFIRM, REWRITE, RETIRE = "confirm", "rewrite", "retire"
+PAGES_PER_BATCH = 10
+
+# How a compile marks a statement that no person made, on a page that a person stands behind.
+ATTRIBUTION = re.compile(r"(?:- )?(According to [\w ]+: )")
 
 _DIFF_CHARS = 40_000
 _PAGE_CHARS = 30_000
-_SCHEMA = record(
-    reason=TEXT,
-    verdict=one_of(CONFIRM, REWRITE, RETIRE),
-    title=TEXT,
-    summary=TEXT,
-    edits=list_of(record(statement={"type": "integer"}, text=TEXT)),
-)
+_BATCH_CHARS = 80_000
+_VERDICT_FIELDS = {
+    "reason": TEXT,
+    "verdict": one_of(CONFIRM, REWRITE, RETIRE),
+    "title": TEXT,
+    "summary": TEXT,
+    "edits": list_of(record(statement={"type": "integer"}, text=TEXT)),
+}
+_ONE_PAGE = record(**_VERDICT_FIELDS)
+_SEVERAL_PAGES = record(pages=list_of(record(page={"type": "integer"}, **_VERDICT_FIELDS)))
+
+
+@dataclass(frozen=True)
+class Question:
+    """A page and the changes to its code, cut to the size that the model is shown."""
+
+    page: Page
+    statements: str
+    changes: tuple[str, ...]
+    is_whole: bool  # False if anything was cut or withheld
+
+    @classmethod
+    def of(cls, page: Page, changes: Sequence[str], *, is_whole: bool) -> "Question":
+        statements = _numbered_statements(page)
+        share = _DIFF_CHARS
+        if sum(map(len, changes)) > _DIFF_CHARS:
+            share //= len(changes)
+        fits = len(statements) <= _PAGE_CHARS and all(len(text) <= share for text in changes)
+        shown = tuple(_clipped(text, share) for text in changes)
+        return cls(page, _clipped(statements, _PAGE_CHARS), shown, is_whole and fits)
 
 
 @dataclass(frozen=True)
@@ -39,25 +66,69 @@ class Judgement:
     is_informed: bool
 
 
-def judge(ask: Ask, page: Page, changes: Sequence[tuple[Finding, str]]) -> Judgement:
-    """Ask the model about a page. `changes` pairs each outdated ref with the diff of its code."""
-    text = _numbered_statements(page)
-    share = _DIFF_CHARS // len(changes)
-    parts = [
-        f"<page>\nTitle: {page.title}\nType: {page.type}\nSummary: {page.summary}\n",
-        f"{_clipped(text, _PAGE_CHARS)}\n</page>",
-    ]
-    for finding, diff in changes:
-        commits = "".join(f"Commit: {c.date} {c.subject}\n" for c in finding.commits[:10])
-        parts.append(f"<change>\n{finding}\n{commits}\n{_clipped(diff, share)}\n</change>")
-    answer = ask("refresh", "\n".join(parts), _SCHEMA, lambda answer: _check(page, answer))
+def in_batches(questions: Iterable[Question]) -> Iterator[list[Question]]:
+    """Yield the questions in groups that each fit one call."""
+    batch: list[Question] = []
+    for question in questions:
+        is_full = len(batch) == PAGES_PER_BATCH or len(_prompt([*batch, question])) > _BATCH_CHARS
+        if batch and is_full:
+            yield batch
+            batch = []
+        batch.append(question)
+    if batch:
+        yield batch
+
+
+def judge(ask: Ask, batch: Sequence[Question]) -> dict[str, Judgement]:
+    """Ask about the pages in one call. Return the usable answers, by the page's path."""
+    schema = _ONE_PAGE if len(batch) == 1 else _SEVERAL_PAGES
+    answer = ask("refresh", _prompt(batch), schema, lambda answer: _judgements(batch, answer))
+    return _judgements(batch, answer)
+
+
+def _prompt(batch: Sequence[Question]) -> str:
+    """Return the pages, and then each change once, however many of the pages rest on it."""
+    changes = list(dict.fromkeys(text for question in batch for text in question.changes))
+    parts = []
+    for number, question in enumerate(batch, 1):
+        page = question.page
+        own_changes = ", ".join(str(changes.index(text) + 1) for text in question.changes)
+        parts.append(
+            f"<page>\nPage: {number}\nChanges: {own_changes}\nTitle: {page.title}\n"
+            f"Type: {page.type}\nSummary: {page.summary}\n\n{question.statements}\n</page>"
+        )
+    for number, text in enumerate(changes, 1):
+        parts.append(f"<change>\nChange: {number}\n{text}\n</change>")
+    return "\n".join(parts)
+
+
+def _judgements(batch: Sequence[Question], answer: Answer) -> dict[str, Judgement]:
+    """Return the usable verdicts by path. One bad verdict does not cost the others a retry."""
+    verdicts = [{"page": 1, **answer}] if len(batch) == 1 else answer["pages"]
+    usable, faults = {}, []
+    for number, question in enumerate(batch, 1):
+        own = [verdict for verdict in verdicts if verdict["page"] == number]
+        try:
+            if len(own) != 1:
+                raise BadAnswer(f"page {number} must have exactly one verdict")
+            _check(question.page, own[0])
+        except BadAnswer as fault:
+            faults.append(fault)
+        else:
+            usable[question.page.path] = _judgement(own[0], question.is_whole)
+    if not usable:
+        raise faults[0]
+    return usable
+
+
+def _judgement(verdict: Answer, is_informed: bool) -> Judgement:
     return Judgement(
-        answer["verdict"],
-        one_line(answer["reason"], 300),
-        one_line(answer["title"], LONGEST_TITLE),
-        one_line(answer["summary"], 400),
-        tuple((edit["statement"] - 1, _unfenced(edit["text"])) for edit in answer["edits"]),
-        len(text) <= _PAGE_CHARS and all(len(diff) <= share for _, diff in changes),
+        verdict["verdict"],
+        one_line(verdict["reason"], 300),
+        one_line(verdict["title"], LONGEST_TITLE),
+        one_line(verdict["summary"], 400),
+        tuple((edit["statement"] - 1, _unfenced(edit["text"])) for edit in verdict["edits"]),
+        is_informed,
     )
 
 
@@ -82,6 +153,8 @@ def _replace_statement(lines: list[str], old: Statement, text: str) -> None:
             end += 1
         del lines[start:end]
         return
+    if (attributed := ATTRIBUTION.match(old.text)) and not ATTRIBUTION.match(text):
+        text = attributed[1] + text.removeprefix("- ")
     if old.text.startswith("- ") and not text.startswith("- "):
         text = f"- {text}"
     lines[start:end] = text.split("\n")

@@ -1,19 +1,29 @@
 """One page's turn in a refresh: what the model is shown, and what the page becomes."""
 
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, replace
 
 from kbgit.code.anchors import Anchorer
 from kbgit.code.diffs import describe_change
 from kbgit.code.findings import FRESH, GONE, OUTDATED, UNMERGED, Claim, Finding
 from kbgit.code.syntax.fingerprints import digest
+from kbgit.code.trees import Tree
 from kbgit.code.versions import code_of
-from kbgit.features.freshness.refresh_answer import CONFIRM, RETIRE, REWRITE, judge, rewritten
+from kbgit.features.freshness.refresh_answer import (
+    CONFIRM,
+    RETIRE,
+    REWRITE,
+    Judgement,
+    Question,
+    rewritten,
+)
+from kbgit.features.freshness.refresh_approval import approval_needed
 from kbgit.features.freshness.verify import is_text_as_anchored, renewed
 from kbgit.privacy.redact import redact
-from kbgit.vault.models import Model
 from kbgit.vault.workspace import Workspace
 from kbgit.wiki import clock
 from kbgit.wiki.page import Page
+from kbgit.wiki.refs import Ref
 from kbgit.wiki.relink import unlink
 from kbgit.wiki.snapshot import Snapshot
 from kbgit.wiki.writing import set_meta
@@ -59,16 +69,14 @@ class Decision:
     """The model's verdict on a page, and the page's new content in `data`."""
 
     case: Case
-    verdict: str
-    reason: str
+    judgement: Judgement
     data: bytes
     approval: str  # why a person must agree, or ""
     cost: float
 
 
-def decide(ws: Workspace, base: Snapshot, anchorer: Anchorer, model: Model, case: Case) -> Decision:
-    """Show the model the page and what changed in its code, and apply the answer to the page."""
-    page, spent = case.page, model.cost
+def question_about(ws: Workspace, anchorer: Anchorer, case: Case) -> Question:
+    """Return the page with what changed in its code, redacted and without excluded files."""
     root = anchorer.tree.repository.root
     excluded = ws.exclusions.also_in(root)
     withheld: list[str] = []
@@ -79,11 +87,29 @@ def decide(ws: Workspace, base: Snapshot, anchorer: Anchorer, model: Model, case
         return path not in withheld
 
     changes = [
-        (finding, redact(describe_change(anchorer.tree, claim, finding, is_shown)) or _WITHHELD)
+        _described(anchorer.tree, claim, finding, is_shown)
         for claim, finding in case.refs
         if finding.state in OUTDATED
     ]
-    judgement = judge(model.ask, page, changes)
+    return Question.of(case.page, changes, is_whole=not withheld)
+
+
+def _described(tree: Tree, claim: Claim, finding: Finding, is_shown: Callable[[str], bool]) -> str:
+    """Return what happened to a ref: in words, as commits and as a diff."""
+    commits = "".join(f"Commit: {c.date} {c.subject}\n" for c in finding.commits[:10])
+    heading = f"{finding}\n{commits}"
+    if finding.state == GONE and finding.symbol:
+        # A symbol that was renamed and edited counts as gone. Only its file shows the new name.
+        claim, finding = replace(claim, ref=Ref(finding.path)), replace(finding, symbol="")
+    diff = redact(describe_change(tree, claim, finding, is_shown))
+    return f"{heading}\n{diff or _WITHHELD}"
+
+
+def decide(
+    ws: Workspace, base: Snapshot, anchorer: Anchorer, case: Case, judgement: Judgement, cost: float
+) -> Decision:
+    """Apply the model's answer to the page."""
+    page = case.page
     data = base.read(page.path) or b""
     if judgement.verdict == RETIRE:
         data = set_meta(data, {"status": "retired", "updated": clock.now()})
@@ -94,20 +120,7 @@ def decide(ws: Workspace, base: Snapshot, anchorer: Anchorer, model: Model, case
         keep_old = judgement.verdict == CONFIRM and is_text_as_anchored(ws, page)
         refs = renewed(anchorer, page, case.findings, keep_old=keep_old)
         data = set_meta(data, {"verified": clock.now(), **refs})
-    approval = _approval(case, judgement.verdict, saw_all=judgement.is_informed and not withheld)
-    return Decision(case, judgement.verdict, judgement.reason, data, approval, model.cost - spent)
-
-
-def _approval(case: Case, verdict: str, saw_all: bool) -> str:
-    """Return why a person must agree to the verdict, or "" if it can be committed."""
-    if verdict != CONFIRM:
-        return f"the model would {verdict} a page"
-    # Without its ref a page could never go stale again, so a person decides that.
-    if any(finding.state == GONE for finding in case.findings):
-        return "a page would lose its ref to deleted code"
-    if not saw_all:
-        return "the model could not see all that changed"
-    return ""
+    return Decision(case, judgement, data, approval_needed(judgement, case.findings), cost)
 
 
 def moved_refs(base: Snapshot, anchorer: Anchorer, case: Case) -> bytes:

@@ -1,6 +1,9 @@
 """The worker's refresh. It goes by the default branch, so that work in progress costs nothing."""
 
 from contextlib import suppress
+from dataclasses import replace
+from datetime import timedelta
+from typing import NamedTuple
 
 from kbgit.base import local_files
 from kbgit.base.files import read_cache, write_cache
@@ -14,48 +17,66 @@ from kbgit.features.freshness.refresh import (
     publish_decisions,
     reasons_to_skip,
 )
-from kbgit.features.freshness.refresh_cases import Case, moved_refs
+from kbgit.features.freshness.refresh_answer import PAGES_PER_BATCH
+from kbgit.features.freshness.refresh_approval import touches_only_agents_words
+from kbgit.features.freshness.refresh_cases import Case, Decision, moved_refs
 from kbgit.features.freshness.states import open_code
 from kbgit.features.freshness.verify import names_or_count
 from kbgit.llm.errors import Paused
+from kbgit.store.proposals import list_proposals
 from kbgit.vault.models import model_for
 from kbgit.vault.publish import begin, publish
 from kbgit.vault.workspace import Workspace
+from kbgit.wiki import clock
 from kbgit.wiki.change import Change
+from kbgit.wiki.page import Page
 from kbgit.wiki.snapshot import Snapshot
 
 # The worker's other tasks, and captures, wait while this one runs.
-_PAGES_PER_RUN = 20
+_PAGES_PER_RUN = 2 * PAGES_PER_BATCH
+# Code that has just changed usually changes again, and a stale page is labelled meanwhile.
+_HOURS_BETWEEN_ROUNDS = 24
+_HOURS_AFTER_COMPILE = 24
+
+
+class _Progress(NamedTuple):
+    finished_inputs: str = ""  # what the last run that left nothing undone was looking at
+    unanswered: tuple[str, ...] = ()  # the keys of the cases that got no usable answer
+    last_round: str = ""  # when the model was last asked about all that was due
 
 
 def refresh_unattended(ws: Workspace) -> None:
-    """Follow moved code and, if there is a model, have it judge a batch of outdated pages.
+    """Follow moved code and, if there is a model and a round is due, have it judge stale pages.
 
-    Does nothing if the default branch, the vault and the model are as the last full run saw them.
+    Does nothing if the default branch, the vault, the model and the hour are as they last were.
     """
     if ws.checkout is None or ws.settings.text("compile.when") == "manual":
         return
     if not pages_with_refs(ws):
         return
-    finished_inputs, unanswered = _read_progress(ws)
+    progress = _read_progress(ws)
     with open_code(ws) as repository:
         tip = repository.default_branch
         model = model_for(ws, unattended=True)
-        inputs = f"{tip} {ws.store.head()} {model and model.name}"
-        if not tip or inputs == finished_inputs:
+        hour = clock.now().partition(":")[0]
+        inputs = f"{tip} {ws.store.head()} {model and model.name} {hour}"
+        if not tip or inputs == progress.finished_inputs:
             return
         base = begin(ws)
         anchorer = Anchorer(Tree(repository, tip))
         cases = find_cases(ws, base, anchorer)
         _follow_moved_code(ws, base, anchorer, cases)
-        if model is None:
-            _write_progress(ws, inputs, [])
+        # A page that got no usable answer waits until it, or its code, changes again.
+        unanswered = tuple(case.key for case in cases if case.key in progress.unanswered)
+        progress = _Progress(inputs, unanswered, progress.last_round)
+        due = _cases_due(ws, base, cases, progress) if model else []
+        if model is None or not due:
+            _write_progress(ws, progress)
             return
-        due, unanswered = _cases_due(ws, base, cases, unanswered)
-        batch = due[:_PAGES_PER_RUN]
-        answers = ask_about(ws, base, anchorer, model, batch)
-        publish_decisions(ws, base, model, answers.decisions, dry_run=False)
-    _finish_run(ws, inputs, due, answers, unanswered)
+        answers = ask_about(ws, base, anchorer, model, due[:_PAGES_PER_RUN])
+        decisions = [_without_needless_approval(ws, decision) for decision in answers.decisions]
+        publish_decisions(ws, base, model, decisions, dry_run=False)
+    _finish_round(ws, progress, due, answers)
 
 
 def _follow_moved_code(
@@ -69,44 +90,68 @@ def _follow_moved_code(
         publish(ws, Change("refresh", reason, base.commit, edits))
 
 
-def _cases_due(
-    ws: Workspace, base: Snapshot, cases: list[Case], unanswered: list[str]
-) -> tuple[list[Case], list[str]]:
-    """Return the cases to ask the model about, and the `unanswered` keys that still apply.
-
-    A page that got no usable answer waits until it, or its code, changes again.
-    """
+def _cases_due(ws: Workspace, base: Snapshot, cases: list[Case], progress: _Progress) -> list[Case]:
+    """Return the cases to ask the model about now: a round a day, or sooner for a full batch."""
     outdated = [case for case in cases if case.is_outdated]
     skipped = reasons_to_skip(ws, base, outdated, asked_for=False)
+    # One question about a page is enough for a person, however often its code changes meanwhile.
+    proposed = {
+        path
+        for proposal in list_proposals(ws.store)
+        if proposal.change.op == "refresh"
+        for path in proposal.change.edits
+    }
     due = [
-        case for case in outdated if case.page.path not in skipped and case.key not in unanswered
+        case
+        for case in outdated
+        if case.page.path not in skipped
+        and case.page.path not in proposed
+        and case.key not in progress.unanswered
+        and not _was_just_compiled(case.page)
     ]
-    return due, [case.key for case in outdated if case.key in unanswered]
+    if len(due) < PAGES_PER_BATCH and _is_within(_HOURS_BETWEEN_ROUNDS, progress.last_round):
+        return []
+    return due
 
 
-def _finish_run(
-    ws: Workspace, inputs: str, due: list[Case], answers: Answers, unanswered: list[str]
-) -> None:
-    """Record how far the run got. Raise the error that ended it, unless that was a pause."""
+def _was_just_compiled(page: Page) -> bool:
+    """Return True for a page whose subject is probably still being worked on."""
+    return bool(page.value("made_by")) and _is_within(_HOURS_AFTER_COMPILE, page.updated)
+
+
+def _is_within(hours: int, time: str) -> bool:
+    then, now = clock.parse_time(time), clock.parse_time(clock.now())
+    return then is not None and now is not None and abs(now - then) < timedelta(hours=hours)
+
+
+def _without_needless_approval(ws: Workspace, decision: Decision) -> Decision:
+    if decision.approval and touches_only_agents_words(ws, decision.case.page, decision.judgement):
+        return replace(decision, approval="")
+    return decision
+
+
+def _finish_round(ws: Workspace, progress: _Progress, due: list[Case], answers: Answers) -> None:
+    """Record how far the round got. Raise the error that ended it, unless that was a pause."""
     if answers.interruption:
-        _write_progress(ws, "", unanswered)
+        _write_progress(ws, _Progress(unanswered=progress.unanswered))
         if not isinstance(answers.interruption, Paused):
             raise answers.interruption
         return
     failed = [case.key for case in due if case.page.path in answers.failures]
-    is_finished = len(due) <= _PAGES_PER_RUN
-    _write_progress(ws, inputs if is_finished else "", unanswered + failed)
+    unanswered = (*progress.unanswered, *failed)
+    if len(due) > _PAGES_PER_RUN:
+        _write_progress(ws, _Progress(unanswered=unanswered))
+    else:
+        _write_progress(ws, _Progress(progress.finished_inputs, unanswered, clock.now()))
 
 
-def _read_progress(ws: Workspace) -> tuple[str, list[str]]:
-    """Return the inputs of the last full run, and the keys of the cases that got no answer."""
+def _read_progress(ws: Workspace) -> _Progress:
     stored = read_cache(ws.places.in_cache(local_files.REFRESHED))
-    if not isinstance(stored, tuple):
-        return "", []
-    finished_inputs, unanswered = stored
-    return finished_inputs, unanswered
+    if isinstance(stored, tuple):
+        return _Progress(*stored)
+    return _Progress()
 
 
-def _write_progress(ws: Workspace, finished_inputs: str, unanswered: list[str]) -> None:
+def _write_progress(ws: Workspace, progress: _Progress) -> None:
     with suppress(OSError):
-        write_cache(ws.places.in_cache(local_files.REFRESHED), (finished_inputs, unanswered))
+        write_cache(ws.places.in_cache(local_files.REFRESHED), tuple(progress))

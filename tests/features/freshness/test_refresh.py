@@ -1,12 +1,16 @@
 """A scripted model shows that answers are applied, and nothing about their quality."""
 
+from datetime import UTC, datetime, timedelta
+
 import pytest
 
+from kbgit.features.freshness.anchoring import anchor_edits
 from kbgit.features.freshness.unattended import refresh_unattended
 from kbgit.store.proposals import list_proposals
-from tests.support.anchored import CHANGED, CODE, FILE, PAGE, REF, anchor_page, state
+from kbgit.wiki import clock
+from tests.support.anchored import CHANGED, CHANGED_AGAIN, CODE, FILE, PAGE, REF, anchor_page, state
 from tests.support.scripted import script_model
-from tests.support.vaults import commit_code, git, write_files
+from tests.support.vaults import commit_code, commit_files, git, page, write_files
 
 BODY = "Tokens rotate once.\n\n## Notes\n\n- Keep this.\n- Drop this.\n"
 
@@ -117,16 +121,83 @@ def test_the_worker_looks_only_at_the_default_branch(project, ws, model):
     assert (len(model.requests), state(ws)) == (1, "fresh")
 
 
-def test_the_worker_keeps_to_the_daily_cap(ws, model, project):
-    anchor_page(ws, FILE, path="wiki/file.md")
+def confirmations(count):
+    return {"pages": [{"page": number, **answer("confirm")} for number in range(1, count + 1)]}
+
+
+def a_day_passes(monkeypatch):
+    tomorrow = datetime.now(UTC) + timedelta(hours=25)
+    monkeypatch.setattr(clock, "now", lambda: tomorrow.strftime("%Y-%m-%dT%H:%M:%SZ"))
+
+
+def test_the_worker_asks_in_batches_within_the_daily_cap(ws, model, project, kb):
+    for number in range(11):
+        anchor_page(ws, REF, path=f"wiki/page{number}.md")
     commit_code(project, {FILE: CHANGED})
-    model.add(answer("confirm"))
+    model.add(confirmations(10))
     ws.settings.set("daily_calls", "1")
     refresh_unattended(ws)
-    assert (len(model.requests), state(ws, "wiki/file.md"), state(ws)) == (1, "fresh", "stale")
+    assert len(kb("stale", "--json").json["pages"]) == 2
+    assert model.requests[0]["prompt"].count("'twice'") == 1
     ws.settings.set("daily_calls", "2")
     refresh_unattended(ws)
-    assert state(ws) == "fresh"
+    assert (len(model.requests), kb("stale").code) == (2, 0)
+
+
+def test_one_bad_verdict_does_not_void_its_batch(ws, model, project, kb):
+    anchor_page(ws, REF, path="wiki/other.md")
+    commit_code(project, {FILE: CHANGED})
+    model.add({"pages": [{"page": 1, **answer("confirm")}, {"page": 2, **answer("rewrite")}]})
+    results = [page["result"] for page in kb("refresh", "--json").json["pages"]]
+    assert (results, len(model.requests)) == (["confirm", "failed"], 1)
+
+
+def test_the_worker_makes_one_round_a_day(ws, model, project, changed, monkeypatch):
+    model.add(answer("confirm"))
+    refresh_unattended(ws)
+    commit_code(project, {FILE: CHANGED_AGAIN})
+    refresh_unattended(ws)
+    assert (len(model.requests), state(ws)) == (1, "stale")
+    a_day_passes(monkeypatch)
+    refresh_unattended(ws)
+    assert (len(model.requests), state(ws)) == (2, "fresh")
+
+
+ATTRIBUTED = "Rotate tokens.\n\n- According to the assistant: It happens once.\n"
+
+
+@pytest.mark.parametrize(
+    ("op", "stated_by", "statement", "is_applied"),
+    [
+        ("compile", "assistant", 1, True),
+        ("compile", "user", 2, True),
+        ("compile", "user", 1, False),
+        ("commit", "assistant", 1, False),
+    ],
+)
+def test_the_worker_corrects_only_what_an_agent_said(
+    ws, model, project, monkeypatch, op, stated_by, statement, is_applied
+):
+    meta = {"made_by": "command", "stated_by": stated_by, "updated": clock.now()}
+    edits = {"wiki/app.md": page("App", ATTRIBUTED, refs=["app.py"], **meta)}
+    commit_files(ws, anchor_edits(ws, ws.head(), edits), op)
+    commit_code(project, {"app.py": "x = 2\n"})
+    model.add(answer("rewrite", (statement, "It happens twice.")))
+    refresh_unattended(ws)
+    assert model.requests == []  # The page was compiled moments ago.
+    a_day_passes(monkeypatch)
+    refresh_unattended(ws)
+    body = ws.head().page("wiki/app.md").body
+    assert ("twice" in body, not list_proposals(ws.store)) == (is_applied, is_applied)
+    assert "- According to the assistant: It happens" in body
+
+
+def test_the_model_sees_the_new_name_of_a_rewritten_symbol(project, kb, model):
+    renamed = CODE.replace("refresh(self, token: str)", "renew(self)").replace("'once'", "1, 2")
+    commit_code(project, {FILE: renamed})
+    model.add(answer("retire"))
+    kb("refresh")
+    assert "+    def renew(self):" in model.requests[0]["prompt"]
 
 
 def test_the_worker_does_not_repeat_a_question_that_failed(project, ws, model, changed):
