@@ -6,6 +6,8 @@ from kbgit.base import local_files
 from kbgit.base.files import read_line
 
 VAULT_FOLDER = ".kb"
+# In the vault and never committed: what this user alone wants every session to know.
+OWN_CONTEXT = "context.local.md"
 # Kept inside git directories, where no clone or pull can put a file.
 ID_FILE = "kb-id"
 # Beside a project's id: the folder that the project was in when it was given that id.

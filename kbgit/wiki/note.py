@@ -21,6 +21,7 @@ HEADINGS = {
     "outcome": "Outcomes",
     "abandoned": "Abandoned ideas",
     "action": "Action items",
+    "preference": "Personal preferences",
     "bug-opened": "Bugs opened",
     "bug-fixed": "Bugs fixed",
 }

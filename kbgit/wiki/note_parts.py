@@ -9,8 +9,8 @@ from kbgit.wiki.names import slug
 from kbgit.wiki.note import HEADINGS, Note, NoteItem
 
 SESSIONS = "sessions/"
-# These say what a person has left to do, which teaches the project nothing.
-LOCAL_KINDS = ("action",)
+# These say what a person has left to do or wants for themselves. The project learns nothing.
+LOCAL_KINDS = ("action", "preference")
 UNTITLED = "Session"
 _TITLE_CHARS = 70
 _NAME_WORDS = 5
@@ -23,7 +23,7 @@ _PATH = re.compile(r"(sessions/[\d-]{10}/\d{6})-.*-([0-9a-f]{6})([0-9a-f]{2})?\.
 def split_note(note: Note) -> tuple[Note, Note]:
     """Return the part of `note` that is committed, and the part that stays on the machine."""
     learned = tuple(item for item in note.items if item.kind not in LOCAL_KINDS)
-    left_to_do = tuple(item for item in note.items if item.kind in LOCAL_KINDS)
+    personal = tuple(item for item in note.items if item.kind in LOCAL_KINDS)
     meta = dict(note.meta)
     if len(slug(str(meta.get("code_branch", ""))).split("-")) > _BRANCH_WORDS:
         del meta["code_branch"]
@@ -34,7 +34,7 @@ def split_note(note: Note) -> tuple[Note, Note]:
         meta=meta,
         path=note.path,
     )
-    local = replace(note, items=left_to_do, evidence=_cited_by(left_to_do, note))
+    local = replace(note, items=personal, evidence=_cited_by(personal, note))
     return shared, local
 
 

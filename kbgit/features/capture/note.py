@@ -4,12 +4,14 @@ import hashlib
 import time
 from dataclasses import dataclass, replace
 from datetime import datetime
+from pathlib import Path
 
 from kbgit.base.git import git_text
 from kbgit.base.wrapper import one_line
 from kbgit.features.capture import dialogue
 from kbgit.features.capture.batches import Batch, Session, edited_files
 from kbgit.features.capture.positions import Positions
+from kbgit.features.compile.editing.scoping import FOLDER
 from kbgit.privacy.redact import redact
 from kbgit.vault.caches.refresh import refresh_caches
 from kbgit.vault.local_notes import local_page, local_paths, remove_local_note, save_local_note
@@ -18,6 +20,7 @@ from kbgit.vault.publish import write
 from kbgit.vault.workspace import Workspace
 from kbgit.wiki import clock
 from kbgit.wiki.change import Change
+from kbgit.wiki.folders import part_holding
 from kbgit.wiki.note import Note, render_note
 from kbgit.wiki.note_parts import (
     SESSIONS,
@@ -76,6 +79,7 @@ def with_details(note: Note, session: Session, batch: Batch, made_by: str) -> No
         "session": session.transcript.header.session,
         "code_branch": branch,
         "code_commit": commit,
+        FOLDER: _part_started_in(session),
         "made_by": made_by,
     }
     meta = {key: _safe(value) for key, value in details.items() if value}
@@ -166,6 +170,17 @@ def _code_version(session: Session, batch: Batch, ended: str) -> tuple[str, str]
     on_branch = _newest_commit(root, *before, f"refs/heads/{branch}")
     # HEAD stands in for a branch that has been deleted.
     return branch, on_branch or _newest_commit(root, *before, "HEAD")
+
+
+def _part_started_in(session: Session) -> str:
+    """Return the service or package in which the person started the session, or "".
+
+    Where the agent goes afterwards says nothing about what the person meant.
+    """
+    root, folder = Path(session.root), Path(session.cwd).resolve()
+    if not folder.is_relative_to(root):
+        return ""
+    return part_holding(root, folder.relative_to(root).as_posix())
 
 
 def _newest_commit(root: str, *options: str) -> str:

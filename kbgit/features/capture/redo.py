@@ -13,11 +13,13 @@ from kbgit.features.freshness.touched import copy_touched
 from kbgit.vault.local_notes import local_page, local_paths, save_local_note, whole_note
 from kbgit.vault.models import Model, model_for
 from kbgit.vault.outcome import Outcome
+from kbgit.vault.preferences import keep_preference
 from kbgit.vault.publish import begin, write
 from kbgit.vault.workspace import Workspace
 from kbgit.wiki.change import Change
 from kbgit.wiki.note import Note, read_note
 from kbgit.wiki.note_parts import split_note
+from kbgit.wiki.preferences import stated_preferences
 from kbgit.wiki.snapshot import Snapshot
 
 
@@ -53,6 +55,8 @@ def _recapture(ws: Workspace, path: str, model: Model) -> Outcome | None:
     refused: list[Refusal] = []
     new = extract_note(said.passages, model.ask, refused=refused)
     record_refusals(ws.places, path, "capture", refused)
+    for preference in stated_preferences(new):
+        keep_preference(ws, preference)
     meta = {**old.meta, "made_by": model.name, **new.meta}
     new = replace(new, files=old.files, meta=meta, path=path)
     if said.blob:

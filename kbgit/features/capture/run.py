@@ -36,9 +36,11 @@ from kbgit.llm.backends import OFFLINE
 from kbgit.llm.errors import NoAnswer, Paused, Unavailable
 from kbgit.vault.failures import record_failure
 from kbgit.vault.outcome import Outcome
+from kbgit.vault.preferences import keep_preference
 from kbgit.vault.saved_replies import ReplayingModel
 from kbgit.vault.workspace import Workspace
 from kbgit.wiki.note import Note
+from kbgit.wiki.preferences import stated_preferences
 
 # With no prompt to fit, a note is limited only by memory and by what a person will read.
 _OFFLINE_CHARS = 200_000
@@ -316,6 +318,8 @@ class Run:
         divided = divide(note)
         if not self.dry_run:
             record_refusals(self.ws.places, divided.path, "capture", refused)
+            for preference in stated_preferences(note):
+                keep_preference(self.ws, preference)
             assign_touched(self.ws.places, next(iter(batch.keys)), divided.path)
             if divided.shared and session.checkout and is_live(session):
                 keep_uncommitted(self.ws.places, divided.path, session.root)

@@ -15,6 +15,7 @@ from kbgit.features.compile.drafts import (
     Verdict,
 )
 from kbgit.features.compile.editing.repeats import is_repeat
+from kbgit.features.compile.editing.scoping import folder_of
 from kbgit.features.compile.editing.working_copy import WorkingCopy
 from kbgit.features.compile.language.claims import plain
 from kbgit.features.compile.language.reversals import rejects_something
@@ -55,6 +56,8 @@ def build_prompt(note: Note, related: Sequence[Page]) -> str:
         "context": note.context[:1500],
         "files": note.files[:40],
     }
+    if folder := folder_of(note):
+        source["folder"] = folder
     parts: dict[str, list[dict[str, Any]]] = {
         "source": [source],
         "items": [{"kind": i.kind, "text": i.text, "evidence": i.evidence} for i in note.items],
@@ -78,6 +81,7 @@ def _described(page: Page, share: int) -> dict[str, Any]:
         "stated_by": page.stated_by or "user",
         "summary": page.summary[:300],
         "tags": page.tags[:6],
+        "applies_to": page.applies_to[:6],
     }
     texts: list[str] = []
     for statement in page.statements:

@@ -10,6 +10,7 @@ from kbgit.features.compile.editing.apply_drafts import MergeResult, merge_draft
 from kbgit.features.compile.editing.beliefs import apply_verdicts
 from kbgit.features.compile.editing.bugs import take_bugs
 from kbgit.features.compile.editing.repeats import take_repeats
+from kbgit.features.compile.editing.scoping import concerns, confined
 from kbgit.features.compile.editing.upgrading import hand_over, upgradable
 from kbgit.features.compile.editing.working_copy import WorkingCopy
 from kbgit.features.compile.lookups import Lookups
@@ -82,7 +83,7 @@ class _NoteCompiler:
 
         working = WorkingCopy(self.wiki, related)
         drafts, verdicts = take_repeats(working, part, drafts, verdicts)
-        drafts = take_bugs(working, part, drafts)
+        drafts = [confined(working, part, draft) for draft in take_bugs(working, part, drafts)]
         self._apply(working.edits)
 
         drafts = [_with_real_refs(draft, self._lookups, self.refused) for draft in drafts]
@@ -113,7 +114,7 @@ class _NoteCompiler:
         return list(dict.fromkeys([*recent, *nearest]))
 
     def _draft(self, part: Note, related: list[str]) -> tuple[list[Draft], list[Verdict]]:
-        pages = [self.wiki.page(found) for found in related]
+        pages = [page for page in map(self.wiki.page, related) if concerns(part, page)]
         if self._ask:
             drafts, verdicts = draft_with_model(self._ask, self.wiki, part, pages[:RELATED_PAGES])
             # A model that declined to read these turns may well decline to compile them.

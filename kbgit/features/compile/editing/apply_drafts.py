@@ -15,6 +15,7 @@ from kbgit.features.compile.language.sameness import same_claim
 from kbgit.features.compile.refusals import Refusal, count_facts
 from kbgit.wiki.clock import now
 from kbgit.wiki.evidence import Evidence, cite
+from kbgit.wiki.folders import are_apart
 from kbgit.wiki.links import fold
 from kbgit.wiki.page import Page
 from kbgit.wiki.snapshot import Snapshot
@@ -138,6 +139,8 @@ def _duplicated_page(working: WorkingCopy, vetted: Vetted, claims: Mapping[str, 
     draft = vetted.draft
     if draft.title:
         for page in working.namesakes(draft.title):
+            if are_apart(page.applies_to, draft.applies_to):
+                continue  # Two services can each have their "Job queue".
             if _has_same_title(page, vetted, claims) and _may_merge(working, page, draft):
                 return page.path
     if vetted.claim and not draft.body:

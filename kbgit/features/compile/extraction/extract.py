@@ -17,6 +17,7 @@ from kbgit.features.compile.refusals import Refusal
 from kbgit.wiki.evidence import Evidence
 from kbgit.wiki.model import Ask
 from kbgit.wiki.note import Note, NoteItem
+from kbgit.wiki.preferences import with_preferences_marked
 
 # About 15,000 tokens of English: enough context to judge by, and within every back end's window.
 PROMPT_CHARS = 60_000
@@ -40,7 +41,8 @@ def extract_note(
         note = _offline_note(turns)
     else:
         note = _joined([_model_note(part, ask, refused) for part in _parts(turns)])
-    return replace(without_asides(note), title=title or note.title or opening_words(turns))
+    note = with_preferences_marked(without_asides(note))
+    return replace(note, title=title or note.title or opening_words(turns))
 
 
 def opening_words(turns: Sequence[Passage]) -> str:
