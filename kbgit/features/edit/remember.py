@@ -1,24 +1,29 @@
 """Writes a page from a person's or an agent's own words, with no model."""
 
 import os
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 from kbgit.base.errors import UsageError
+from kbgit.base.paths import OWN_CONTEXT
 from kbgit.privacy.given import keepable, plain_text
 from kbgit.privacy.redact import MASK
 from kbgit.vault.outcome import Outcome
+from kbgit.vault.preferences import add_to_own_context
 from kbgit.vault.publish import write
 from kbgit.vault.workspace import Workspace
 from kbgit.wiki import limits
 from kbgit.wiki.change import Change
 from kbgit.wiki.memo import Memo, write_memo
 from kbgit.wiki.page import parse_page
+from kbgit.wiki.preferences import is_about_the_speaker
 from kbgit.wiki.refs import named_refs
 from kbgit.wiki.snapshot import Edits, Snapshot
 
 # Set in the shells that agents run. Their words are claims until a person accepts them.
 _AGENT_VARIABLES = ("CLAUDECODE", "CODEX_THREAD_ID", "CODEX_SANDBOX", "GEMINI_CLI")
+_SENTENCE_BREAK = re.compile(r"[.!?]\s|\n")
 
 
 @dataclass(frozen=True)
@@ -69,6 +74,14 @@ def remember(
     speaker = "assistant" if by_agent or run_by_agent() else "user"
     text, title, *tags = masked
     memo = Memo(text, title, type, tuple(tags), tuple(in_project), pinned, speaker, kept)
+    if _is_only_a_preference(memo) and not ws.is_personal:
+        warnings.append("this is about you, so it is kept out of the team's memory")
+        if not ws.personal:
+            if not dry_run:
+                add_to_own_context(ws, " ".join(text.split()))
+            outcome = Outcome("remember", summary=f"Added to {OWN_CONTEXT}", dry_run=dry_run)
+            return Remembered(OWN_CONTEXT, outcome, tuple(warnings))
+        ws = ws.personal
     page = ""
 
     def plan(snapshot: Snapshot) -> Change:
@@ -79,6 +92,12 @@ def remember(
 
     outcome = write(ws, plan, dry_run)
     return Remembered(page, outcome, tuple(warnings))
+
+
+def _is_only_a_preference(memo: Memo) -> bool:
+    is_one_sentence = not _SENTENCE_BREAK.search(memo.text.strip())
+    is_placed = bool(memo.refs) or any(memo.triggers.values())
+    return is_one_sentence and not is_placed and is_about_the_speaker(memo.text)
 
 
 def _trigger_values(name: str, values: Sequence[str]) -> list[str]:
