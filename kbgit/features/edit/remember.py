@@ -79,7 +79,9 @@ def remember(
         if not ws.personal:
             if not dry_run:
                 add_to_own_context(ws, " ".join(text.split()))
-            outcome = Outcome("remember", summary=f"Added to {OWN_CONTEXT}", dry_run=dry_run)
+            outcome = Outcome(
+                "remember", f"Remember in {OWN_CONTEXT}", paths=(OWN_CONTEXT,), dry_run=dry_run
+            )
             return Remembered(OWN_CONTEXT, outcome, tuple(warnings))
         ws = ws.personal
     page = ""
