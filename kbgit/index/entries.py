@@ -10,21 +10,24 @@ from kbgit.index.passages import PASSAGE_SIZE, Passage, cut_passages
 from kbgit.rank import store
 from kbgit.rank.card import Card
 from kbgit.rank.terms import Analyzer
-from kbgit.wiki.derived import BASIS, follows_its_pages, gist
+from kbgit.wiki.derived import BASIS, follows_its_pages, gist, is_from_repository
 from kbgit.wiki.evidence import strip_citations, times_repeated
 from kbgit.wiki.links import fold
 from kbgit.wiki.page import UNTRUSTED_FOLDERS, Page, page_name
 
 # A long page is indexed in parts of about this many characters, which bounds a hook's work.
 _PART_SIZE = 12_000
+_MOST_ALIASES = _MOST_QUESTIONS = 50
+_LONGEST_NAME = _LONGEST_QUESTION = 300
 _LIST_MARK = re.compile(r"^\s*(?:[-*+>]|\d+[.)])\s+")
 _LINK_KINDS = {"supersedes": store.SUPERSEDES, "superseded_by": store.SUPERSEDED_BY}
+_TYPED_LINKS = ("step", "implemented_by", "requires_env", "uses_heuristic")
 
-Key = tuple[int, str, str]  # kind, key, and a link's target if it names a folder
+Key = tuple[int, str, str]  # kind, key, and a link's folder and name or a question's terms
 Part = tuple[str, str, str, bytes]  # terms of the title and the body, stop terms, packed passages
 # Plain values, which another process can send: type, day, packed card, keys and parts.
 Entry = tuple[str, str, bytes, set[Key], list[Part]]
-# The chunks of the title and of each line of the body, and the passages.
+# The chunks of each line of the body, and the passages.
 _Draft = tuple[list[list[str]], list[Passage]]
 
 
@@ -37,12 +40,14 @@ def make_entries(pages: list[tuple[Page, str]], analyzer: Analyzer) -> Iterator[
         card = _card(page, digest, passages)
         drafts = _drafts(page, card, passages)
         first = next(drafts)  # The rest of a long page waits, since chunks take much room.
-        drafted.append((card, _keys(page, card), chain([first], drafts)))
+        drafted.append((page, card, chain([first], drafts)))
+        chunks += " ".join((card["title"], *card["aliases"])).split()
         for line in first[0]:
             chunks += line
     analyzer.learn(chunks)
-    for card, keys, drafts in drafted:
-        parts = [_part(draft, analyzer) for draft in drafts]
+    for page, card, drafts in drafted:
+        keys = _keys(page, card) | _question_keys(page, analyzer)
+        parts = [_part(draft, card, analyzer) for draft in drafts]
         yield card["type"].lower(), card["updated"], store.pack(card), keys, parts
 
 
@@ -62,6 +67,8 @@ def _card(page: Page, digest: str, passages: list[Passage]) -> Card:
         "refs": list(page.refs),
         "anchors": list(page.anchors),
         "applies_to": list(page.applies_to),
+        "commands": list(page.commands),
+        "guard": page.flag("guard"),
         "headings": list(dict.fromkeys([heading for heading, *_ in passages if heading]))[:100],
         "status": one_line(page.status),
         "pinned": page.pinned,
@@ -76,6 +83,7 @@ def _card(page: Page, digest: str, passages: list[Passage]) -> Card:
         # Unreadable properties could be hiding `stated_by: web`.
         "is_trusted": page.is_trusted and not page.problem,
         "injectable": not page.problem and (stated_by.lower() != "web" or bool(accepted)),
+        "generated": is_from_repository(page),
         "digest": digest,
         "gist": gist(page),
         "is_answer": follows_its_pages(page),
@@ -101,6 +109,16 @@ def _keys(page: Page, card: Card) -> set[Key]:
     return keys
 
 
+def _question_keys(page: Page, analyzer: Analyzer) -> set[Key]:
+    """Return each question's terms under its two longest, since a prompt may lack any one."""
+    keys = set()
+    for question in page.values("questions")[:_MOST_QUESTIONS]:
+        terms = sorted(set(analyzer.query_terms(question[:_LONGEST_QUESTION])))
+        for term in sorted(terms, key=len)[-2:]:
+            keys.add((store.QUESTION, term, " ".join(terms)))
+    return keys
+
+
 def _link_keys(page: Page) -> set[Key]:
     keys = set()
     for link in page.links:
@@ -109,29 +127,32 @@ def _link_keys(page: Page) -> set[Key]:
             keys.add((store.LINK, name, link.target if "/" in link.target else ""))
             if link.type in _LINK_KINDS:
                 keys.add((_LINK_KINDS[link.type], name, ""))
+            elif link.type in _TYPED_LINKS:
+                keys.add((store.TYPED_LINK, name, link.target if "/" in link.target else ""))
     return keys
 
 
 def _drafts(page: Page, card: Card, passages: list[Passage]) -> Iterator[_Draft]:
     """Yield the page's text in parts, split into chunks but not yet turned into terms."""
-    title = " ".join((card["title"], *card["aliases"]))[:PASSAGE_SIZE]
     about = (page.summary, *page.values("questions"), *card["tags"], *card["refs"], card["name"])
     about += (*page.commands, *page.errors)
     held: list[Passage] = []
-    lines, size, last_heading = [title, " ".join(about)[:PASSAGE_SIZE]], 0, ""
+    lines, size, last_heading = [" ".join(about)[:PASSAGE_SIZE]], 0, ""
     for passage in passages:
         heading, _, _, text = passage
         if size > _PART_SIZE:
             yield list(map(str.split, lines)), held
-            lines, held, size, last_heading = [title, ""], [], 0, ""
+            lines, held, size, last_heading = [""], [], 0, ""
         lines.append(text if heading == last_heading else f"{heading} {text}")
         held.append(passage)
         size, last_heading = size + len(lines[-1]) + 1, heading
     yield list(map(str.split, lines)), held
 
 
-def _part(draft: _Draft, analyzer: Analyzer) -> Part:
+def _part(draft: _Draft, card: Card, analyzer: Analyzer) -> Part:
     lines, passages = draft
-    stops: set[str] = set()
-    title, *body = [analyzer.terms_of(line, stops) for line in lines]
+    stops = {store.GENERATED_TERM} if card["generated"] else set()
+    names = (card["title"], *card["aliases"][:_MOST_ALIASES])
+    title = "\n".join([analyzer.terms(name[:_LONGEST_NAME], stops) for name in names])
+    body = [analyzer.terms_of(line, stops) for line in lines]
     return title, "\n".join(body), " ".join(sorted(stops)), store.pack(passages)

@@ -17,9 +17,12 @@ if TYPE_CHECKING:
 QUERY_SIZE = 10_000
 
 _POSTINGS = 3000
+_TITLED_POOL = 10
 _RETIRED_SHARE = 0.5
 _LINKED_SHARE = 0.4
 _LINKS_FOLLOWED_FROM = 3
+_MOST_LINKS = 20
+_MOST_TYPED_NEIGHBOURS = 5
 _LONGEST_CHAIN = 50
 
 
@@ -67,6 +70,8 @@ def by_words(index: Index, query: Query, filters: Filters, pool: int) -> list[Fo
     parts = ranking.candidates(index.db, terms, pool, *filters.where())
     if len(parts) < pool and len(terms) < len(query.weights):
         parts += ranking.candidates(index.db, list(query.weights), pool, *filters.where())
+    if len(parts) >= pool:  # Long pages that repeat the words could fill the pool.
+        parts += ranking.titled(index.db, query, _TITLED_POOL, *filters.where())
     found = []
     for match in ranking.score_parts(index.db, query, parts):
         found.append(Found(index, match.card(), match.score))
@@ -86,18 +91,37 @@ def ordered(found: list[Found]) -> list[Found]:
 
 
 def with_linked(found: list[Found], filters: Filters) -> list[Found]:
-    """Add the pages linked to or from the best few, below those few."""
+    """Add the pages linked to or from the best few, below those few.
+
+    The top hit's typed neighbours, such as a workflow's steps, come straight after them.
+    """
     known = {item.key: item for item in found}
     best = found[:_LINKS_FOLLOWED_FROM]
-    for item in best:
-        index, path = item.index, item.card["path"]
-        score = min(item.score * _LINKED_SHARE, best[-1].score * 0.99)
-        for other in (*index.links(path)[:20], *index.backlinks(path)[:20]):
-            if seen := known.get((index.file, other)):
+
+    def add(item: Found, others: list[str], score: float) -> None:
+        for other in others:
+            if seen := known.get((item.index.file, other)):
                 seen.score = max(seen.score, score)
-            elif card := allowed_card(index, other, filters):
-                known[index.file, other] = Found(index, card, score, f"linked with {path}")
+            elif card := allowed_card(item.index, other, filters):
+                via = f"linked with {item.card['path']}"
+                known[item.index.file, other] = Found(item.index, card, score, via)
+
+    if not best:
+        return []
+    just_below = best[-1].score * 0.99
+    if typed := _neighbours(best[0], store.TYPED_LINK):
+        for item in found[_LINKS_FOLLOWED_FROM:]:
+            item.score *= 0.98  # Even a page that ties with the best few makes room.
+        add(best[0], typed[:_MOST_TYPED_NEIGHBOURS], just_below)
+    for item in best:
+        add(item, _neighbours(item, store.LINK), min(item.score * _LINKED_SHARE, just_below))
     return ordered(list(known.values()))
+
+
+def _neighbours(item: Found, kind: int) -> list[str]:
+    """Return the pages that this one links to, then those that link to it."""
+    index, path = item.index, item.card["path"]
+    return index.links(path, kind)[:_MOST_LINKS] + index.backlinks(path, kind)[:_MOST_LINKS]
 
 
 def below_successors(found: list[Found], filters: Filters, limit: int) -> list[Found]:

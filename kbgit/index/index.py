@@ -221,19 +221,19 @@ class Index:
         return store.successors(self.db, path)
 
     @_rebuilds_if_damaged
-    def links(self, path: str) -> list[str]:
-        """The pages that `path` links to."""
+    def links(self, path: str, kind: int = store.LINK) -> list[str]:
+        """The pages that `path` links to, by any link or by a `store.TYPED_LINK`."""
         sql = "SELECT key, target FROM keys WHERE page = (SELECT id FROM pages WHERE path = ?)"
-        rows = self.db.execute(f"{sql} AND kind = {store.LINK}", (path,)).fetchall()
+        rows = self.db.execute(f"{sql} AND kind = ?", (path, kind)).fetchall()
         found = {_resolve(self._files(key), target or key, path) for key, target in rows}
         return sorted(found - {"", path})
 
     @_rebuilds_if_damaged
-    def backlinks(self, path: str) -> list[str]:
+    def backlinks(self, path: str, kind: int = store.LINK) -> list[str]:
         """The pages that link to `path`, which need not be a page itself."""
         key = store.storable(_fold(path.rpartition("/")[2].removesuffix(".md")))
         files = sorted({path, *self._files(key)})
-        rows = self._keyed(store.LINK, key)
+        rows = self._keyed(kind, key)
         return sorted({p for p, to in rows if p != path and _resolve(files, to or key, p) == path})
 
     def _files(self, key: str) -> list[str]:

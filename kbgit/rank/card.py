@@ -17,6 +17,8 @@ class Card(TypedDict):
     refs: list[str]
     anchors: list[str]
     applies_to: list[str]
+    commands: list[str]
+    guard: bool
     headings: list[str]
     status: str
     pinned: bool
@@ -30,6 +32,7 @@ class Card(TypedDict):
     is_current: bool
     is_trusted: bool
     injectable: bool
+    generated: bool  # from a repository's files
     digest: str
     gist: str  # a digest of what it says; see `wiki/derived.py`
     is_answer: bool  # whether it holds only while the pages that it cites do

@@ -1,12 +1,12 @@
 """Ranks pages: FTS5 picks candidates by the rarest terms, and all terms then score them.
 
-A score adds BM25 over the page, the terms in its title, the best short window of its text, and
-neighbouring query terms that are neighbours in the page too.
+A score adds BM25 over the page, the terms in its title, how much of the title they are, the best
+short window of its text, and neighbouring query terms that are neighbours in the page too.
 """
 
 from math import log
 
-from kbgit.rank.store import passages, select_cards
+from kbgit.rank.store import GENERATED_TERM, passages, select_cards
 from kbgit.rank.terms import STOP_MARK, Analyzer, ends_of
 
 TYPE_CHECKING = False
@@ -15,10 +15,13 @@ if TYPE_CHECKING:
 
     from kbgit.rank.card import Card, Passage
 
-_K1, _B = 1.5, 0.9
+_K1, _B = 2.0, 0.8
 _IDF_POWER = 0.8  # In a small vault, rarity is partly luck.
-_TITLE_WEIGHT = 0.7
+_TITLE_WEIGHT = 0.5
+_WHOLE_TITLE_WEIGHT = 2.5
+_SAME_TITLE_FACTOR = 2  # Enough to pass any page that only mentions the words.
 _WINDOW = 12
+_WINDOW_WEIGHT = 0.7
 _PAIR_WEIGHT = 0.6
 _MOST_TERMS = 48
 
@@ -71,7 +74,7 @@ class Match:
         self.db = db
         self.part = part
         self.page = page
-        self.title = title
+        self.title = title  # One line of terms for the title, then one for each alias.
         self.body = body  # One line of terms for the properties, then one for each passage.
         self.score = 0.0
         self.position = 0  # of the last term of the best window
@@ -124,32 +127,56 @@ def candidates(
     where: str = "",
     values: tuple[str, ...] = (),
     least_share: float = 0.0,
+    generated: bool = True,
 ) -> list[int]:
     """The parts that best match any of `terms`, down to `least_share` of the best one's score.
 
-    `where` is a clause on the `pages` table.
+    `where` is a clause on the `pages` table. `generated` admits pages made from a repository.
     """
     if not terms:
         return []
-    if where:
-        where = f"AND +rowid IN (SELECT parts.id FROM pages JOIN parts ON page = pages.id {where})"
-    sql = f"SELECT rowid, -bm25(search, 4.0) FROM search(?) WHERE 1 {where} ORDER BY 2 DESC LIMIT ?"
-    rows = db.execute(sql, (_expression(terms, " OR "), *values, pool)).fetchall()
+    expression = _expression(terms, " OR ", generated)
+    sql = f"SELECT rowid, -bm25(search, 4.0) FROM search(?) {_only(where)} ORDER BY 2 DESC LIMIT ?"
+    rows = db.execute(sql, (expression, *values, pool)).fetchall()
     parts = [part for part, score in rows if score >= least_share * rows[0][1]]
-    is_counted = "SELECT 1 FROM terms WHERE term = ?"
-    if not (parts or where) and db.execute(is_counted, terms[:1]).fetchone():
-        raise ValueError("the index has lost a term's pages")
+    if not parts:
+        _check_term(db, terms[0])
     return parts
 
 
-def holding_all(db: "Connection", terms: list[str], pool: int) -> list[int]:
+def _check_term(db: "Connection", term: str) -> None:
+    """Raise if the index counts pages for the term but finds none."""
+    is_counted = db.execute("SELECT 1 FROM terms WHERE term = ?", (term,)).fetchone()
+    if is_counted and not holding_all(db, [term], 1):
+        raise ValueError("the index has lost a term's pages")
+
+
+def titled(
+    db: "Connection", query: Query, pool: int, where: str = "", values: tuple[str, ...] = ()
+) -> list[int]:
+    """The parts with the shortest titles among those whose title or aliases hold every term."""
+    expression = f"title: ({_expression(list(query.weights), ' AND ')})"
+    sql = f"""SELECT min(id) FROM parts WHERE id IN (SELECT rowid FROM search(?) {_only(where)})
+        GROUP BY page ORDER BY instr(title || char(10), char(10)) LIMIT ?"""
+    return [part for (part,) in db.execute(sql, (expression, *values, pool))]
+
+
+def _only(where: str) -> str:
+    """Turn a clause on the `pages` table into one on the `search` table."""
+    if not where:
+        return ""
+    return f"WHERE +rowid IN (SELECT parts.id FROM pages JOIN parts ON page = pages.id {where})"
+
+
+def holding_all(db: "Connection", terms: list[str], pool: int, generated: bool = True) -> list[int]:
     """The newest parts that hold every term: unranked, so its cost does not grow with the vault."""
     sql = f"SELECT rowid FROM search(?) ORDER BY rowid DESC LIMIT {pool}"
-    return [part for (part,) in db.execute(sql, (_expression(terms, " AND "),))]
+    return [part for (part,) in db.execute(sql, (_expression(terms, " AND ", generated),))]
 
 
-def _expression(terms: list[str], operator: str) -> str:
-    return operator.join([f'"{term}"' for term in terms])  # A term never holds a quote.
+def _expression(terms: list[str], operator: str, generated: bool = True) -> str:
+    expression = operator.join([f'"{term}"' for term in terms])  # A term never holds a quote.
+    return expression if generated else f'({expression}) NOT "{GENERATED_TERM}"'
 
 
 def score_parts(db: "Connection", query: Query, parts: list[int]) -> list[Match]:
@@ -186,10 +213,21 @@ def _score(query: Query, match: Match) -> None:
             pairs.add((words[at - 1], word))
     norm = _K1 * (1 - _B + _B * len(words) / query.average)
     bm25 = sum([weights[term] * n * (_K1 + 1) / (n + norm) for term, n in counts.items()])
+    names = [set(line.split()) for line in match.title.split("\n") if line]
     title = _TITLE_WEIGHT * sum([weights[term] for term in in_title])
+    title += _WHOLE_TITLE_WEIGHT * max([_covered(name, weights) for name in names], default=0)
     window, match.position = _best_window(hits, weights)
     neighbours = _PAIR_WEIGHT * sum([min(weights.get(a, 0), weights[b]) for a, b in pairs])
-    match.score = round(bm25 + title + window + neighbours, 6)
+    score = bm25 + title + _WINDOW_WEIGHT * window + neighbours
+    if set(weights) in names:
+        score *= _SAME_TITLE_FACTOR
+    match.score = round(score, 6)
+
+
+def _covered(name: set[str], weights: dict[str, float]) -> float:
+    """Return the weight of the query's terms in a title or alias, times their share of it."""
+    shared = name & weights.keys()
+    return sum([weights[term] for term in shared]) * len(shared) / len(name)
 
 
 def _best_window(hits: list[tuple[int, str]], weights: dict[str, float]) -> tuple[float, int]:

@@ -12,6 +12,8 @@ STOP_MARK = "_"
 TOKENIZER = "ascii tokenchars '_+#.'"
 
 _LONGEST_WORD = 64
+_LONGEST_SERIES = 3  # numbers
+_MOST_VERSION_WORDS = 16  # A longer run of numbers is data, and reading it all would be slow.
 _MOST_REMEMBERED = 300_000
 _VOWELS = "аеиоуыэюяіьαεηιουωσ"
 _JOINERS = "_-."
@@ -73,8 +75,13 @@ class Analyzer:
             self._known[chunk] = " ".join(map(self._stems.get, words, words))
 
     def query_terms(self, text: str) -> list[str]:
-        """The terms to look for: a CJK character only where no bigram covers it."""
+        """The terms to look for: no CJK character that a bigram covers, and no version's series."""
         found = self.terms(text).split()
+        found = [
+            term
+            for term, after in zip(found, [*found[1:], ""], strict=False)
+            if not ("." in term and after.startswith(f"{term}."))
+        ]
         paired = {char for t in found if len(t) == 2 and is_unspaced(t[0]) for char in t}
         return [term for term in found if term not in paired]
 
@@ -134,7 +141,9 @@ def _runs(chunk: str) -> list[str]:
     """Stretches of one word or identifier, or of one unspaced script."""
     marks: set[str] = set()
     if not chunk.isascii():
-        chunk, marks = _normalized(chunk)
+        from kbgit.rank.letters import as_typed
+
+        chunk, marks = as_typed(chunk)
     runs = [""]
     for at, char in enumerate(chunk):
         run, after = runs[-1], chunk[at + 1 : at + 2]
@@ -157,24 +166,38 @@ def _continues(run: str, char: str, after: str) -> bool:
     return char == "+" and ((after == "+" and run.isalpha()) or run[-1] == "+" != run[-2])
 
 
-def _normalized(chunk: str) -> tuple[str, set[str]]:
-    """The chunk without accents or full-width forms, and the marks that belong to its words."""
-    import unicodedata
-
-    plain = unicodedata.normalize("NFKD", chunk.replace("’", "'"))
-    plain = "".join([char for char in plain if not "\u0300" <= char <= "\u036f"])
-    plain = unicodedata.normalize("NFC", plain)
-    marks = {char for char in plain if unicodedata.category(char)[0] == "M"}
-    return plain, {char for char in marks if not "\ufe00" <= char <= "\ufe0f"}
-
-
 def _identifier_words(run: str) -> list[str]:
     if run[-2:] in ("'s", "'S"):
         run = run[:-2]
     run = run.replace("'", "")
-    digits = run.lstrip("vV")
-    if "." in digits and digits.replace(".", "").isdigit():
-        return [digits]
+    words = []
+    while len(words) < _MOST_VERSION_WORDS and (version := _first_version(run)):
+        before, _, run = run.partition(version)
+        if before[-1:] in ("v", "V") and not before[-2:-1].isalpha():
+            before = before[:-1]
+        words += _name_words(before) + _version_words(version)
+    return words + _name_words(run)
+
+
+def _first_version(run: str) -> str:
+    """Return the first number with a dot inside, such as the 3.12.4 of python3.12.4rc1, or ""."""
+    if "." not in run:
+        return ""
+    numbers = "".join([char if char.isdigit() or char == "." else " " for char in run])
+    for number in numbers.split():
+        if "." in number.strip("."):
+            return number.strip(".")
+    return ""
+
+
+def _version_words(version: str) -> list[str]:
+    """Return 3.12 and 3.12.4 for 3.12.4, so that a release is found by its series."""
+    numbers = version.split(".", _LONGEST_SERIES)
+    return [".".join(numbers[:count]) for count in range(2, len(numbers) + 1)]
+
+
+def _name_words(run: str) -> list[str]:
+    """Return the parts of each dotted name, and after them the whole name if it has several."""
     words = []
     for name in run.split("."):
         parts = [part for piece in name.replace("-", "_").split("_") for part in _humps(piece)]

@@ -24,6 +24,12 @@ def is_filed_answer(page: Page) -> bool:
     return page.type == "qa" and is_generated and is_page(page.path) and not page.sources
 
 
+def is_from_repository(page: Page) -> bool:
+    """Return whether `kb ingest` generated this page from a repository's files."""
+    # The only other generated pages are the summaries of documents.
+    return bool(page.value("generated")) and page.type != "source-summary"
+
+
 def follows_its_pages(page: Page) -> bool:
     """Return whether this is an answer that holds only while its pages do."""
     return is_filed_answer(page) and page.is_current and not page.pinned

@@ -28,6 +28,30 @@ def test_terms(text, terms):
     assert Analyzer().terms(text) == terms
 
 
+@pytest.mark.parametrize(
+    ("typed", "written"),
+    [
+        ("3.12", "3.12.4"),
+        ("python 3.12", "Python3.12.4rc1"),
+        ("20.11", "node-v20.11.x"),
+        ("blad lodz", "Błąd, ŁÓDŹ"),
+        ("soren aero strasse", "Søren Ærø Straße"),
+        ("duong isik", "Đường Işık"),
+        ("елка οδος", "Ёлка ΟΔΌΣ"),
+        ("שלום", "שָׁלוֹם"),
+        ("احمد كتاب 42", "أَحْمَد کتـاب ٤٢"),
+        ("database", "data\u00adbase"),
+    ],
+)
+def test_text_is_found_as_people_type_it(typed, written):
+    analyzer = Analyzer()
+    assert set(analyzer.query_terms(typed)) <= set(analyzer.terms(written).split())
+
+
+def test_a_release_does_not_ask_for_its_whole_series():
+    assert Analyzer().query_terms("3.12.4 3.1") == ["3.12.4", "3.1"]
+
+
 def test_a_query_asks_for_a_cjk_character_only_when_it_stands_alone():
     assert Analyzer().query_terms("缓存 猫") == ["缓存", "猫"]
 

@@ -183,7 +183,7 @@ def test_a_disputed_page_is_marked(ws, kb, command):
 def test_the_personal_vault_is_combined_and_the_project_wins(ws, home):
     mine = personal_vault(home)
     put(mine, "rival", "Indentation", "Indent with tabs.")
-    put(mine, "a", "Editor", "Indent with care.")
+    put(mine, "d", "Editor", "Indent with care.")
     put(ws, "b", "Indentation", "Indent with spaces.")
     put(ws, "c", "Linter", "Indent with care.")
     found = [(hit.title, hit.vault) for hit in search(ws, "indent")]
@@ -201,3 +201,18 @@ def test_sources_are_searched_only_when_asked_and_approved(ws, kb, monkeypatch):
     assert out.count("</kb-memory>") == 1
     monkeypatch.setenv("KB_APPROVE", "1")
     assert [hit.tier for hit in search(ws, "walrus", sources=True)] == ["untrusted"] * 2
+
+
+def test_the_page_with_that_very_title_beats_many_that_repeat_its_words(ws):
+    put(ws, "planner", "The Acme query planner", "It orders joins. " * 300, aliases="[optimizer]")
+    for number in range(45):
+        put(ws, f"p{number}", f"Acme query planner hint {number}", "Acme query planner. " * 30)
+    assert names(search(ws, "What is the Acme query planner?"))[0] == "planner"
+
+
+def test_the_top_hit_s_typed_neighbours_come_before_weaker_matches(ws):
+    put(ws, "flow", "Train a model", implemented_by='"[[code]]"')
+    put(ws, "code", "src/fit.py")
+    for number in range(12):
+        put(ws, f"p{number}", f"Train a model on set {number}")
+    assert names(search(ws, "train a model")).index("code") == 3
