@@ -8,6 +8,9 @@ inputs:
   memory-branch:
     description: The branch that holds the vault.
     default: kb/memory
+  memory-remote:
+    description: The address of the memory's own remote. By default, the one in .kb-remote.
+    default: ""
   base:
     description: The branch to compare with. By default, the pull request's base.
     default: ""
@@ -35,6 +38,7 @@ runs:
       env:
         KB_CHECK: ${{ inputs.check }}
         KB_MEMORY_BRANCH: ${{ inputs.memory-branch }}
+        KB_MEMORY_REMOTE: ${{ inputs.memory-remote }}
         KB_BASE_REF: ${{ inputs.base }}
         KB_FAIL_ON_STALE: ${{ inputs.fail-on-stale }}
       run: |

@@ -23,6 +23,7 @@ jobs:
       - name: Report stale pages
         env:
           KB_MEMORY_BRANCH: __BRANCH__
+          KB_MEMORY_IS_ELSEWHERE: __IS_ELSEWHERE__
           KB_FAIL_ON_STALE: "false"
         shell: bash
         run: |

@@ -10,6 +10,7 @@ from kbgit.code.trees import checked_out
 from kbgit.features.freshness.claims import all_claims, claims_of, pages_with_refs
 from kbgit.features.freshness.refresh_answer import CONFIRM, in_batches, judge
 from kbgit.features.freshness.refresh_cases import Case, Decision, decide, question_about
+from kbgit.features.freshness.shallow import ShallowHistory, cut_points
 from kbgit.features.freshness.states import open_code
 from kbgit.features.freshness.verify import names_or_count, wiki_pages
 from kbgit.llm.errors import NoAnswer, Unavailable
@@ -121,12 +122,13 @@ def find_cases(
     pages = [base.page(path) for path in paths if path in base]
     claims = claims_of(ws, pages)
     findings = check(anchorer.tree, anchorer.versions, all_claims(claims))
+    undecided = ShallowHistory(anchorer.tree, cut_points(ws)).undecided(findings)
     cases = []
     for page in pages:
         checked = tuple((claim, findings[claim]) for claim in claims[page.path])
         case = Case.of(page, checked, anchorer)
-        # What is unmerged here is not this tree's to judge.
-        if only or not case.is_unmerged:
+        # What is unmerged here, or may be for all that a shallow clone knows, is not for judging.
+        if only or not (case.is_unmerged or undecided.intersection(claims[page.path])):
             cases.append(case)
     return cases
 

@@ -15,6 +15,12 @@ from kbgit.code.repository import Repository
 from kbgit.code.trees import Tree, checked_out
 from kbgit.code.versions import Versions, code_of
 from kbgit.features.freshness.claims import all_claims, claims_of, pages_with_refs
+from kbgit.features.freshness.shallow import (
+    ShallowHistory,
+    cut_points,
+    lacking_history,
+    refuse_pages,
+)
 from kbgit.features.freshness.states import PageReport, check_pages, open_code, reports
 from kbgit.vault.workspace import Workspace
 from kbgit.wiki.clock import revision_moment
@@ -62,6 +68,9 @@ def stale(
     """
     _check_options(since, by, uncommitted)
     pages = [page for page in pages_with_refs(ws) if page.is_current]
+    # What uncommitted edits do is judged from HEAD, and must not stop a commit for want of history.
+    if not uncommitted and (cuts := cut_points(ws)):
+        _require_history(ws, pages, cuts, since, by)
     if since is not None or uncommitted or by == "age":
         found = _check_range(ws, pages, since, by)
     else:
@@ -77,6 +86,32 @@ def _check_options(since: str | None, by: str, uncommitted: bool) -> None:
         raise UsageError(f"there is no rule named {by!r}", "use `--by content` or `--by age`")
     if uncommitted and (since is not None or by == "age"):
         raise UsageError("`--since` and `--by age` are about commits", "leave out `--uncommitted`")
+
+
+def _require_history(
+    ws: Workspace, pages: list[Page], cuts: frozenset[str], since: str | None, by: str
+) -> None:
+    """Raise unless this shallow clone can give the verdicts that a full one would."""
+    claims = claims_of(ws, pages)
+    with open_code(ws) as repository:
+        base, tree = None, checked_out(repository)
+        if since is not None:
+            start, tip = _range(repository, since)
+            base, tree = Tree(repository, start), Tree(repository, tip)
+        history = ShallowHistory(tree, cuts)
+        if since is not None:
+            when = revision_moment(since.replace("...", "..").partition("..")[0])
+            if not history.is_whole_since(start) or (
+                when and not history.reaches(when.timestamp())
+            ):
+                raise lacking_history(f"what changed since {since}")
+        if by == "content":
+            undecided = history.undecided(check(tree, Versions(), all_claims(claims)), base)
+        elif base is None:
+            undecided = {claim for claim in all_claims(claims) if not history.reaches(claim.time)}
+        else:
+            undecided = set()
+    refuse_pages([path for path, own in claims.items() if undecided.intersection(own)])
 
 
 def _report(found: list[PageReport], checked: int) -> StaleReport:
@@ -110,7 +145,7 @@ def _range(repository: Repository, since: str) -> tuple[str, str]:
     first, _, last = since.replace("...", "..").partition("..")
     tip = repository.resolve(last or "HEAD")
     start = _start(repository, first, tip)
-    # A shallow clone may hold both ends and nothing that joins them.
+    # Unrelated histories have nothing that joins them.
     return repository.merge_base(start, tip) or start, tip
 
 

@@ -10,6 +10,8 @@ from kbgit.base.code_files import locate
 from kbgit.base.errors import KbError, UsageError
 from kbgit.base.files import read_bytes, write_atomic
 from kbgit.base.paths import bundled
+from kbgit.features.sync.remote import find_remote, has_address, project_remotes
+from kbgit.features.sync.team_remote import TeamRemote
 from kbgit.vault.outcome import Outcome
 from kbgit.vault.publish import write
 from kbgit.vault.workspace import Workspace
@@ -51,7 +53,7 @@ def write_workflows(ws: Workspace, install_url: str, dry_run: bool = False) -> W
 
     outcome = write(ws, plan, dry_run)
     if not dry_run:
-        write_atomic(target, _render("kb-stale.yml", url, branch), mode=0o644)
+        write_atomic(target, _render("kb-stale.yml", url, branch, _is_elsewhere(ws)), mode=0o644)
     return Workflows(STALE_WORKFLOW, outcome)
 
 
@@ -78,12 +80,19 @@ def _check_ours(path: str, data: bytes | None) -> None:
         raise KbError(f"{path} exists, and kb did not write it", "rename it, then try again")
 
 
-def _render(name: str, url: str, branch: str) -> bytes:
+def _is_elsewhere(ws: Workspace) -> bool:
+    """Return True if the memory's remote is not the code's, which is where a job would look."""
+    origin, _ = project_remotes(ws).get("origin", ("", ""))
+    return find_remote(ws) is not None and not has_address(ws, TeamRemote(origin))
+
+
+def _render(name: str, url: str, branch: str, is_elsewhere: bool = False) -> bytes:
     # The script is copied in, so that the workflow needs no action from another repository.
     script = Path(bundled("hooks", "github", "stale.sh")).read_text("utf-8").splitlines()[2:]
     values = {
         "__INSTALL_URL__": json.dumps(url),
         "__BRANCH__": json.dumps(branch),
+        "__IS_ELSEWHERE__": json.dumps(str(is_elsewhere).lower()),
         "__SCRIPT__": "\n".join(line and _SCRIPT_INDENT + line for line in script).lstrip(),
     }
     template = Path(bundled("hooks", "github", name)).read_text("utf-8")

@@ -45,8 +45,10 @@ def last_step(file):
     return job["steps"][-1]
 
 
-def check_out(remote, branch):
-    git(remote.parent, "clone", "-q", "--depth=1", "-b", branch, remote.as_uri(), "runner")
+def check_out(remote, branch, *options):
+    git(
+        remote.parent, "clone", "-q", "--depth=1", *options, "-b", branch, remote.as_uri(), "runner"
+    )
     return remote.with_name("runner")
 
 
@@ -87,9 +89,52 @@ def test_no_memory_branch_yet(remote):
     assert (done.returncode, done.stderr) == (0, "") and "no kb/memory branch" in summary
 
 
+@pytest.mark.parametrize("pointer", ["readable", "unreadable", "missing"])
+def test_memory_on_its_own_remote(project, ws, remote, tmp_path, pointer):
+    memory = tmp_path / "the memory.git"
+    if pointer == "readable":
+        git(tmp_path, "clone", "-q", "--bare", str(ws.vault), memory.name)
+    ws.settings.set("remote", str(memory))
+    write_workflows(ws, URL)
+    files = {}
+    if pointer != "missing":
+        files[".kb-remote"] = f'\ufeffremote: "{memory}"  # ours\r\n'
+    commit_code(project, files)
+    git(project, "push", "-q", str(remote), "merge")
+    runner = check_out(remote, "merge")
+    done, summary = run(last_step(runner / STALE_WORKFLOW), runner)
+    if pointer == "readable":
+        assert done.returncode == 0 and PAGE in done.stdout
+    else:
+        assert done.returncode == 3 and "KB_MEMORY_REMOTE" in summary
+
+
+@pytest.mark.parametrize("options", [(), ("--filter=blob:none",)])
+def test_code_that_moved_before_the_clone_begins(project, ws, kb, tmp_path, monkeypatch, options):
+    write_workflows(ws, URL)
+    commit_code(project, {FILE: CODE})
+    anchor_page(ws, FILE)
+    git(project, "mv", FILE, "src/keys.py")
+    commit_code(project, {"src/keys.py": CODE + "# Moved here.\n"})
+    commit_code(project, {"app.py": "x = 2\n"})
+    git(project, "switch", "-qc", "work")
+    commit_code(project, {"src/keys.py": CHANGED})
+    git(tmp_path, "clone", "-q", "--bare", str(project), "remote.git")
+    git(tmp_path / "remote.git", "config", "uploadpack.allowFilter", "true")
+    git(ws.vault, "push", "-q", str(tmp_path / "remote.git"), "kb/memory")
+    git(tmp_path, "clone", "-q", str(ws.vault), "memory")
+    monkeypatch.chdir(runner := check_out(tmp_path / "remote.git", "work", *options))
+    for rule in ("content", "age"):
+        refused = kb("stale", "--vault-path", tmp_path / "memory", "--by", rule)
+        assert refused.code == 3 and "git fetch --unshallow" in refused.err
+    done, summary = run(last_step(runner / STALE_WORKFLOW), runner)
+    assert "::warning file=src/keys.py" in done.stdout and "1 stale" in summary
+
+
 def test_the_action_can_fail_the_job(ws, remote):
     git(ws.vault, "push", "-q", str(remote), "kb/memory")
-    inputs = {"KB_MEMORY_BRANCH": "kb/memory", "KB_BASE_REF": "", "KB_FAIL_ON_STALE": "true"}
+    inputs = {"KB_MEMORY_BRANCH": "kb/memory", "KB_FAIL_ON_STALE": "true"}
+    inputs |= {"KB_BASE_REF": "", "KB_MEMORY_REMOTE": ""}
     step = last_step(ROOT / "action.yml")
     done, summary = run(step, check_out(remote, "merge"), KB_CHECK="stale", **inputs)
     assert done.returncode == 1 and PAGE in done.stdout and "1 stale" in summary
