@@ -13,6 +13,7 @@ from kbgit.inject.session import Session, record_injection
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from kbgit.inject.action import Action
     from kbgit.inject.brief_changes import Changes
     from kbgit.inject.command_runs import Run
 
@@ -23,13 +24,22 @@ def inject(
     checkout: Checkout | None,
     changes: "Changes | None",
     failure: "Run | None",
+    action: "Action | None",
 ) -> None:
     """Print what the agent should know at this event, if anything, and record it."""
     memory = Memory(places, personal_places(), checkout, event.cwd)
     session = Session(places, event.text("session_id"), event.text("agent_id"))
     if event.name == "PreCompress" and event.text("trigger") == "manual":
         session.reset(needs_brief=True)
-    occasion, injection = _choose(event, memory, session, changes, failure)
+    settings = inject_settings(places)
+    if settings["mode"] == "off":
+        occasion, injection = "", Injection()
+    elif failure or action:
+        from kbgit.hook.tool_calls import answer_tool_call
+
+        occasion, injection = answer_tool_call(event, memory, session, settings, failure, action)
+    else:
+        occasion, injection = _choose(event, memory, session, settings, changes)
     if text := injection.text():
         name, context = quote(event.sent_name), quote(for_agent(text, event.agent))
         answer = f'{{"hookEventName": {name}, "additionalContext": {context}}}'
@@ -42,20 +52,15 @@ def inject(
 
 
 def _choose(
-    event: Event, memory: Memory, session: Session, changes: "Changes | None", failure: "Run | None"
+    event: Event, memory: Memory, session: Session, settings: Values, changes: "Changes | None"
 ) -> tuple[str, Injection]:
-    """Return the occasion, such as "brief" or "prompt", and what to inject for it."""
-    settings = inject_settings(memory.places)
+    """Return the occasion, "brief" or "prompt", and what to inject for it."""
     is_prompt = event.name == "UserPromptSubmit"
-    if settings["mode"] == "off":
-        return "", Injection()
     if event.name in STARTS or (is_prompt and session.needs_brief):
         return "brief", _brief(event, memory, session, settings, changes)
-    if is_prompt and settings["prompts"] and event.prompt:
-        from kbgit.inject.inject_pages import for_prompt
-
-        return "prompt", for_prompt(memory, session, event.prompt)
-    return _for_tool(event, memory, session, settings, failure)
+    if is_prompt and event.prompt:
+        return "prompt", _for_prompt(event, memory, session, settings)
+    return "", Injection()
 
 
 def _brief(
@@ -70,21 +75,18 @@ def _brief(
     return injection
 
 
-def _for_tool(
-    event: Event, memory: Memory, session: Session, settings: Values, failure: "Run | None"
-) -> tuple[str, Injection]:
-    if failure:
-        from kbgit.inject.inject_failure import for_failure
+def _for_prompt(event: Event, memory: Memory, session: Session, settings: Values) -> Injection:
+    """Return the pages on the prompt's words, and on the files that it names with `@path`."""
+    injection = Injection()
+    if settings["prompts"]:
+        from kbgit.inject.inject_pages import for_prompt
 
-        injection = for_failure(memory, session, failure)
-        if injection.lines or failure.failed:
-            return "failure", injection
-    if event.name in ("PreToolUse", "PostToolUse") and settings["files"] and memory.checkout:
-        from kbgit.inject.inject_pages import for_files
+        injection = for_prompt(memory, session, event.prompt)
+    if settings["files"] and "@" in event.prompt:
+        from kbgit.hook.tool_calls import add_mentioned_files
 
-        if code_paths := event.code_paths(memory.checkout):
-            return "file", for_files(memory, session, code_paths)
-    return "", Injection()
+        add_mentioned_files(injection, event, memory, session)
+    return injection
 
 
 def _lacks_index(places: Places) -> bool:

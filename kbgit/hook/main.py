@@ -11,11 +11,11 @@ from kbgit.hook.events import STARTS, Event
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from kbgit.inject.action import Action
     from kbgit.inject.brief_changes import Changes
 
 AGENTS = ("claude", "codex", "gemini")
 _CAPTURING = ("Stop", "SubagentStop", "PreCompact", "SessionEnd")
-_BEFORE_TOOL = ("PreToolUse", "BeforeTool")
 _TOOL_EVENTS = ("PreToolUse", "PostToolUse", "PostToolUseFailure")
 _USAGE = """\
 usage: kb hook claude|codex|gemini [--plugin] < EVENT
@@ -119,35 +119,33 @@ def _answer(
     event: Event, places: Places, checkout: Checkout | None, changes: "Changes | None"
 ) -> None:
     """Inject what fits the event. Most tool calls match nothing, and end before any import."""
-    failure = None
-    if event.name in _BEFORE_TOOL:
+    failure = action = None
+    if event.name == "PreToolUse":
         from kbgit.hook.asking import ask_before_source
 
-        # The other clients take context only after the tool has run.
-        if ask_before_source(event, places) or event.agent != "claude":
+        if ask_before_source(event, places):
             return
     elif event.is_shell_result:
         from kbgit.hook.commands import possible_failure
 
         failure = possible_failure(event, places)
-    if (
-        event.name in _TOOL_EVENTS
-        and not failure
-        and not _reads_known_code(event, places, checkout)
-    ):
-        return
+    if event.name in _TOOL_EVENTS:
+        action = _known_action(event, places, checkout)
+        if not (failure or action):
+            return
     from kbgit.hook.injecting import inject
 
-    inject(event, places, checkout, changes, failure)
+    inject(event, places, checkout, changes, failure, action)
 
 
-def _reads_known_code(event: Event, places: Places, checkout: Checkout | None) -> bool:
-    """Whether the tool reads a file that pages may be anchored to."""
-    if checkout is None or not (code_paths := event.code_paths(checkout)):
-        return False
-    from kbgit.inject.recall_edits import may_have_pages
+def _known_action(event: Event, places: Places, checkout: Checkout | None) -> "Action | None":
+    """Return what the tool call does, or None if no page can bear on it."""
+    from kbgit.hook.actions import tool_action
+    from kbgit.inject.triggers import may_bear_on
 
-    return any(may_have_pages(places, path) for path in code_paths)
+    action = tool_action(event, places, checkout)
+    vaults = filter(None, (places, paths.personal_places()))
+    return action if any(may_bear_on(vault, action) for vault in vaults) else None
 
 
 def _ask_git_early(event: Event, places: Places, checkout: Checkout | None) -> "Changes | None":

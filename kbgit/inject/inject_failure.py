@@ -2,7 +2,7 @@
 
 from kbgit.base.command_errors import signature
 from kbgit.base.wrapper import one_line
-from kbgit.inject import recall_errors
+from kbgit.inject import recall_errors, usage
 from kbgit.inject.command_runs import Run
 from kbgit.inject.inject_pages import add_brief_pages
 from kbgit.inject.inject_text import Injection
@@ -43,6 +43,7 @@ def _add_remedies(out: Injection, memory: Memory, session: Session, run: Run) ->
     root = memory.checkout.root if memory.checkout else memory.cwd
     lines = list(dict.fromkeys(map(_line, remedies)))[:_MOST_REMEDIES]
     out.add("\n".join([_REMEDY_HEADING, *lines]).replace(PROJECT_ROOT, root))
+    usage.record(memory.places, usage.REMEDY, [""], session.id, "failure")
 
 
 def _line(remedy: "Remedy") -> str:

@@ -7,7 +7,7 @@ from kbgit.base.files import read_bytes, read_cache, write_cache
 from kbgit.base.paths import Places, config_home
 
 Values = dict[str, object]
-DEFAULTS: Values = {"mode": "brief", "pending": True, "prompts": True, "files": True}
+DEFAULTS: Values = {"mode": "brief", "pending": True, "prompts": True, "files": True, "guards": True}
 
 
 def inject_settings(places: Places) -> Values:
@@ -20,7 +20,7 @@ def inject_settings(places: Places) -> Values:
 
         rebuild(places)
         values = _cached(places, files)
-    return values or DEFAULTS
+    return {**DEFAULTS, **(values or {})}
 
 
 def settings_files(places: Places) -> list[bytes]:

@@ -8,8 +8,14 @@ from kbgit.base.files import read_cache, write_cache
 from kbgit.base.paths import Places
 from kbgit.inject import recall_edits
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from kbgit.inject.action import Action
+
 # For each property, such as `errors`, the values that any page has.
 Triggers = dict[str, list[str]]
+# These have an entry for each pattern and each command, by which most are ruled out at a glance.
+_PLAIN_PARTS, _PROGRAMS = "plain parts", "programs"
 
 
 def triggers_file(index_file: str) -> str:
@@ -17,11 +23,83 @@ def triggers_file(index_file: str) -> str:
 
 
 def save_triggers(index_file: str, triggers: Triggers) -> None:
-    if read_cache(triggers_file(index_file)) != triggers:
-        write_cache(triggers_file(index_file), triggers)
+    from kbgit.base.command_match import program_of
+    from kbgit.base.globs import plain_part
+
+    saved = {
+        **triggers,
+        _PLAIN_PARTS: [plain_part(pattern) for pattern in triggers["applies_to"]],
+        _PROGRAMS: [program_of(command) for command in triggers["commands"]],
+    }
+    if read_cache(triggers_file(index_file)) != saved:
+        write_cache(triggers_file(index_file), saved)
 
 
 def load_triggers(places: Places, name: str) -> list[str]:
     """The values that the vault's pages have for the property `name`."""
+    return _load(places).get(name, [])
+
+
+def may_bear_on(places: Places, action: "Action") -> bool:
+    """Return False if it is certain that no page of the vault bears on the action."""
+    if action.is_empty:
+        return False
+    if not recall_edits.is_ready(places) or recall_edits.is_unseen(places, "wiki"):
+        return True
+    if commands_run(places, action) or patterns_touched(places, action):
+        return True
+    return any(recall_edits.may_have_pages(places, path) for path in action.paths)
+
+
+def commands_run(places: Places, action: "Action") -> list[str]:
+    """Return the values of `commands` that the action runs, the longest first."""
+    if not action.commands:
+        return []
+    programs = {""}
+    for command in action.commands:
+        programs.update([command.program, *command.launchers])
+    likely = [
+        listed for program, listed in _pairs(places, _PROGRAMS, "commands") if program in programs
+    ]
+    words = programs.union(*[command.words for command in action.commands])
+    # Parsing a value is the slow part, and many start with the same program, such as `git`.
+    likely = [listed for listed in likely if not _lacks_a_word(listed, words)]
+    if not likely:
+        return []
+    from kbgit.base.command_match import runs
+
+    run = [listed for listed in likely if runs(action.commands, listed)]
+    return sorted(run, key=len, reverse=True)
+
+
+def patterns_touched(places: Places, action: "Action") -> list[str]:
+    """Return the values of `applies_to` that cover a file of the action, the longest first."""
+    if not (paths := action.paths):
+        return []
+    text = "\n".join(paths)
+    likely = [
+        pattern for part, pattern in _pairs(places, _PLAIN_PARTS, "applies_to") if part in text
+    ]
+    if not likely:
+        return []
+    from kbgit.base.globs import covers
+
+    touched = [pattern for pattern in likely if any(covers([pattern], path) for path in paths)]
+    return sorted(touched, key=len, reverse=True)
+
+
+def _lacks_a_word(listed: str, words: set[str]) -> bool:
+    """Whether the last word of a plainly written command is none of `words`."""
+    last = listed.rpartition(" ")[2]
+    is_plain = listed.replace(" ", "").replace("-", "").isalnum() and not last.startswith("-")
+    return is_plain and last not in words
+
+
+def _pairs(places: Places, clues: str, name: str) -> list[tuple[str, str]]:
+    triggers = _load(places)
+    return list(zip(triggers.get(clues, []), triggers.get(name, []), strict=False))
+
+
+def _load(places: Places) -> Triggers:
     triggers = read_cache(triggers_file(recall_edits.index_file(places)))
-    return triggers.get(name, []) if isinstance(triggers, dict) else []
+    return triggers if isinstance(triggers, dict) else {}

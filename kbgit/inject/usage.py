@@ -8,6 +8,8 @@ from kbgit.base.files import append_line, read_bytes
 from kbgit.base.paths import Places
 
 SHOWN, OPENED = "shown", "opened"
+STOPPED = "stopped"  # A guard stopped a call.
+REMEDY = "remedy"  # A remembered remedy was given. It has no page, and so no path.
 # Past this size the log replaces the previous one, which bounds the record at twice as much.
 _LARGEST_LOG = 4_000_000
 
@@ -36,7 +38,7 @@ def totals(places: Places) -> dict[str, tuple[int, int, int]]:
     found: dict[str, tuple[int, int, int]] = {}
     for line in data.decode("utf-8", "replace").split("\n"):
         fields = line.split("\t")
-        if len(fields) == 5 and fields[0].isdecimal() and len(fields[0]) < 20:
+        if len(fields) == 5 and fields[4] and fields[0].isdecimal() and len(fields[0]) < 20:
             when, event, _, _, path = fields
             shown, opened, last = found.get(path, (0, 0, 0))
             shown, opened = shown + (event == SHOWN), opened + (event == OPENED)

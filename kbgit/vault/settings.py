@@ -53,7 +53,8 @@ SETTINGS = {
     ),
     "inject.pending": Setting(True, "Mention sources that are not compiled yet"),
     "inject.prompts": Setting(True, "Add relevant pages to each prompt"),
-    "inject.files": Setting(True, "Add a file's pages when the agent reads it"),
+    "inject.files": Setting(True, "Add a file's pages when the agent reads or writes it"),
+    "inject.guards": Setting(True, "Let guarded pages stop a command or an edit once a session"),
     "search.embedder": Setting(
         "Xenova/all-MiniLM-L6-v2", "A hub name, a folder, or `off`", variable="KB_EMBEDDER"
     ),

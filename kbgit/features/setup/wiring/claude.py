@@ -6,14 +6,15 @@ from pathlib import Path
 from kbgit.base.launcher import claude_folder
 from kbgit.features.setup.wiring.entries import Agent, Entries, hook_group, mcp_server
 
-# Event -> matcher. Context from a tool hook arrives after the tool's result, so reading a file
-# is the last moment to tell the agent anything before it edits.
+_EDITS = "Edit|MultiEdit|NotebookEdit|Write"
+# Event -> matcher. Context from a tool hook arrives after the tool's result, so only a denial
+# reaches the agent before it acts.
 EVENTS = {
     "SessionStart": "",
     "SubagentStart": "",
     "UserPromptSubmit": "",
-    "PreToolUse": "Read|Grep|Bash",  # To ask the person before a source is read.
-    "PostToolUse": "Read|Bash",  # A failure behind a pipe comes here.
+    "PreToolUse": f"Read|Grep|Bash|{_EDITS}",  # Guards, and asking before a source is read.
+    "PostToolUse": f"Read|Bash|{_EDITS}",  # A failure behind a pipe comes here.
     "PostToolUseFailure": "Bash",
     "Stop": "",
     "SubagentStop": "",

@@ -16,7 +16,7 @@ _PASSED_ON = ["XDG_CONFIG_HOME", "XDG_DATA_HOME", "XDG_CACHE_HOME"]
 def _entries() -> tuple[Entries, ...]:
     folder = settings_folder("CODEX_HOME", ".codex")
     # There is no tool for reading: files are named in shell commands and in patches.
-    matchers = {**EVENTS, "PreToolUse": "Bash", "PostToolUse": "Bash|apply_patch"}
+    matchers = {**EVENTS, "PreToolUse": "Bash|apply_patch", "PostToolUse": "Bash|apply_patch"}
     del matchers["PostToolUseFailure"]  # It has no such event: a failure comes to PostToolUse.
     hooks = {
         event: hook_group("codex", 3 if event == "SessionEnd" else 10, matcher)

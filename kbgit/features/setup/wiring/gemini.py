@@ -11,8 +11,8 @@ from kbgit.features.setup.wiring.entries import (
 _EVENTS = {
     "SessionStart": "",
     "BeforeAgent": "",
-    "BeforeTool": "read_file|grep_search|run_shell_command",
-    "AfterTool": "read_file|run_shell_command",
+    "BeforeTool": "read_file|grep_search|run_shell_command|replace|write_file",
+    "AfterTool": "read_file|run_shell_command|replace|write_file",
     "AfterAgent": "",
     "PreCompress": "manual",  # `auto` fires before every model call, compressed or not.
     "SessionEnd": "",

@@ -1,0 +1,51 @@
+"""Tells whether a shell line runs a command that a page lists in `commands`."""
+
+from kbgit.base.shell import Command, simple_commands
+
+# The word after one of these is its value, and no subcommand.
+_TAKE_A_VALUE = frozenset(
+    "-C -c -m -R --context --cwd --filter --git-dir --namespace --prefix --repo --work-tree".split()
+)
+
+
+def runs(commands: list[Command], listed: str) -> bool:
+    """Whether one of `commands` starts with the `listed` words.
+
+    Options may stand anywhere, so `git push origin` is run by `git -C app push -u origin main`,
+    and `git commit --no-verify` by `git commit -m Fix --no-verify`.
+    """
+    wanted = simple_commands(listed)
+    return bool(wanted) and all(any(_fits(each, part) for each in commands) for part in wanted)
+
+
+def program_of(listed: str) -> str:
+    """Return the name of the program that the `listed` words run, or "" if they run none."""
+    return next((command.program for command in simple_commands(listed)), "")
+
+
+def _fits(command: Command, wanted: Command) -> bool:
+    prefixes = {*command.launchers, *command.assignments}
+    if not prefixes.issuperset([*wanted.launchers, *wanted.assignments]):
+        return False
+    if prefixes.issuperset(wanted.words):  # Such as `sudo` alone.
+        return True
+    if command.starts_with(wanted.words):
+        return True
+    if command.program != wanted.program:
+        return False
+    operands, options = _operands_and_options(command)
+    wanted_operands, wanted_options = _operands_and_options(wanted)
+    return operands[: len(wanted_operands)] == wanted_operands and wanted_options <= options
+
+
+def _operands_and_options(command: Command) -> tuple[list[str], set[str]]:
+    operands, options = [], set()
+    words = iter(command.words[1:])
+    for word in words:
+        if not word.startswith("-"):
+            operands.append(word)
+            continue
+        options.update([word, word.partition("=")[0]])
+        if word in _TAKE_A_VALUE and (value := next(words, "")):
+            options.add(f"{word} {value}")
+    return operands, options

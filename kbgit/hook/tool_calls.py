@@ -1,0 +1,88 @@
+"""Answers a tool call that pages may bear on: a guard stops it, or the pages come with it."""
+
+from kbgit.base.paths import find_checkout
+from kbgit.hook.events import Event
+from kbgit.inject import usage
+from kbgit.inject.action import Action
+from kbgit.inject.inject_action import add_action_pages
+from kbgit.inject.inject_settings import Values
+from kbgit.inject.inject_text import Injection, for_agent
+from kbgit.inject.memory import Memory
+from kbgit.inject.recall_action import Bearing, pages_on
+from kbgit.inject.session import Session, record_injection
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from kbgit.inject.command_runs import Run
+    from kbgit.rank.card import Recalled
+
+
+def answer_tool_call(
+    event: Event,
+    memory: Memory,
+    session: Session,
+    settings: Values,
+    failure: "Run | None",
+    action: Action | None,
+) -> tuple[str, Injection]:
+    """Return the occasion and the context to add. A guard's denial is printed here."""
+    occasion, injection = "", Injection()
+    if failure:
+        from kbgit.inject.inject_failure import for_failure
+
+        occasion, injection = "failure", for_failure(memory, session, failure)
+    if action is None:
+        return occasion, injection
+    found = pages_on(memory, action)
+    if event.name == "PreToolUse":
+        is_stopped = settings["guards"] and _stop_if_guarded(event, memory, session, found)
+        # The other clients take context only after the tool has run.
+        if is_stopped or event.agent != "claude":
+            return "guard", injection
+    if not settings["files"]:
+        found = [(page, bearing) for page, bearing in found if bearing.trigger == "commands"]
+    if not injection.lines:
+        is_on_command = any(bearing.trigger == "commands" for _, bearing in found)
+        occasion = "command" if is_on_command else "file"
+    if found and not _was_answered_before(event, session, action):
+        add_action_pages(injection, memory, session, found)
+    return occasion, injection
+
+
+def add_mentioned_files(out: Injection, event: Event, memory: Memory, session: Session) -> None:
+    """Add the pages on the files that a prompt names with `@path`."""
+    from kbgit.hook.actions import prompt_action
+
+    action = prompt_action(event, memory.places, find_checkout(event.cwd))
+    if not action.is_empty:
+        add_action_pages(out, memory, session, pages_on(memory, action))
+
+
+def _was_answered_before(event: Event, session: Session, action: Action) -> bool:
+    """Whether this is the result of a call that got its share of pages before it ran."""
+    if not (call := event.text("tool_use_id")):
+        return False
+    texts = [command.text for command in action.commands]
+    is_first = session.is_first("call", call, *action.paths, *texts)
+    return not is_first and event.name != "PreToolUse"
+
+
+def _stop_if_guarded(
+    event: Event, memory: Memory, session: Session, found: "list[tuple[Recalled, Bearing]]"
+) -> bool:
+    """Deny the call if a guard has yet to stop this session, and return whether one did."""
+    if not any(page["guard"] for page, _ in found):
+        return False
+    from kbgit.hook.answers import deny
+    from kbgit.inject.guards import reason_to_stop
+
+    # Kept apart from what the context was given, which compaction resets.
+    stops = Session(memory.places, session.id, f"stops of {event.text('agent_id')}")
+    reason = reason_to_stop(memory, session, stops, found)
+    if not (text := reason.text()):
+        return False
+    deny(event, for_agent(text, event.agent))
+    paths = [page["path"] for page, _ in reason.pages]
+    usage.record(memory.places, usage.STOPPED, paths, session.id, "guard")
+    record_injection(memory.places, memory.personal, session, "guard", reason, text)
+    return True
