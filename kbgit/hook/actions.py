@@ -32,10 +32,11 @@ def tool_action(event: Event, places: Places, checkout: Checkout | None) -> Acti
 def prompt_action(event: Event, places: Places, checkout: Checkout | None) -> Action:
     """Return the reads that the client makes for `@path` in a prompt, with no tool event."""
     names = []
-    pieces = f" {event.prompt}".split("@")
-    for before, after in zip(pieces[:_MOST_FILES], pieces[1:], strict=False):
+    before, *pieces = event.prompt.split("@")
+    for after in pieces[:_MOST_FILES]:
         if not before[-1:].isalnum():  # Otherwise it is an address.
             names += _mentioned_names(after)
+        before = after
     present = [name for name in names if name and os.path.exists(os.path.join(event.cwd, name))]
     return Action([], _Project(event.cwd, places, checkout).paths(present), [])
 

@@ -7,7 +7,13 @@ from kbgit.base.files import read_bytes, read_cache, write_cache
 from kbgit.base.paths import Places, config_home
 
 Values = dict[str, object]
-DEFAULTS: Values = {"mode": "brief", "pending": True, "prompts": True, "files": True, "guards": True}
+DEFAULTS: Values = {
+    "mode": "brief",
+    "pending": True,
+    "prompts": True,
+    "files": True,
+    "guards": True,
+}
 
 
 def inject_settings(places: Places) -> Values:

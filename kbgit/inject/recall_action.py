@@ -46,6 +46,7 @@ def pages_on(memory: Memory, action: "Action") -> "list[tuple[Recalled, Bearing]
         return pages
 
     pages = read_pages(memory.places, memory.personal, choose)
+    pages.sort(key=lambda page: page["generated"])  # They only retell the code.
     return [(page, bearings[page["vault"], page["path"]]) for page in pages]
 
 

@@ -75,7 +75,7 @@ def test_a_written_file_brings_its_page_once(rules, agent, event, tool, argument
 def test_a_file_in_a_prompt_brings_its_page(rules):
     naming = ["fix @db/old.sql.", "see (@db/old.sql#L3-4)", '@"db/my file.sql" ok', "in @db/"]
     others = ["mail a@db/old.sql", "fix @db/none.sql", "@ db"]
-    assert [x for x in naming + others if RULE in prompt(x, session_id=x)] == naming
+    assert [x for x in naming + others if "on db" in prompt(x, session_id=x)] == naming
 
 
 def test_a_rule_in_the_brief_is_recalled_once_when_it_can_be_broken(rules):
