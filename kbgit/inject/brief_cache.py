@@ -6,7 +6,7 @@ import sys
 
 from kbgit.base import local_files
 from kbgit.base.files import modified, read_cache, read_line
-from kbgit.base.paths import Places
+from kbgit.base.paths import OWN_CONTEXT, Places
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -22,22 +22,30 @@ if TYPE_CHECKING:
         stamp: tuple[object, ...]  # `vault_stamp` when it was made
         time: int
         pages: int
+        pinned: int
+        disputed: int
         pending: int
-        top: list[Entry]  # the best of each group
+        top: list[Entry]  # every pinned page, and the best of each group
         near: int  # how many shards hold the entries by code path
         recent: dict[str, list[bytes]]  # by day, for the last few days
-        index: list[bytes]  # like `recent`, cards with no summary
+        index: list[bytes]  # only the first cards have their summary
+        packs: list[bytes]  # the pages of installed and composed packs
+        pack_of: dict[str, str]  # for each of those pages, the name of its pack
+        newest: list[tuple[float, str, str]]  # each page's time, a key to its wording, its title
 
 
-VERSION = 2
-RULES, AVOID, DECISIONS = "rules", "avoid", "decisions"
+VERSION = 3
+RULES, AVOID, DECISIONS, LESSONS = "rules", "avoid", "decisions", "lessons"
+WORKING_SETS = ("context.md", OWN_CONTEXT)
+# With this before it, a folder is the key to the rules that hold in it and nowhere else.
+ONLY_IN = "/only in/"
 # Under the clients' own timeouts. A rebuild that takes longer finishes for the next session.
 _REBUILD_SECONDS = 5
 
 
 def vault_stamp(vault: str) -> tuple[object, ...]:
     """Return a value that changes with each commit, when a page is added or deleted, and when
-    context.md is saved.
+    a working set is saved.
     """
     git_dir = os.path.join(vault, ".git")
     head = read_line(os.path.join(git_dir, "HEAD"))
@@ -45,7 +53,7 @@ def vault_stamp(vault: str) -> tuple[object, ...]:
     packed = 0
     if not commit:
         packed = modified(os.path.join(git_dir, "packed-refs"))
-    saved = [modified(os.path.join(vault, name)) for name in ("wiki", "context.md")]
+    saved = [modified(os.path.join(vault, name)) for name in ("wiki", *WORKING_SETS)]
     return head, commit, packed, *saved
 
 

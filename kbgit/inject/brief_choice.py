@@ -6,7 +6,8 @@ from kbgit.base import local_files
 from kbgit.base.files import read_bytes
 from kbgit.base.paths import Checkout, Places
 from kbgit.base.verdicts import Checker
-from kbgit.inject.brief_cache import entries_near, unpack
+from kbgit.inject.brief_cache import ONLY_IN, entries_near, unpack
+from kbgit.inject.client_files import LoadedText
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -14,11 +15,13 @@ if TYPE_CHECKING:
 
     from kbgit.inject.brief_cache import BriefData, Entry
     from kbgit.inject.brief_changes import Changes
-    from kbgit.inject.inject_text import AnyCard
+    from kbgit.inject.inject_text import AnyCard, Injection
+    from kbgit.inject.session import Session
 
 # A page about a changed file beats any that only shares a folder with the work.
 _SAME_FILE = 100
-_RELIABLE = ("fresh", "unanchored")
+# A page whose code merely changed probably still holds, so it keeps its place, with a label.
+_RELIABLE = ("fresh", "unanchored", "changed", "stale")
 
 
 class VaultBrief:
@@ -32,7 +35,6 @@ class VaultBrief:
         "label",
         "places",
         "project_names",
-        "states",
     )
 
     def __init__(
@@ -50,7 +52,6 @@ class VaultBrief:
         self.label = label
         self.changes = changes  # if git has been asked already
         self.project_names = b""  # the project's page names, which win over a personal page's
-        self.states: dict[str, str] = {}  # by path
 
     def yield_to(self, project: "VaultBrief") -> None:
         """Leave out the pages that have the name or title of one in the project."""
@@ -60,10 +61,9 @@ class VaultBrief:
         """Yield the unpacked cards, except those that a project page overrides."""
         for data in packed:
             card = unpack(data, self.label)
-            if not (
-                self.project_names and any(name in self.project_names for name in name_keys(card))
-            ):
-                yield card
+            if self.project_names and any(name in self.project_names for name in name_keys(card)):
+                continue
+            yield {**card, "pack": self.data["pack_of"].get(card["path"], "")}
 
 
 def name_keys(card: "AnyCard") -> list[bytes]:
@@ -71,14 +71,58 @@ def name_keys(card: "AnyCard") -> list[bytes]:
     return [f"\n{card[key].casefold()}\n".encode("utf-8", "replace") for key in ("name", "title")]
 
 
-def state_of(vaults: list[VaultBrief], card: "AnyCard") -> str:
-    """Return the freshness of a page. A personal page describes no code that is here."""
-    vault = vaults[0]
-    if card["vault"] != vault.label:
-        return "unanchored"
-    if card["path"] not in vault.states:
-        vault.states[card["path"]] = vault.checker.state(card)
-    return vault.states[card["path"]]
+class Chooser:
+    """What one brief draws on, and which pages it has dealt with so far."""
+
+    __slots__ = ("_candidates", "_cwd", "_loaded", "_session", "_states", "placed", "vaults")
+
+    def __init__(
+        self, vaults: list[VaultBrief], cwd: str, session: "Session", client_files: list[str]
+    ) -> None:
+        self.vaults = vaults
+        # The pages that the agent has, by vault and path, and whether each is pinned.
+        self.placed: dict[tuple[str, str], bool] = {}
+        self._cwd = cwd
+        self._session = session
+        self._loaded = LoadedText(client_files)
+        self._candidates: dict[str, list[Candidate]] = {}
+        self._states: dict[str, str] = {}
+
+    def candidates(self, vault: VaultBrief) -> "list[Candidate]":
+        if vault.label not in self._candidates:
+            self._candidates[vault.label] = _candidates(vault, self._cwd)
+        return self._candidates[vault.label]
+
+    def state(self, card: "AnyCard") -> str:
+        """Return the freshness of a page. A personal page describes no code that is here."""
+        vault = self.vaults[0]
+        if card["vault"] != vault.label:
+            return "unanchored"
+        if card["path"] not in self._states:
+            self._states[card["path"]] = vault.checker.state(card)
+        return self._states[card["path"]]
+
+    def place(self, card: "AnyCard") -> None:
+        self.placed[card["vault"], card["path"]] = bool(card["pinned"])
+
+    def is_known(self, out: "Injection", card: "AnyCard") -> bool:
+        """Return True if the agent has the page already, and record in `out` how it came."""
+        if (card["vault"], card["path"]) in self.placed:
+            return True
+        if "summary" in card and self._session.has_seen(card):
+            out.withheld.append((card, "already in this context"))
+        elif self._client_has(card):
+            out.withheld.append((card, "the client loads it from its own instruction files"))
+        else:
+            return False
+        self.place(card)
+        return True
+
+    def _client_has(self, card: "AnyCard") -> bool:
+        # The client's copy carries no warning, so a page in doubt is still given.
+        if not self._loaded.says(card.get("summary") or card["title"]) or card["disputed"]:
+            return False
+        return self.state(card) in _RELIABLE
 
 
 class Candidate:
@@ -94,7 +138,7 @@ class Candidate:
             self.reason = "pinned"
 
 
-def candidates(vault: VaultBrief, cwd: str) -> list[Candidate]:
+def _candidates(vault: VaultBrief, cwd: str) -> list[Candidate]:
     """Return the vault's candidates: pinned ones, then the nearest, then the best ranked."""
     offered = [Candidate(entry, 0, "among the best ranked") for entry in vault.data["top"]]
     if vault.checkout and vault.data["near"]:
@@ -127,6 +171,7 @@ def _places_of_work(
         if folder == here:  # The working folder itself beats a mere neighbour of a changed file.
             nearness = _SAME_FILE // 2
         wanted[folder] = (nearness, f"about {folder}/, where the session works")
+        wanted[ONLY_IN + folder] = (_SAME_FILE, f"holds in {folder}/, where the session works")
     return wanted
 
 

@@ -1,83 +1,75 @@
-"""The brief proper: rules, anti-patterns and active decisions, in 500 tokens."""
+"""The head of the brief: every pinned page, and the best rules, anti-patterns and decisions."""
 
 from kbgit.base.tokens import clip, count_tokens
 from kbgit.inject.brief_cache import AVOID, DECISIONS, RULES
-from kbgit.inject.brief_choice import Candidate, VaultBrief, candidates, is_reliable, state_of
+from kbgit.inject.brief_choice import Candidate, Chooser, VaultBrief, is_reliable
 from kbgit.inject.inject_text import Injection, page_line
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from kbgit.inject.inject_text import AnyCard
-    from kbgit.inject.session import Session
 
     Choice = tuple[AnyCard, str, str]  # a card, its state, and why it was chosen
+    Section = tuple[str, list[Choice]]
 
-BRIEF_TOKENS = 500
+HEAD_TOKENS = 500
 _GROUPS = ((RULES, "Rules", 5), (AVOID, "Anti-patterns", 3), (DECISIONS, "Active decisions", 3))
-# How many pages are tried for each place, as those whose code has changed are passed over.
+# How many pages are tried for each place, as those whose code has gone are passed over.
 _TRIES = 3
+# A line that is cut keeps at least this much of its text.
+_FEWEST_TOKENS = 12
 
 
-def add_groups(
-    out: Injection, vaults: list[VaultBrief], cwd: str, session: "Session"
-) -> "list[AnyCard]":
-    """Add the three groups, and return the pages that lost their place because of their code."""
-    ranked = [(vault, candidates(vault, cwd)) for vault in vaults]
-    sections: list[tuple[str, list[Choice]]] = []
+def add_groups(out: Injection, chooser: Chooser, most_tokens: int) -> "list[AnyCard]":
+    """Add the three groups, and return the pages that lost their place because of their code.
+
+    They take `HEAD_TOKENS`, or up to `most_tokens` where the pinned pages need more.
+    """
+    sections: list[Section] = []
+    passed_over: list[AnyCard] = []
     for group, heading, slots in _GROUPS:
         offers = []
-        for vault, offered in ranked:
-            in_group = [candidate for candidate in offered if candidate.group == group]
-            offers.append(_choose(out, vaults, vault, in_group, slots))
-        sections.append((heading, _share_slots(group, slots, offers)))
-    passed_over = [card for card, _ in out.withheld]
-    _add_sections(out, _without_seen(out, session, sections))
+        for vault in chooser.vaults:
+            in_group = [each for each in chooser.candidates(vault) if each.group == group]
+            offers.append(_choose(out, chooser, vault, in_group, slots, passed_over))
+        if chosen := _share_slots(group, slots, offers):
+            sections.append((heading, chosen))
+    _add_sections(out, chooser, sections, most_tokens)
     return passed_over
 
 
 def _share_slots(group: str, slots: int, offers: "list[list[Choice]]") -> "list[Choice]":
-    """Fill a group with the first vault's pages, and then with the personal vault's."""
-    if len(offers) == 1:
-        return offers[0]
-    own, personal = offers
-    if group == RULES and personal and len(own) == slots:
-        # The last rule is kept for the user's own, which a busy project would crowd out.
-        last_card, _, _ = own[-1]
-        if not last_card["pinned"]:
-            own = own[:-1]
-    return [*own, *personal][:slots]
-
-
-def _without_seen(
-    out: Injection, session: "Session", sections: "list[tuple[str, list[Choice]]]"
-) -> "list[tuple[str, list[Choice]]]":
-    """Return the sections that have pages which this context has not had, with those pages."""
-    kept = []
-    for heading, chosen in sections:
-        unseen = []
-        for card, state, why in chosen:
-            if session.has_seen(card):
-                out.withheld.append((card, "already in this context"))
-            else:
-                unseen.append((card, state, why))
-        if unseen:
-            kept.append((heading, unseen))
-    return kept
+    """Return every pinned page, and fill the free places with the project's, then the user's."""
+    pinned = [choice for offer in offers for choice in offer if choice[0]["pinned"]]
+    own, *others = [[choice for choice in offer if not choice[0]["pinned"]] for offer in offers]
+    personal = others[0] if others else []
+    free = max(slots - len(pinned), 0)
+    if group == RULES and personal and free:
+        own = own[: free - 1]  # A busy project would otherwise crowd out the user's own rule.
+    return [*pinned, *[*own, *personal][:free]]
 
 
 def _choose(
-    out: Injection, vaults: list[VaultBrief], vault: VaultBrief, best: list[Candidate], slots: int
+    out: Injection,
+    chooser: Chooser,
+    vault: VaultBrief,
+    best: list[Candidate],
+    slots: int,
+    passed_over: "list[AnyCard]",
 ) -> "list[Choice]":
-    """Return the first `slots` candidates whose code still bears them out."""
+    """Return the pinned candidates, and enough others whose code is here to fill `slots`."""
     chosen: list[Choice] = []
-    for candidate in best[: slots * _TRIES]:
-        if len(chosen) == slots:
+    for place, candidate in enumerate(best):
+        if not candidate.pinned and (len(chosen) >= slots or place >= slots * _TRIES):
             break
         for card in vault.cards([candidate.packed_card]):
-            state = state_of(vaults, card)
+            if chooser.is_known(out, card):
+                continue
+            state = chooser.state(card)
             if is_reliable(card, state):
                 chosen.append((card, state, candidate.reason))
             else:
+                passed_over.append(card)
                 out.withheld.append((card, f"not stated as a rule, because it is {state}"))
     return chosen
 
@@ -89,26 +81,45 @@ def _longest_line(costs: list[int], room: int) -> int:
         if cost * remaining > room:
             return room // remaining
         room -= cost
-    return BRIEF_TOKENS
+    return max(costs, default=0)
 
 
-def _add_sections(out: Injection, sections: "list[tuple[str, list[Choice]]]") -> None:
+def _add_sections(
+    out: Injection, chooser: Chooser, sections: "list[Section]", most_tokens: int
+) -> None:
     """Add each section's lines, cutting long ones so that every group gets its places."""
-    lines = [page_line(c, state, summary=True) for _, chosen in sections for c, state, _ in chosen]
-    room = BRIEF_TOKENS - out.tokens - sum([count_tokens(f"\n## {name}\n") for name, _ in sections])
-    share = _longest_line([count_tokens(line + "\n") for line in lines], room)
+    choices = [choice for _, chosen in sections for choice in chosen]
+    costs = [count_tokens(page_line(card, state, summary=True) + "\n") for card, state, _ in choices]
+    pinned = sum([cost for cost, (card, _, _) in zip(costs, choices, strict=True) if card["pinned"]])
+    limit = min(HEAD_TOKENS + pinned, most_tokens)
+    headings = sum([count_tokens(f"\n## {heading}\n") for heading, _ in sections])
+    room = limit - out.tokens - headings
+    share = _longest_line(costs, room)
+    lines = {}
+    # Pinned pages are served first, whichever section they are in.
+    for card, state, _ in sorted(choices, key=lambda choice: not choice[0]["pinned"]):
+        line = _cut_line(card, state, share)
+        if (cost := count_tokens(line + "\n")) <= room:
+            lines[card["vault"], card["path"]] = line
+            room -= cost
     for heading, chosen in sections:
         prefix = f"\n## {heading}\n"
         for card, state, why in chosen:
-            line = lines.pop(0)
-            # A file name or a label is never cut, even if that costs a later page its place.
-            labelled = len(page_line({**card, "title": ""}, state))
-            text = _cut(line[labelled:], max(share - count_tokens(line[:labelled] + "\n"), 12))
-            if out.add(prefix + line[:labelled] + text, BRIEF_TOKENS):
+            line = lines.get((card["vault"], card["path"]), "")
+            if line and out.add(prefix + line):
                 prefix = ""
+                chooser.place(card)
                 out.pages.append((card, f"{heading.lower()}: {why}; {state}"))
             else:
-                out.withheld.append((card, f"no room in the brief's {BRIEF_TOKENS} tokens"))
+                out.withheld.append((card, f"no room in the first {limit} tokens"))
+
+
+def _cut_line(card: "AnyCard", state: str, tokens: int) -> str:
+    """Return the page's line in about `tokens`. A file name or a label is never cut."""
+    line = page_line(card, state, summary=True)
+    labelled = len(page_line({**card, "title": ""}, state))
+    for_text = max(tokens - count_tokens(line[:labelled] + "\n"), _FEWEST_TOKENS)
+    return line[:labelled] + _cut(line[labelled:], for_text)
 
 
 def _cut(text: str, tokens: int) -> str:

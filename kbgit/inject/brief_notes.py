@@ -1,4 +1,4 @@
-"""The parts of a session's start that are read afresh: the working set, and kb's own notices."""
+"""The parts of a session's start that are read afresh: the working sets, and kb's own notices."""
 
 from kbgit.base import local_files
 from kbgit.base.failures import failures
@@ -11,14 +11,14 @@ _TEMPLATE_TITLE = "# Working set"
 _TEMPLATE_HEADINGS = ("## Current focus", "## Next steps", "## Open questions")
 
 
-def working_set_file(places: Places) -> str:
-    """Return the path of the screened copy of context.md. A hook never reads the file itself."""
-    return places.in_cache(local_files.BRIEF, "working-set")
+def working_set_file(places: Places, name: str) -> str:
+    """Return the path of the screened copy of a working set. A hook never reads the file itself."""
+    return places.in_cache(local_files.BRIEF, name)
 
 
-def working_set(places: Places) -> str:
-    """The text of context.md, without properties, comments and the template's unused parts."""
-    text = (read_bytes(working_set_file(places)) or b"").decode("utf-8", "replace")
+def working_set(places: Places, name: str) -> str:
+    """Return a working set's text, without properties, comments and unused template parts."""
+    text = (read_bytes(working_set_file(places, name)) or b"").decode("utf-8", "replace")
     text = "".join([line.rstrip() + "\n" for line in text.splitlines()])
     if text.startswith("---\n") and "\n---\n" in text:
         text = text.partition("\n---\n")[2]
@@ -44,7 +44,7 @@ def notices(places: Places, uncompiled: int | None, session_id: str) -> list[str
         waiting = uncompiled + sum([entry.session != session_id for entry in queued(places)])
         if waiting:
             sources = "1 source is" if waiting == 1 else f"{waiting} sources are"
-            lines.append(f"{sources} pending, and not in these pages yet (`kb compile`).")
+            lines.append(f"{sources} pending, and not in these pages yet (`kb status`).")
     if failed := failures(places):
         _, task, message = failed[0]
         lines.append(f"kb's last {task} failed: {one_line(message, 120)} (`kb status`).")

@@ -7,19 +7,36 @@ from kbgit.base.files import modified
 from kbgit.base.paths import Places
 from kbgit.inject.brief import compose
 from kbgit.inject.brief_cache import is_outdated, load_brief, rebuild
-from kbgit.inject.brief_choice import VaultBrief
+from kbgit.inject.brief_choice import Chooser, VaultBrief
 from kbgit.inject.brief_notes import notices
+from kbgit.inject.client_files import instruction_files
 from kbgit.inject.inject_text import Injection
 from kbgit.inject.memory import Memory
+from kbgit.inject.person_line import person_line
 from kbgit.inject.session import Session
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from kbgit.inject.brief_changes import Changes
 
+_PERSON_ARRIVES = ("startup", "resume", "clear")
+_ATTENDED = "CLAUDE_CODE_SESSION_ATTENDED"
+
+
+class Start:
+    """A client's request for a brief."""
+
+    __slots__ = ("agent", "mention_pending", "mode", "source")
+
+    def __init__(self, agent: str, source: str, mode: str, mention_pending: bool) -> None:
+        self.agent = agent
+        self.source = source  # as the client names it, such as "clear"; empty for a sub-agent
+        self.mode = mode
+        self.mention_pending = mention_pending
+
 
 def at_start(
-    memory: Memory, session: Session, mode: str, mention_pending: bool, changes: "Changes | None"
+    memory: Memory, session: Session, start: Start, changes: "Changes | None"
 ) -> Injection:
     """Return the brief for a hook. Caches that lag behind the vault are rebuilt first."""
     vaults = load_vault_briefs(memory, changes)
@@ -34,33 +51,33 @@ def at_start(
             remarks.append("These pages may lag behind the vault (`kb doctor`).")
         elif not on_hand:
             remarks.append("kb's caches were missing or damaged, and have been rebuilt.")
-    out = brief_from(vaults, memory, session, mode, mention_pending, remarks)
+    out = brief_from(vaults, memory, session, start, remarks)
     if edited := _edited_in_place(vaults, out):
         for places in edited:
             rebuild(places)
         vaults = load_vault_briefs(memory, changes)
-        out = brief_from(vaults, memory, session, mode, mention_pending, remarks)
+        out = brief_from(vaults, memory, session, start, remarks)
     if vaults:
         vaults[0].checker.remember()
+        if start.source in _PERSON_ARRIVES and os.environ.get(_ATTENDED) != "0":
+            out.for_person = person_line(memory.places, vaults[0].data, out.missing_pins)
     return out
 
 
 def brief_from(
-    vaults: list[VaultBrief],
-    memory: Memory,
-    session: Session,
-    mode: str,
-    mention_pending: bool,
-    remarks: list[str],
+    vaults: list[VaultBrief], memory: Memory, session: Session, start: Start, remarks: list[str]
 ) -> Injection:
     """Compose the brief from what is cached, and end it with kb's notices and `remarks`."""
     if not vaults:
         out = Injection()
         out.add("kb could not read its memory for this session. `kb doctor` says why.")
+        out.for_person = "kb: memory could not be read (`kb doctor`)"
         return out
-    uncompiled = vaults[0].data["pending"] if mention_pending else None
+    uncompiled = vaults[0].data["pending"] if start.mention_pending else None
     lines = [*notices(memory.places, uncompiled, session.id), *remarks]
-    return compose(vaults, mode, memory.cwd, lines, session)
+    root = memory.checkout.root if memory.checkout else memory.cwd
+    chooser = Chooser(vaults, memory.cwd, session, instruction_files(start.agent, root, memory.cwd))
+    return compose(chooser, start.mode, lines, "")
 
 
 def load_vault_briefs(memory: Memory, changes: "Changes | None" = None) -> list[VaultBrief]:

@@ -1,41 +1,44 @@
 """Works out, once for each commit, everything about the brief that a hook need not."""
 
+import heapq
 import marshal
 import math
 import os
 from collections import defaultdict
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import suppress
 from datetime import date, timedelta
 from functools import cache
-from itertools import chain, islice
+from itertools import chain, islice, zip_longest
 from typing import TYPE_CHECKING
 
 from kbgit.base import local_files
-from kbgit.base.files import read_bytes, remove, write_atomic, write_cache
-from kbgit.base.paths import Places
-from kbgit.inject.brief_cache import VERSION, shard_of
+from kbgit.base.files import read_bytes, remove, short_name, write_atomic, write_cache
+from kbgit.base.paths import OWN_CONTEXT, Places
+from kbgit.inject.brief_cache import ONLY_IN, VERSION, WORKING_SETS, shard_of
 from kbgit.inject.brief_choice import ancestors
 from kbgit.inject.brief_notes import working_set_file
 from kbgit.privacy.screen import screened
-from kbgit.vault.caches.catalog import Row, Rows
+from kbgit.vault.caches.catalog import Row, Rows, packed_card
 from kbgit.wiki.decoding import decode
 from kbgit.wiki.limits import PAGE_BYTES
-from kbgit.wiki.names import WORKING_SET
 
 if TYPE_CHECKING:
     from kbgit.inject.brief_cache import BriefData, Entry
+    from kbgit.rank.card import Card
 
-# More than a brief can show, as it passes over pages whose code has changed.
-_BEST_OF_GROUP = 15
+# More than a brief can show, as it passes over pages whose code has gone.
+_BEST_OF_GROUP = 20
+_MOST_PINNED = 200
 _NEAR_OF_GROUP = 8
 # More than fit in the largest injection.
 _LISTED = 320
+# More than fit in the usual brief. Summaries are slow to read, so later cards go without.
+_WITH_SUMMARY = 60
+_NEWEST = 30
 _LONGEST_WORKING_SET = 40_000
 # A hook loads only the few shards that hold the paths near its work.
 _PATHS_PER_SHARD = 25
-# Ingesting a repository writes one of these for each file.
-_ONE_PER_FILE = "implementation"
 # One ingest can write dozens of pages, which would be all of the day's news.
 _INGESTED_PER_DAY = 3
 
@@ -44,6 +47,7 @@ def write_brief_data(
     places: Places,
     rows: Rows,
     hidden: Collection[str],
+    packs: "Mapping[str, list[Card]]",
     pending: int,
     stamp: tuple[object, ...],
     started_ns: int,
@@ -67,29 +71,50 @@ def write_brief_data(
     _write_if_changed(
         places.in_cache(local_files.BRIEF, "names"), b"".join([row.name_keys for row in live])
     )
+    for_everyone = [row for row in live if not row.only_in]
+    pack_of = _pack_of(packs, rows, hidden)
+    in_packs = {card["path"]: card for cards in packs.values() for card in cards}
     data: BriefData = {
         "version": VERSION,
         "stamp": stamp,
         "time": started_ns,
-        "pages": len(live),
+        "pages": len(live) + sum(path not in rows for path in pack_of),
+        "pinned": sum(row.pinned for row in live),
+        "disputed": sum(row.disputed for row in rows.values()),
         "pending": pending,
         "top": top,
         "near": len(shards),
-        "recent": _recent(live),
-        "index": [_title_card(row) for row in _index(live)],
+        "recent": _recent(for_everyone),
+        "index": _listed(_index(for_everyone)),
+        "packs": [packed_card(in_packs[path]) for path in pack_of],
+        "pack_of": pack_of,
+        "newest": _newest(live),
     }
     write_cache(places.in_cache(local_files.BRIEF, "main"), data)
 
 
-def write_working_set(places: Places) -> None:
-    """Leave hooks a screened copy of context.md, since they cannot afford to screen it."""
-    path = os.path.join(places.vault, WORKING_SET)
-    text = ""
-    # A pulled link could name any file on this machine.
-    if os.path.isfile(path) and not os.path.islink(path):
-        with suppress(OSError), open(path, "rb") as file:
-            text = screened(decode(file.read(PAGE_BYTES)))[:_LONGEST_WORKING_SET]
-    _write_if_changed(working_set_file(places), text.encode("utf-8", "replace"))
+def write_working_sets(places: Places) -> None:
+    """Leave hooks screened copies of the working sets, and back up the one that git lacks."""
+    for name in WORKING_SETS:
+        path = os.path.join(places.vault, name)
+        data = b""
+        # A pulled link could name any file on this machine.
+        if os.path.isfile(path) and not os.path.islink(path):
+            with suppress(OSError), open(path, "rb") as file:
+                data = file.read(PAGE_BYTES)
+        text = screened(decode(data))[:_LONGEST_WORKING_SET]
+        _write_if_changed(working_set_file(places, name), text.encode("utf-8", "replace"))
+        if name == OWN_CONTEXT:
+            _back_up_own_context(places, data)
+
+
+def _back_up_own_context(places: Places, data: bytes) -> None:
+    copy = places.in_state(local_files.OWN_CONTEXT_COPY)
+    with suppress(OSError):  # Reading a vault must work where the data folder is read-only.
+        if data:
+            _write_if_changed(copy, data)
+        else:
+            remove(copy)
 
 
 def _entries(ranked: list[Row]) -> "tuple[list[Entry], dict[str, list[Entry]]]":
@@ -101,35 +126,67 @@ def _entries(ranked: list[Row]) -> "tuple[list[Entry], dict[str, list[Entry]]]":
     for place, row in enumerate(ranked):
         if group := row.group:
             entry = (place, group, row.pinned, row.card)
-            taken[group, ""] += 1
-            if taken[group, ""] <= _BEST_OF_GROUP:
-                top.append(entry)
-            for path in {path for ref in row.code_paths for path in paths_above(ref)}:
+            keys = {path for ref in row.code_paths for path in paths_above(ref)}
+            if row.only_in and not row.pinned:
+                keys = {ONLY_IN + folder for folder in _whole_folders(row.only_in)}
+            else:
+                taken[group, ""] += 1
+                if taken[group, ""] <= (_MOST_PINNED if row.pinned else _BEST_OF_GROUP):
+                    top.append(entry)
+            for path in keys:
                 taken[group, path] += 1
                 if taken[group, path] <= _NEAR_OF_GROUP:
                     near[path].append(entry)
     return top, near
 
 
+def _whole_folders(patterns: tuple[str, ...]) -> list[str]:
+    """Return the folders that the patterns cover with everything in them."""
+    if any(pattern.startswith("!") for pattern in patterns):
+        return []
+    folders = (pattern.removesuffix("/**").strip("/") for pattern in patterns)
+    return [folder for folder in folders if not set(folder) & set("*?[")]
+
+
+def _pack_of(
+    packs: "Mapping[str, list[Card]]", rows: Rows, hidden: Collection[str]
+) -> dict[str, str]:
+    """Return the pack of each page that packs bring. They take turns, so each gets a place."""
+    members = [[(name, card) for card in cards] for name, cards in packs.items()]
+    pack_of: dict[str, str] = {}
+    for name, card in filter(None, chain.from_iterable(zip_longest(*members))):
+        path = card["path"]
+        is_briefed = path not in rows or bool(rows[path].card)
+        if is_briefed and path not in hidden and not card["applies_to"]:
+            pack_of.setdefault(path, name)
+    return pack_of
+
+
+def _newest(live: list[Row]) -> list[tuple[float, str, str]]:
+    """Return the time, key and title of the pages that changed last."""
+    found = []
+    for row in heapq.nlargest(_NEWEST, live, key=lambda row: row.updated_at):
+        card = marshal.loads(row.card)
+        found.append((row.updated_at, short_name(card["title"], card["summary"]), card["title"]))
+    return found
+
+
 def _index(ranked: list[Row]) -> Iterator[Row]:
-    """Return the pages to list: pinned ones, overviews, the rest, and last the per-file ones."""
-    kinds: dict[tuple[bool, bool, bool], list[Row]] = defaultdict(list)
+    """Return the pages to list: pinned ones, then overviews, then the rest."""
+    kinds: dict[tuple[bool, bool], list[Row]] = defaultdict(list)
     for row in ranked:
-        kinds[not row.pinned, row.type != "overview", row.type == _ONE_PER_FILE].append(row)
-    return islice((row for kind in sorted(kinds) for row in _own_first(kinds[kind])), _LISTED)
+        kinds[not row.pinned, row.type != "overview"].append(row)
+    return (row for kind in sorted(kinds) for row in _own_first(kinds[kind]))
 
 
 def _recent(live: list[Row]) -> dict[str, list[bytes]]:
     """Return the cards of the pages that changed today or yesterday, by day and newest first."""
     yesterday = (date.today() - timedelta(days=1)).isoformat()
     days: dict[str, list[Row]] = defaultdict(list)
-    news = (row for row in live if row.updated_day >= yesterday and row.type != _ONE_PER_FILE)
+    news = (row for row in live if row.updated_day >= yesterday)
     for row in sorted(news, key=lambda row: -row.updated_at):
         days[row.updated_day].append(row)
-    return {
-        day: [*map(_title_card, islice(_own_first(rows, _INGESTED_PER_DAY), _LISTED))]
-        for day, rows in days.items()
-    }
+    return {day: _listed(_own_first(rows, _INGESTED_PER_DAY)) for day, rows in days.items()}
 
 
 def _own_first(rows: list[Row], most_ingested: int | None = None) -> Iterator[Row]:
@@ -139,8 +196,14 @@ def _own_first(rows: list[Row], most_ingested: int | None = None) -> Iterator[Ro
     return chain(own, islice(ingested, most_ingested))
 
 
+def _listed(rows: Iterable[Row]) -> list[bytes]:
+    """Return the packed cards of as many rows as a list can show."""
+    kept = list(islice(rows, _LISTED))
+    return [row.card for row in kept[:_WITH_SUMMARY]] + [*map(_title_card, kept[_WITH_SUMMARY:])]
+
+
 def _title_card(row: Row) -> bytes:
-    """Return the card without its summary, which lists omit and which is slow to read."""
+    """Return the card without its summary."""
     card = marshal.loads(row.card)
     del card["summary"]
     return marshal.dumps(card)

@@ -13,7 +13,7 @@ from kbgit.base.code_files import split_ref
 from kbgit.base.wrapper import one_line
 from kbgit.index.answers import answer_cards
 from kbgit.index.index import Index
-from kbgit.inject.brief_cache import AVOID, DECISIONS, RULES
+from kbgit.inject.brief_cache import AVOID, DECISIONS, LESSONS, RULES
 from kbgit.inject.brief_choice import name_keys
 from kbgit.rank import store as ranking_store
 from kbgit.wiki.clock import parse_time
@@ -29,6 +29,7 @@ class Row(NamedTuple):
     rank: tuple[float, ...]  # sorts the pages that most deserve a place in the brief first
     pinned: bool
     ingested: bool  # whether only a document vouches for the page
+    disputed: bool
     type: str
     index_line: str  # its line in index.md
     group: str  # its heading in the brief, or "" if it has no place there
@@ -36,7 +37,8 @@ class Row(NamedTuple):
     updated_day: str
     updated_at: float  # in epoch seconds
     code_paths: tuple[str, ...]  # the files and folders that it refers to
-    card: bytes  # what hooks inject, marshalled; empty if the page is never injected
+    only_in: tuple[str, ...]  # the patterns of a rule that does not hold everywhere
+    card: bytes  # what the brief is made from, marshalled; empty if the page is never in it
     name_keys: bytes
     digest: str
 
@@ -45,6 +47,8 @@ Rows = dict[str, Row]
 
 # Earlier types win a place when nothing else tells two pages apart.
 _RULE_TYPES = ("tenet", "pattern", "process", "heuristic", "learning")
+_LESSON_TYPES = (*_RULE_TYPES, "anti-pattern", "decision", "environment")
+_EVERYWHERE = {"*", "**", "**/*", "/**", "/"}
 _INJECTED_KEYS = (
     *("path", "name", "title", "type", "summary", "status", "pinned", "disputed"),
     *("refs", "anchors", "stated_by", "is_trusted"),
@@ -83,14 +87,14 @@ def _row(card: "Card", known: Row | None) -> Row:
         return known
     updated_at, updated_day = _when(card["updated"])
     _, created_day = _when(card["created"])
-    group, injected_card = "", b""
-    if card["is_current"] and card["injectable"]:
-        group = _group(card)
-        injected_card = marshal.dumps({k: v for k, v in card.items() if k in _INJECTED_KEYS})
+    group, packed = "", b""
+    if card["is_current"] and card["injectable"] and not _is_from_repository(card):
+        group, packed = _group(card), packed_card(card)
     return Row(
         rank=_rank(card, updated_at),
         pinned=bool(card["pinned"]),
         ingested=not card["is_trusted"] and card["stated_by"] == "document",
+        disputed=card["disputed"] and card["is_current"],
         type=card["type"] or "untyped",
         index_line=_index_line(card),
         group=group,
@@ -98,10 +102,33 @@ def _row(card: "Card", known: Row | None) -> Row:
         updated_day=updated_day,
         updated_at=updated_at,
         code_paths=_code_paths(card),
-        card=injected_card,
+        only_in=_only_in(card),
+        card=packed,
         name_keys=b"".join(name_keys(card)),
         digest=card["digest"],
     )
+
+
+def packed_card(card: "Card") -> bytes:
+    """Return what the brief needs of the card, marshalled."""
+    kept = {key: value for key, value in card.items() if key in _INJECTED_KEYS}
+    return marshal.dumps({**kept, "only_in": _only_in(card)})
+
+
+def _is_from_repository(card: "Card") -> bool:
+    """Return True for a page that was generated from a repository's files, and is not pinned."""
+    return bool(card.get("generated")) and not card["pinned"]
+
+
+def _only_in(card: "Card") -> tuple[str, ...]:
+    """Return the patterns that limit a rule or decision, or none if it holds everywhere.
+
+    What an agent found out is no order, and is worth knowing before its files are opened.
+    """
+    is_finding = not card["is_trusted"] and card["type"] not in ("tenet", "anti-pattern")
+    if (is_finding and card["stated_by"] != "document") or _EVERYWHERE & {*card["applies_to"]}:
+        return ()
+    return tuple(card["applies_to"])
 
 
 def _rank(card: "Card", updated_at: float) -> tuple[float, ...]:
@@ -113,6 +140,7 @@ def _rank(card: "Card", updated_at: float) -> tuple[float, ...]:
         not card["pinned"],
         not card["is_trusted"],
         -card["repeated"],
+        bool(card["applies_to"]),  # It has another way in: with its files.
         -_effectiveness(card),
         precedence,
         -updated_at,
@@ -128,8 +156,11 @@ def _group(card: "Card") -> str:
 
     Only what a person said, wrote or accepted can be a rule, and no open question is one.
     """
-    if not card["is_trusted"] or (card["status"] == "open" and not card["pinned"]):
+    if card["status"] == "open" and not card["pinned"]:
         return ""
+    if not card["is_trusted"]:
+        is_lesson = card["type"] in _LESSON_TYPES and card["stated_by"] in ("assistant", "tool")
+        return LESSONS if is_lesson or card["pinned"] else ""
     if card["type"] == "decision":
         return DECISIONS
     if card["type"] == "anti-pattern":

@@ -15,16 +15,17 @@ from kbgit.inject.session import forget_old_sessions
 from kbgit.store.history import walk
 from kbgit.store.locking import exclusive
 from kbgit.vault.caches import generated
-from kbgit.vault.caches.brief_data import write_brief_data, write_working_set
+from kbgit.vault.caches.brief_data import write_brief_data, write_working_sets
 from kbgit.vault.caches.catalog import Row, Rows, superseded, updated_rows
 from kbgit.vault.caches.generated import LOGGED_COMMITS, LogEntry
+from kbgit.vault.caches.pack_pages import pack_cards
 from kbgit.vault.index import open_index
 from kbgit.vault.steps import Moment, steps_at
 from kbgit.vault.workspace import Workspace
 from kbgit.wiki import ledger
 from kbgit.wiki.page import UNTRUSTED_FOLDERS
 
-_VERSION = 5
+_VERSION = 6
 # Once more pages than this have changed, all the rows are written again.
 _MOST_RECENT = 100
 # This often the worker makes everything again, which mends whatever else was deleted or damaged.
@@ -78,11 +79,12 @@ def _refresh(ws: Workspace, changed: Collection[str] | None) -> Rows:
         changed = None
     with open_index(ws, changed) as index:
         rows, hidden = updated_rows(index, old.rows, changed), superseded(index)
+        packs = pack_cards(index, ws.vault)
     pending = old.pending
     if old.commit != head and (changed is None or any(map(_affects_pending, changed))):
         pending = len(ledger.pending_sources(ws.head()))
-    write_working_set(ws.places)
-    write_brief_data(ws.places, rows, hidden, pending, stamp, started)
+    write_working_sets(ws.places)
+    write_brief_data(ws.places, rows, hidden, packs, pending, stamp, started)
     log = _log(ws, old if is_next_commit else _Catalog(), head)
     checksum = _checksum(old, rows, changed)
     new = replace(old, commit=head, pending=pending, log=log, rows=rows, checksum=checksum)
@@ -136,7 +138,7 @@ def _restamp_if_current(ws: Workspace) -> bool:
         with open_index(ws) as index:
             if index.checksum() != header.checksum:
                 return False
-        write_working_set(ws.places)
+        write_working_sets(ws.places)
         restamped = {**brief, "stamp": stamp, "time": started}
         write_cache(ws.places.in_cache(local_files.BRIEF, "main"), restamped)
         return True

@@ -1,0 +1,126 @@
+"""The pages after the brief's head: more rules, lessons, packs, news and the index.
+
+Each list takes a share of the room. Whatever is then left turns titles into summaries, so a
+small vault is there in full.
+"""
+
+import time
+
+from kbgit.inject.brief_cache import LESSONS
+from kbgit.inject.brief_choice import Chooser, is_reliable
+from kbgit.inject.inject_text import Injection, page_line, size
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterable
+
+    from kbgit.inject.inject_text import AnyCard
+
+_DOUBTFUL = "Check before relying on"
+_LESSONS = "Lessons"
+
+
+class _Line:
+    """A page's line in one of the lists."""
+
+    __slots__ = ("card", "has_summary", "heading", "state", "text")
+
+    def __init__(self, heading: str, card: "AnyCard", state: str, has_summary: bool) -> None:
+        self.heading = heading
+        self.card = card
+        self.state = state
+        self.has_summary = has_summary
+        names_type = (heading, card["type"]) != (_LESSONS, "learning")
+        self.text = page_line(card, state, summary=has_summary, kind=names_type)
+
+
+class _Room:
+    """The tokens and UTF-16 units that are still free."""
+
+    __slots__ = ("tokens", "units")
+
+    def __init__(self, tokens: float, units: float) -> None:
+        self.tokens = tokens
+        self.units = units
+
+    def take(self, text: str, instead_of: str = "") -> bool:
+        """Count `text` as added, and return False if it does not fit."""
+        (tokens, units), (freed_tokens, freed_units) = size(text), size(instead_of)
+        if tokens - freed_tokens > self.tokens or units - freed_units > self.units:
+            return False
+        self.tokens -= tokens - freed_tokens
+        self.units -= units - freed_units
+        return True
+
+
+def add_lists(
+    out: Injection, chooser: Chooser, passed_over: "list[AnyCard]", limits: tuple[int, int]
+) -> None:
+    """Add as many of the remaining pages as fit within `limits`, in tokens and units."""
+    room = _Room(limits[0] - out.tokens, limits[1] - out.units)
+    lines: list[_Line] = []
+    for heading, cards, share, has_summaries in _lists(chooser, passed_over):
+        part = _Room(room.tokens * share, room.units * share)
+        prefix = f"\n## {heading}\n"
+        for card in cards:
+            if chooser.is_known(out, card):
+                continue
+            state = chooser.state(card)
+            line = _Line(heading, card, state, has_summaries and is_reliable(card, state))
+            entry = f"{prefix}{line.text}\n"
+            if not (part.take(entry) and room.take(entry)):
+                break
+            prefix = ""
+            chooser.place(card)
+            lines.append(line)
+    _add_lines(out, [_with_summary(line, room) for line in lines])
+
+
+def _lists(
+    chooser: Chooser, passed_over: "list[AnyCard]"
+) -> "list[tuple[str, Iterable[AnyCard], float, bool]]":
+    """Return each list's heading, pages and share of the free room, and if it has summaries."""
+    vaults = chooser.vaults
+    now = time.localtime()
+    noons = [time.mktime((*now[:2], now[2] - ago, 12, 0, 0, 0, 0, -1)) for ago in (0, 1)]
+    days = [time.strftime("%Y-%m-%d", time.localtime(noon)) for noon in noons]
+    recent = (
+        card for day in days for vault in vaults for card in vault.cards(vault.data["recent"].get(day, []))
+    )
+    packs = (card for vault in vaults for card in vault.cards(vault.data["packs"]))
+    index = (card for vault in vaults for card in vault.cards(vault.data["index"]))
+    return [
+        (_DOUBTFUL, passed_over, 0.3, False),
+        ("From packs", packs, 0.35, True),
+        ("More rules and decisions", _best(chooser, wants_lessons=False), 0.5, True),
+        (_LESSONS, _best(chooser, wants_lessons=True), 0.85, True),
+        ("Today and yesterday", recent, 0.6, False),
+        ("Index", index, 1, False),
+    ]
+
+
+def _best(chooser: Chooser, wants_lessons: bool) -> "Iterable[AnyCard]":
+    """Yield the agent's lessons, or else the pages that a person vouches for, best first."""
+    for vault in chooser.vaults:
+        for candidate in chooser.candidates(vault):
+            if (candidate.group == LESSONS) == wants_lessons:
+                yield from vault.cards([candidate.packed_card])
+
+
+def _with_summary(line: _Line, room: _Room) -> _Line:
+    """Return the line with the page's summary, if it has only a title and there is room."""
+    if line.has_summary or "summary" not in line.card or not is_reliable(line.card, line.state):
+        return line
+    longer = _Line(line.heading, line.card, line.state, has_summary=True)
+    if room.take(longer.text + "\n", instead_of=line.text + "\n"):
+        return longer
+    return line
+
+
+def _add_lines(out: Injection, lines: list[_Line]) -> None:
+    heading = ""
+    for line in lines:
+        prefix = "" if line.heading == heading else f"\n## {line.heading}\n"
+        heading = line.heading
+        if out.add(prefix + line.text) and line.has_summary:
+            out.pages.append((line.card, f"{heading.lower()}; {line.state}"))
