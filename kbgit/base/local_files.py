@@ -52,6 +52,7 @@ NEW_BACKUP = _add("backup.new", STATE, HISTORY)  # while the backup is being mad
 UNSAVED_BACKUP = _add("backup.unsaved", STATE, HISTORY)  # hand edits that are not committed
 UNSAVED_BACKUP_LOCK = _add("backup.unsaved.lock", STATE, NO_TEXT)
 NEEDS_BACKUP = _add("needs-backup", STATE, NO_TEXT)  # a hook found that the project is a copy
+OWN_CONTEXT_COPY = _add("context.local.md", STATE, TEXT)  # for when the vault is restored
 
 # What hooks leave for the worker
 INBOX = _add("inbox", STATE, NO_TEXT)  # transcripts that wait to be read
@@ -60,6 +61,7 @@ UNATTENDED_SESSIONS = _add("unattended", STATE, NO_TEXT)
 WORKER_CALLS = _add("calls", STATE, NO_TEXT)
 WORKER_LOCK = _add("worker.lock", STATE, NO_TEXT)
 USAGE_LOG = _add("usage.log", STATE, TEXT)  # which pages were shown, and when
+TOLD = _add("told", STATE, NO_TEXT)  # which new pages the person has been told of
 
 # Capture
 POSITIONS = _add("positions.db", STATE, NO_TEXT)  # how far each transcript has been read
@@ -90,6 +92,7 @@ PACK_BLOCKS = _add("pack-blocks.json", STATE, NO_TEXT)  # the files that keep a 
 # Caches that hooks read
 SEARCH = _add("search", CACHE, TEXT)
 BRIEF = _add("brief", CACHE, TEXT)
+HANDOFF = _add("handoff", CACHE, TEXT)  # where sessions stopped, and what they left open
 INJECT_SETTINGS = _add("inject-settings", CACHE, NO_TEXT)
 CONTEXTS = _add("contexts", CACHE, TEXT)  # what each session has been shown
 LAST_INJECTION = _add("last-injection", CACHE, TEXT)

@@ -8,7 +8,7 @@ import time
 
 from kbgit.inject.brief_cache import LESSONS
 from kbgit.inject.brief_choice import Chooser, is_reliable
-from kbgit.inject.inject_text import Injection, page_line, size
+from kbgit.inject.inject_text import Injection, name_spells_title, page_line, size
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -32,6 +32,8 @@ class _Line:
         self.has_summary = has_summary
         names_type = (heading, card["type"]) != (_LESSONS, "learning")
         self.text = page_line(card, state, summary=has_summary, kind=names_type)
+        if not has_summary and name_spells_title(card):
+            self.text = self.text.removesuffix(f": {card['title']}")
 
 
 class _Room:

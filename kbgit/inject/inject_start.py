@@ -11,6 +11,7 @@ from kbgit.inject.brief_choice import Chooser, VaultBrief
 from kbgit.inject.brief_notes import notices
 from kbgit.inject.client_files import instruction_files
 from kbgit.inject.inject_text import Injection
+from kbgit.inject.last_session import catch_up, last_session
 from kbgit.inject.memory import Memory
 from kbgit.inject.person_line import person_line
 from kbgit.inject.session import Session
@@ -20,6 +21,7 @@ if TYPE_CHECKING:
     from kbgit.inject.brief_changes import Changes
 
 _PERSON_ARRIVES = ("startup", "resume", "clear")
+_NEW_CONTEXT = ("startup", "clear")
 _ATTENDED = "CLAUDE_CODE_SESSION_ATTENDED"
 
 
@@ -39,6 +41,8 @@ def at_start(
     memory: Memory, session: Session, start: Start, changes: "Changes | None"
 ) -> Injection:
     """Return the brief for a hook. Caches that lag behind the vault are rebuilt first."""
+    if start.source in _NEW_CONTEXT and memory.checkout and start.mode != "lazy":
+        catch_up(memory.places, session.id, was_cleared=start.source == "clear")
     vaults = load_vault_briefs(memory, changes)
     remarks: list[str] = []
     on_hand = {vault.places: vault.data for vault in vaults}
@@ -77,7 +81,10 @@ def brief_from(
     lines = [*notices(memory.places, uncompiled, session.id), *remarks]
     root = memory.checkout.root if memory.checkout else memory.cwd
     chooser = Chooser(vaults, memory.cwd, session, instruction_files(start.agent, root, memory.cwd))
-    return compose(chooser, start.mode, lines, "")
+    stopped = ""
+    if start.source in _NEW_CONTEXT and memory.checkout:
+        stopped = last_session(memory.places, memory.checkout)
+    return compose(chooser, start.mode, lines, stopped)
 
 
 def load_vault_briefs(memory: Memory, changes: "Changes | None" = None) -> list[VaultBrief]:

@@ -19,12 +19,14 @@ _SPEAKERS = {"assistant": "an assistant", "tool": "a tool's output", "document":
 class Injection:
     """Text that is being put together for an agent, with a record of why each page is in it."""
 
-    __slots__ = ("lines", "pages", "tokens", "units", "withheld")
+    __slots__ = ("for_person", "lines", "missing_pins", "pages", "tokens", "units", "withheld")
 
     def __init__(self) -> None:
         self.lines: list[str] = []
         self.pages: list[tuple[AnyCard, str]] = []  # those whose content is given, and why
         self.withheld: list[tuple[AnyCard, str]] = []
+        self.missing_pins = 0  # how many pinned pages a brief had no room for
+        self.for_person = ""  # a line that the client shows to the person, not to the model
         self.tokens, self.units = size(wrap(""))
 
     def add(self, text: str, tokens: int = CLIENT_CAP, units: int = CLIENT_CAP) -> bool:
@@ -69,8 +71,7 @@ def _doubts(card: "AnyCard", state: str) -> list[str]:
         labels.append("once believed, now known to be false")
     if card.get("vault") == "personal":
         labels.append("personal")
-    if card["path"].startswith("packs/"):
-        labels.append("from a pack")
+    labels += _scope_labels(card)
     if not card["is_trusted"]:
         labels.append(f"claimed by {_SPEAKERS.get(card['stated_by'], 'an unreviewed source')}")
     if card["disputed"]:
@@ -80,22 +81,40 @@ def _doubts(card: "AnyCard", state: str) -> list[str]:
     return labels
 
 
+def _scope_labels(card: "AnyCard") -> list[str]:
+    """Return the labels that say which pack a page comes with, and where it holds."""
+    labels = []
+    if card["path"].startswith("packs/"):
+        labels.append(f"from a pack: {one_line(card['path'].split('/')[1], 60)}")
+    elif card.get("pack"):
+        labels.append(f"in the pack {one_line(card['pack'], 60)}")
+    if card.get("only_in"):
+        labels.append(f"only for {one_line(', '.join(card['only_in']), 120)}")
+    return labels
+
+
 def _gist(card: "AnyCard") -> str:
-    """The title and the summary, unless one repeats the other or the file name."""
+    """Return the summary, after the title if that says more than the summary and the file name."""
     title: str = card["title"]
     summary: str = card["summary"]
-    title_words, summary_words = (
-        t.casefold().replace("`", "").rstrip(".…。 ") for t in (title, summary)
+    title_text, summary_text = (
+        text.casefold().replace("`", "").rstrip(".…。 ") for text in (title, summary)
     )
-    if title_words in summary_words:
+    if title_text in summary_text:
         return summary
-    if summary_words in title_words:
+    if summary_text in title_text:
         return title
-    is_spelled_out = card["name"].split("-") == title_words.replace("-", " ").split()
-    # Of a short name, a reader could not tell that it is the page's claim.
-    if is_spelled_out and title.count(" ") > 2:
+    if name_spells_title(card):
         return summary
     return f"{title.rstrip('.')}. {summary}"
+
+
+def name_spells_title(card: "AnyCard") -> bool:
+    """Return True if the file name has the title's words, and so states the page's claim."""
+    title = card["title"].casefold().replace("'", "").replace("’", "")
+    words = "".join([char if char.isalnum() else " " for char in title]).split()
+    # Of a short name, a reader could not tell that it is the page's claim.
+    return len(words) > 3 and card["name"].split("-") == words
 
 
 def for_agent(text: str, agent: str) -> str:

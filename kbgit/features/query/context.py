@@ -8,7 +8,7 @@ from kbgit.base.errors import NotFound, UsageError
 from kbgit.base.files import read_cache
 from kbgit.base.tokens import count_tokens
 from kbgit.inject.brief import BUDGETS
-from kbgit.inject.inject_start import brief_from, load_vault_briefs
+from kbgit.inject.inject_start import Start, brief_from, load_vault_briefs
 from kbgit.inject.inject_text import for_agent
 from kbgit.inject.memory import Memory
 from kbgit.inject.session import Session
@@ -30,6 +30,7 @@ class Context:
     tokens: int
     pages: tuple[Reason, ...]
     withheld: tuple[Reason, ...]
+    missing_pins: int = 0  # how many pinned pages there is no room for
 
 
 @dataclass(frozen=True)
@@ -54,14 +55,14 @@ def session_context(ws: Workspace, mode: str = "", agent: str = "claude") -> Con
     memory = Memory(
         ws.places, ws.personal.places if ws.personal else None, ws.checkout, str(ws.cwd)
     )
-    pending = ws.settings.flag("inject.pending")
-    made = brief_from(load_vault_briefs(memory), memory, Session(ws.places, ""), mode, pending, [])
+    start = Start(agent, "startup", mode, ws.settings.flag("inject.pending"))
+    made = brief_from(load_vault_briefs(memory), memory, Session(ws.places, ""), start, [])
     text = for_agent(made.text(), agent)
     pages, withheld = (
         tuple(Reason(card["path"], why) for card, why in cards)
         for cards in (made.pages, made.withheld)
     )
-    return Context(mode, text, count_tokens(text), pages, withheld)
+    return Context(mode, text, count_tokens(text), pages, withheld, made.missing_pins)
 
 
 def last_injection(ws: Workspace) -> LastInjection:

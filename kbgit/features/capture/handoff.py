@@ -1,0 +1,227 @@
+"""Records, for each branch, where its last session stopped and what is still open.
+
+That comes from the local notes, and from the last turns of sessions that have no note yet. It is
+a cache on this machine, which `inject/last_session.py` reads.
+"""
+
+import sys
+from collections import deque
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+from typing import NamedTuple
+
+from kbgit.base import local_files
+from kbgit.base.errors import KbError
+from kbgit.base.files import modified, read_cache, remove, write_cache
+from kbgit.base.paths import Places
+from kbgit.base.wrapper import one_line
+from kbgit.features.capture.batches import Batch, ScreenedTurn, Session, open_session, screened_turns
+from kbgit.features.capture.open_items import OpenItem, closed_by, finished, items_of
+from kbgit.features.compile.extraction.extract import extract_note
+from kbgit.features.compile.language.sentences import Passage
+from kbgit.inject.last_session import branches_file, current_branch, tail_file
+from kbgit.llm.backends import OFFLINE
+from kbgit.privacy.screen import screened
+from kbgit.vault.local_notes import local_page, local_paths
+from kbgit.vault.workspace import Workspace, open_workspace
+from kbgit.wiki import clock
+from kbgit.wiki.note import Note, read_note
+
+_NOTES_READ = 100
+_TAILS_KEPT = 30
+_TURNS_READ = 60
+_MOST_ITEMS = 5
+# An item that is this much older than its branch's last session has been given up.
+_OPEN_DAYS = 30
+_REQUEST_CHARS = 120
+_REPLY_CHARS = 260
+
+
+class Stop(NamedTuple):
+    """Where a session stood when a note was made of it, or when its transcript was last read."""
+
+    time: str
+    session: str
+    branch: str
+    state: str  # in words; empty if nothing says
+    opened: list[tuple[str, str]]  # each an `OpenItem`
+    closed: list[str]  # the keys of items
+
+
+def read_tail(ws: Workspace, session: Session) -> None:
+    """Record how the transcript ends now. Only the turns since the last reading are read."""
+    header, path = session.transcript.header, session.transcript.path
+    file, size = tail_file(ws.places, str(path)), path.stat().st_size
+    size_read, offset, before = _load_tail(file)
+    if size == size_read:
+        return
+    if size < size_read:  # It has been written afresh.
+        offset, before = 0, None
+    turns: deque[ScreenedTurn] = deque(maxlen=_TURNS_READ)
+    if session.checkout and not (header.is_subagent or header.is_unattended):
+        for turn in screened_turns(ws, session, offset):
+            if turn.starts_exchange:
+                offset = turn.offset
+            if turn.visible and turn.visible.text and turn.visible.speaker != "tool":
+                turns.append(turn)
+    stop = _stop_after(ws, session, list(turns), before) if turns else before
+    write_cache(file, (size, offset, tuple(stop) if stop else ()))
+
+
+def write_handoffs(places: Places) -> None:
+    """Write the lines that the next session on each branch starts with."""
+    stops = _stops(places)
+    last = {stop.branch: stop for stop in stops if stop.state}
+    still_open = _open_by_branch(stops)
+    texts = {branch: _text(stop, still_open.get(branch, [])) for branch, stop in last.items()}
+    write_cache(branches_file(places), texts)
+
+
+def open_items(places: Places, branch: str) -> list[OpenItem]:
+    """Return the newest items that sessions on the branch have left open, by their notes."""
+    return _open_by_branch(sorted(_note_stops(places))).get(branch, [])
+
+
+def branch_of(session: Session, batch: Batch) -> str:
+    """Return the branch that the batch ended on, or "" for a detached HEAD."""
+    named = [session.transcript.header.branch, *(turn.branch for turn in batch.turns.values())]
+    branch = next(filter(None, reversed(named)), "")
+    if not branch and session.checkout:
+        branch = current_branch(session.checkout)
+    return "" if branch == "HEAD" else branch
+
+
+def _stop_after(
+    ws: Workspace, session: Session, turns: list[ScreenedTurn], before: Stop | None
+) -> Stop:
+    """Return where the session stands after these turns, without asking a model."""
+    batch = Batch()
+    for turn in turns:
+        batch.take(turn, "", session.root)
+    passages, branch = batch.passages, branch_of(session, batch)
+    opened, closed = (before.opened, before.closed) if before else ([], [])
+    opened = [*opened, *((item.time, item.text) for item in items_of(extract_note(passages, None)))]
+    candidates = [*open_items(ws.places, branch), *map(OpenItem._make, opened)]
+    return Stop(
+        time=max(passage.time for passage in passages) or clock.now(),
+        session=session.transcript.header.session,
+        branch=branch,
+        state=_last_exchange(passages),
+        opened=list(dict.fromkeys(opened)),
+        closed=sorted({*closed, *finished(candidates, passages)}),
+    )
+
+
+def _last_exchange(passages: list[Passage]) -> str:
+    """Return the last request, and the start and end of the last reply to it."""
+    request = reply = ""
+    for passage in passages:
+        if passage.speaker == "user":
+            request, reply = passage.text, ""
+        else:
+            reply = " ".join(passage.text.split())
+    if len(reply) > _REPLY_CHARS:
+        half = _REPLY_CHARS // 2
+        reply = f"{reply[:half].rpartition(' ')[0]} … {reply[-half:].partition(' ')[2]}"
+    lines = []
+    if request:
+        lines.append(f'The user last asked: "{one_line(request, _REQUEST_CHARS)}"')
+    if reply:
+        lines.append(f'The agent last said: "{reply}"')
+    return "\n".join(lines)
+
+
+def _stops(places: Places) -> list[Stop]:
+    """Return the stops of notes and tails, oldest first. A note's items replace its tail's."""
+    of_notes = sorted(_note_stops(places))
+    newest_note = {stop.session: stop for stop in of_notes}
+    of_tails = []
+    for tail in _tail_stops(places):
+        if note := newest_note.get(tail.session):
+            tail = tail._replace(opened=[item for item in tail.opened if item[0] > note.time])
+            if note.time >= tail.time:
+                # A model's account is better than the last exchange, which beats an offline one.
+                by_model = note.state and not note.state.startswith("User: ")
+                tail = tail._replace(time=note.time, state="" if by_model else tail.state)
+        of_tails.append(tail)
+    return sorted([*of_notes, *of_tails], key=lambda stop: stop.time)
+
+
+def _note_stops(places: Places) -> Iterator[Stop]:
+    for path in local_paths(places)[-_NOTES_READ:]:
+        if page := local_page(places, path):
+            note, branch = read_note(page), page.value("code_branch")
+            yield Stop(
+                time=page.created,
+                session=page.value("session"),
+                branch="" if branch == "HEAD" else branch,
+                state=_state_in(note),
+                opened=[(item.time or page.created, item.text) for item in items_of(note)],
+                closed=closed_by(note),
+            )
+
+
+def _state_in(note: Note) -> str:
+    if note.meta.get("made_by") != OFFLINE:
+        return one_line(note.context, _REQUEST_CHARS + _REPLY_CHARS)
+    return note.exchanges[-1] if note.exchanges else ""
+
+
+def _tail_stops(places: Places) -> Iterator[Stop]:
+    """Yield the stops of the newest tails, and delete the others."""
+    folder = Path(places.in_cache(local_files.HANDOFF, "tails"))
+    files = sorted(map(str, folder.glob("[!.]*")), key=modified)
+    for file in files[:-_TAILS_KEPT]:
+        remove(file)
+    for file in files[-_TAILS_KEPT:]:
+        _, _, stop = _load_tail(file)
+        if stop:
+            yield stop
+
+
+def _load_tail(file: str) -> tuple[int, int, Stop | None]:
+    """Return how much of the transcript was read, where to go on, and where the session stood."""
+    stored = read_cache(file)
+    if not isinstance(stored, tuple):
+        return 0, 0, None
+    size, offset, fields = stored
+    return size, offset, Stop._make(fields) if fields else None
+
+
+def _open_by_branch(stops: list[Stop]) -> dict[str, list[OpenItem]]:
+    found: dict[str, dict[str, OpenItem]] = {}
+    for stop in stops:
+        items = found.get(stop.branch, {})
+        items.update((item.key, item) for item in map(OpenItem._make, stop.opened))
+        found[stop.branch] = {
+            key: item
+            for key, item in items.items()
+            if key not in stop.closed and _days_between(item.time, stop.time) <= _OPEN_DAYS
+        }
+    return {branch: list(items.values())[-_MOST_ITEMS:] for branch, items in found.items()}
+
+
+def _days_between(earlier: str, later: str) -> int:
+    start, end = clock.parse_time(earlier), clock.parse_time(later)
+    return (end - start).days if start and end else 0
+
+
+def _text(stop: Stop, items: list[OpenItem]) -> str:
+    ended = clock.parse_time(stop.time)
+    day = f" on {ended.astimezone():%Y-%m-%d}" if ended else ""
+    lines = [f"It stopped{day}. This is a record, not a request.", stop.state]
+    lines += [f"Left open: {one_line(item.text, 200)}" for item in items]
+    return screened("\n".join(lines))
+
+
+def main(vault: str, transcript: str, cwd: str) -> None:
+    """Read a transcript's end for the start hook, which cannot wait for the worker."""
+    with suppress(KbError, OSError):  # Capture meets the same fault, and reports it.
+        ws = open_workspace(vault, cwd)
+        read_tail(ws, open_session(ws, Path(transcript), cwd))
+        write_handoffs(ws.places)
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])
