@@ -5,6 +5,9 @@
 kb learns from the first sessions, with the answers in FOLDER or else offline. The later ones are
 then played through the hooks, to see what the agent is given and when. Answers quote people's
 sessions, so keep FOLDER out of the project.
+
+To work on the hooks without a model, start from the pages of an earlier run: --start-from FOLDER
+--verdicts FILE.
 """
 
 import argparse
@@ -35,6 +38,9 @@ def parse(argv: Sequence[str] | None) -> argparse.Namespace:
     parser.add_argument("--needs", type=Path, help="labels: the moments that needed one")
     parser.add_argument("--judge", type=Path, help="the folder of the judge's answers (--answers)")
     parser.add_argument("--pages", type=Path, help="a folder to write the pages to, for reading")
+    parser.add_argument("--start-from", type=Path, help="a folder of pages, in place of learning")
+    parser.add_argument("--verdicts", type=Path, help="a judge's answer on those pages")
+    parser.add_argument("--needed-only", action="store_true", help="skip sessions with no need")
     parser.add_argument("--prices", nargs=2, default=("2", "10"), help="$ for a million, in, out")
     add_model_options(parser)
     return parser.parse_args(argv)
@@ -48,7 +54,14 @@ def main(argv: Sequence[str] | None = None) -> None:
         player.start(*options.prices)
         every = sorted(sessions(player.clone, player.project), key=lambda each: each.start)
         first, later = every[: options.learn], every[options.learn :][: options.play]
-        rows = list(_learn(player, first))
+        if options.needed_only:
+            in_need = read_labels(options.needs, (session.id for session in later))
+            later = [each for each in later if any(need["session"] == each.id for need in in_need)]
+        if options.start_from:
+            player.adopt(options.start_from, max(session.end for session in first))
+            rows = [("Active pages", str(len(player.pages())))]
+        else:
+            rows = list(_learn(player, first))
         if options.pages:
             options.pages.mkdir(parents=True, exist_ok=True)
             for name, page in player.pages().items():
@@ -85,7 +98,9 @@ def _quality(
 ) -> Iterator[Row]:
     pages, folder = player.pages(), options.judge or options.answers
     verdicts = []
-    if pages:
+    if options.verdicts:
+        verdicts = json.loads(options.verdicts.read_text(encoding="utf-8"))["pages"]
+    elif pages:
         verdicts = folder and judge(pages, facts, recorded_command(folder, options.record))
     if verdicts is None:
         yield "Quality", "not judged: the judge has not answered"

@@ -2,6 +2,7 @@
 
 import json
 import re
+import shutil
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
@@ -75,6 +76,15 @@ class Player:
         session.save(self.box.root / "transcripts")
         for name in ("Stop", "SessionEnd"):
             self._hook(session, Event(session.end, name, {}))
+        self.kb("worker")
+
+    def adopt(self, folder: Path, time: str) -> None:
+        """Commit the folder's pages with plain git, since the notes that they cite are not here."""
+        self.move_to(time)
+        vault = self.project / ".kb"
+        shutil.copytree(folder, vault / "wiki", dirs_exist_ok=True)
+        self.box.git(vault, "add", "wiki")
+        self.box.git(vault, "commit", "-q", "--no-verify", "-m", "Add pages")
         self.kb("worker")
 
     def pages(self) -> dict[str, Page]:

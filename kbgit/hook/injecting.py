@@ -43,7 +43,10 @@ def inject(
     if text := injection.text():
         name, context = quote(event.sent_name), quote(for_agent(text, event.agent))
         answer = f'{{"hookEventName": {name}, "additionalContext": {context}}}'
-        sys.stdout.write(f'{{"hookSpecificOutput": {answer}}}\n')
+        fields = f'"hookSpecificOutput": {answer}'
+        if injection.for_person:
+            fields += f', "systemMessage": {quote(injection.for_person)}'
+        sys.stdout.write(f"{{{fields}}}\n")
         sys.stdout.flush()
         record_injection(places, memory.personal, session, occasion, injection, text)
     # At a session's start the worker catches up on whatever a crash left behind.
@@ -66,11 +69,13 @@ def _choose(
 def _brief(
     event: Event, memory: Memory, session: Session, settings: Values, changes: "Changes | None"
 ) -> Injection:
-    from kbgit.inject.inject_start import at_start
+    from kbgit.inject.inject_start import Start, at_start
 
     if event.text("source") != "resume":  # A resumed session still holds what it was given.
         session.reset()
-    injection = at_start(memory, session, str(settings["mode"]), bool(settings["pending"]), changes)
+    source = event.text("source") or ("startup" if event.name == "SessionStart" else "")
+    start = Start(event.agent, source, str(settings["mode"]), bool(settings["pending"]))
+    injection = at_start(memory, session, start, changes)
     session.mark_seen([card for card, _ in injection.pages])
     return injection
 

@@ -89,8 +89,12 @@ def _add_sections(
 ) -> None:
     """Add each section's lines, cutting long ones so that every group gets its places."""
     choices = [choice for _, chosen in sections for choice in chosen]
-    costs = [count_tokens(page_line(card, state, summary=True) + "\n") for card, state, _ in choices]
-    pinned = sum([cost for cost, (card, _, _) in zip(costs, choices, strict=True) if card["pinned"]])
+    costs = [
+        count_tokens(page_line(card, state, summary=True) + "\n") for card, state, _ in choices
+    ]
+    pinned = sum(
+        [cost for cost, (card, _, _) in zip(costs, choices, strict=True) if card["pinned"]]
+    )
     limit = min(HEAD_TOKENS + pinned, most_tokens)
     headings = sum([count_tokens(f"\n## {heading}\n") for heading, _ in sections])
     room = limit - out.tokens - headings

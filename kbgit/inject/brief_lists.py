@@ -87,7 +87,10 @@ def _lists(
     noons = [time.mktime((*now[:2], now[2] - ago, 12, 0, 0, 0, 0, -1)) for ago in (0, 1)]
     days = [time.strftime("%Y-%m-%d", time.localtime(noon)) for noon in noons]
     recent = (
-        card for day in days for vault in vaults for card in vault.cards(vault.data["recent"].get(day, []))
+        card
+        for day in days
+        for vault in vaults
+        for card in vault.cards(vault.data["recent"].get(day, []))
     )
     packs = (card for vault in vaults for card in vault.cards(vault.data["packs"]))
     index = (card for vault in vaults for card in vault.cards(vault.data["index"]))

@@ -19,7 +19,9 @@ def instruction_files(agent: str, root: str, cwd: str) -> list[str]:
         folders.append(os.path.dirname(folders[-1]))
     if agent == "codex":
         home = os.environ.get("CODEX_HOME") or os.path.expanduser("~/.codex")
-        found = [_present([folder], "AGENTS.override.md", "AGENTS.md") for folder in (*folders, home)]
+        found = [
+            _present([folder], "AGENTS.override.md", "AGENTS.md") for folder in (*folders, home)
+        ]
         return [files[0] for files in found if files]
     if agent == "gemini":
         home = os.environ.get("GEMINI_CLI_HOME") or os.path.expanduser("~")
@@ -89,7 +91,9 @@ def _unconditional_rules(folder: str) -> list[str]:
         for name in sorted(names)
         if name.endswith(".md")
     ]
-    return [file for file in files[:_MOST_FILES] if "\npaths:" not in _read(file).partition("\n---")[0]]
+    return [
+        file for file in files[:_MOST_FILES] if "\npaths:" not in _read(file).partition("\n---")[0]
+    ]
 
 
 def _with_imports(files: list[str]) -> list[str]:

@@ -29,7 +29,9 @@ def person_line(places: Places, data: "BriefData", missing_pins: int) -> str:
     if waiting := _count_proposals(places) + data["disputed"]:
         parts.append(f"{_counted(waiting, 'item')} to review (`kb review`)")
     if missing_pins:
-        parts.append(f"no room in the brief for {_counted(missing_pins, 'pinned page')} (`kb doctor`)")
+        parts.append(
+            f"no room in the brief for {_counted(missing_pins, 'pinned page')} (`kb doctor`)"
+        )
     if titles := _take_news(places, data):
         more = " and more" if len(titles) > 1 else ""
         parts.append(f'learned "{one_line(titles[0], 70)}"{more} (`kb log`)')

@@ -35,7 +35,7 @@ _ATTRIBUTES = (
 )
 # -P: a folder named kbgit in the vault must not be imported in place of kb.
 _MERGE_DRIVER = "-P -m kbgit.store.merge_driver %O %A %B %P"
-_EXCLUDE = b"/index.md\n/log.md\n/daily/\n*.kbtmp\n.DS_Store\n"
+_EXCLUDE = b"/index.md\n/log.md\n/daily/\n/context.local.md\n*.kbtmp\n.DS_Store\n"
 
 
 def template_files() -> dict[str, bytes]:

@@ -11,6 +11,8 @@ from kbgit.wiki.note import HEADINGS, Note, NoteItem
 SESSIONS = "sessions/"
 # These say what a person has left to do or wants for themselves. The project learns nothing.
 LOCAL_KINDS = ("action", "preference")
+# The property that lists the action items which a session finished.
+CLOSED = "closed"
 UNTITLED = "Session"
 _TITLE_CHARS = 70
 _NAME_WORDS = 5
@@ -24,7 +26,7 @@ def split_note(note: Note) -> tuple[Note, Note]:
     """Return the part of `note` that is committed, and the part that stays on the machine."""
     learned = tuple(item for item in note.items if item.kind not in LOCAL_KINDS)
     personal = tuple(item for item in note.items if item.kind in LOCAL_KINDS)
-    meta = dict(note.meta)
+    meta = {key: value for key, value in note.meta.items() if key != CLOSED}
     if len(slug(str(meta.get("code_branch", ""))).split("-")) > _BRANCH_WORDS:
         del meta["code_branch"]
     shared = Note(

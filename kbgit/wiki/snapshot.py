@@ -6,6 +6,7 @@ from collections.abc import Callable, Collection, Iterator, Mapping
 from functools import cached_property
 
 from kbgit.base.files import read_bytes
+from kbgit.base.paths import OWN_CONTEXT
 from kbgit.wiki.links import Resolver
 from kbgit.wiki.page import WIKI, Page, parse_page
 from kbgit.wiki.schema import Schema, parse_schema
@@ -13,11 +14,12 @@ from kbgit.wiki.version import SCHEMA_FILE
 
 Edits = Mapping[str, bytes | None]  # path: new content, or None to delete
 
-GENERATED = ("index.md", "log.md", "daily/")
+GENERATED = ("index.md", "log.md", "daily/", OWN_CONTEXT)
 _READ_DOT_FOLDERS = (".ledger",)
 
 
 def is_generated(path: str) -> bool:
+    """Return True for a file that each clone has for itself, and that is never committed."""
     return path in GENERATED or path.startswith("daily/")
 
 

@@ -115,7 +115,7 @@ def test_replaced_pages_are_left_out_and_disputed_ones_labelled(ws):
 
 
 @pytest.mark.parametrize("rechecked", [False, True])
-def test_a_page_whose_code_changed_leaves_the_rules_unless_pinned(ws, kb, project, rechecked):
+def test_a_page_whose_code_changed_keeps_its_place_with_a_label(ws, kb, project, rechecked):
     remember(kb, "loose", "app.py")
     remember(kb, "pinned", "app.py", "--pin")
     assert section(start(), "Rules") == ["pinned", "loose"]
@@ -123,7 +123,7 @@ def test_a_page_whose_code_changed_leaves_the_rules_unless_pinned(ws, kb, projec
     if rechecked:
         kb("stale")
     text = start()
-    assert section(text, "Rules") == ["pinned"]
+    assert section(text, "Rules") == ["pinned", "loose"]
     for name in ("loose", "pinned"):
         assert ("stale" if rechecked else "changed") in line_of(text, name)
 
@@ -141,7 +141,6 @@ def test_ingested_pages_come_after_the_users_own(ws):
     add(
         ws,
         **many("pattern", 60, **ingested),
-        **many("implementation", 60, **ingested),
         tour=page("Tour", type="overview", stated_by="document"),
         new=page("New", updated=earlier),
         old=page("Old"),
@@ -294,13 +293,6 @@ def test_a_title_that_the_file_name_spells_out_is_not_repeated(ws):
     rule = page("Ticket barcodes are Code 128", type="tenet", summary="Scanners cannot read QR.")
     commit_files(ws, {"wiki/ticket-barcodes-are-code-128.md": rule})
     assert "- ticket-barcodes-are-code-128.md: Scanners cannot read QR.\n" in start()
-
-
-def test_an_overview_leads_the_index_and_pages_on_single_files_end_it(ws):
-    kinds = {"a": "implementation", "b": "concept", "c": "overview"}
-    days = {"a": now(), "b": "2020-01-02", "c": "2020-01-01"}
-    commit_files(ws, {f"wiki/{n}.md": page(n, type=kinds[n], updated=days[n]) for n in kinds})
-    assert section(start(), "Index") == ["c", "b", "a"]
 
 
 def test_a_title_that_only_lacks_the_summarys_backticks_is_not_repeated(ws, kb):

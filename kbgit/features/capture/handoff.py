@@ -16,7 +16,13 @@ from kbgit.base.errors import KbError
 from kbgit.base.files import modified, read_cache, remove, write_cache
 from kbgit.base.paths import Places
 from kbgit.base.wrapper import one_line
-from kbgit.features.capture.batches import Batch, ScreenedTurn, Session, open_session, screened_turns
+from kbgit.features.capture.batches import (
+    Batch,
+    ScreenedTurn,
+    Session,
+    open_session,
+    screened_turns,
+)
 from kbgit.features.capture.open_items import OpenItem, closed_by, finished, items_of
 from kbgit.features.compile.extraction.extract import extract_note
 from kbgit.features.compile.language.sentences import Passage

@@ -10,10 +10,9 @@ from kbgit.features.compile.language.sentences import Passage
 from kbgit.features.compile.language.voice import spoken
 from kbgit.wiki.model import Answer, Ask
 from kbgit.wiki.note import Note
+from kbgit.wiki.note_parts import CLOSED
 from kbgit.wiki.stems import stems
 
-# The local note's property that lists the items which its session finished.
-CLOSED = "closed"
 _DONE_MARK = "Done:"
 _REQUEST = """
 

@@ -10,6 +10,7 @@ from kbgit.base.errors import KbError
 from kbgit.base.failures import clear_failure
 from kbgit.features.capture.batches import Batch, Session, batches, edited_files, open_session
 from kbgit.features.capture.dialogue import Dialogue
+from kbgit.features.capture.handoff import branch_of, open_items, read_tail, write_handoffs
 from kbgit.features.capture.killed import queue_unreported, unreported
 from kbgit.features.capture.missing import locate
 from kbgit.features.capture.note import (
@@ -20,6 +21,7 @@ from kbgit.features.capture.note import (
     keep_note,
     with_details,
 )
+from kbgit.features.capture.open_items import asking_about, with_closed
 from kbgit.features.capture.pause import is_paused
 from kbgit.features.capture.positions import Positions, open_positions
 from kbgit.features.capture.projects import hand_over
@@ -40,6 +42,7 @@ from kbgit.vault.preferences import keep_preference
 from kbgit.vault.saved_replies import ReplayingModel
 from kbgit.vault.workspace import Workspace
 from kbgit.wiki.note import Note
+from kbgit.wiki.note_parts import CLOSED
 from kbgit.wiki.preferences import stated_preferences
 
 # With no prompt to fit, a note is limited only by memory and by what a person will read.
@@ -160,6 +163,7 @@ class Run:
     def session(self, session: Session, named: bool = False, patient: bool = False) -> bool:
         """Capture a session and its sub-agents. If `patient`, a part batch may wait for more."""
         path = session.transcript.path
+        self._note_where_it_stands(session)
         self._learn_remedies(session, patient)
         if self._attempt(path, lambda: self._read_whole(session, named, patient)):
             self._discard_kept(path)
@@ -175,6 +179,7 @@ class Run:
             result.cost = self.model.cost
         if self.dry_run:
             return result
+        write_handoffs(self.ws.places)
         if result.failed:
             path, message = result.failed[0]
             record_failure(self.ws.places, "capture", f"{Path(path).name}: {message}")
@@ -183,6 +188,14 @@ class Run:
         elif result.notes or result.local_notes or not self.unattended:
             clear_failure(self.ws.places, "capture")
         return result
+
+    def _note_where_it_stands(self, session: Session) -> None:
+        """Leave the next session this one's last turns, before a model is waited for."""
+        if not self.dry_run:
+            with suppress(KbError, OSError):  # Capture meets the same fault, and reports it.
+                if is_live(session):
+                    read_tail(self.ws, session)
+                    write_handoffs(self.ws.places)
 
     def _learn_remedies(self, session: Session, patient: bool) -> None:
         """Remember the session's remedies. That needs no model, so it goes on during an outage."""
@@ -299,15 +312,18 @@ class Run:
             return False
         passages = batch.passages
         refused: list[Refusal] = []
+        earlier = open_items(self.ws.places, branch_of(session, batch))
         if self.model and (named or is_worth_a_call(batch)):
             spent = self.model.cost
-            note = extract_note(passages, self.model.ask, refused=refused)
+            note = extract_note(passages, asking_about(earlier, self.model.ask), refused=refused)
             made_by, cost = self.model.name, self.model.cost - spent
         else:
             note = extract_note(passages, None)
             made_by, cost = OFFLINE, 0.0
+        note = with_closed(note, earlier, passages)
+        has_news = bool(note.items) or CLOSED in note.meta
         # A sub-agent's report, or the end of a reply, needs a note only if it teaches something.
-        if note.items or named or any(passage.speaker == "user" for passage in passages):
+        if has_news or named or any(passage.speaker == "user" for passage in passages):
             self._store(with_details(note, session, batch, made_by), session, batch, refused, cost)
         return True
 

@@ -117,7 +117,7 @@ def packed_card(card: "Card") -> bytes:
 
 def _is_from_repository(card: "Card") -> bool:
     """Return True for a page that was generated from a repository's files, and is not pinned."""
-    return bool(card.get("generated")) and not card["pinned"]
+    return card["generated"] and not card["pinned"]
 
 
 def _only_in(card: "Card") -> tuple[str, ...]:
