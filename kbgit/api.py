@@ -127,6 +127,7 @@ class Vault:
         commands: Iterable[str] = (),
         errors: Iterable[str] = (),
         pinned: bool = False,
+        guard: bool = False,
         dry_run: bool = False,
     ) -> Remembered:
         """Write a page with no model."""
@@ -141,6 +142,7 @@ class Vault:
             commands=_as_tuple(commands),
             errors=_as_tuple(errors),
             pinned=pinned,
+            guard=guard,
             dry_run=dry_run,
         )
 

@@ -1,4 +1,4 @@
-"""The pages that an agent is given for a prompt, and for a file that it reads."""
+"""The pages that an agent is given for a prompt, and how any page's entry is worded."""
 
 from kbgit.base.verdicts import label
 from kbgit.base.wrapper import one_line
@@ -14,8 +14,6 @@ if TYPE_CHECKING:
     from kbgit.rank.card import Recalled
 
 PAGES_PER_PROMPT = 3
-PAGES_PER_FILE = 5
-_ANCHORED_PAGES_TRIED = 40
 _BRIEF_EXCERPT = 600
 
 
@@ -39,26 +37,6 @@ def for_prompt(memory: Memory, session: Session, prompt: str) -> Injection:
             _add_page(out, heading, card, state, card["excerpt"], why)
         else:
             _add_page(out, heading, card, state, "", f"{why}; doubtful, so only its summary")
-    return _with_footer(out)
-
-
-def for_files(memory: Memory, session: Session, code_paths: list[str]) -> Injection:
-    """Return the pages that are anchored to these files and are new to this session."""
-    from kbgit.inject.recall_vault import for_file
-
-    out = Injection()
-    for path in code_paths:
-        found = for_file(memory.places, path, _ANCHORED_PAGES_TRIED)
-        heading = f"From memory, on {one_line(path)}:"
-        for card, state in _unseen_pages(
-            out, memory, session, found, PAGES_PER_FILE - len(out.pages)
-        ):
-            _add_page(out, heading, card, state, _opening(card), f"anchored to {path}; {state}")
-        unseen = [card for card in found if not session.has_seen(card)]
-        if heading in out.lines and unseen:
-            out.add(
-                f"Left out: {len(unseen)} or more other pages. `kb why` on that path lists them."
-            )
     return _with_footer(out)
 
 

@@ -10,7 +10,7 @@ from kbgit.rank import store
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable, Collection
+    from collections.abc import Callable
     from sqlite3 import Connection
 
     from kbgit.rank import ranking
@@ -145,22 +145,6 @@ def excerpt(passages: "list[Passage]", best: int, size: int = _EXCERPT_SIZE) -> 
             first -= 1
             room -= len(texts[first]) + 1
     return "\n".join([text for text in texts[first : last + 1] if text and not is_only_links(text)])
-
-
-def for_file(
-    places: Places, code_path: str, limit: int = 5, skip: "Collection[str]" = ()
-) -> "list[Recalled]":
-    """The pages anchored to a file, then those anchored to a folder above it."""
-
-    def choose(opened: list[OpenVault]) -> "list[Recalled]":
-        found: list[Recalled] = []
-        for vault in opened:
-            for card in store.anchored_cards(vault.db, code_path):
-                if len(found) < limit and card["path"] not in skip and vault.offers(card):
-                    found.append(vault.opening(card))
-        return found
-
-    return read_pages(places, None, choose)
 
 
 def read_pages(

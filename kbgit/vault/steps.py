@@ -13,7 +13,7 @@ from typing import Any
 class Moment(Enum):
     # step(store, path, data) returns a Finding if this hand edit must not be committed.
     HAND_EDIT_FOUND = auto()
-    # step(ws, head, change) returns more edits for the same commit.
+    # step(ws, head, change) returns more edits for the same commit, or raises to refuse it.
     BEFORE_COMMIT = auto()
     # step(ws, paths) is given the changed pages that refer to code.
     ANCHORED_PAGES_CHANGED = auto()
@@ -23,6 +23,7 @@ class Moment(Enum):
 
 _STEPS = (
     (Moment.HAND_EDIT_FOUND, "originals", "ingest.dropped_originals:hidden_in_document"),
+    (Moment.BEFORE_COMMIT, "guards", "edit.guard_steps:refuse_agents_guard"),
     (Moment.BEFORE_COMMIT, "project-pack", "packs.commit_steps:bump_project_pack"),
     (Moment.ANCHORED_PAGES_CHANGED, "verdicts", "freshness.commit_steps:record_verdicts"),
     (Moment.AFTER_COMMIT, "pack-blocks", "packs.commit_steps:update_kept_blocks"),

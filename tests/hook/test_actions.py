@@ -11,7 +11,7 @@ PUSH = "Ours is called `fork`."
 def rules(ws, project):
     write_files(project, {"db/old.sql": "", "db/my file.sql": "", "db/seed/a.sql": ""})
     pages = {
-        "wiki/sql.md": page("Migrations", RULE, applies_to=["db/**", "!db/seed/**"]),
+        "wiki/undo.md": page("Migrations", RULE, applies_to=["db/**", "!db/seed/**"]),
         "wiki/push.md": page("Push to fork", PUSH, "tenet", commands=["git push origin"]),
     }
     commit_files(ws, pages)
@@ -68,14 +68,14 @@ def test_a_file_brings_its_page_through_the_shell(rules):
 )
 def test_a_written_file_brings_its_page_once(rules, agent, event, tool, arguments):
     call = {"tool_name": tool, "tool_input": arguments}
-    assert "sql.md" in injected(event, agent, **call)
+    assert "undo.md" in injected(event, agent, **call)
     assert injected(event, agent, **call) == read("db/old.sql") == ""
 
 
 def test_a_file_in_a_prompt_brings_its_page(rules):
     naming = ["fix @db/old.sql.", "see (@db/old.sql#L3-4)", '@"db/my file.sql" ok', "in @db/"]
     others = ["mail a@db/old.sql", "fix @db/none.sql", "@ db"]
-    assert [x for x in naming + others if "on db" in prompt(x, session_id=x)] == naming
+    assert [x for x in naming + others if RULE in prompt(x, session_id=x)] == naming
 
 
 def test_a_rule_in_the_brief_is_recalled_once_when_it_can_be_broken(rules):

@@ -64,6 +64,8 @@ def _describe(ctx: Invocation, done: Compiled) -> str:
         totals.append(_total(done))
     if done.dropped:
         totals.append(f"Dropped {counted(done.dropped, 'fact')}; `kb sources --refused` says why")
+    for offer in done.offers:
+        totals.append(f"{offer.subject}? `kb review accept {offer.proposal}` turns it on")
     return ctx.describe_all(writes, "\n".join(totals))
 
 

@@ -31,6 +31,9 @@ def command(
         list[str] | None,
         typer.Option(metavar="TEXT", help="Give it when a failure prints this. Repeatable."),
     ] = None,
+    guard: Annotated[
+        bool, typer.Option("--guard", help="Stop a matching command or edit once in each session.")
+    ] = False,
     pin: Annotated[bool, typer.Option("--pin", help="Put it first in every brief.")] = False,
     personal: Annotated[bool, typer.Option("--global", help="Keep it in your own vault.")] = False,
     dry_run: DryRun = False,
@@ -53,6 +56,7 @@ def command(
         commands=command or (),
         errors=error or (),
         pinned=pin,
+        guard=guard,
         dry_run=dry_run,
     )
     if personal:

@@ -7,6 +7,7 @@ from kbgit.base.errors import KbError
 from kbgit.base.failures import clear_failure, failures
 from kbgit.features.compile import attempts
 from kbgit.features.compile.expiry import retire_expired_bugs
+from kbgit.features.compile.guard_offers import offer_guards
 from kbgit.features.compile.plan import Plan, plan_compile
 from kbgit.features.compile.refusal_log import record_refusals
 from kbgit.features.compile.refusals import count_facts
@@ -37,6 +38,7 @@ class Compiled:
     paused: str = ""  # the cap or rate limit that stopped the run
     dropped: int = 0  # facts that a check refused
     cost: float = 0.0
+    offers: tuple[Outcome, ...] = ()  # guards that wait for `kb review`; nothing depends on them
 
     @property
     def commit(self) -> str | None:
@@ -88,7 +90,10 @@ def compile_sources(
         _update_failure(ws)
     if only is None and not paused and (retirement := retire_expired_bugs(ws)):
         run.outcomes.append(retirement)
-    return run.result(paused)
+    done = run.result(paused)
+    if done.pages:
+        return replace(done, offers=tuple(offer_guards(ws, done.pages)))
+    return done
 
 
 def _queue(

@@ -20,6 +20,7 @@ from kbgit.wiki.page import parse_page
 from kbgit.wiki.preferences import is_about_the_speaker
 from kbgit.wiki.refs import named_refs
 from kbgit.wiki.snapshot import Edits, Snapshot
+from kbgit.wiki.writing import set_meta
 
 # Set in the shells that agents run. Their words are claims until a person accepts them.
 _AGENT_VARIABLES = ("CLAUDECODE", "CODEX_THREAD_ID", "CODEX_SANDBOX", "GEMINI_CLI")
@@ -53,6 +54,7 @@ def remember(
     commands: Sequence[str] = (),
     errors: Sequence[str] = (),
     pinned: bool = False,
+    guard: bool = False,
     by_agent: bool = False,
     dry_run: bool = False,
 ) -> Remembered:
@@ -73,6 +75,8 @@ def remember(
     in_project = _checked(ws, refs)
     speaker = "assistant" if by_agent or run_by_agent() else "user"
     text, title, *tags = masked
+    if guard and not (kept["commands"] or kept["applies_to"] or in_project):
+        kept |= _forbidden_in(text)
     memo = Memo(text, title, type, tuple(tags), tuple(in_project), pinned, speaker, kept)
     if _is_only_a_preference(memo) and not ws.is_personal:
         warnings.append("this is about you, so it is kept out of the team's memory")
@@ -89,11 +93,37 @@ def remember(
     def plan(snapshot: Snapshot) -> Change:
         nonlocal page
         page, data = write_memo(snapshot, memo)
+        if guard and speaker == "user":
+            data = set_meta(data, {"guard": True})
         edits = {} if data == snapshot.read(page) else _anchored(ws, snapshot, page, data, memo)
         return Change("remember", f"Remember {page}", snapshot.commit, edits)
 
     outcome = write(ws, plan, dry_run)
+    if guard and speaker != "user":
+        warnings.append(_ask_for_guard(ws, page, dry_run))
     return Remembered(page, outcome, tuple(warnings))
+
+
+def _forbidden_in(text: str) -> dict[str, list[str]]:
+    """Return the triggers for a guard that was given none: what its text forbids."""
+    from kbgit.features.compile.language.prohibitions import forbidden_in
+
+    forbidden = forbidden_in(text)
+    if not (forbidden.commands or forbidden.paths):
+        raise UsageError(
+            "a guard needs a command or a file to stop", "add --command WORDS or --applies-to GLOB"
+        )
+    return {"commands": [*forbidden.commands], "applies_to": [*forbidden.paths]}
+
+
+def _ask_for_guard(ws: Workspace, page: str, dry_run: bool) -> str:
+    """Offer the person the guard that an agent wants, and return what to tell the agent."""
+    from kbgit.features.compile.guard_offers import offer_guard
+
+    warning = "the guard is off, since only a person can turn one on"
+    if not dry_run and (offer := offer_guard(ws, page)):
+        warning += f": ask the user to run `kb review accept {offer.proposal}`"
+    return warning
 
 
 def _is_only_a_preference(memo: Memo) -> bool:

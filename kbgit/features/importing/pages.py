@@ -37,6 +37,8 @@ def as_page(entry: Entry, place: str, schema: Schema) -> bytes:
     missing = {key: value for key, value in offered.items() if key not in {*page.meta, *needed}}
     origin = page.value("imported_from") or entry.part_of or entry.path
     updates = {**needed, **missing, **_originals(page, needed), "imported_from": origin}
+    if page.flag("guard"):  # Only a person turns a guard on.
+        updates |= {"guard": None, "original_guard": True}
     return set_meta(entry.data, updates)
 
 

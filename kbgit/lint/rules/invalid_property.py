@@ -54,7 +54,7 @@ _KINDS: dict[str, _Kind] = {
     "status": (f"one of {', '.join(_STATUSES)}", _one_of(_STATUSES)),
     "stated_by": (f"one of {', '.join(_SPEAKERS)}", _one_of(_SPEAKERS)),
     "refs": ("a list of paths inside the code repository", _is_refs),
-    **dict.fromkeys(("pinned", "disputed"), ("true or false", _one_of(_FLAGS))),
+    **dict.fromkeys(("pinned", "disputed", "guard"), ("true or false", _one_of(_FLAGS))),
     **dict.fromkeys(("tags", "aliases", "questions", "sources", "anchors"), ("a list", _is_list)),
     **dict.fromkeys(TRIGGERS, ("a list of texts, in quotes if they hold a colon", _is_list)),
     **dict.fromkeys(("created", "updated", "verified"), ("a date such as 2026-03-01", _is_date)),

@@ -74,6 +74,10 @@ class PageEditor:
         lists["questions"] = draft.questions[:room_for_questions]
         if not is_new and not before.applies_to:
             del lists["applies_to"]  # A scope would narrow a page that holds everywhere.
+        if before.flag("guard"):  # Only a person decides what a guard stops.
+            lists["commands"] = lists["applies_to"] = ()
+            if not (before.commands or before.applies_to):
+                lists["refs"] = ()
         if working.page(path).body != before.body:
             lists["sources"] = [e.source for fact in facts for e in fact.evidence if e.source]
         working.put(path, statements.extend_lists(working.read(path), lists))
