@@ -7,16 +7,24 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from kbgit.base.paths import find_checkout
 from kbgit.inject import everyday_words, recall
+from kbgit.inject.action import Action
+from kbgit.inject.memory import Memory
 from kbgit.inject.recall import for_prompt
+from kbgit.inject.recall_action import pages_on
 from kbgit.inject.recall_edits import is_ready, may_have_pages
-from kbgit.inject.recall_vault import for_file
 from kbgit.rank.store import index_file
 from kbgit.rank.terms import Analyzer
 from tests.support.shelf import indexed, names, personal_vault, put
 
 PROMPT = "why does retrying a token refresh log the user out?"
 BODY = "Intro.\n\n## Why\n\nRetrying a refresh logs the user out. ([[note#^e0123456789|user]])"
+
+
+def for_file(places, path):
+    memory = Memory(places, None, find_checkout("."), ".")
+    return [page for page, _ in pages_on(memory, Action([], [path], []))]
 
 
 @pytest.fixture

@@ -91,7 +91,9 @@ def _propose(
         meta["accepted"] = clock.today()
     data = set_meta(head.read(page.path) or b"", meta)
     subject = _subject(head.with_edits({page.path: data}).page(page.path))
-    change = Change(OP, f"{subject}\n\n{page.summary or page.title}", head.commit, {page.path: data})
+    change = Change(
+        OP, f"{subject}\n\n{page.summary or page.title}", head.commit, {page.path: data}
+    )
     item = Item(subject, (page.path,), _key(page.path))
     offer = publish(ws, replace(change, approval="only a person turns a guard on", items=(item,)))
     for waiting in proposals.list_proposals(ws.store):

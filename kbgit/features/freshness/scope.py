@@ -39,6 +39,8 @@ def is_scope(page: Page, ref: Ref, *, is_from_model: bool = False) -> bool:
 
 def widened_scope(page: Page, governed: Iterable[Ref]) -> list[str]:
     """Return the page's `applies_to` or, if it has none, a pattern for each governed file."""
+    if page.flag("guard"):  # Only a person decides what a guard stops.
+        return list(page.applies_to)
     patterns = (_SPECIAL_IN_PATTERN.sub(r"\\\g<0>", ref.path) for ref in governed)
     return list(page.applies_to or dict.fromkeys(patterns))
 
@@ -56,7 +58,7 @@ def conversion(page: Page) -> dict[str, list[str]]:
         for ref in parse_refs(page.refs)
         if (is_compiled or ref.path in named_paths) and is_scope(page, ref)
     ]
-    if not governed:
+    if not governed or page.flag("guard"):
         return {}
     return {
         "refs": [text for text in page.refs if parse_ref(text) not in governed],
