@@ -23,7 +23,9 @@ from kbgit.features.compile import expiry
 from kbgit.features.compile.run import compile_sources
 from kbgit.features.freshness import states as freshness
 from kbgit.features.freshness import touched, unattended
+from kbgit.features.importing.following import follow_imported_files
 from kbgit.features.ingest import dropped
+from kbgit.features.ingest.repository.rebuilding import rebuild_generated_pages
 from kbgit.features.packs import exporting
 from kbgit.features.query import search_semantic
 from kbgit.features.setup.status import vault_fault
@@ -40,6 +42,8 @@ from kbgit.vault.workspace import Workspace, open_workspace
 TASKS: dict[str, Callable[[Workspace], object]] = {
     "ingest": dropped.chore,
     "expired-bugs": expiry.retire_expired_bugs,
+    "imported-files": follow_imported_files,
+    "generated-pages": rebuild_generated_pages,
     "freshness": freshness.recheck_all_pages,
     "refresh": unattended.refresh_unattended,
     "dream": dream.chore,

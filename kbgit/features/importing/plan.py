@@ -1,7 +1,8 @@
 """Works out the edits that bring another tool's files into the vault."""
 
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from collections.abc import Callable, Collection, Mapping
+from dataclasses import dataclass, replace
+from pathlib import Path
 
 from kbgit.base.files import read_bytes
 from kbgit.base.paths import bundled
@@ -21,6 +22,8 @@ from kbgit.wiki.page import is_page, parse_page
 from kbgit.wiki.snapshot import Edits, Snapshot, hash_blob
 from kbgit.wiki.writing import set_meta
 
+_ANCHORING = ("refs", "anchors", "verified")
+
 
 @dataclass(frozen=True)
 class Plan:
@@ -30,12 +33,30 @@ class Plan:
     unlinked: tuple[tuple[str, str], ...]  # page and target, for links that became plain text
 
 
-def plan_import(snapshot: Snapshot, bundle: Bundle, finish: Callable[[Edits], Edits]) -> Plan:
-    """Return the edits that import what is new or changed in `bundle`.
+@dataclass(frozen=True)
+class Job:
+    """What to import, and how."""
 
-    `finish` may add to the new pages, as anchoring does, before they are recorded.
-    """
-    earlier = earlier_imports(snapshot, bundle.root, bundle.entries)
+    bundle: Bundle
+    folder: str | None  # the bundle's root within the project, if it lies there
+    following: Collection[str] | None  # if given, only these files' changes are taken
+    finish: Callable[[Edits], Edits]  # adds to new pages, as anchoring does
+    read_blob: Callable[[str], bytes | None]
+
+    def takes(self, file: str) -> bool:
+        return self.following is None or file in self.following
+
+
+def plan_import(snapshot: Snapshot, job: Job) -> Plan:
+    """Return the edits that import what is new or changed, and retire sections that have gone."""
+    bundle = job.bundle
+    path = record_path(bundle.root if job.folder is None else Path(job.folder))
+    record = read_record(snapshot, record_path(bundle.root)) | read_record(snapshot, path)
+    earlier = earlier_imports(snapshot, record, bundle.entries)
+    if job.following is not None:
+        # A page that a person removed or renamed does not come back by itself.
+        new = [e for e in bundle.entries if job.takes(e.file) and e.path not in record]
+        bundle = replace(bundle, entries=(*(e for e in bundle.entries if e.path in earlier), *new))
     places = _places(snapshot, bundle, earlier)
     visible = {path for path in (*snapshot.paths, *places.values()) if not path.startswith(".")}
     relinker = Relinker(bundle, places, Resolver(visible))
@@ -43,20 +64,54 @@ def plan_import(snapshot: Snapshot, bundle: Bundle, finish: Callable[[Edits], Ed
     kept, taken = {}, []
     for entry in bundle.entries:
         place, before = places[entry.path], earlier.get(entry.path)
-        if before and before.original == hash_blob(entry.data):
+        if not job.takes(entry.file) or (before and before.original == hash_blob(entry.data)):
             continue
-        if before and before.result != snapshot.blob_id(place):
+        added = _properties_added(snapshot, job, before) if before else {}
+        if added is None:
             kept[entry.path] = (
                 f"{place} was edited since it was imported; `kb rm` it to import anew"
             )
             continue
-        edits[place] = _converted(entry, place, snapshot, relinker)
+        data = _converted(entry, place, snapshot, relinker)
+        edits[place] = set_meta(data, added) if added else data
         taken.append(entry)
-    edits = dict(finish(edits))
-    if taken:
-        path = record_path(bundle.root)
-        edits[path] = render_record(read_record(snapshot, path) | _written(taken, places, edits))
+    edits = dict(job.finish(edits))
+    written = _written(taken, places, edits)
+    for name, place in _lost_sections(snapshot, job, record).items():
+        edits[place] = retired = set_meta(snapshot.read(place) or b"", {"status": "retired"})
+        written[name] = Written(place, "", hash_blob(retired))
+    if written:
+        edits[path] = render_record(record | written)
     return Plan(edits, places, kept, tuple((p, link.target) for p, link in relinker.unlinked))
+
+
+def _properties_added(snapshot: Snapshot, job: Job, before: Written) -> dict[str, object] | None:
+    """Return the properties set on a page since it was imported, or None if its text changed."""
+    if before.result == snapshot.blob_id(before.place):
+        return {}
+    imported = job.read_blob(before.result)
+    if imported is None or not is_page(before.place):
+        return None
+    was, page = parse_page(before.place, imported), snapshot.page(before.place)
+    if page.problem or page.body != was.body:
+        return None
+    keys = [key for key in {**was.meta, **page.meta} if key not in _ANCHORING]
+    return {key: page.meta.get(key) for key in keys if page.meta.get(key) != was.meta.get(key)}
+
+
+def _lost_sections(snapshot: Snapshot, job: Job, record: Mapping[str, Written]) -> dict[str, str]:
+    """Return the unedited pages that were cut from a file which no longer has their section."""
+    names = {entry.path for entry in job.bundle.entries}
+    files = {entry.file for entry in job.bundle.entries if job.takes(entry.file)}
+    lost = {}
+    for name, written in record.items():
+        if name in names or not is_page(written.place) or written.place not in snapshot:
+            continue
+        page = snapshot.page(written.place)
+        is_lost = page.is_current and page.value("imported_from") in files
+        if is_lost and _properties_added(snapshot, job, written) is not None:
+            lost[name] = written.place
+    return lost
 
 
 def _written(entries: list[Entry], places: Mapping[str, str], edits: Edits) -> dict[str, Written]:

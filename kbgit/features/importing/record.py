@@ -21,7 +21,10 @@ class Written(NamedTuple):
 
 
 def record_path(root: Path) -> str:
-    """Named by a hash, since the branch is shared and the folder's path is private."""
+    """Return the path of a folder's record. It is a hash, since the folder's path is private.
+
+    A folder of the project is given relative to it, so that every clone finds the same record.
+    """
     return f"{_FOLDER}{hashlib.sha256(os.fsencode(root)).hexdigest()[:16]}.json"
 
 
@@ -39,10 +42,9 @@ def render_record(record: Mapping[str, Written]) -> bytes:
 
 
 def earlier_imports(
-    snapshot: Snapshot, root: Path, entries: tuple[Entry, ...]
+    snapshot: Snapshot, own: Mapping[str, Written], entries: tuple[Entry, ...]
 ) -> dict[str, Written]:
-    """What became of these entries before: from this folder, or from a copy of it elsewhere."""
-    own = read_record(snapshot, record_path(root))
+    """What became of these entries before: by the folder's `own` record, or that of a copy."""
     copies = {
         (name, written.original): written
         for path in snapshot.paths

@@ -28,6 +28,12 @@ class Entry:
     other_names: tuple[str, ...] = ()  # what else the tool's links may call it
     part_of: str = ""  # the file that it was cut from
     personal: bool = False
+    heading: str = ""  # where in that file it was
+
+    @property
+    def file(self) -> str:
+        """The file that holds its text."""
+        return self.part_of or self.path
 
     @property
     def is_note(self) -> bool:
@@ -44,6 +50,7 @@ class Bundle:
     root: Path
     entries: tuple[Entry, ...]
     skipped: Mapping[str, str]  # path: why
+    only: str = ""  # the file in `root`, if a single one was named
 
 
 def is_markdown(path: str) -> bool:

@@ -21,6 +21,10 @@ from kbgit.features.importing.formats.tree import Tree
 from kbgit.privacy.exclusions import Exclusions
 
 
+class NothingToImport(KbError):
+    """The file or folder holds no note that can be read."""
+
+
 class Format(Protocol):
     def detect(self, tree: Tree) -> bool: ...
 
@@ -56,8 +60,8 @@ def read_bundle(
     if not entries:
         why = "".join(f"; {name}: {reason}" for name, reason in list(tree.skipped.items())[:3])
         hint = "name a folder of markdown notes, or use `kb ingest` for documents and code"
-        raise KbError(f"{path} holds nothing to import{why}", hint)
-    return Bundle(format, tree.root, entries, dict(sorted(tree.skipped.items())))
+        raise NothingToImport(f"{path} holds nothing to import{why}", hint)
+    return Bundle(format, tree.root, entries, dict(sorted(tree.skipped.items())), tree.only)
 
 
 def _open_tree(path: Path, excluded: Exclusions, vault: Path | None) -> Tree:
@@ -75,6 +79,6 @@ def _detect(tree: Tree) -> str:
 
 
 def _skip_unread_notes(tree: Tree, entries: Iterable[Entry], format: str) -> None:
-    seen = {*tree.skipped, *(entry.part_of or entry.path for entry in entries)}
+    seen = {*tree.skipped, *(entry.file for entry in entries)}
     reason = f"it is no part of the {format} format; `--format obsidian` takes every note"
     tree.skip((note for note in tree.notes if note not in seen), reason)

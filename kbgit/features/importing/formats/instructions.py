@@ -14,6 +14,8 @@ _RULE_HEADING = re.compile(r"(?i)\b(?:rule|convention|style|guideline|principle|
 _PROCESS_HEADING = re.compile(r"(?i)\b(?:command|build|test|set ?up|workflow|deploy|releas|run)")
 _ORDER = re.compile(r"(?i)[-*+\d.\s]*(?:always|never|do not|don't|use|prefer|avoid|must)\b")
 _ONLY_INCLUDES = re.compile(r"(?:\s*+@\S++)*+\s*")
+# `kb pack export --into` wrote this from pages that the vault has already.
+_PACK_BLOCK = re.compile(rb"(?ms)^<!-- kb:(\S+) .*?^<!-- kb:\1 end -->\n?")
 
 
 def is_instructions(path: str) -> bool:
@@ -34,6 +36,7 @@ def read(tree: Tree) -> Iterator[Entry]:
 def read_files(tree: Tree, paths: Iterable[str]) -> Iterator[Entry]:
     first_with: dict[bytes, str] = {}
     for entry in tree.read(paths):
+        entry = replace(entry, data=_PACK_BLOCK.sub(b"", entry.data))
         if _ONLY_INCLUDES.fullmatch(entry.page.body):
             tree.skip([entry.path], "it has no text of its own")
         elif first_with.setdefault(entry.data, entry.path) != entry.path:
@@ -63,6 +66,7 @@ def _pages(entry: Entry) -> Iterator[Entry]:
             data="\n".join(rows[section.start_line - 1 : stop - 1]).rstrip().encode() + b"\n",
             properties={"title": f"{name} ({entry.path})"},
             part_of=entry.path,
+            heading=section.heading,
         )
         contents.append(f"- [[{part.path.removesuffix('.md')}|{name}]]\n")
         yield replace(part, type=_type(section.heading, part))
