@@ -23,6 +23,7 @@ from kbgit.features.compile import expiry
 from kbgit.features.compile.run import compile_sources
 from kbgit.features.freshness import states as freshness
 from kbgit.features.freshness import touched, unattended
+from kbgit.features.freshness.scope_offer import offer_conversion
 from kbgit.features.importing.following import follow_imported_files
 from kbgit.features.ingest import dropped
 from kbgit.features.ingest.repository.rebuilding import rebuild_generated_pages
@@ -44,6 +45,7 @@ TASKS: dict[str, Callable[[Workspace], object]] = {
     "expired-bugs": expiry.retire_expired_bugs,
     "imported-files": follow_imported_files,
     "generated-pages": rebuild_generated_pages,
+    "scope": offer_conversion,
     "freshness": freshness.recheck_all_pages,
     "refresh": unattended.refresh_unattended,
     "dream": dream.chore,

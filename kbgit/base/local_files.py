@@ -84,6 +84,8 @@ REFUSED = _add("refused", STATE, NOTE_TEXT)  # what checks kept out of notes and
 SAVED_REPLIES = _add("replies", STATE, TEXT)  # answers that are paid for and not yet used
 SPEND = _add("spend", STATE, NO_TEXT)
 DREAMED_AT = _add("dreamed-at", STATE, NO_TEXT)
+SCOPE_OFFERED = _add("scope-offered", STATE, NO_TEXT)  # older refs were looked over
+IMPORTED_FILES = _add("imported-files", STATE, NO_TEXT)  # uncommitted ones, that pages follow
 
 # Sharing
 SYNC = _add("sync", STATE, NO_TEXT)  # what is known of remotes, and of the files that they sent
@@ -106,6 +108,7 @@ REFRESH_LOCK = _add("refresh.lock", CACHE, NO_TEXT)
 REFS = _add("refs", CACHE, TEXT)  # each page's references to code
 FINDINGS = _add("findings", CACHE, TEXT)  # what checking each reference found
 REFRESHED = _add("refreshed", CACHE, NO_TEXT)  # how far `kb refresh` has got
+REBUILT = _add("rebuilt", CACHE, NO_TEXT)  # the code that generated pages were last checked on
 OUTLINES = _add("outlines", CACHE, TEXT)  # of the files of an ingested repository
 ANSWERS = _add("answers", CACHE, TEXT)  # what a model said of a document or repository
 UPKEEP_DECLINED = _add("upkeep-declined", CACHE, NO_TEXT)

@@ -18,7 +18,8 @@ from kbgit.features.importing.record import (
     render_record,
 )
 from kbgit.wiki.links import Resolver
-from kbgit.wiki.page import is_page, parse_page
+from kbgit.wiki.page import Page, is_page, parse_page
+from kbgit.wiki.refs import parse_anchor, parse_refs
 from kbgit.wiki.snapshot import Edits, Snapshot, hash_blob
 from kbgit.wiki.writing import set_meta
 
@@ -61,12 +62,16 @@ def plan_import(snapshot: Snapshot, job: Job) -> Plan:
     visible = {path for path in (*snapshot.paths, *places.values()) if not path.startswith(".")}
     relinker = Relinker(bundle, places, Resolver(visible))
     edits: dict[str, bytes | None] = {}
-    kept, taken = {}, []
+    kept, taken, unchanged = {}, [], []
     for entry in bundle.entries:
         place, before = places[entry.path], earlier.get(entry.path)
-        if not job.takes(entry.file) or (before and before.original == hash_blob(entry.data)):
+        if not job.takes(entry.file):
             continue
         added = _properties_added(snapshot, job, before) if before else {}
+        if before and before.original == hash_blob(entry.data):
+            if added is not None:
+                unchanged.append(entry)
+            continue
         if added is None:
             kept[entry.path] = (
                 f"{place} was edited since it was imported; `kb rm` it to import anew"
@@ -76,6 +81,7 @@ def plan_import(snapshot: Snapshot, job: Job) -> Plan:
         edits[place] = set_meta(data, added) if added else data
         taken.append(entry)
     edits = dict(job.finish(edits))
+    edits |= _reanchored(snapshot, job, {places[e.path]: e for e in unchanged})
     written = _written(taken, places, edits)
     for name, place in _lost_sections(snapshot, job, record).items():
         edits[place] = retired = set_meta(snapshot.read(place) or b"", {"status": "retired"})
@@ -97,6 +103,28 @@ def _properties_added(snapshot: Snapshot, job: Job, before: Written) -> dict[str
         return None
     keys = [key for key in {**was.meta, **page.meta} if key not in _ANCHORING]
     return {key: page.meta.get(key) for key in keys if page.meta.get(key) != was.meta.get(key)}
+
+
+def _reanchored(snapshot: Snapshot, job: Job, unchanged: Mapping[str, Entry]) -> Edits:
+    """Return new anchors for pages whose own text is the same in a file that has changed."""
+    loosened = {}
+    for place, entry in unchanged.items():
+        page = snapshot.page(place)
+        own = {ref for ref in parse_refs(page.refs) if ref.path == entry.in_project}
+        if own:
+            others = [a for text in page.anchors if (a := parse_anchor(text)) and a.ref not in own]
+            data = snapshot.read(place) or b""
+            loosened[place] = set_meta(data, {"anchors": list(map(str, others))})
+    return {
+        place: data
+        for place, data in job.finish(loosened).items()
+        if not _anchored_code(parse_page(place, data or b""))
+        <= _anchored_code(snapshot.page(place))
+    }
+
+
+def _anchored_code(page: Page) -> set[str]:
+    return {anchor.code for anchor in map(parse_anchor, page.anchors) if anchor}
 
 
 def _lost_sections(snapshot: Snapshot, job: Job, record: Mapping[str, Written]) -> dict[str, str]:

@@ -148,7 +148,7 @@ def _with_ref(entry: Entry, bundle: Bundle, records: Mapping[str, Followed]) -> 
     if entry.file not in records or bundle.format not in _LIVING_FORMATS:
         return entry
     ref = Ref(records[entry.file].file, entry.heading)
-    return replace(entry, properties={**entry.properties, "refs": [str(ref)]})
+    return replace(entry, in_project=ref.path, properties={**entry.properties, "refs": [str(ref)]})
 
 
 def _blob(ws: Workspace, blob: str) -> bytes | None:

@@ -180,9 +180,8 @@ def test_instructions_become_a_page_for_each_section(ws, project):
     }
     style = vault.page("wiki/CLAUDE - Code style.md")
     assert reached(vault, "wiki/project CLAUDE.md")[0] == style.path
-    assert style.body.endswith("### More\n\nSee the app (`app.py`).\n") and style.refs == (
-        "app.py",
-    )
+    assert style.body.endswith("### More\n\nSee the app (`app.py`).\n")
+    assert [ref.partition("#")[0] for ref in style.refs] == ["CLAUDE.md"]
 
 
 def test_a_project_gives_its_instructions_and_records_but_no_code(ws, project):

@@ -29,6 +29,7 @@ class Entry:
     part_of: str = ""  # the file that it was cut from
     personal: bool = False
     heading: str = ""  # where in that file it was
+    in_project: str = ""  # that file's path in the project, if the page is anchored to it
 
     @property
     def file(self) -> str:
