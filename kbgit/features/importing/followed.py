@@ -59,7 +59,7 @@ def as_on_default_branch(main: Tree, file: str, source: str, format: str) -> Fol
     blob = main.blob(file) if main.commit else ""
     if not blob:
         return Followed(file, source, format)
-    selection = ("-1", "--first-parent", "--timestamp", main.commit, "--", f":(literal){file}")
+    selection = ("-1", "--first-parent", "--timestamp", main.commit, "--", file)
     time, _, _ = main.repository.git("rev-list", *selection).partition(" ")
     return Followed(file, source, format, blob, int(time or 0))
 
