@@ -46,7 +46,20 @@ def answer_tool_call(
         occasion = "command" if is_on_command else "file"
     if found and not _was_answered_before(event, session, action):
         add_action_pages(injection, memory, session, found)
+    if found and action.written and event.name == "PostToolUse" and settings["files"]:
+        from kbgit.inject.edit_notice import add_edit_notice
+
+        add_edit_notice(injection, memory, session, found, _replacement(event))
     return occasion, injection
+
+
+def _replacement(event: Event) -> tuple[str, str] | None:
+    """Return the old and the new text of an edit that replaces one with the other."""
+    arguments = event.payload["tool_input"]
+    old, new = arguments.get("old_string"), arguments.get("new_string")
+    if isinstance(old, str) and isinstance(new, str):
+        return old, new
+    return None
 
 
 def add_mentioned_files(out: Injection, event: Event, memory: Memory, session: Session) -> None:
