@@ -55,7 +55,7 @@ def firing(places: Places, prompts: Sequence[str]) -> float:
 
 def recall(vaults: Sequence[tuple[Places, Corpus]], gated: bool) -> float:
     shares = [
-        len(gold & {page["name"] for page in for_prompt(places, text, gated=gated)}) / len(gold)
+        len(gold & {page["name"] for page in for_prompt(places, text, 3, only_relevant=gated)}) / len(gold)
         for places, corpus in vaults
         for text, gold in corpus.questions
     ]

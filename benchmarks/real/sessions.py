@@ -100,6 +100,16 @@ def sessions(git_dir: Path, checkout: Path) -> Iterator[Session]:
         yield Session(name, start, end, old_roots.sub(lambda _: new_root, text))
 
 
+def records_by_id(git_dir: Path, wanted: set[tuple[str, str]]) -> dict[str, Record]:
+    """The messages named by pairs of a session's id and a record's, by the record's id."""
+    copies, found = _longest_copies(git_dir), {}
+    for session in {session for session, _ in wanted}:
+        for record in _messages(_git(git_dir, "cat-file", "blob", copies[session])):
+            if (session, record.get("uuid")) in wanted:
+                found[record["uuid"]] = record
+    return found
+
+
 def commit_at(git_dir: Path, time: str) -> str:
     """The default branch as it was at that time, or its first commit if there was none yet."""
     latest = _git(git_dir, "rev-list", "-1", "--first-parent", f"--before={time}", "HEAD")

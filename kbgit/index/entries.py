@@ -9,6 +9,7 @@ from kbgit.base.wrapper import one_line
 from kbgit.index.passages import PASSAGE_SIZE, Passage, cut_passages
 from kbgit.rank import store
 from kbgit.rank.card import Card
+from kbgit.rank.questions import question_keys
 from kbgit.rank.terms import Analyzer
 from kbgit.wiki.derived import BASIS, follows_its_pages, gist, is_from_repository
 from kbgit.wiki.evidence import strip_citations, times_repeated
@@ -110,12 +111,11 @@ def _keys(page: Page, card: Card) -> set[Key]:
 
 
 def _question_keys(page: Page, analyzer: Analyzer) -> set[Key]:
-    """Return each question's terms under its two longest, since a prompt may lack any one."""
+    """Return the keys of the page's questions, and of its aliases of several words."""
     keys = set()
-    for question in page.values("questions")[:_MOST_QUESTIONS]:
-        terms = sorted(set(analyzer.query_terms(question[:_LONGEST_QUESTION])))
-        for term in sorted(terms, key=len)[-2:]:
-            keys.add((store.QUESTION, term, " ".join(terms)))
+    phrases = [alias for alias in page.aliases if " " in alias]
+    for question in (*page.values("questions"), *phrases)[:_MOST_QUESTIONS]:
+        keys |= question_keys(analyzer.query_terms(question[:_LONGEST_QUESTION]))
     return keys
 
 

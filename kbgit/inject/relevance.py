@@ -43,6 +43,8 @@ _LONG = 9  # Few plain words have a stem of this many letters.
 _SENTENCE_ENDS = (". ", "? ", "! ", "。", "？", "！")
 _PROMPT_SIZE = 2000
 _MOST_SENTENCES = 16
+_LONGEST_REQUEST = 12  # terms
+_REQUEST_SHARE = 0.4  # of the prompt's terms
 # "Run the tests" is an order, but "how do we run the tests" asks what the vault may know.
 _ASKS_FOR_PRACTICE = (" how do we ", " how do i ", " how should ", " how to ", " our ", " do we ")
 
@@ -78,14 +80,31 @@ class Sentence:
 
 
 class Prompt:
-    """A prompt, cut to size, with those of its sentences that name a subject."""
+    """A prompt, cut to size.
 
-    __slots__ = ("analyzer", "sentences", "text")
+    `sentences` name a subject. `requests` are the terms of those that are short enough to be one
+    of a page's questions, subject or not. `talk` is the terms that only make conversation.
+    """
+
+    __slots__ = ("analyzer", "requests", "sentences", "talk", "text")
 
     def __init__(self, text: str) -> None:
         self.text = ends_of(text, _PROMPT_SIZE)
         self.analyzer = Analyzer()
-        self.sentences = sentences(self.analyzer, self.text)
+        every = _all_sentences(self.analyzer, self.text)
+        self.sentences = [sentence for sentence in every if sentence.subjects]
+        self.talk = every[0].generic - every[0].work
+        self.requests = [each.terms for each in every if self._is_request(each, every[0])]
+
+    def _is_request(self, sentence: Sentence, whole: Sentence) -> bool:
+        """One line of a long paste is no request, and neither is mere talk."""
+        size = len(sentence.terms - self.talk)
+        is_main_part = size >= _REQUEST_SHARE * len(whole.terms - self.talk)
+        return is_main_part and 0 < size <= _LONGEST_REQUEST
+
+    @property
+    def may_need_a_page(self) -> bool:
+        return bool(self.sentences or self.requests)
 
 
 def _is_too_short(term: str) -> bool:
@@ -94,6 +113,10 @@ def _is_too_short(term: str) -> bool:
 
 def sentences(analyzer: Analyzer, prompt: str) -> list[Sentence]:
     """Return the whole prompt and then its sentences, leaving out any that names no subject."""
+    return [sentence for sentence in _all_sentences(analyzer, prompt) if sentence.subjects]
+
+
+def _all_sentences(analyzer: Analyzer, prompt: str) -> list[Sentence]:
     whole = Sentence(analyzer, prompt)
     lines = prompt
     for end in _SENTENCE_ENDS:
@@ -105,7 +128,7 @@ def sentences(analyzer: Analyzer, prompt: str) -> list[Sentence]:
     if len(texts) > 1:
         parts = [Sentence(analyzer, text, whole) for text in texts]
         found += [part for part in parts if len(part.terms) > 1]
-    return [sentence for sentence in found if sentence.subjects]
+    return found
 
 
 def judge(query: "Query", prompt: list[Sentence], match: "Match") -> int:

@@ -29,7 +29,16 @@ _MOST_TERMS = 48
 class Query:
     """Terms with their weights, pooled over several indexes so that scores compare."""
 
-    __slots__ = ("average", "counts", "length", "only_stops", "pairs", "size", "weights")
+    __slots__ = (
+        "average",
+        "counts",
+        "distinct",
+        "length",
+        "only_stops",
+        "pairs",
+        "size",
+        "weights",
+    )
 
     def __init__(self, dbs: "list[Connection]", terms: list[str]) -> None:
         self.only_stops = any(term[0] == STOP_MARK for term in terms[:1])
@@ -40,6 +49,7 @@ class Query:
         for term in terms:
             repeats[term] = repeats.get(term, 0) + 1
         distinct = list(repeats)[:20_000]
+        self.distinct = len(distinct)
         for db in dbs:
             parts, total = db.execute("SELECT parts, length FROM totals").fetchone()
             self.size, self.length = self.size + parts, self.length + total
