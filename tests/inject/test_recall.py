@@ -184,12 +184,51 @@ def test_a_phrase_from_the_title_earns_the_passage(ws, places):
 def test_the_project_wins_over_a_personal_page_of_the_same_title(places, home):
     mine = personal_vault(home)
     put(mine, "rival", "Refresh tokens are single-use", BODY)
-    put(mine, "habit", "Token habits", BODY)
-    found = for_prompt(places, PROMPT, personal=indexed(mine))
-    assert [(p["name"], p["vault"]) for p in found] == [
-        ("tokens", "project"),
-        ("habit", "personal"),
-    ]
+    put(mine, "habit", "Indent with tabs")
+    personal = indexed(mine)
+    for prompt, expected in (PROMPT, ("tokens", "project")), ("indent?", ("habit", "personal")):
+        [page] = for_prompt(places, prompt, personal=personal)
+        assert (page["name"], page["vault"]) == expected
+
+
+@pytest.mark.parametrize(
+    ("prompt", "found"),
+    [
+        ("push this branch", ["fork"]),
+        ("Looks good, thanks. Now please push the branch", ["fork"]),
+        ("commit it", ["hooks"]),
+        ("delete this branch", []),
+        ("push", []),
+    ],
+)
+def test_a_prompt_that_is_nearly_a_page_s_question_gets_it(ws, prompt, found):
+    put(ws, "fork", "Origin is upstream", questions="[Push my branch]")
+    put(ws, "hooks", "Format first", questions="[Commit these changes]")
+    assert names(for_prompt(indexed(ws), prompt)) == found
+
+
+def test_a_second_page_is_given_only_if_it_matches_as_well(ws, places):
+    put(ws, "weaker", "Sessions", "A token refresh is logged.")
+    assert names(for_prompt(indexed(ws), PROMPT)) == ["tokens"]
+    put(ws, "equal", "Refresh tokens are short-lived", BODY)
+    assert sorted(names(for_prompt(indexed(ws), PROMPT))) == ["equal", "tokens"]
+
+
+def test_in_a_full_vault_a_word_in_passing_is_not_enough(ws):
+    for number in range(20):
+        put(ws, f"p{number}", f"Topic {number}", "filler " * 100)
+    put(ws, "pool", "Connection pooling", "We put pgbouncer in front of the replica.")
+    put(ws, "lag", "Replica lag", "A report can be a minute behind.")
+    places = indexed(ws)
+    assert for_prompt(places, "draw the pgbouncer and replica boxes in teal on the poster") == []
+    assert names(for_prompt(places, "is pgbouncer in front?")) == ["pool"]
+
+
+def test_pages_generated_from_a_repository_neither_come_nor_crowd_others_out(ws, places):
+    for number in range(30):
+        put(ws, f"g{number}", "Retrying a token refresh", BODY, generated=f"id{number}")
+    put(ws, "asked", "Map", generated="id", questions=f'["{PROMPT}"]')
+    assert names(for_prompt(indexed(ws), PROMPT)) == ["tokens"]
 
 
 def test_a_file_gets_its_own_pages_before_its_folder_s(places):
