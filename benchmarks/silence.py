@@ -54,11 +54,11 @@ def firing(places: Places, prompts: Sequence[str]) -> float:
 
 
 def recall(vaults: Sequence[tuple[Places, Corpus]], gated: bool) -> float:
-    shares = [
-        len(gold & {page["name"] for page in for_prompt(places, text, 3, only_relevant=gated)}) / len(gold)
-        for places, corpus in vaults
-        for text, gold in corpus.questions
-    ]
+    shares = []
+    for places, corpus in vaults:
+        for text, gold in corpus.questions:
+            given = {page["name"] for page in for_prompt(places, text, 3, only_relevant=gated)}
+            shares.append(len(gold & given) / len(gold))
     return 100 * sum(shares) / len(shares)
 
 

@@ -184,9 +184,9 @@ def test_a_phrase_from_the_title_earns_the_passage(ws, places):
 def test_the_project_wins_over_a_personal_page_of_the_same_title(places, home):
     mine = personal_vault(home)
     put(mine, "rival", "Refresh tokens are single-use", BODY)
-    put(mine, "habit", "Indent with tabs")
+    put(mine, "habit", "Edit in neovim")
     personal = indexed(mine)
-    for prompt, expected in (PROMPT, ("tokens", "project")), ("indent?", ("habit", "personal")):
+    for prompt, expected in (PROMPT, ("tokens", "project")), ("neovim?", ("habit", "personal")):
         [page] = for_prompt(places, prompt, personal=personal)
         assert (page["name"], page["vault"]) == expected
 
