@@ -19,6 +19,8 @@ _Chunks = tuple[list[int], NDArray[np.float16]]  # where each starts, and its ve
 
 _CHUNK_SIZE = 250
 _MOST_CHUNKS = 200
+_NEAREST = 3
+_ROWS_AT_ONCE = 256
 _SCHEMA = """
 PRAGMA synchronous = OFF;
 PRAGMA secure_delete = ON;
@@ -60,6 +62,24 @@ def similar_pages(
         best = int(similarities.argmax())
         found.append((path, float(similarities[best]), starts[best]))
     return found, waiting
+
+
+def nearest_pairs(index: Index, embedder: Embedder, seconds: float) -> dict[tuple[str, str], float]:
+    """Return each page paired with the few whose openings are most like its own, and how alike."""
+    pages, _ = _page_vectors(index, embedder, (), seconds)
+    paths = list(pages)
+    openings = np.array([rows[0] for _, rows in pages.values()], np.float32)
+    pairs = {}
+    for start in range(0, len(paths), _ROWS_AT_ONCE):
+        block = openings[start : start + _ROWS_AT_ONCE] @ openings.T
+        for number, similarities in enumerate(block, start):
+            # The nearest of all is the page itself.
+            for other in np.argpartition(-similarities, min(_NEAREST, len(paths) - 1))[
+                : _NEAREST + 1
+            ]:
+                if other != number:
+                    pairs[paths[number], paths[other]] = float(similarities[other])
+    return pairs
 
 
 def _page_vectors(

@@ -74,7 +74,10 @@ def _doubts(card: "AnyCard", state: str) -> list[str]:
     labels += _scope_labels(card)
     if not card["is_trusted"]:
         labels.append(f"claimed by {_SPEAKERS.get(card['stated_by'], 'an unreviewed source')}")
-    if card["disputed"]:
+    if rivals := card.get("rivals"):
+        names = ", ".join([f"{one_line(name, 255)}.md" for name in rivals[:3]])
+        labels.append(f"disputed, contradicts {names}")
+    elif card["disputed"]:
         labels.append("disputed")
     if label(state):
         labels.append(label(state))

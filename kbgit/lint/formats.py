@@ -22,7 +22,9 @@ def _printable(text: str) -> str:
     return _CONTROLS.sub(" ", text)
 
 
-def text(findings: Sequence[Finding], files: int, *, everything: bool = False) -> str:
+def text(
+    findings: Sequence[Finding], files: int, *, everything: bool = False, is_complete: bool = True
+) -> str:
     """Return every error, the first warnings of each rule, and only a count of the rest."""
     lines = []
     shown: Counter[str] = Counter()
@@ -37,7 +39,14 @@ def text(findings: Sequence[Finding], files: int, *, everything: bool = False) -
         lines.append(_printable(f"{finding.severity}: {finding} [{finding.rule}]"))
         if finding.hint:
             lines.append(_printable(f"hint: {finding.hint}"))
-    lines.append(f"Checked {counted(files, 'page')}: {_totals(findings)}")
+    pages, totals = counted(files, "page"), _totals(findings)
+    if is_complete:
+        lines.append(f"Checked {pages}: {totals or 'no problems'}")
+    else:
+        so_far = f" So far: {totals}" if totals else ""
+        lines.append(
+            f"The check of {pages} is incomplete: the model did not read them all.{so_far}"
+        )
     if hidden:
         counts = ", ".join(f"{number} {rule}" for rule, number in hidden.most_common())
         lines.append(f"Not shown: {counts}. `--all` lists them")
@@ -47,7 +56,7 @@ def text(findings: Sequence[Finding], files: int, *, everything: bool = False) -
 def _totals(findings: Sequence[Finding]) -> str:
     levels = Counter(finding.severity for finding in findings)
     totals = [counted(levels[level], level) for level in (ERROR, WARNING) if levels[level]]
-    return ", ".join(totals) or "no problems"
+    return ", ".join(totals)
 
 
 def annotation(level: str, path: str, line: int, title: str, message: str) -> str:

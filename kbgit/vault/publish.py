@@ -25,6 +25,7 @@ from kbgit.vault.steps import Moment, steps_at
 from kbgit.vault.workspace import Workspace
 from kbgit.wiki import ledger
 from kbgit.wiki.change import Change, page_changes, summarize
+from kbgit.wiki.contradictions import lapsed_marks
 from kbgit.wiki.page import UNTRUSTED_FOLDERS, page_name
 from kbgit.wiki.snapshot import Edits, Snapshot, hash_blob
 
@@ -100,6 +101,7 @@ def commit_hand_edits(
     change = replace(hand_edit_change(head, found.passing, message), op=op)
     if change.edits:
         edits = {**change.edits, **outdated_summaries(head, change.edits)}
+        edits |= lapsed_marks(head, edits)
         change = replace(change, edits={**edits, **outdated_answers(ws, head, edits)})
     outcome = describe(head, change)
     if change.edits:
@@ -184,6 +186,7 @@ def _publish(
     if approved:
         change = replace(change, approval="")
     if not change.approval:
+        change = _with_edits(change, lapsed_marks(head, change.edits))
         change = _with_edits(change, outdated_answers(ws, head, change.edits))
     _check_passes_lint(head, change)
     outcome = describe(head, change, dry_run)

@@ -42,6 +42,7 @@ def test_a_bad_answer_is_not_taken_for_a_clean_vault(ws, kb, monkeypatch, tmp_pa
     script_model(monkeypatch, tmp_path, ["Which pages?"] * 3)
     run = kb("lint", "--deep")
     assert run.code == 3 and "did not read" in run.err
+    assert "incomplete" in run.out and "no problems" not in run.out
 
 
 def test_it_says_that_it_needs_a_model(ws, kb):

@@ -124,7 +124,9 @@ def _is_the_vault(ctx: Invocation, folder: Path) -> bool:
 
 def _render(report: LintReport, format: str, everything: bool, fix_summary: str) -> str:
     if format == "text":
-        listing = formats.text(report.findings, report.pages, everything=everything)
+        listing = formats.text(
+            report.findings, report.pages, everything=everything, is_complete=not report.unread
+        )
         cost = price(report.cost, "The model cost {}")
         return "\n".join(filter(None, (fix_summary, listing, cost)))
     findings = [finding for finding in report.findings if everything or finding.severity != INFO]

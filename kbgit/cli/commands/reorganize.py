@@ -19,7 +19,7 @@ def command(
     only: Annotated[
         list[str] | None,
         typer.Option(
-            metavar="KIND", help="merge, split, retire, tag, connect or link. Repeatable."
+            metavar="KIND", help="merge, split, retire, tag, connect, link or dispute. Repeatable."
         ),
     ] = None,
     limit: Annotated[
@@ -30,7 +30,8 @@ def command(
     """Propose merges, splits, retirements, tags and links.
 
     The proposal waits for `kb review`; --yes accepts it at once, as one commit. With no model,
-    it holds only what code can be sure of. A dry run still asks the model.
+    it holds only what code can be sure of. Pages that contradict each other are marked as
+    disputed at once. A dry run still asks the model.
 
     Example:
       kb reorganize
@@ -57,6 +58,9 @@ def command(
 
 def _text(done: Reorganized) -> str:
     lines = [f"{item.number:>2}. {item.reason}" for item in done.items]
+    lines += (f"Disputed: {dispute.reason}" for dispute in done.disputes)
+    if done.disputes and not done.outcome.dry_run:
+        lines.append("`kb review` settles a dispute")
     if done.undecided:
         lines.append("Left for a model, or for you, to judge:")
         lines += (f"  {candidate.reason}" for candidate in done.undecided[:_MOST_SHOWN])

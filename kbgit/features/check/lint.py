@@ -120,6 +120,8 @@ def _review(
     from kbgit.llm.errors import NoAnswer, Unavailable
     from kbgit.vault.index import open_index
     from kbgit.vault.models import estimate_cost, model_for
+    from kbgit.vault.related.meaning import similar_to_text
+    from kbgit.vault.related.nearest import as_query, nearest_to_page
 
     model = model_for(ws)
     if model is None:
@@ -129,8 +131,9 @@ def _review(
     with open_index(ws) as index:
 
         def related(page: Page) -> list[str]:
-            cards = index.related(f"{page.title}\n{page.body[:2000]}", _RELATED_PAGES + 1)
-            return [card["path"] for card in cards]
+            similar = similar_to_text(ws, index, as_query(page))
+            pairs = nearest_to_page(index, scope.snapshot, page, similar=similar)
+            return [pair.other.path for pair in pairs[:_RELATED_PAGES]]
 
         groups = list(reading.groups(pages, related))
     price = estimate_cost(ws, sum(map(reading.prompt_size, groups)))

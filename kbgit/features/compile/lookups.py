@@ -6,7 +6,8 @@ from dataclasses import dataclass
 
 @dataclass(frozen=True)
 class Lookups:
-    related: Callable[[str, int], Sequence[str]]  # the pages nearest to a text, best first
+    # The pages that cite some evidence, then those nearest to a text, best first.
+    related: Callable[[str, int, Sequence[str]], Sequence[str]]
     citing: Callable[[str], Sequence[str]]  # the pages that link to a note
     hand_edited: Callable[[str], bool]  # whether a person ever changed the page
     has_code: Callable[[str], bool]  # whether the project or the session has that path

@@ -164,7 +164,7 @@ def _cited_by(items: list[NoteItem], quotes: Mapping[str, Evidence]) -> tuple[Ev
 
 def _nearest(note: Note, lookups: Lookups) -> list[str]:
     """Return every item's best matching page, then every item's second best, and so on."""
-    ranks = zip_longest(*(lookups.related(item.text, 6) for item in note.items))
+    ranks = zip_longest(*(lookups.related(item.text, 6, item.evidence) for item in note.items))
     return list(dict.fromkeys(found for rank in ranks for found in rank if found))
 
 

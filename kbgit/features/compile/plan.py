@@ -1,7 +1,7 @@
 """Works out the change that compiling one note makes. Nothing here writes."""
 
 import os
-from collections.abc import Container
+from collections.abc import Container, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
 
@@ -18,6 +18,8 @@ from kbgit.store.history import is_hand_edited
 from kbgit.vault.index import open_index
 from kbgit.vault.local_notes import with_all_files
 from kbgit.vault.models import Model
+from kbgit.vault.related.meaning import similar_to_text
+from kbgit.vault.related.nearest import nearest_to_text
 from kbgit.vault.workspace import Workspace
 from kbgit.wiki import ledger
 from kbgit.wiki.change import Change
@@ -78,8 +80,9 @@ def _lookups(
     touched: Container[str],
     moment: Moment | None,
 ) -> Lookups:
-    def related(text: str, limit: int) -> list[str]:
-        return [*(card["path"] for card in index.related(text, limit)), *unindexed[-20:]]
+    def related(text: str, limit: int, evidence: Sequence[str]) -> list[str]:
+        similar = similar_to_text(ws, index, text)
+        return [*nearest_to_text(index, text, limit, evidence, similar), *unindexed[-20:]]
 
     @cache
     def hand_edited(path: str) -> bool:

@@ -14,7 +14,7 @@ from kbgit.wiki.page import UNTRUSTED_FOLDERS
 
 # These follow other changes by themselves, or Obsidian rewrites them as it is used.
 _HOUSEKEEPING_FILES = ("packs/", ".obsidian/", ledger.LEDGER, *UNTRUSTED_FOLDERS)
-_HOUSEKEEPING_OPS = ("pull", "forget")
+_HOUSEKEEPING_OPS = ("pull", "forget", "dispute")
 # What the worker does with this person's own sessions and files, as opposed to its upkeep.
 _LEARNING_OPS = ("compile", "ingest")
 _MADE_BY_GIT = ("commit", "revert", "cherry-pick", "rebase (pick)", "pull --rebase (pick)")

@@ -1,6 +1,6 @@
 """Puts candidates to the model, a bounded number in one run."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from typing import TypeVar
 
@@ -12,7 +12,7 @@ from kbgit.vault.workspace import Workspace
 
 Result = TypeVar("Result")
 Progress = Callable[[str], None]
-MOST_ASKED = 30
+MOST_ASKED = 60
 
 
 class Asker:
@@ -22,7 +22,7 @@ class Asker:
         self.model = model
         self.failed: list[str] = []
         self.stop: Unavailable | None = None
-        self._left = limit if model else 0
+        self.left = limit if model else 0
         self._progress = progress
         self._file = ws.places.in_cache(local_files.UPKEEP_DECLINED)
         stored = read_cache(self._file)
@@ -30,20 +30,30 @@ class Asker:
 
     @property
     def can_ask(self) -> bool:
-        return self._left > 0 and not self.stop
+        return self.left > 0 and not self.stop
 
     def has_declined(self, key: str) -> bool:
         return key in self._declined
 
     def ask(self, key: str, what: str, question: Callable[[Model], Result | None]) -> Result | None:
         """Return the answer to `question`, or None if the model declines, fails or is not asked."""
-        if not (self.model and self.can_ask) or self.has_declined(key):
+        if self.has_declined(key):
             return None
-        self._left -= 1
+        [result] = self.ask_together([key], what, lambda model: [question(model)])
+        return result
+
+    def ask_together(
+        self, keys: Sequence[str], what: str, question: Callable[[Model], Sequence[Result | None]]
+    ) -> Sequence[Result | None]:
+        """As `ask`, for a question that has an answer for each of the `keys`."""
+        unanswered = [None for _ in keys]
+        if not (self.model and self.can_ask):
+            return unanswered
+        self.left -= len(keys)
         if self._progress:
             self._progress(f"Asking about {what}")
         try:
-            result = question(self.model)
+            results = question(self.model)
         except (NoAnswer, Unavailable) as error:
             if isinstance(error, Unavailable):
                 self.stop = error
@@ -51,9 +61,9 @@ class Asker:
             if error.hint:
                 failure += f"; {error.hint}"
             self.failed.append(failure)
-            return None
-        if result is None:
-            self._declined.add(key)
+            return unanswered
+        if declined := [key for key, result in zip(keys, results, strict=True) if result is None]:
+            self._declined.update(declined)
             with suppress(OSError):
                 write_cache(self._file, sorted(self._declined))
-        return result
+        return results

@@ -31,6 +31,8 @@ from kbgit.vault.index import open_index
 from kbgit.vault.models import model_for
 from kbgit.vault.outcome import Outcome
 from kbgit.vault.publish import begin, describe, publish
+from kbgit.vault.related.meaning import similar_to_text
+from kbgit.vault.related.nearest import nearest_to_text
 from kbgit.vault.workspace import Workspace
 from kbgit.wiki.change import Change
 from kbgit.wiki.evidence import cited_ids
@@ -201,7 +203,9 @@ class _Promotion:
     def _related(self, text: str) -> list[Page]:
         """Return the pages that search finds for the text, and those that this run just made."""
         with open_index(self._ws) as index:
-            paths = [card["path"] for card in index.related(text, _RELATED)]
+            paths = nearest_to_text(
+                index, text, _RELATED, (), similar_to_text(self._ws, index, text)
+            )
         paths = [*dict.fromkeys([*paths, *list(self._edits)[-_RELATED:]])]
         return [self._wiki.page(path) for path in paths if is_page(path) and path in self._wiki]
 

@@ -1,7 +1,7 @@
-"""Asks a model about one candidate, showing it only that candidate's pages."""
+"""Asks a model about candidates, showing it only their pages."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -9,11 +9,14 @@ from kbgit.base.wrapper import one_line
 from kbgit.features.compile.checks.grounding import is_borne_out, is_harmless, plain_line
 from kbgit.features.compile.checks.vetting import summary_from
 from kbgit.features.compile.language.sameness import differ, essence, said
+from kbgit.features.disputes.noticing import can_be_disputed
 from kbgit.features.upkeep.comparing.wording import claims, clash, covers, without_links
 from kbgit.features.upkeep.fixes.merging import statement_id
 from kbgit.features.upkeep.fixes.outdated import can_supersede, superseding
 from kbgit.features.upkeep.fixes.overloaded import units
+from kbgit.features.upkeep.fixes.rivals import disputing
 from kbgit.features.upkeep.steps import MERGE, Step
+from kbgit.wiki.contradictions import Claim, claims_of
 from kbgit.wiki.evidence import cited_ids
 from kbgit.wiki.limits import LONGEST_TITLE
 from kbgit.wiki.markdown import Statement
@@ -23,14 +26,50 @@ from kbgit.wiki.snapshot import Snapshot
 from kbgit.wiki.writing import inert
 
 _PROMPT_CHARS = 24_000
+_PAIRS_AT_ONCE = 15
 _NUMBERS = list_of({"type": "integer"})
 _SPLIT = record(reason=TEXT, parts=list_of(record(title=TEXT, summary=TEXT, units=_NUMBERS)))
+_NUMBER = {"type": "integer"}
+_VERDICTS = one_of("distinct", "merge", "contradict", "a_is_outdated", "b_is_outdated")
+_SAME = list_of(record(a=_NUMBER, b=_NUMBER, text=TEXT))
+_PAIR = record(number=_NUMBER, reason=TEXT, verdict=_VERDICTS, same=_SAME, title=TEXT, summary=TEXT)
 
 
-def judge(ask: Ask, snapshot: Snapshot, step: Step) -> Step | None:
-    """Return the step to propose, or None if the model would leave the pages as they are."""
-    pages = [snapshot.page(path) for path in step.pages]
-    return _judge_pair(ask, step, *pages) if step.kind == MERGE else _judge_split(ask, step, *pages)
+def batches(snapshot: Snapshot, steps: Sequence[Step]) -> Iterator[list[Step]]:
+    """Yield the candidates in groups that each make one request. A split is asked alone."""
+    batch: list[Step] = []
+    size = 0
+    for step in (step for step in steps if step.kind == MERGE):
+        length = sum(len(snapshot.page(path).body) for path in step.pages)
+        if batch and (len(batch) == _PAIRS_AT_ONCE or size + length > _PROMPT_CHARS):
+            yield batch
+            batch, size = [], 0
+        batch.append(step)
+        size += length
+    if batch:
+        yield batch
+    yield from ([step] for step in steps if step.kind != MERGE)
+
+
+def judge(ask: Ask, snapshot: Snapshot, batch: Sequence[Step]) -> list[Step | None]:
+    """Return for each candidate the step to take, or None if its pages should stay as they are."""
+    if batch[0].kind != MERGE:
+        return [_judge_split(ask, step, snapshot.page(step.pages[0])) for step in batch]
+    questions = {number: _question(snapshot, step) for number, step in enumerate(batch, 1)}
+    pairs = [{"number": number, **question} for number, question in questions.items()]
+    prompt = json.dumps({"pairs": pairs}, ensure_ascii=False, indent=1)
+    if len(prompt) > 4 * _PROMPT_CHARS:
+        return [None for _ in batch]
+
+    def check(answer: Answer) -> None:
+        if sorted(each["number"] for each in answer["pairs"]) != list(questions):
+            raise BadAnswer(f"answer once for each pair, numbered 1 to {len(questions)}")
+        for each in answer["pairs"]:
+            _check_pair(each, questions[each["number"]])
+
+    answer = ask("reorganize-pair", prompt, record(pairs=list_of(_PAIR)), check)
+    answers = sorted(answer["pairs"], key=lambda each: each["number"])
+    return [_step_for(snapshot, step, each) for step, each in zip(batch, answers, strict=True)]
 
 
 def sparing_persons(snapshot: Snapshot, step: Step) -> Step:
@@ -47,28 +86,31 @@ def sparing_persons(snapshot: Snapshot, step: Step) -> Step:
     return replace(step, details={**step.details, "same": [*filter(is_safe, step.details["same"])]})
 
 
-def _judge_pair(ask: Ask, step: Step, extra: Page, keeper: Page) -> Step | None:
+def _question(snapshot: Snapshot, step: Step) -> dict[str, Any]:
+    extra, keeper = map(snapshot.page, step.pages)
+    allowed = {
+        "distinct": True,
+        "merge": not step.details["conflict"],
+        "contradict": can_be_disputed(snapshot, keeper, extra),
+        "a_is_outdated": can_supersede(extra, keeper),
+        "b_is_outdated": can_supersede(keeper, extra),
+    }
+    return {
+        "a": _described(keeper, claims(keeper)),
+        "b": _described(extra, claims(extra)),
+        "verdicts": [verdict for verdict, is_allowed in allowed.items() if is_allowed],
+    }
+
+
+def _step_for(snapshot: Snapshot, step: Step, answer: Answer) -> Step | None:
+    extra, keeper = map(snapshot.page, step.pages)
     first, second = claims(keeper), claims(extra)
-    verdicts = ["distinct"]
-    if not step.details["conflict"]:
-        verdicts.append("merge")
-    if can_supersede(extra, keeper):
-        verdicts.append("a_is_outdated")
-    if can_supersede(keeper, extra):
-        verdicts.append("b_is_outdated")
-    prompt = json.dumps(
-        {"a": _described(keeper, first), "b": _described(extra, second), "verdicts": verdicts},
-        ensure_ascii=False,
-        indent=1,
-    )
-    if len(verdicts) == 1 or len(prompt) > 4 * _PROMPT_CHARS:
-        return None
-    same = list_of(record(a={"type": "integer"}, b={"type": "integer"}, text=TEXT))
-    schema = record(reason=TEXT, verdict=one_of(*verdicts), same=same, title=TEXT, summary=TEXT)
-    answer = ask("reorganize-pair", prompt, schema, lambda a: _check_pair(a, first, second))
     why = _reason(answer)
     if answer["verdict"] == "distinct":
         return None
+    if answer["verdict"] == "contradict":
+        clashing = next(iter(answer["same"]), {"a": 0, "b": 0})
+        return disputing((_claim(keeper, clashing["a"]), _claim(extra, clashing["b"])))
     if answer["verdict"] == "a_is_outdated":
         return superseding(keeper, extra, why)
     if answer["verdict"] == "b_is_outdated":
@@ -81,6 +123,13 @@ def _judge_pair(ask: Ask, step: Step, extra: Page, keeper: Page) -> Step | None:
     return Step(
         MERGE, step.pages, f"Merge {extra.name} into {keeper.name}: {why}", step.key, details
     )
+
+
+def _claim(page: Page, number: int) -> Claim:
+    """Return the claim for a statement's number. Number 0 is the title and the summary."""
+    main, *further = claims_of(page)
+    named = claims(page)[number - 1 : number] if number else []
+    return next((claim for claim in further if claim.statement in named), main)
 
 
 def _described(page: Page, statements: list[Statement]) -> dict[str, Any]:
@@ -102,12 +151,17 @@ def _numbered(number: int, statement: Statement) -> str:
     return f"{number}. {said(statement.text)}"
 
 
-def _check_pair(answer: Answer, first: list[Statement], second: list[Statement]) -> None:
+def _check_pair(answer: Answer, question: dict[str, Any]) -> None:
+    pair = f"pair {answer['number']}"
     if not answer["reason"].strip():
-        raise BadAnswer("`reason` is empty")
-    for side, statements in (("a", first), ("b", second)):
-        if not all(0 < group[side] <= len(statements) for group in answer["same"]):
-            raise BadAnswer(f"the statements of `{side}` are numbered 1 to {len(statements)}")
+        raise BadAnswer(f"the `reason` of {pair} is empty")
+    if answer["verdict"] not in question["verdicts"]:
+        raise BadAnswer(f"the verdict on {pair} must be one of its `verdicts`")
+    lowest = 1 if answer["verdict"] == "merge" else 0
+    for side in ("a", "b"):
+        count = len(question[side].get("statements", ()))
+        if not all(lowest <= group[side] <= count for group in answer["same"]):
+            raise BadAnswer(f"in {pair}, the statements of `{side}` are numbered 1 to {count}")
 
 
 def _groups(

@@ -8,21 +8,34 @@ from functools import partial
 from kbgit.base.errors import UsageError
 from kbgit.code.findings import GONE
 from kbgit.features.check.lint_folder import without_collection
+from kbgit.features.disputes.noticing import raise_disputes
 from kbgit.features.freshness.states import check_pages
 from kbgit.features.packs.versions import latest_versions
 from kbgit.features.upkeep.asking import MOST_ASKED, Asker, Progress
 from kbgit.features.upkeep.candidates import Health, describe_health, find_candidates, health
-from kbgit.features.upkeep.judging import judge, sparing_persons
+from kbgit.features.upkeep.fixes.rivals import contradiction_in
+from kbgit.features.upkeep.judging import batches, judge, sparing_persons
 from kbgit.features.upkeep.proposals import UpkeepItem, numbered, planned, propose, waiting_steps
-from kbgit.features.upkeep.steps import CONNECT, KINDS, LINK, MERGE, RETIRE, SPLIT, Step, stamped
+from kbgit.features.upkeep.steps import (
+    CONNECT,
+    DISPUTE,
+    KINDS,
+    LINK,
+    MERGE,
+    RETIRE,
+    SPLIT,
+    Step,
+    stamped,
+)
 from kbgit.features.upkeep.survey import Survey
 from kbgit.vault.models import model_for
 from kbgit.vault.outcome import Outcome
 from kbgit.vault.progress import OnStep, ignore_steps
 from kbgit.vault.publish import begin
+from kbgit.vault.related.meaning import similar_pairs
 from kbgit.vault.workspace import Workspace
 from kbgit.wiki import ledger
-from kbgit.wiki.change import Change
+from kbgit.wiki.change import Change, counted
 from kbgit.wiki.page import page_name
 from kbgit.wiki.snapshot import Snapshot
 
@@ -45,6 +58,7 @@ class Reorganized:
     after: Health
     undecided: tuple[Candidate, ...]  # found by code, and not judged by a model
     failed: tuple[str, ...]  # what the model gave no usable answer for, and why
+    disputes: tuple[Candidate, ...] = ()  # pages that contradict each other, now marked so
 
 
 def reorganize(
@@ -66,8 +80,14 @@ def reorganize(
     asker = Asker(ws, model_for(ws), limit, progress)
     survey, found = candidates(ws, base)
     found = _not_refused(base, found, asker)
-    wanted = [step for step in found if not only or step.kind in only]
+    wanted = [step for step in found if _is_wanted(step, only)]
     steps, undecided = _decided(base, wanted, waiting_steps(ws, "reorganize", base), asker, on_step)
+    disputes = [step for step in steps if step.kind == DISPUTE]
+    steps = [step for step in steps if step.kind != DISPUTE]
+    if set(only) == {DISPUTE}:
+        steps = []
+    if disputes and not dry_run:
+        raise_disputes(ws, [contradiction_in(base, step) for step in disputes])
     if accept:
         steps = [sparing_persons(base, step) for step in steps]
     edits, applied = planned(ws, base, steps)
@@ -85,7 +105,13 @@ def reorganize(
         after,
         tuple(Candidate(step.kind, step.reason, step.pages) for step in undecided),
         tuple(asker.failed),
+        tuple(Candidate(step.kind, step.reason, step.pages) for step in disputes),
     )
+
+
+def _is_wanted(step: Step, only: Collection[str]) -> bool:
+    may_be_a_dispute = step.kind == MERGE and not step.is_sure
+    return not only or step.kind in only or (DISPUTE in only and may_be_a_dispute)
 
 
 def _check_kinds(kinds: Collection[str]) -> None:
@@ -113,7 +139,10 @@ def candidates(
         for report in (check_pages(ws, pages) if pages else ())
         if report.refs and all(finding.state == GONE for finding in report.refs)
     }
-    survey = Survey(snapshot, gone, earlier)
+    if earlier:
+        survey = Survey(snapshot, gone, earlier.profiler, earlier.similar)
+    else:
+        survey = Survey(snapshot, gone, similar=similar_pairs(ws))
     in_packs = {tag for pack in latest_versions(snapshot).values() for tag in pack.scope.tags}
     return survey, find_candidates(survey, in_packs)
 
@@ -150,59 +179,72 @@ def _question_key(snapshot: Snapshot, step: Step) -> str:
 def _decided(
     base: Snapshot, found: Sequence[Step], waiting: Sequence[Step], asker: Asker, on_step: OnStep
 ) -> tuple[list[Step], list[Step]]:
-    """Return the steps to propose, and the candidates that nobody has judged."""
-    decisions = _Decisions(base, waiting, asker)
-    for index, candidate in enumerate(found):
-        on_step("Judging candidates", index, len(found))
-        if candidate.kind in (LINK, CONNECT):
-            decisions.add_link(candidate)
-        elif _is_for_a_model(candidate):
-            decisions.add_if_model_agrees(candidate)
-        else:
-            decisions.add(candidate)
-    return list(decisions.steps.values()), decisions.undecided
+    """Return the steps to take, and the candidates that nobody has judged."""
+    verdicts = _verdicts(base, [s for s in found if _is_for_a_model(s)], waiting, asker, on_step)
+    steps: dict[str, Step] = {}
+    undecided = []
+    # A model's answer is about pages as they are, so each page gets one such change in a run.
+    changing: set[str] = set()
+    for candidate in found:
+        step = verdicts.get(candidate.key)
+        if not _is_for_a_model(candidate):
+            steps.setdefault(candidate.key, candidate)
+        elif step and step.kind == DISPUTE:
+            steps.setdefault(step.key, step)
+        elif step and changing.isdisjoint(step.pages):
+            changing.update(step.pages)
+            steps.setdefault(step.key, step)
+        elif not step and not asker.has_declined(_question_key(base, candidate)):
+            undecided.append(candidate)
+    return _without_needless(list(steps.values())), undecided
 
 
-class _Decisions:
-    """The steps that one run has chosen so far."""
+def _verdicts(
+    base: Snapshot, doubtful: list[Step], waiting: Sequence[Step], asker: Asker, on_step: OnStep
+) -> dict[str, Step]:
+    """Return, by key, an earlier run's answer, or the model's, or the candidate if code is sure."""
+    earlier = {step.key: step for step in waiting if step.kind in (MERGE, SPLIT, RETIRE)}
+    verdicts = {
+        step.key: earlier[step.key]
+        for step in doubtful
+        if step.key in earlier and (asker.model or not step.is_sure)
+    }
+    unanswered = [step for step in doubtful if step.key not in verdicts]
+    # There are few splits, and they must not wait behind every pair.
+    unanswered.sort(key=lambda step: step.kind != SPLIT)
+    groups = list(batches(base, unanswered[: asker.left]))
+    asked: set[str] = set()
+    for number, batch in enumerate(groups):
+        on_step("Judging candidates", number, len(groups))
+        if asker.can_ask:
+            asked.update(step.key for step in batch)
+        keys = [_question_key(base, step) for step in batch]
+        answers = asker.ask_together(
+            keys, _named(batch), partial(judge, snapshot=base, batch=batch)
+        )
+        verdicts |= {
+            step.key: answer for step, answer in zip(batch, answers, strict=True) if answer
+        }
+    return verdicts | {s.key: s for s in unanswered if s.is_sure and s.key not in asked}
 
-    def __init__(self, base: Snapshot, waiting: Sequence[Step], asker: Asker) -> None:
-        self.steps: dict[str, Step] = {}
-        self.undecided: list[Step] = []
-        self._base = base
-        self._asker = asker
-        self._answered = {s.key: s for s in waiting if s.kind in (MERGE, SPLIT, RETIRE)}
-        # A model's answer is about pages as they are, so each page gets one such change in a run.
-        self._judged_pages: set[str] = set()
-        self._link_counts: Counter[str] = Counter()
 
-    def add(self, step: Step) -> None:
-        self.steps.setdefault(step.key, step)
+def _named(batch: Sequence[Step]) -> str:
+    first = " and ".join(map(page_name, reversed(batch[0].pages)))
+    return f"{first}, and {counted(len(batch) - 1, 'other pair')}" if batch[1:] else first
 
-    def add_link(self, step: Step) -> None:
-        self._link_counts[step.kind] += 1
-        if self._link_counts[step.kind] > _MOST_LINKS:
-            return
-        retired = {other.pages[0] for other in self.steps.values() if other.kind == RETIRE}
-        if retired.isdisjoint(step.pages):
-            self.add(step)
 
-    def add_if_model_agrees(self, candidate: Step) -> None:
-        if not self._judged_pages.isdisjoint(candidate.pages):
-            return
-        step = self._verdict(candidate)
-        if step:
-            self._judged_pages.update(step.pages)
-            self.add(step)
-        elif not self._asker.has_declined(_question_key(self._base, candidate)):
-            self.undecided.append(candidate)
-
-    def _verdict(self, candidate: Step) -> Step | None:
-        """Return an earlier run's answer, or the model's, or the candidate if code is sure."""
-        if candidate.key in self._answered and (self._asker.model or not candidate.is_sure):
-            return self._answered[candidate.key]
-        if not self._asker.can_ask:
-            return candidate if candidate.is_sure else None
-        what = " and ".join(map(page_name, reversed(candidate.pages)))
-        question = partial(judge, snapshot=self._base, step=candidate)
-        return self._asker.ask(_question_key(self._base, candidate), what, question)
+def _without_needless(steps: list[Step]) -> list[Step]:
+    """Return the steps without links that are too many or to pages that go, or unsafe merges."""
+    leaving = {step.pages[0] for step in steps if step.kind in (RETIRE, MERGE)}
+    disputed = {path for step in steps if step.kind == DISPUTE for path in step.pages}
+    counts: Counter[str] = Counter()
+    kept = []
+    for step in steps:
+        if step.kind in (LINK, CONNECT):
+            counts[step.kind] += 1
+            if counts[step.kind] > _MOST_LINKS or not (leaving | disputed).isdisjoint(step.pages):
+                continue
+        # A person must first say which side is right.
+        if step.kind != MERGE or disputed.isdisjoint(step.pages):
+            kept.append(step)
+    return kept

@@ -10,7 +10,8 @@ from kbgit.wiki.snapshot import Snapshot
 
 MERGE, SPLIT, RETIRE, TAG, CONNECT, LINK = "merge", "split", "retire", "tag", "connect", "link"
 ARCHIVE = "archive"
-KINDS = (MERGE, SPLIT, RETIRE, TAG, CONNECT, LINK)
+DISPUTE = "dispute"  # It changes nothing that a page says, so it is committed and never proposed.
+KINDS = (MERGE, SPLIT, RETIRE, TAG, CONNECT, LINK, DISPUTE)
 
 
 @dataclass(frozen=True)

@@ -1,11 +1,13 @@
-"""Lists the disagreements that merges left, and works out the edits that settle one."""
+"""Lists the disputes within pages and between them, and works out the edits that settle one."""
 
 import hashlib
 import json
 from dataclasses import dataclass, replace
 
 from kbgit.vault.merging.incoming import needs_review, unsafe_path
+from kbgit.vault.merging.rival_edits import open_contradictions, rival_settlement
 from kbgit.wiki import ledger
+from kbgit.wiki.contradictions import CONTRADICTION, Claim
 from kbgit.wiki.evidence import cited_ids
 from kbgit.wiki.merge.disputes import MARKERS, RECORDS, REMOVED, STATEMENT, read_property_entry
 from kbgit.wiki.merge.pieces import Piece, join_pieces, split_pieces
@@ -25,11 +27,14 @@ class Dispute:
     what: str
     versions: tuple[str, ...]  # empty if the page was edited since, and only the mark is left
     entry: str  # its line in the page's `disputes`, or its folder in the ledger
+    other: str = ""  # the page that it contradicts, whose claim is the second version
 
 
 def find_disputes(snapshot: Snapshot) -> list[Dispute]:
     marked = (p for p in snapshot.page_paths() if b"disputed" in (snapshot.read(p) or b""))
-    found = [dispute for path in marked for dispute in _in_page(snapshot.page(path))]
+    pages = [snapshot.page(path) for path in marked]
+    found = [dispute for page in pages for dispute in _in_page(page)]
+    found += [_between_pages(*claims) for claims in open_contradictions(snapshot, pages)]
     for record in sorted(snapshot.paths):
         if record.startswith(RECORDS) and record.endswith("/path"):
             found.append(_in_ledger(snapshot, record.removesuffix("path")))
@@ -45,7 +50,16 @@ def _in_page(page: Page) -> list[Dispute]:
     if not page.flag("disputed"):
         return []
     entries = page.values("disputes") or ("",)
-    return [_dispute(page.path, entry, *_described(page, entry)) for entry in entries]
+    own = (entry for entry in entries if not entry.startswith(CONTRADICTION))
+    return [_dispute(page.path, entry, *_described(page, entry)) for entry in own]
+
+
+def _between_pages(one: Claim, other: Claim) -> Dispute:
+    """Return a dispute whose id depends only on the two pages, so that every clone has the same."""
+    rival = other.page.path
+    versions = [f"{claim.page.name}: {claim.text}" for claim in (one, other)]
+    dispute = _dispute(one.page.path, CONTRADICTION + rival, f"it contradicts {rival}", versions)
+    return replace(dispute, other=rival)
 
 
 def _described(page: Page, entry: str) -> tuple[str, list[str]]:
@@ -92,6 +106,8 @@ def _in_ledger(snapshot: Snapshot, folder: str) -> Dispute:
 
 def settlement(snapshot: Snapshot, dispute: Dispute, keep: int | None) -> dict[str, bytes | None]:
     """Return the edits that keep version number `keep`, or with None the text as it stands."""
+    if dispute.other:
+        return rival_settlement(snapshot, dispute.path, dispute.other, keep)
     if dispute.entry.startswith(RECORDS):
         return _settle_file(snapshot, dispute, keep)
     path, entry = dispute.path, dispute.entry

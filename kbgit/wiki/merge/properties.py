@@ -12,7 +12,8 @@ from kbgit.wiki.triggers import TRIGGERS
 from kbgit.wiki.writing import set_meta
 
 LISTS = frozenset(
-    {"tags", "aliases", "questions", "sources", "refs", "anchors", "disputes", *TRIGGERS}
+    {"tags", "aliases", "questions", "sources", "refs", "anchors", *TRIGGERS}
+    | {"disputes", "disputed_with"}
 )
 LATEST_WINS = frozenset({"updated", "verified", "accepted"})
 # Worked out by kb rather than stated by anyone, so either side's value will do.

@@ -131,3 +131,15 @@ def test_ruling_out_a_cause_refutes_the_guess_at_it(ws, tmp_path, kb, guess, tur
     (hypothesis,) = (found for found in wiki(ws).values() if found.type == "hypothesis")
     assert hypothesis.status == ("refuted" if is_refuted else "open")
     assert is_refuted == ([found.type for found in current(ws).values()] == ["false-belief"])
+
+
+def test_a_prompt_about_a_refuted_guess_is_given_the_truth(ws, tmp_path, kb):
+    guess = "I suspect the checkout timeouts are caused by a low max_connections in the pool."
+    found = "We ruled out max_connections in the pool. The real cause is an expired DNS record."
+    for name, text in (("one", guess), ("two", found)):
+        kb("capture", str(append(tmp_path / f"{name}.jsonl", user(text))))
+        compile_sources(ws)
+    given = kb("context", "raise the low max_connections for the checkout timeouts").out
+    assert "What is true: The real cause is an expired DNS record." in given
+    assert "Why it is wrong: We ruled out" in given
+    assert "I suspect" not in given

@@ -6,7 +6,8 @@ import pytest
 from kbgit.features.upkeep.dream import chore
 from kbgit.features.upkeep.fixes.idle import DAY
 from kbgit.inject import usage
-from kbgit.wiki.evidence import cited_ids
+from kbgit.wiki.evidence import cited_ids, make_evidence
+from tests.support.compiling import add_note
 from tests.support.scripted import script_model
 from tests.support.transcripts import append, user
 from tests.support.vaults import commit_files, page
@@ -159,3 +160,13 @@ def test_the_worker_keeps_to_the_cap_and_the_model_to_the_evidence(
     assert (script.requests, ws.head().page_paths()) == ([], [])
     assert kb("dream").code == 0
     assert ws.head().page("wiki/install-with-pnpm.md").body.startswith(RULE)
+
+
+def test_one_sentence_recurs_however_its_notes_word_it(ws, kb):
+    quote = make_evidence("user", "keep the changelog in step with every release tag")
+    wordings = ("Keep the changelog in step.", "Every release tag has a changelog.", quote.text)
+    for day, text in enumerate(wordings, 1):
+        path = add_note(ws, day, ("rule", quote.text))
+        note = ws.head().page(path).text
+        commit_files(ws, {path: note.replace(quote.text, text, 1)})
+    assert results(kb("dream", "--json")) == [("promoted", 3)]

@@ -43,14 +43,8 @@ def kinds(run):
 
 def pair(verdict, same=(), **more):
     rows = [{"a": a, "b": b, "text": text} for a, b, text in same]
-    return {
-        "reason": "one rule",
-        "verdict": verdict,
-        "same": rows,
-        "title": "",
-        "summary": "",
-        **more,
-    }
+    answer = {"reason": "one rule", "verdict": verdict, "same": rows, "title": "", "summary": ""}
+    return {"pairs": [{"number": 1, **answer, **more}]}
 
 
 @pytest.fixture
@@ -219,11 +213,13 @@ def test_links_come_from_names_shared_code_and_likeness(ws, kb):
         signup=page("Signup", "The welcome message goes through the outbox table."),
         one=page("One", "Startup is lazy.", refs=["app.py"]),
         two=page("Two", "Shutdown waits for requests.", refs=["app.py"]),
-        lone=page("Lone", "A welcome message is translated by locale, region and brand."),
+        alike=page("Alike", "A welcome message is translated by locale, region and brand."),
+        cache=page("Cache", "`load_rates` caches exchange rates for an hour."),
+        lone=page("Lone", "`load_rates` fails when the exchange is closed."),
     )
     assert sorted(kinds(kb("reorganize", "--yes", "--json"))) == ["connect", "link", "link"]
     edges = {(edge["from"][5:-3], edge["to"][5:-3]) for edge in kb("graph", "--json").json["edges"]}
-    assert edges == {("signup", "outbox"), ("two", "one"), ("signup", "lone")}
+    assert edges == {("signup", "outbox"), ("two", "one"), ("cache", "lone")}
 
 
 def test_upkeep_does_not_make_a_stale_page_fresh(ws, kb, project):
@@ -274,7 +270,7 @@ def test_yes_drops_no_words_of_a_person(paraphrases, kb, monkeypatch, tmp_path):
 def test_a_model_cannot_merge_what_disagrees(ws, kb, monkeypatch, tmp_path):
     wiki(
         ws,
-        a=page("A", "Retry failed payments 3 times."),
+        a=page("A", "Retry failed payments 3 times, with backoff."),
         b=page("B", "Retry failed payments 5 times."),
     )
     script_model(monkeypatch, tmp_path, [pair("merge", [(1, 1, "")])])
@@ -321,3 +317,25 @@ def test_one_shared_word_is_no_reason_for_a_link(ws, kb):
 def test_an_unknown_kind_is_refused(ws, kb):
     run = kb("reorganize", "--only", "shuffle")
     assert (run.code, "merge, split" in run.err) == (2, True)
+
+
+def test_the_model_reads_many_pairs_at_once_and_a_contradiction_is_a_dispute(
+    paraphrases, kb, monkeypatch, tmp_path
+):
+    wiki(
+        paraphrases,
+        c=page("Label printing", "Labels are printed as ZPL.\n\nThe printer ignores PNG labels."),
+        d=page("Label images", "Send labels to the printer as PNG."),
+    )
+    [distinct], [clash] = pair("distinct")["pairs"], pair("contradict", [(2, 1, "")])["pairs"]
+    script = script_model(monkeypatch, tmp_path, [{"pairs": [distinct, {**clash, "number": 2}]}])
+    run = kb("reorganize", "--json")
+    assert [found["pages"] for found in run.json["disputes"]] == [["wiki/c.md", "wiki/d.md"]]
+    [dispute] = kb("review", "--json").json["disputes"]
+    assert dispute["versions"][0] == "c: The printer ignores PNG labels."
+    assert len(script.requests) == 1
+
+    assert kb("review", "accept", dispute["id"], "--keep", "2").code == 0
+    kept = paraphrases.head().page("wiki/c.md")
+    assert (kept.body, kept.is_current) == ("Labels are printed as ZPL.\n", True)
+    assert "disputed" not in kept.text + paraphrases.head().page("wiki/d.md").text

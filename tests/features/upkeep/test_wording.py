@@ -3,9 +3,9 @@ import random
 import pytest
 
 from kbgit.features.compile.language.sameness import same_words
-from kbgit.features.upkeep.comparing.likeness import Likeness
 from kbgit.features.upkeep.comparing.losses import losses
 from kbgit.features.upkeep.fixes.duplicates import disagreement
+from kbgit.vault.related.likeness import Likeness
 from kbgit.wiki.page import parse_page
 from tests.support.vaults import page
 

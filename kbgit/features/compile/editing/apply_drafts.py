@@ -11,10 +11,10 @@ from kbgit.features.compile.editing.revision import PageEditor
 from kbgit.features.compile.editing.working_copy import WorkingCopy
 from kbgit.features.compile.language.claims import coverage, main_claim
 from kbgit.features.compile.language.headlines import headline
-from kbgit.features.compile.language.sameness import same_claim
+from kbgit.features.compile.language.sameness import differ, same_claim
 from kbgit.features.compile.refusals import Refusal, count_facts
 from kbgit.wiki.clock import now
-from kbgit.wiki.evidence import Evidence, cite
+from kbgit.wiki.evidence import Evidence, cite, cited_ids
 from kbgit.wiki.folders import are_apart
 from kbgit.wiki.links import fold
 from kbgit.wiki.page import Page
@@ -145,9 +145,24 @@ def _duplicated_page(working: WorkingCopy, vetted: Vetted, claims: Mapping[str, 
                 return page.path
     if vetted.claim and not draft.body:
         for path, claim in claims.items():
-            if same_claim(vetted.claim, claim) and _may_merge(working, working.page(path), draft):
+            page = working.page(path)
+            is_twin = same_claim(vetted.claim, claim) or _rewords(vetted, page, claim)
+            if is_twin and _may_merge(working, page, draft):
                 return path
     return ""
+
+
+def _rewords(vetted: Vetted, page: Page, claim: str) -> bool:
+    """Return True if the draft words afresh the very sentence that the page's claim rests on."""
+    if not (vetted.facts and page.statements) or page.type != vetted.draft.type:
+        return False
+    quotes = vetted.facts[0].evidence
+    is_same_quote = {quote.id for quote in quotes} == set(cited_ids(page.statements[0].text))
+    # Within one note, two drafts from one sentence make two points.
+    is_said_again = all(quote.source not in page.sources for quote in quotes)
+    said = " ".join(quote.text for quote in quotes)
+    cover_the_quote = min(coverage(said, claim), coverage(said, vetted.claim)) > 0.5
+    return is_same_quote and is_said_again and cover_the_quote and not differ(claim, vetted.claim)
 
 
 def _has_same_title(page: Page, vetted: Vetted, claims: Mapping[str, str]) -> bool:

@@ -11,6 +11,7 @@ from kbgit.features.compile.editing.working_copy import WorkingCopy
 from kbgit.features.compile.language.claims import main_claim
 from kbgit.features.compile.language.sameness import restates
 from kbgit.features.compile.refusals import Refusal
+from kbgit.inject.beliefs import FALSE_GUESS, TRUTH, WHY_WRONG
 from kbgit.wiki.clock import now
 from kbgit.wiki.evidence import Evidence, citations, cite
 from kbgit.wiki.page import Page
@@ -131,14 +132,14 @@ def _add_false_belief(
     thought = hypothesis.statements[0].text if hypothesis.statements else inert(hypothesis.title)
     # With no model, one quoted sentence has to say both why it is wrong and what is true.
     sections = {
-        "What we thought": thought,
-        "Why it is wrong": statements.markup(why, lambda _name: ""),
-        "What is true": statements.markup(truth or why, lambda _name: ""),
+        FALSE_GUESS: thought,
+        WHY_WRONG: statements.markup(why, lambda _name: ""),
+        TRUTH: statements.markup(truth or why, lambda _name: ""),
     }
     meta = {
         "title": title,
         "type": "false-belief",
-        "summary": summary_from(f"{title.rstrip('.')}. {facts[-1].text}"),
+        "summary": _summary(title, why, truth),
         "status": "active",
         "stated_by": next((f.speaker for f in facts if f.speaker != "user"), "user"),
         "made_by": made_by,
@@ -152,3 +153,9 @@ def _add_false_belief(
     }
     body = "\n\n".join(f"## {heading}\n\n{text}" for heading, text in sections.items())
     working.put(path, new_page(meta, body))
+
+
+def _summary(title: str, why: Grounded, truth: Grounded | None) -> str:
+    """Return what is true and why, ahead of the guess, since a long summary is cut at its end."""
+    facts = [truth, why] if truth and truth.text not in why.text else [why]
+    return summary_from(" ".join([*(fact.text for fact in facts), title]))

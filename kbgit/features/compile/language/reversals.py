@@ -50,6 +50,13 @@ def reverses(new: str, old: str) -> bool:
     return False
 
 
+def chooses_otherwise(one: str, other: str) -> bool:
+    """Return True if they pick rival tools for one job, whichever was said first."""
+    if _ADDITION.search(f"{one} {other}"):
+        return False
+    return _changes_choice(_claim(one), _claim(other), is_change_of_mind=False)
+
+
 def rejects_something(text: str) -> bool:
     """Return True if the text denies, gives up or changes something, whatever that is."""
     return is_negative(text) or gives_something_up(text) or bool(_CHANGE_OF_MIND.search(text))

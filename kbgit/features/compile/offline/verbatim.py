@@ -37,6 +37,10 @@ _FINDING_KINDS = ("outcome", "lesson", "bug-fixed", "correction", "fact", "aband
 _BAN = re.compile(r"(?:never|don['’]?t|do not|avoid|stop)\b", re.I)
 # A correction may put a fact right, or say how to work.
 _ORDER = re.compile(r"\b(?:use|do|must|should|always|never|only|instead)\b", re.I)
+_SYMPTOM = re.compile(
+    r"\bcause (?:of|for) (?P<of>.+?) (?:is|was)\b|^(?!it\b|that\b|this\b)(?P<subject>.+) caused by",
+    re.I,
+)
 _FILLER = "root cause found fix fixed issue problem file code change turns instead rather"
 _MOST_LINKS = 3
 
@@ -147,7 +151,19 @@ def _verdict(item: NoteItem, fact: Fact, note: Note, pages: list[Page]) -> Verdi
             continue
         is_own = page.type != "hypothesis" and note.path in page.sources[:1]
         if takes_verdicts(page) and not is_own and (verdict := verdict_on(page, fact.text)):
-            return Verdict(page.path, verdict, fact)
+            truth = _real_cause(item, note, page) if verdict == "refuted" else None
+            return Verdict(page.path, verdict, fact, truth)
+    return None
+
+
+def _real_cause(refutal: NoteItem, note: Note, guess: Page) -> Fact | None:
+    """Return the cause that the note gives straight after it rules a guess out, if it gives one."""
+    for item in note.items[note.items.index(refutal) + 1 :][:1]:
+        # "The root cause of the slow build is..." may be about something else altogether.
+        symptom = _SYMPTOM.search(item.text)
+        is_on_topic = not symptom or words(symptom["of"] or symptom["subject"]) & words(guess.body)
+        if cues.CAUSE.search(item.text) and is_on_topic:
+            return Fact(item.text, item.evidence)
     return None
 
 

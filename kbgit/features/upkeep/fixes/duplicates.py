@@ -9,20 +9,21 @@ from kbgit.features.compile.language.sameness import differ, essence
 from kbgit.features.upkeep.comparing.wording import claims, clash, is_twin
 from kbgit.features.upkeep.steps import MERGE, Step, pair_key
 from kbgit.features.upkeep.survey import Survey
+from kbgit.vault.related.scoring import LIKELY
 from kbgit.wiki.markdown import Statement
 from kbgit.wiki.names import slug
 from kbgit.wiki.page import Page
+from kbgit.wiki.triggers import same_scope
 
-LEAST_ALIKE = 0.25
 # Less than this is a placeholder, such as "To be written".
 _FEWEST_WORDS = 3
 # The same words mean something else on a page of one of these types.
-_NEVER_MIXED = ("anti-pattern", "hypothesis", "false-belief", "qa")
+_NEVER_MIXED = ("hypothesis", "false-belief", "qa")
 _RULES = ("tenet", "anti-pattern")
 _NUMBERED = re.compile(r"\s*\d+[.)] ")
 _MOST_PAIRS = 40_000
 # Pages made from one template are all alike, and would use up the model's calls.
-_MOST_DOUBTS = 2
+_MOST_DOUBTS = 3
 
 
 def find_duplicates(survey: Survey, outdated: Collection[str]) -> Iterator[Step]:
@@ -48,9 +49,11 @@ def find_duplicates(survey: Survey, outdated: Collection[str]) -> Iterator[Step]
 
 
 def _alike_pairs(survey: Survey) -> Iterator[tuple[Page, Page]]:
-    for one, other, score in (*_same_prose(survey), *survey.neighbours):
-        is_alike = score >= LEAST_ALIKE or one.title.casefold() == other.title.casefold()
-        if is_alike and _can_mix(survey, one, other):
+    likely = [(pair.one, pair.other) for pair in survey.neighbours if pair.score >= LIKELY]
+    for one, other in (*_same_prose(survey), *likely):
+        if one.flag("disputed") or other.flag("disputed"):
+            continue
+        if same_scope(one.applies_to, other.applies_to) and not _are_told_apart(survey, one, other):
             yield one, other
 
 
@@ -58,7 +61,12 @@ def _merge_step(keeper: Page, extra: Page, *, may_be_sure: bool) -> Step:
     pages = (extra.path, keeper.path)
     key = pair_key(*pages)
     conflict = disagreement(keeper, extra)
-    if may_be_sure and not conflict and (why := _plainly_same(keeper, extra)):
+    if (
+        may_be_sure
+        and _can_mix(keeper, extra)
+        and not conflict
+        and (why := _plainly_same(keeper, extra))
+    ):
         return Step(MERGE, pages, f"Merge {extra.name} into {keeper.name}: {why}", key)
     why = f"are alike, but {conflict}" if conflict else "may say the same"
     reason = f"{keeper.name} and {extra.name} {why}"
@@ -105,7 +113,7 @@ def _title_clash(one: Page, other: Page) -> str:
     return "" if "denies" in why else why
 
 
-def _same_prose(survey: Survey) -> Iterator[tuple[Page, Page, float]]:
+def _same_prose(survey: Survey) -> Iterator[tuple[Page, Page]]:
     """Yield pages with the same text. Hashing finds them even among many copies."""
     groups: dict[str, list[Page]] = {}
     for page in survey.pages:
@@ -114,22 +122,27 @@ def _same_prose(survey: Survey) -> Iterator[tuple[Page, Page, float]]:
     for group in groups.values():
         if len(group) > 1 and claims(group[0]):
             first, *others = sorted(group, key=_precedence)
-            yield from ((first, other, 1.0) for other in others)
+            yield from ((first, other) for other in others)
 
 
-def _can_mix(survey: Survey, one: Page, other: Page) -> bool:
-    """Return True unless the pages' status, types or a typed link say that they are distinct."""
+def _are_told_apart(survey: Survey, one: Page, other: Page) -> bool:
+    """Return True if the pages' status, types or a typed link say that they are distinct."""
     if (one.status == "confirmed") != (other.status == "confirmed"):
-        return False
-    is_special = one.type in _NEVER_MIXED or other.type in _NEVER_MIXED
-    is_ban = {one.type, other.type} <= {*_RULES}
+        return True
+    if one.type != other.type and (one.type in _NEVER_MIXED or other.type in _NEVER_MIXED):
+        return True
     resolve = survey.snapshot.resolver.resolve
-    is_typed_link = any(
+    return any(
         link.type in survey.snapshot.schema.links and resolve(link.target, page.path) == to.path
         for page, to in ((one, other), (other, one))
         for link in page.links
     )
-    return (one.type == other.type or is_ban or not is_special) and not is_typed_link
+
+
+def _can_mix(one: Page, other: Page) -> bool:
+    """Return False if only one is an anti-pattern, where the same words may mean the opposite."""
+    types = {one.type, other.type}
+    return "anti-pattern" not in types or types <= {*_RULES}
 
 
 def _precedence(page: Page) -> tuple[tuple[bool, ...], str, bool, int, str]:

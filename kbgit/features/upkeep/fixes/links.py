@@ -6,9 +6,11 @@ from collections.abc import Collection, Iterator
 from typing import NamedTuple
 
 from kbgit.features.compile.editing.statements import RELATED, add_statement
+from kbgit.features.compile.language.claims import main_claim
 from kbgit.features.upkeep.step_editor import StepEditor
 from kbgit.features.upkeep.steps import CONNECT, LINK, Step, pair_key
 from kbgit.features.upkeep.survey import Survey
+from kbgit.vault.related.scoring import LIKELY
 from kbgit.wiki.links import fold
 from kbgit.wiki.page import Page
 
@@ -16,7 +18,8 @@ from kbgit.wiki.page import Page
 _MOST_SHARING = 5
 _MOST_MENTIONS = 10
 _MOST_NEIGHBOURS = 3
-_LEAST_RELATED = 0.22
+# A name from the code, which no two pages use by chance.
+_IDENTIFIER = re.compile(r"`([\w./-]*(?:[a-z][A-Z]|\w_\w|\w[./]\w)[\w./-]*)(?:\(\))?`")
 _CODE = re.compile(r"```.*?```|`[^`\n]*/[^`\n]*`", re.DOTALL)
 
 
@@ -49,16 +52,29 @@ def find_links(survey: Survey, leaving: Collection[str], taken: Collection[str])
 
 
 def _nearest_neighbours(survey: Survey, connected: set[str]) -> Iterator[_ImpliedLink]:
-    """Yield links to pages that are not `connected`. The caller adds to that set as it goes."""
+    """Yield links to pages that are not `connected`. The caller adds to that set as it goes.
+
+    Shared words are no reason to give a reader, so both pages must be about one name in the code.
+    """
     given: Counter[str] = Counter()
-    for source, target, score in survey.neighbours:
+    for pair in survey.neighbours:
+        source, target = pair.one, pair.other
         if target.path in connected:
             source, target = target, source
-        if score < _LEAST_RELATED or target.path in connected:
+        if (
+            pair.score < LIKELY
+            or target.path in connected
+            or given[source.path] >= _MOST_NEIGHBOURS
+        ):
             continue
-        if given[source.path] < _MOST_NEIGHBOURS:
+        if names := _subjects(source) & _subjects(target):
             given[source.path] += 1
-            yield _ImpliedLink(source, target, "that page has no links, and this is its nearest")
+            yield _ImpliedLink(source, target, f"both are about `{min(names)}`")
+
+
+def _subjects(page: Page) -> set[str]:
+    """Return the names from the code that the page's title or main point uses."""
+    return set(_IDENTIFIER.findall(f"{page.title} {page.summary or main_claim(page)}"))
 
 
 def link(editor: StepEditor, step: Step) -> None:
@@ -80,7 +96,8 @@ def _mentions(survey: Survey) -> Iterator[_ImpliedLink]:
     names = _names_by_rarest_word(survey)
     rarest_words = frozenset(names)
     found: dict[str, list[_ImpliedLink]] = {}
-    for page, terms in zip(survey.pages, survey.terms, strict=True):
+    for profile in survey.profiles:
+        page, terms = profile.page, profile.terms
         text = fold(survey.prose[page.path])
         for term in sorted(terms & rarest_words):
             for name, (target, *namesakes) in names[term].items():
@@ -97,10 +114,10 @@ def _names_by_rarest_word(survey: Survey) -> dict[str, dict[str, list[Page]]]:
     names: dict[str, dict[str, list[Page]]] = {}
     for page in survey.pages:
         for name in dict.fromkeys(map(fold, (page.title, *page.aliases))):
-            terms = survey.analyzer.query_terms(name)
+            terms = survey.profiler.terms_in(name)
             is_distinct = len(terms) > 1 or (page.type == "entity" and len(name) > 3)
             if terms and is_distinct:
-                rarest = min(terms, key=survey.likeness.counts.__getitem__)
+                rarest = min(sorted(terms), key=survey.likeness.counts.__getitem__)
                 names.setdefault(rarest, {}).setdefault(name, []).append(page)
     return names
 

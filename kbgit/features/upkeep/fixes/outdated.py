@@ -13,6 +13,7 @@ from kbgit.features.upkeep.steps import RETIRE, Step, page_key, pair_key
 from kbgit.features.upkeep.survey import Survey
 from kbgit.wiki import clock
 from kbgit.wiki.page import Page
+from kbgit.wiki.triggers import same_scope
 from kbgit.wiki.writing import set_meta
 
 _CHOICES = ("decision", "tenet", "anti-pattern", "pattern", "process")
@@ -92,11 +93,12 @@ def _superseded(survey: Survey) -> Iterator[Step]:
 
 def _reversed(survey: Survey) -> Iterator[Step]:
     """Yield a step for each choice that a later page reverses."""
-    for one, other, _ in survey.neighbours:
-        old, new = sorted((one, other), key=written)
+    for pair in survey.neighbours:
+        old, new = sorted((pair.one, pair.other), key=written)
         is_later = 0 < written(old) < written(new) and can_supersede(new, old)
         are_choices = old.type in _CHOICES and new.type in _CHOICES
-        if is_later and are_choices and reverses(main_claim(new), main_claim(old)):
+        is_rival = is_later and are_choices and same_scope(old.applies_to, new.applies_to)
+        if is_rival and reverses(main_claim(new), main_claim(old)):
             yield superseding(old, new, "the later page reverses it")
 
 

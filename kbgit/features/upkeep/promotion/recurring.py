@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from kbgit.features.compile.language.claims import without_reason, words
 from kbgit.features.compile.language.headlines import to_the_point
 from kbgit.features.compile.language.sameness import essence, same_claim
-from kbgit.features.upkeep.comparing.likeness import Likeness
 from kbgit.features.upkeep.fixes.outdated import written
+from kbgit.vault.related.likeness import Likeness
 from kbgit.wiki import ledger
 from kbgit.wiki.evidence import Evidence
 from kbgit.wiki.note import Note, NoteItem, read_note
@@ -18,6 +18,7 @@ LASTING_SCORE = 2.0
 _OTHERS_WEIGHT = 0.5
 _LASTING_KINDS = ("decision", "rule", "correction", "lesson", "fact", "hypothesis", "bug-fixed")
 _LEAST_ALIKE = 0.4
+_FEWEST_WORDS = 2
 
 
 @dataclass(frozen=True)
@@ -82,11 +83,38 @@ def find_themes(mentions: Sequence[Mention]) -> list[Theme]:
         if mention.item.kind in _LASTING_KINDS:
             by_wording.setdefault(essence(mention.item.text), []).append(mention)
     themes = []
-    for group in _join_same_claims(list(by_wording.values())):
+    for group in _join_same_claims(_join_same_quotes(list(by_wording.values()))):
         theme = Theme(tuple(sorted(group, key=lambda mention: mention.time)))
         if len(theme.sessions) > 1:
             themes.append(theme)
     return sorted(themes, key=lambda theme: (-theme.score, -theme.time))
+
+
+def _join_same_quotes(groups: list[list[Mention]]) -> list[list[Mention]]:
+    """Join the groups that rest on the same sentence, however their notes word it."""
+    joined: list[list[Mention]] = []
+    by_quote: dict[str, list[Mention]] = {}
+    for group in groups:
+        quotes = [quote for mention in group for quote in _telling_quotes(mention)]
+        earlier = (by_quote[quote] for quote in quotes if quote in by_quote)
+        home = next((found for found in earlier if _can_join(found, group)), None)
+        if home is None:
+            home = []
+            joined.append(home)
+        home += group
+        for quote in quotes:
+            by_quote.setdefault(quote, home)
+    return joined
+
+
+def _telling_quotes(mention: Mention) -> list[str]:
+    """Return the ids of the quotes that say something alone, as "yes, do that" does not."""
+    return [quote.id for quote in mention.evidence if len(words(quote.text)) >= _FEWEST_WORDS]
+
+
+def _can_join(one: list[Mention], other: list[Mention]) -> bool:
+    """Return False if a note has both, since one sentence can make two points."""
+    return {m.note.path for m in one}.isdisjoint(m.note.path for m in other)
 
 
 def _join_same_claims(groups: list[list[Mention]]) -> list[list[Mention]]:

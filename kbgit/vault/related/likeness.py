@@ -15,6 +15,12 @@ _MOST_COMPARED = 6
 _SMALLEST_VAULT = 30
 
 
+def rarity(count: int, texts: int) -> float:
+    """Return the weight of a word that `count` of so many texts have."""
+    # A word that only one text has cannot be shared, and must not drown those that are.
+    return math.log((texts + _SMALLEST_VAULT) / max(count, 2))
+
+
 class _RareWordIndex:
     """Files each text under its rarest words, to find the earlier texts that share them."""
 
@@ -43,9 +49,7 @@ class Likeness:
     def __init__(self, texts: Sequence[frozenset[str]]) -> None:
         self._texts = texts
         self.counts = Counter(chain.from_iterable(texts))
-        total = len(texts) + _SMALLEST_VAULT
-        # A word that only one text has cannot be shared, and must not drown those that are.
-        self._weights = {term: math.log(total / max(n, 2)) for term, n in self.counts.items()}
+        self.weights = {term: rarity(count, len(texts)) for term, count in self.counts.items()}
         self._sizes: dict[int, float] = {}
 
     def between(self, one: int, other: int) -> float:
@@ -75,4 +79,4 @@ class Likeness:
         return self._sizes[number]
 
     def _weight(self, terms: frozenset[str]) -> float:
-        return math.fsum(map(self._weights.__getitem__, terms))
+        return math.fsum(map(self.weights.__getitem__, terms))
