@@ -31,16 +31,25 @@ def _field(text: str) -> str:
     return text.replace("\t", " ").replace("\n", " ")
 
 
-def totals(places: Places) -> dict[str, tuple[int, int, int]]:
-    """For each page: times shown, times opened, and when it was last used, in epoch seconds."""
+def entries(places: Places) -> list[tuple[int, str, str, str, str]]:
+    """Return each line's time in epoch seconds, event, session, occasion and path."""
     log = places.in_state(local_files.USAGE_LOG)
     data = (read_bytes(log + ".1") or b"") + b"\n" + (read_bytes(log) or b"")
-    found: dict[str, tuple[int, int, int]] = {}
+    found = []
     for line in data.decode("utf-8", "replace").split("\n"):
         fields = line.split("\t")
-        if len(fields) == 5 and fields[4] and fields[0].isdecimal() and len(fields[0]) < 20:
-            when, event, _, _, path = fields
+        if len(fields) == 5 and fields[0].isdecimal() and len(fields[0]) < 20:
+            when, event, session, why, path = fields
+            found.append((int(when), event, session, why, path))
+    return found
+
+
+def totals(places: Places) -> dict[str, tuple[int, int, int]]:
+    """For each page: times shown, times opened, and when it was last used, in epoch seconds."""
+    found: dict[str, tuple[int, int, int]] = {}
+    for when, event, _, _, path in entries(places):
+        if path:
             shown, opened, last = found.get(path, (0, 0, 0))
             shown, opened = shown + (event == SHOWN), opened + (event == OPENED)
-            found[path] = (shown, opened, max(last, int(when)))
+            found[path] = (shown, opened, max(last, when))
     return found

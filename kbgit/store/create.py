@@ -13,7 +13,7 @@ from dulwich.repo import Repo
 from kbgit.base import local_files
 from kbgit.base.errors import KbError
 from kbgit.base.files import read_bytes, remove, write_atomic
-from kbgit.base.paths import ID_FILE, Places, bundled, data_home, holds_repository
+from kbgit.base.paths import ID_FILE, OWN_CONTEXT, Places, bundled, data_home, holds_repository
 from kbgit.store.backup import copy_refs, open_backup
 from kbgit.store.git_hook import install_hook
 from kbgit.store.locking import exclusive
@@ -70,6 +70,8 @@ def restore_vault(places: Places) -> Store | None:
     def fill(draft: Store) -> None:
         copy_refs(backup, draft)
         deleted_by_hand.extend(restore_copies(draft, places))
+        if own_context := read_bytes(places.in_state(local_files.OWN_CONTEXT_COPY)):
+            write_if_absent(draft.vault, OWN_CONTEXT, own_context)
         for path, data in on_disk_instead(draft).items():
             if data is not None:
                 write_if_absent(draft.vault, path, data)

@@ -53,6 +53,7 @@ class Stop(NamedTuple):
     state: str  # in words; empty if nothing says
     opened: list[tuple[str, str]]  # each an `OpenItem`
     closed: list[str]  # the keys of items
+    by_model: bool = False  # whether a model wrote `state`
 
 
 def read_tail(ws: Workspace, session: Session) -> None:
@@ -108,14 +109,19 @@ def _stop_after(
     passages, branch = batch.passages, branch_of(session, batch)
     opened, closed = (before.opened, before.closed) if before else ([], [])
     opened = [*opened, *((item.time, item.text) for item in items_of(extract_note(passages, None)))]
-    candidates = [*open_items(ws.places, branch), *map(OpenItem._make, opened)]
+    # Another session may be waiting for its note, so the tails count too.
+    others = [
+        stop for stop in _stops(ws.places) if stop.session != session.transcript.header.session
+    ]
+    earlier = _open_by_branch(others).get(branch, [])
+    done = finished(earlier, [*map(OpenItem._make, opened)], passages)
     return Stop(
         time=max(passage.time for passage in passages) or clock.now(),
         session=session.transcript.header.session,
         branch=branch,
         state=_last_exchange(passages),
         opened=list(dict.fromkeys(opened)),
-        closed=sorted({*closed, *finished(candidates, passages)}),
+        closed=sorted({*closed, *done}),
     )
 
 
@@ -148,8 +154,7 @@ def _stops(places: Places) -> list[Stop]:
             tail = tail._replace(opened=[item for item in tail.opened if item[0] > note.time])
             if note.time >= tail.time:
                 # A model's account is better than the last exchange, which beats an offline one.
-                by_model = note.state and not note.state.startswith("User: ")
-                tail = tail._replace(time=note.time, state="" if by_model else tail.state)
+                tail = tail._replace(time=note.time, state="" if note.by_model else tail.state)
         of_tails.append(tail)
     return sorted([*of_notes, *of_tails], key=lambda stop: stop.time)
 
@@ -165,6 +170,7 @@ def _note_stops(places: Places) -> Iterator[Stop]:
                 state=_state_in(note),
                 opened=[(item.time or page.created, item.text) for item in items_of(note)],
                 closed=closed_by(note),
+                by_model=page.value("made_by") != OFFLINE and bool(note.context),
             )
 
 
@@ -196,15 +202,15 @@ def _load_tail(file: str) -> tuple[int, int, Stop | None]:
 
 
 def _open_by_branch(stops: list[Stop]) -> dict[str, list[OpenItem]]:
+    """Return each branch's newest open items. `stops` are oldest first."""
+    closed_at = {key: stop.time for stop in stops for key in stop.closed}
+    last_time = {stop.branch: stop.time for stop in stops}
     found: dict[str, dict[str, OpenItem]] = {}
     for stop in stops:
-        items = found.get(stop.branch, {})
-        items.update((item.key, item) for item in map(OpenItem._make, stop.opened))
-        found[stop.branch] = {
-            key: item
-            for key, item in items.items()
-            if key not in stop.closed and _days_between(item.time, stop.time) <= _OPEN_DAYS
-        }
+        for item in map(OpenItem._make, stop.opened):
+            is_closed = item.key in closed_at and closed_at[item.key] >= item.time
+            if not is_closed and _days_between(item.time, last_time[stop.branch]) <= _OPEN_DAYS:
+                found.setdefault(stop.branch, {})[item.key] = item
     return {branch: list(items.values())[-_MOST_ITEMS:] for branch, items in found.items()}
 
 

@@ -32,7 +32,7 @@ _UNFINISHED = re.compile(
     r"|(?<!no )(?<!no longer )needs? to|remains?|remaining|partly|partially|half|later|to be)\b"
 )
 # How much of an item's wording a sentence must have in order to be about it.
-_SHARED_WORDS = 0.66
+_SHARED_WORDS = 0.75
 
 
 class OpenItem(NamedTuple):
@@ -54,9 +54,14 @@ def items_of(note: Note) -> list[OpenItem]:
     ]
 
 
-def finished(items: Sequence[OpenItem], passages: Iterable[Passage]) -> list[str]:
-    """Return the keys of the items that the user or the agent later says are done."""
-    if not items:
+def finished(
+    earlier: Sequence[OpenItem], own: Sequence[OpenItem], passages: Iterable[Passage]
+) -> list[str]:
+    """Return the keys of the items that the user or the agent later says are done.
+
+    `own` are those of these passages. The message that raises an item never closes it.
+    """
+    if not (earlier or own):
         return []
     reports = [
         sentence
@@ -67,16 +72,14 @@ def finished(items: Sequence[OpenItem], passages: Iterable[Passage]) -> list[str
         and _FINISHED.search(sentence.text)
         and not _UNFINISHED.search(sentence.text)
     ]
-    return [
-        item.key
-        for item in items
-        if any(
-            (not report.time or report.time > item.time)
-            and report.text not in item.text
-            and _is_about(report.text, item)
-            for report in reports
-        )
-    ]
+    keys = []
+    for item in (*earlier, *own):
+        later = [report for report in reports if not report.time or report.time >= item.time]
+        if item in own:
+            later = [report for report in later if report.time != item.time]
+        if any(report.text not in item.text and _is_about(report.text, item) for report in later):
+            keys.append(item.key)
+    return keys
 
 
 def asking_about(items: Sequence[OpenItem], ask: Ask) -> Ask:
@@ -101,7 +104,7 @@ def with_closed(note: Note, earlier: Sequence[OpenItem], passages: Sequence[Pass
     marks = [i for i in note.items if i.kind == "action" and i.text.startswith(_DONE_MARK)]
     note = replace(note, items=tuple(item for item in note.items if item not in marks))
     closed = [item.key for item in earlier if any(_is_about(mark.text, item) for mark in marks)]
-    closed += finished([*earlier, *items_of(note)], passages)
+    closed += finished(earlier, items_of(note), passages)
     if not closed:
         return note
     return replace(note, meta={**note.meta, CLOSED: [f"item-{key}" for key in sorted(set(closed))]})

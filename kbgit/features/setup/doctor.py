@@ -17,6 +17,7 @@ from kbgit.features.setup.init import wired_agents
 from kbgit.features.setup.wiring.entries import Agent, hook_command
 from kbgit.features.setup.wiring.install import AGENTS, missing_entries, switched_off
 from kbgit.inject.brief import BUDGETS
+from kbgit.inject.client_files import instruction_files
 from kbgit.inject.inject_text import CLIENT_CAP, size
 from kbgit.llm.backends import CLIENT_BACKENDS
 from kbgit.privacy.redact import redact
@@ -28,8 +29,14 @@ from kbgit.vault.models import check_backend, client_login
 from kbgit.vault.settings import SETTINGS
 from kbgit.vault.spend import spend
 from kbgit.vault.workspace import Workspace
+from kbgit.wiki.change import counted
 
 OK, WARNING, ERROR = "ok", "warning", "error"
+_OWN_MEMORY = {
+    "claude": "its auto memory (MEMORY.md)",
+    "codex": "its own memories",
+    "gemini": "the memories that it saves in GEMINI.md",
+}
 
 
 @dataclass(frozen=True)
@@ -53,6 +60,7 @@ def doctor(ws: Workspace) -> list[Check]:
         "wiring": _wiring,
         "back end": _backend,
         "injection": _injection,
+        "own memory": _own_memory,
         "background": _background,
         "log": _log,
     }
@@ -173,6 +181,22 @@ def _injection(ws: Workspace) -> Verdicts:
     yield OK, f"{context.mode}: about {context.tokens:,}{budget} tokens, {characters}", ""
     if "`kb show context.md`" in context.text:
         yield WARNING, "context.md is too long for the budget, and is cut", "shorten it"
+    if context.missing_pins:
+        message = f"the brief has no room for {counted(context.missing_pins, 'pinned page')}"
+        yield WARNING, message, "unpin some, or run `kb config inject.mode eager`"
+
+
+def _own_memory(ws: Workspace) -> Verdicts:
+    """Say, for each wired client, how kb gets along with what the client remembers by itself."""
+    root = str(ws.code_root or ws.cwd)
+    for name in wired_agents(ws.places) or ("claude",):
+        files = instruction_files(name, root, str(ws.cwd))
+        names = ", ".join(dict.fromkeys(map(os.path.basename, files)))
+        loads = "loads no instruction file here"
+        if files:
+            loads = f"loads {names} itself, and the brief leaves out what that already says"
+        own = f"kb never changes {_OWN_MEMORY[name]}, so both stay in use"
+        yield OK, f"{AGENTS[name].title} {loads}; {own}; `kb import` copies notes into kb", ""
 
 
 def _background(ws: Workspace) -> Verdicts:

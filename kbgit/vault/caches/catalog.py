@@ -5,8 +5,10 @@ Reading every card from the search index would be most of the cost of a commit.
 
 import marshal
 import math
+import re
 from collections.abc import Collection
 from contextlib import suppress
+from pathlib import PurePosixPath
 from typing import TYPE_CHECKING, NamedTuple
 
 from kbgit.base.code_files import split_ref
@@ -128,7 +130,22 @@ def _only_in(card: "Card") -> tuple[str, ...]:
     is_finding = not card["is_trusted"] and card["type"] not in ("tenet", "anti-pattern")
     if (is_finding and card["stated_by"] != "document") or _EVERYWHERE & {*card["applies_to"]}:
         return ()
+    if all(_names_file(card, pattern) for pattern in card["applies_to"]):
+        return ()
     return tuple(card["applies_to"])
+
+
+def _names_file(card: "Card", pattern: str) -> bool:
+    """Return True if the pattern is one file that the page speaks of.
+
+    "Always add a changelog entry" states its own scope, and is needed by an agent that would
+    otherwise never open CHANGELOG.md.
+    """
+    if pattern.endswith("/") or set(pattern) & set("*?[!"):
+        return False
+    file = PurePosixPath(pattern)
+    text = f"{card['title']} {card['summary']}"
+    return bool(file.suffix and re.search(rf"\b{re.escape(file.stem)}\b", text, re.IGNORECASE))
 
 
 def _rank(card: "Card", updated_at: float) -> tuple[float, ...]:

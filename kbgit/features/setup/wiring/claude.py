@@ -4,7 +4,13 @@ import os
 from pathlib import Path
 
 from kbgit.base.launcher import claude_folder
-from kbgit.features.setup.wiring.entries import Agent, Entries, hook_group, mcp_server
+from kbgit.features.setup.wiring.entries import (
+    READING_COMMANDS,
+    Agent,
+    Entries,
+    hook_group,
+    mcp_server,
+)
 
 _EDITS = "Edit|MultiEdit|NotebookEdit|Write"
 # Event -> matcher. Context from a tool hook arrives after the tool's result, so only a denial
@@ -31,6 +37,8 @@ _UNTRUSTED = [
 _RULES = {
     "allow": (
         "Read(//**/.kb/wiki/**)",
+        # The rules under `ask` win over these, so reading a source still needs the person.
+        *(f"Bash(kb {command} *)" for command in READING_COMMANDS),
         *(f"mcp__kb__{tool}" for tool in ("search", "show", "map", "why", "history", "pack")),
     ),
     "ask": (

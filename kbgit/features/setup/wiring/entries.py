@@ -11,6 +11,8 @@ from typing import Any
 
 from kbgit.base.launcher import LAUNCHER
 
+# The commands that the brief recommends. None changes the vault or calls a model.
+READING_COMMANDS = ("search", "show", "why", "map", "status", "doctor")
 _OUR_HOOK = re.compile(r"kbgit[/\\]hook[/\\]launch\.py'? hook \w+$")
 _SERVER_ARGS = ["-P", "-m", "kbgit", "mcp"]  # -P: a project's files must not shadow kb's imports.
 
@@ -22,6 +24,7 @@ class Entries:
     path: Path
     hooks: Mapping[str, dict[str, Any]] = field(default_factory=dict)  # by event
     rules: Mapping[str, tuple[str, ...]] = field(default_factory=dict)  # by allow, ask or deny
+    rules_key: str = "permissions"
     servers_key: str = ""
     server: Mapping[str, Any] = field(default_factory=dict)
     # The user's own setting that would keep every hook from running: its keys and its value.

@@ -1,6 +1,7 @@
 """Gemini CLI."""
 
 from kbgit.features.setup.wiring.entries import (
+    READING_COMMANDS,
     Agent,
     Entries,
     hook_group,
@@ -26,6 +27,8 @@ def _entries() -> tuple[Entries, ...]:
         Entries(
             path,
             hooks=hooks,
+            rules={"allowed": tuple(f"run_shell_command(kb {name})" for name in READING_COMMANDS)},
+            rules_key="tools",
             servers_key="mcpServers",
             server=mcp_server(),
             off_switch=(("hooksConfig", "enabled"), False),

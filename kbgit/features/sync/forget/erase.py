@@ -8,7 +8,7 @@ from pathlib import Path
 from kbgit.base import local_files
 from kbgit.base.errors import KbError
 from kbgit.base.files import read_bytes, remove, write_atomic
-from kbgit.base.paths import cache_home, data_home
+from kbgit.base.paths import OWN_CONTEXT, cache_home, data_home
 from kbgit.features.capture.remedies.remembering import without_forgotten
 from kbgit.features.freshness.touched import copies_of
 from kbgit.features.sync.remote import write_lines
@@ -123,11 +123,11 @@ def _forgotten_notes(ws: Workspace, forgetting: Forgetting) -> set[str]:
 
 
 def _kept_elsewhere(ws: Workspace) -> list[Path]:
-    """Return the state that vaults share, and what Obsidian keeps of deleted and open pages."""
+    """Return the state that vaults share, the user's own context, and Obsidian's copies."""
     names = local_files.names_with_text(local_files.SHARED_STATE)
     shared = [Path(data_home(), name) for name in names]
     obsidian = [ws.vault / ".trash", *ws.vault.glob(".obsidian/workspace*.json")]
-    return [path for path in shared + obsidian if path.exists()]
+    return [path for path in (*shared, ws.vault / OWN_CONTEXT, *obsidian) if path.exists()]
 
 
 def _scrub_state(ws: Workspace, forgetting: Forgetting) -> None:

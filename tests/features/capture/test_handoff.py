@@ -1,0 +1,61 @@
+import pytest
+
+from kbgit.features.capture.open_items import OpenItem, asking_about, finished, with_closed
+from kbgit.features.compile.language.sentences import Passage
+from kbgit.wiki.note import Note, NoteItem
+from tests.support.hooks import injected, start
+from tests.support.transcripts import append, assistant, user
+from tests.support.vaults import git
+
+ITEM = OpenItem("2026-03-01T10:00:00Z", "We still need to add retry tests for the uploader.")
+
+
+def session(tmp_path, name, hour, asked, replied):
+    fields = {"sessionId": name, "timestamp": f"2026-03-01T{hour}:00:00.000Z"}
+    return append(tmp_path / f"{name}.jsonl", user(asked, **fields), assistant(replied, **fields))
+
+
+def test_straight_after_clear_the_brief_has_the_masked_end_of_the_session(ws, tmp_path):
+    asked = f"Port the uploader, password: Tr0ub4dor3xQ9 <private>I quit</private> ok. {ITEM.text}"
+    path = session(tmp_path, "a", 10, asked, "The S3 half is ported; GCS is next.")
+    injected("SessionEnd", session_id="a", transcript_path=path, reason="clear")
+    text = start("clear", session_id="b")
+    assert "GCS is next" in text
+    assert f"Left open: {ITEM.text}" in text
+    assert "Tr0ub4dor3xQ9" not in text and "I quit" not in text
+
+
+def test_items_stay_on_their_branch_and_this_machine_until_they_are_done(ws, kb, project, tmp_path):
+    kb("capture", str(session(tmp_path, "a", 10, ITEM.text, "Noted.")))
+    kb("capture", str(session(tmp_path, "b", 11, "Tidy the readme.", "It is tidy now.")))
+    assert "tidy now" in start() and "retry tests" in start()
+    assert "retry tests" not in git(ws.vault, "log", "-p")
+    git(project, "switch", "-qc", "other")
+    assert "last session" not in start()
+    git(project, "switch", "-q", "-")
+    kb("capture", str(session(tmp_path, "c", 12, "Go on.", "I added the uploader's retry tests.")))
+    assert "Left open" not in start()
+
+
+@pytest.mark.parametrize(
+    ("said", "is_done"),
+    [
+        ("I added retry tests for the uploader.", True),
+        ("The uploader retry tests are done.", True),
+        ("I haven't added the retry tests for the uploader.", False),
+        ("Are the retry tests for the uploader done?", False),
+        ("Once the uploader's retry tests are added, we ship.", False),
+        ("I added tests for the parser.", False),
+    ],
+)
+def test_only_a_report_of_that_work_closes_an_item(said, is_done):
+    passages = [Passage("assistant", said, "2026-03-02T10:00:00Z")]
+    assert bool(finished([ITEM], [], passages)) == is_done
+
+
+def test_a_model_is_shown_the_open_items_and_its_mark_closes_one():
+    shown = asking_about([ITEM], lambda task, prompt, schema, check: prompt)("capture", "Go.", {})
+    assert shown.endswith(ITEM.text)
+    note = with_closed(Note("T", items=(NoteItem("action", f"Done: {ITEM.text}"),)), [ITEM], [])
+    assert not note.items
+    assert note.meta["closed"] == [f"item-{ITEM.key}"]
