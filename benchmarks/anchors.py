@@ -54,6 +54,12 @@ def _named(node: ast.AST, scope: str) -> Iterator[tuple[str, ast.AST]]:
         yield from _named(child, f"{scope}{getattr(child, 'name', '')}." if is_scope else scope)
 
 
+def _named_back(dumps: list[str], name: str, old_name: str) -> list[str]:
+    """The dumps of a function, as they would be under its old name."""
+    new, old = (f"name='{each.rpartition('.')[2]}'" for each in (name, old_name))
+    return [dump.replace(new, old, 1) for dump in dumps]
+
+
 def replay(repository: Repository, commits: list[str]) -> dict[tuple[str, str], Counter[str]]:
     """For each rule, the counts over all checks, and over all functions at the last commit."""
     in_blob = cache(lambda blob: functions(repository.read(blob) or b"") if blob else {})
@@ -75,9 +81,9 @@ def replay(repository: Repository, commits: list[str]) -> dict[tuple[str, str], 
     def has_changed(ref: Ref) -> bool:
         if dumps := in_blob(tree.blob(ref.path)).get(ref.symbol):
             return dumps != original[ref]
-        # A function that now stands unchanged in a new place has moved.
+        # A function that now stands unchanged in a new place, or under a new name, has moved.
         return not any(
-            dumps == original[ref] and name not in in_blob(old)
+            name not in in_blob(old) and _named_back(dumps, name, ref.symbol) == original[ref]
             for path, old in changed_in(tree).items()
             if path.endswith(".py")
             for name, dumps in in_blob(tree.blob(path)).items()

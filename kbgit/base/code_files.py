@@ -8,6 +8,7 @@ ID_LENGTH = 12
 MAX_FILE_BYTES = 20_000_000
 # hashlib is faster than the built-in hash, but loading OpenSSL costs a hook milliseconds.
 _WORTH_OPENSSL = 256_000
+_HAVE_KEYS = (".json", ".yaml", ".yml", ".toml", ".md", "makefile")
 
 
 def clean_path(text: str) -> str:
@@ -28,6 +29,9 @@ def split_ref(text: str) -> tuple[str, str]:
     text = text.strip()
     # In `C#/Main.cs` the first `#` belongs to a folder.
     cut = text.find("#", text.rfind("/") + 1)
+    first = text.find("#")
+    if first > 0 and text[:first].lower().endswith(_HAVE_KEYS):
+        cut = first  # A key or a heading may have a slash in it.
     if cut >= 0:
         path, symbol = text[:cut], text[cut + 1 :]
     else:

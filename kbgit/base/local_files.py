@@ -99,6 +99,7 @@ INJECT_SETTINGS = _add("inject-settings", CACHE, NO_TEXT)
 CONTEXTS = _add("contexts", CACHE, TEXT)  # what each session has been shown
 LAST_INJECTION = _add("last-injection", CACHE, TEXT)
 VERDICTS = _add("verdicts", CACHE, TEXT)  # whether each reference to code is still fresh
+NAME_VERDICTS = _add("name-verdicts", CACHE, TEXT)  # where each quoted name is, or was
 HASHED = _add("hashed", CACHE, NO_TEXT)  # the hashes of the project's files
 
 # Other caches
@@ -106,6 +107,7 @@ CATALOG = _add("catalog", CACHE, TEXT)  # the rows that changed lately
 CATALOG_ROWS = _add("catalog-rows", CACHE, TEXT)
 REFRESH_LOCK = _add("refresh.lock", CACHE, NO_TEXT)
 REFS = _add("refs", CACHE, TEXT)  # each page's references to code
+NAME_CHECKS = _add("name-checks", CACHE, TEXT)  # what checking each quoted name found
 FINDINGS = _add("findings", CACHE, TEXT)  # what checking each reference found
 REFRESHED = _add("refreshed", CACHE, NO_TEXT)  # how far `kb refresh` has got
 REBUILT = _add("rebuilt", CACHE, NO_TEXT)  # the code that generated pages were last checked on

@@ -10,21 +10,26 @@ import time
 from kbgit.base import local_files
 from kbgit.base.code_files import blob_id, locate, matching_blob, read_code, split_ref, unix_lines
 from kbgit.base.files import read_cache, short_name, write_cache
+from kbgit.base.name_verdicts import NameChecker
 from kbgit.base.paths import Checkout, Places
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterable, Mapping
+    from collections.abc import Iterable, Mapping, Sequence
     from typing import Any
 
+# The page quotes a name that the project no longer has.
+CONTRADICTED = "contradicted"
 # Worst first.
-STATES = ("gone", "stale", "changed", "unmerged", "fresh", "unanchored")
+STATES = (CONTRADICTED, "gone", "stale", "changed", "unmerged", "fresh", "unanchored")
 _LABELS = {
-    "gone": "stale: its code was deleted",
+    CONTRADICTED: CONTRADICTED,
+    "gone": "stale: some of its code was deleted",
     "stale": "stale: its code has changed",
     "changed": "code changed, not yet rechecked",
     "unmerged": "unmerged: describes work that is not on this checkout",
 }
+_LINES_GIVEN = 2
 # Enough to switch between a few branches without a recheck.
 _VERDICTS_PER_REF = 3
 # More files than the longest brief names.
@@ -38,7 +43,29 @@ Hashed = dict[str, tuple[Stamp, str]]  # by path, the anchored blob that the fil
 Verdicts = dict[str, list[tuple[str, Watched]]]
 
 
+class _Contradicted(str):
+    """The state "contradicted" with its reason, so that whoever has the one has the other."""
+
+    line = ""
+
+
+def contradicted(lines: "Sequence[str]") -> str:
+    """Return the state of a page that these lines contradict."""
+    state = _Contradicted(CONTRADICTED)
+    state.line = "; ".join(lines[:_LINES_GIVEN])
+    if len(lines) > _LINES_GIVEN:
+        state.line += f"; and {len(lines) - _LINES_GIVEN} more"
+    return state
+
+
+def contradiction(state: str) -> str:
+    """Return the line to give in place of a contradicted page, or "" for any other state."""
+    return state.line if isinstance(state, _Contradicted) else ""
+
+
 def label(state: str) -> str:
+    if line := contradiction(state):
+        return f"{CONTRADICTED}: {line}"
     return _LABELS.get(state, "")
 
 
@@ -52,6 +79,7 @@ class Checker:
     def __init__(self, places: Places, checkout: Checkout | None) -> None:
         self._places = places
         self._root = checkout.root if checkout else ""
+        self._names = NameChecker(places, self._root)
         self._verdicts: Verdicts | None = None
         self._has_asked = False
         self._hashed_before: Hashed | None = None
@@ -59,10 +87,13 @@ class Checker:
 
     def state(self, card: "Mapping[str, Any]") -> str:
         """The card's state, or "changed" where only the worker can tell."""
-        found = []
+        if not self._root:
+            return "unanchored"
+        lines, needs_check = self._names.check(card["path"])
+        found = ["changed"] if needs_check else []
         for ref in card.get("refs") or ():
             path, symbol = place = split_ref(ref)
-            if not path or not self._root:
+            if not path:
                 continue
             if self._verdicts is None:
                 self._verdicts = _load(self._places, self._root)
@@ -72,7 +103,7 @@ class Checker:
         if "changed" in found and not self._has_asked:
             self._has_asked = True
             _ask_for_recheck(self._places, self._root)
-        return worst(found)
+        return contradicted(lines) if lines else worst(found)
 
     def remember(self) -> None:
         """Spare the next hook the reading of files that are still as this one found them."""

@@ -7,15 +7,20 @@ page was written (stale or gone), or whether the page's work has not arrived her
 from collections.abc import Mapping
 from dataclasses import replace
 
+from kbgit.base.code_files import unix_lines
 from kbgit.code.arrival import Arrival
+from kbgit.code.bystanders import without_bystanders
 from kbgit.code.commit_ranges import CommitRanges
 from kbgit.code.current_code import MANY_FILES, current_versions
 from kbgit.code.findings import FRESH, OUTDATED, UNMERGED, Claim, Finding
 from kbgit.code.history import Touch, Window
 from kbgit.code.moves import Moves
+from kbgit.code.renames import find_renamed
 from kbgit.code.sighting import Sighting
+from kbgit.code.syntax.fingerprints import digest
 from kbgit.code.trees import Tree
 from kbgit.code.versions import Version, Versions, code_of
+from kbgit.wiki.refs import Ref
 
 # The full id of each anchor's abbreviated commit, if this clone has that commit.
 _FullIds = dict[str, str]
@@ -41,8 +46,8 @@ def check_anchored(
     unexplained = []
     for claim in claims:
         place, found = claim.ref, current[claim]
-        if not found and (moved := moves.find(place, claim.comparable, _start(claim, full_ids))):
-            place, found = moved, versions.all_of(moved, tree)
+        if not found:
+            place, found = _look_elsewhere(tree, versions, moves, claim, _start(claim, full_ids))
         sighting = Sighting(claim, place, found[0] if found else None)
         if _matches_an_anchor(claim, found):
             findings[claim] = sighting.finding(FRESH)
@@ -51,6 +56,28 @@ def check_anchored(
         else:
             unexplained.append(sighting)
     return findings | _explain(tree, versions, unexplained, related, ranges)
+
+
+def _look_elsewhere(
+    tree: Tree, versions: Versions, moves: Moves, claim: Claim, start: str
+) -> tuple[Ref, list[Version]]:
+    """Return the place and the versions of code that is not where its ref says."""
+    ref, anchors = claim.ref, claim.comparable
+    if moved := moves.find(ref, anchors, start):
+        return moved, versions.all_of(moved, tree)
+    if not (ref.symbol and tree.blob(ref.path)):
+        return ref, []
+    old = tree.repository.read(anchors[-1].blob) or Tree(tree.repository, start, ref.path).read(
+        ref.path
+    )
+    if old is None:
+        return ref, []
+    if anchors[-1].code == digest(unix_lines(old)):
+        # It was anchored before kb could find symbols in such a file, and stands for all of it.
+        return ref, versions.all_of(Ref(ref.path), tree)
+    if renamed := find_renamed(tree, versions, ref, anchors, old):
+        return renamed[0], [renamed[1]]
+    return ref, []
 
 
 def _prefetch_history(ranges: CommitRanges, claims: list[Claim], full_ids: _FullIds) -> None:
@@ -101,6 +128,7 @@ def _explain(
         touches, is_cut = ranges.since(start, sighting.paths), ranges.is_cut(start)
         since_anchor = touches if start else _since_anchor(claim, touches)
         later = claim.without_own_work(since_anchor)
+        later = without_bystanders(tree.repository, versions, claim.ref, sighting.place, later)
         changed = sighting.finding_for_changed_code().with_commits(later, is_cut=is_cut)
         if changed.minor or arrival.is_evident(claim, current, touches):
             findings[claim] = changed

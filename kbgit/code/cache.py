@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 from kbgit.base.files import read_cache, write_cache
 from kbgit.base.verdicts import stamp
+from kbgit.code.bystanders import without_bystanders
 from kbgit.code.check import examine
 from kbgit.code.findings import GONE, UNMERGED, Claim, Finding
 from kbgit.code.history import Commit, Log, Touch, Window
@@ -16,6 +17,8 @@ from kbgit.code.versions import Fingerprints, Versions
 from kbgit.wiki.refs import ANCHOR_VERSION
 
 _MAX_ENTRIES = 50_000
+# Raise this when the same code and anchors would give another finding.
+_FORMAT = 2
 
 
 class _Entry(NamedTuple):
@@ -36,7 +39,9 @@ class FindingsCache:
         self._tree = tree
         self._file = file
         self._window = window
-        self._format = f"{ANCHOR_VERSION} {list(Finding.__annotations__)} {clone}"
+        self._format = f"{_FORMAT} {ANCHOR_VERSION} {list(Finding.__annotations__)} {clone}"
+        self._fingerprints_file = f"{file}.prints{_FORMAT}-{ANCHOR_VERSION}"
+        self._fingerprints_loaded = 0
         self._logs: dict[str, Log | None] = {}
         self._commits: dict[tuple[str, ...], Commit] = {}
 
@@ -55,7 +60,7 @@ class FindingsCache:
             if touches is None:
                 continue
             if touches or entry.basis != self._basis(finding):
-                earlier[claim] = finding.with_newer_commits(claim.without_own_work(touches))
+                earlier[claim] = self._brought_forward(claim, finding, touches)
             else:
                 findings[claim] = finding
                 entries[key] = tuple(entry._replace(commit=self._tree.commit))
@@ -86,13 +91,22 @@ class FindingsCache:
         """Examine the claims, with the fingerprints that earlier runs computed."""
         if not claims:
             return {}
-        file = f"{self._file}.prints{ANCHOR_VERSION}"
-        fingerprints: Fingerprints = _load(file)
-        count_before = len(fingerprints)
-        findings = examine(self._tree, Versions(fingerprints), claims, earlier, self._window)
-        if len(fingerprints) > count_before:
-            _save(file, _newest(fingerprints))
+        findings = examine(self._tree, self._versions, claims, earlier, self._window)
+        if len(self._versions.fingerprints) > self._fingerprints_loaded:
+            _save(self._fingerprints_file, _newest(self._versions.fingerprints))
         return findings
+
+    @cached_property
+    def _versions(self) -> Versions:
+        fingerprints: Fingerprints = _load(self._fingerprints_file)
+        self._fingerprints_loaded = len(fingerprints)
+        return Versions(fingerprints)
+
+    def _brought_forward(self, claim: Claim, finding: Finding, touches: list[Touch]) -> Finding:
+        """Return a cached finding, with those of the newer commits that changed its code."""
+        later, repository = claim.without_own_work(touches), self._tree.repository
+        later = without_bystanders(repository, self._versions, claim.ref, finding.location, later)
+        return finding.with_newer_commits(later)
 
     def _log_since(self, commit: str) -> Log | None:
         """Return the log since a commit, or None unless the checkout has only moved forward."""

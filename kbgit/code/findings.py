@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
+from kbgit.base.verdicts import CONTRADICTED
 from kbgit.code.history import Commit, Touch
 from kbgit.wiki.refs import ANCHOR_VERSION, Anchor, Ref
 
@@ -10,7 +11,7 @@ FRESH = "fresh"  # The code is as the page describes it.
 STALE = "stale"  # The code has changed since.
 GONE = "gone"  # The code has been deleted.
 UNMERGED = "unmerged"  # The page describes work that has not reached this checkout.
-OUTDATED = (STALE, GONE)
+OUTDATED = (STALE, GONE, CONTRADICTED)
 
 _MAX_LISTED_COMMITS = 20
 
@@ -59,7 +60,7 @@ class Finding:
     file: str = ""
     # Only recent history was searched, so there may be more commits than are counted here.
     is_cut: bool = False
-    # The newest of the `commit_count` commits to its file since the page was verified.
+    # The newest of the `commit_count` commits that changed it since the page was verified.
     commits: tuple[Commit, ...] = ()
     commit_count: int = 0
 

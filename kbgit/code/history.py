@@ -36,6 +36,7 @@ class Touch(NamedTuple):
     path: str
     old: str
     new: str
+    merged: tuple[str, ...] = ()  # in a merge, the blobs of the other parents
 
 
 class Log:
@@ -52,13 +53,14 @@ class Log:
         after: float = 0,
         limit: int = 0,
         ahead: bool = False,
+        filters: Iterable[str] = (),
     ) -> None:
         """Read back from `tip`, as far as the commit `floor`, some `edges` or the time `after`.
 
-        With `ahead`, git starts now and runs while kb works on.
+        With `ahead`, git starts now and runs while kb works on. `filters` are options of `git log`.
         """
         self.paths = frozenset(paths)
-        options = []
+        options = [*filters]
         if after > 0:
             # Older versions of git read this time as a 32-bit number.
             options.append(f"--max-age={min(int(after), 2**31 - 1)}")
@@ -139,8 +141,8 @@ def _touches(output: str) -> Iterator[Touch]:
         elif field.startswith(":"):
             # Modes, then blobs, one for each parent and one for the result, then a status.
             words = field.split(" ")
-            old, new = _blob(words[len(words) // 2]), _blob(words[-2])
-            yield Touch(order, commit, int(time or 0), next(fields), old, new)
+            old, *merged, new = map(_blob, words[len(words) // 2 : -1])
+            yield Touch(order, commit, int(time or 0), next(fields), old, new, tuple(merged))
 
 
 def _blob(full: str) -> str:

@@ -5,8 +5,9 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
 from kbgit.base.code_files import unix_lines
+from kbgit.code.syntax.documents import find_part, parts
 from kbgit.code.syntax.fingerprints import digest, fingerprint
-from kbgit.code.syntax.languages import language_of
+from kbgit.code.syntax.languages import is_later_language, language_of
 from kbgit.code.syntax.reparse import reparse
 from kbgit.code.syntax.symbols import Definition, Source, parse
 from kbgit.code.trees import Tree
@@ -134,6 +135,8 @@ class Versions:
         return self._sources[path, blob]
 
     def _fingerprint(self, ref: Ref, blob: str, data: bytes) -> tuple[str, str, int] | None:
+        if ref.symbol and parts(ref.path, data) is not None:
+            return _part_fingerprint(ref, data)
         source = self.source(ref.path, blob, data)
         if source and not ref.symbol:
             return *fingerprint(source.language, [source.root]), 1
@@ -156,12 +159,29 @@ class Versions:
         blob = listing(map(tree.blob, files))
         if len(files) > _MAX_PARSED_FILES:
             return Version(blob, blob, blob)
-        parts = [part for path in files if (part := self.of(Ref(path), tree))]
-        return Version(blob, listing(p.code for p in parts), listing(p.untyped for p in parts))
+        found = [version for path in files if (version := self._in_folder(path, tree))]
+        return Version(blob, listing(v.code for v in found), listing(v.untyped for v in found))
+
+    def _in_folder(self, path: str, tree: Tree) -> Version | None:
+        """Return a file's version as part of a folder, which a new grammar must not change."""
+        if is_later_language(path) and (data := tree.read(path)) is not None:
+            content = digest(unix_lines(data))
+            return Version(tree.blob(path), content, content)
+        return self.of(Ref(path), tree)
+
+
+def _part_fingerprint(ref: Ref, data: bytes) -> tuple[str, str, int] | None:
+    part = find_part(ref.path, data, ref.symbol)
+    if part is None:
+        return None
+    content = digest(part.content.encode(errors="replace"))
+    return content, content, part.lines[0]
 
 
 def _key(ref: Ref, blob: str) -> tuple[str, str, str]:
-    return blob, os.path.splitext(ref.path)[1], ref.symbol
+    # A file with no extension, such as a Makefile, is known by its name.
+    kind = os.path.splitext(ref.path)[1] or os.path.basename(ref.path)
+    return blob, kind, ref.symbol
 
 
 def _texts(definitions: list[Definition]) -> list[tuple[int, bytes | None]]:

@@ -1,6 +1,6 @@
 """The pages that an agent is given for a prompt, and how any page's entry is worded."""
 
-from kbgit.base.verdicts import label
+from kbgit.base.verdicts import contradiction, label
 from kbgit.base.wrapper import one_line
 from kbgit.inject.inject_text import Injection, page_line
 from kbgit.inject.memory import Memory
@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from kbgit.inject.inject_text import AnyCard
     from kbgit.rank.card import Recalled
 
-PAGES_PER_PROMPT = 3
+PAGES_PER_PROMPT = 2
 _BRIEF_EXCERPT = 600
 
 
@@ -22,8 +22,8 @@ def for_prompt(memory: Memory, session: Session, prompt: str) -> Injection:
     from kbgit.inject.relevance import Prompt
 
     analysed = Prompt(prompt)
-    if not analysed.sentences:
-        return Injection()  # As for "run the tests", which need not wait for the index.
+    if not analysed.may_need_a_page:
+        return Injection()  # As for "yes, go on", which need not wait for the index.
     from kbgit.inject.recall import pages_for
 
     found = pages_for(memory.places, analysed, PAGES_PER_PROMPT, memory.personal)
@@ -93,6 +93,8 @@ def _with_link_warnings(memory: Memory, card: "AnyCard") -> "AnyCard":
 def _add_page(
     out: Injection, heading: str, card: "AnyCard", state: str, excerpt: str, why: str
 ) -> None:
+    if contradiction(state):
+        excerpt = ""
     # Quoting keeps a page's own lines from passing for the entry of another page.
     quoted = [f"  > {line}" for line in excerpt.splitlines() if line.strip()]
     repeats = one_line(excerpt, 2000).rstrip(".") in card["title"]

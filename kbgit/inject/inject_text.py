@@ -1,7 +1,7 @@
 """Injected text: how a page is named in it, and how it is kept within its limits."""
 
 from kbgit.base.tokens import count_tokens
-from kbgit.base.verdicts import label
+from kbgit.base.verdicts import contradiction, label
 from kbgit.base.wrapper import defuse, one_line, wrap
 
 TYPE_CHECKING = False
@@ -53,6 +53,8 @@ def size(text: str) -> tuple[int, int]:
 
 def page_line(card: "AnyCard", state: str, *, summary: bool = False, kind: bool = False) -> str:
     """Return a list item that gives the page's file name and every reason to doubt the page."""
+    if line := contradiction(state):
+        return f"- {one_line(card['name'], 255)}.md [contradicted]: {one_line(line, 800)}"
     labels = _doubts(card, state)
     if kind and card["type"]:
         labels.insert(0, card["type"])

@@ -99,6 +99,33 @@ SAMPLES = {
         '      load([\n        "a",\n      ], 41)\n    end\n  end\nend\n',
         ["Db", "Db.Store", "Db.Store.LIMIT", "Db.Store.get"],
     ),
+    "a.kt": (
+        "Store.get",
+        "const val LIMIT = 99\nclass Store {\n  fun get(key: String) = load(key, 41)\n}\n",
+        "const val LIMIT = 99\n\nclass Store {\n    // Why.\n    fun get(\n        key: String,\n"
+        "    ) = load(key, 41)\n}\n",
+        ["LIMIT", "Store", "Store.get"],
+    ),
+    "a.swift": (
+        "Store.get",
+        "let limit = 99\nstruct Store {\n  func get(key: String) { load(key, 41) }\n}\n",
+        "let limit = 99\n\nstruct Store {\n    // Why.\n    func get(key: String) {\n"
+        "        load(key, 41)\n    }\n}\n",
+        ["limit", "Store", "Store.get"],
+    ),
+    "a.php": (
+        "Store::get",
+        "<?php\nconst LIMIT = 99;\nclass Store { private $size; function get($key) { f(41); } }\n",
+        "<?php\nconst LIMIT = 99;\nclass Store\n{\n    private $size;\n    /** Docs. */\n"
+        "    function get(\n        $key,\n    ) {\n        f(41);\n    }\n}\n",
+        ["LIMIT", "Store", "Store.size", "Store.get"],
+    ),
+    "a.sh": (
+        "get-one",
+        'LIMIT=99\nget-one() { load "$key" 41; }\n',
+        'LIMIT=99\n\n# Why.\nget-one() {\n  load "$key" \\\n    41\n}\n',
+        ["LIMIT", "get-one"],
+    ),
 }
 
 
@@ -152,6 +179,13 @@ def test_encodings_and_line_ends(path, encoding, end):
         ("a.py", "def f():\n  f'{a()}'\n  b", "def f():\n  f'{c()}'\n  b"),
         ("a.py", "def f(a): pass", "async def f(a): pass"),
         ("a.py", "@a\ndef f(): pass", "@b\ndef f(): pass"),
+        ("a.kt", "val x = a?.b", "val x = a.b"),
+        ("a.swift", "let x = a as? B", "let x = a as! B"),
+        ("a.swift", "let x = try? a()", "let x = try a()"),
+        ("a.php", "<?php $x = '$a';", '<?php $x = "$a";'),
+        ("a.sh", "a b", "a; b"),
+        ("a.sh", "a '$b'", 'a "$b"'),
+        ("a.sh", "cat <<E\na $b\nE\n", "cat <<E\nc $b\nE\n"),
         ("a.js", "for (a;;) {}", "for (;a;) {}"),
         ("a.js", "x = [a,,]", "x = [a,]"),
         ("a.js", "x = `a ${b}`", "x = `a  ${b}`"),

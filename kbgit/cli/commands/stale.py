@@ -32,7 +32,7 @@ def command(
 ) -> int:
     """List the pages whose code has changed, worst first.
 
-    Exits 1 if a page is stale or its code is gone.
+    Exits 1 if a page is stale, its code is gone, or it quotes a name that has gone.
 
     Example:
       kb stale --since origin/main

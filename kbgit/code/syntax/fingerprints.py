@@ -13,7 +13,7 @@ from functools import cache, lru_cache
 from typing import TYPE_CHECKING
 
 from kbgit.base.code_files import ID_LENGTH
-from kbgit.code.syntax.languages import Language
+from kbgit.code.syntax.languages import LATER_LANGUAGES, Language
 from kbgit.code.syntax.literals import string_parts
 from kbgit.code.syntax.symbols import docstring_of
 
@@ -85,6 +85,8 @@ def _expand(language: Language, node: Node) -> Sequence[bytes | Node]:
     """Return what stands for the node in the hash: bytes, and nodes to expand in their turn."""
     kind = node.type
     if label := _plain_label(language.name, kind):
+        if language in LATER_LANGUAGES:
+            label += _hidden_tokens(node)
         return [label, *_meaningful(language, node, kind), _CLOSE]
     if kind in _STRINGS and node.is_named:
         parts = string_parts(language.name, node)
@@ -97,6 +99,18 @@ def _expand(language: Language, node: Node) -> Sequence[bytes | Node]:
     if kind.startswith("token_repetition"):  # The grammar hides the separator in `$(a),*`.
         return _WORD.findall(node.text or b"")
     return _expand_children(language, node, kind)
+
+
+def _hidden_tokens(node: Node) -> bytes:
+    """Return the text between a node's children: some grammars give an operator no node."""
+    text, start, offset = node.text or b"", node.start_byte, 0
+    gaps = []
+    for child in node.children:
+        gaps.append(text[offset : child.start_byte - start])
+        offset = child.end_byte - start
+    gaps.append(text[offset:])
+    hidden = b"".join(gaps)
+    return hidden if node.type.startswith("heredoc") else hidden.translate(None, b" \t\n;\\")
 
 
 def _expand_children(language: Language, node: Node, kind: str) -> Sequence[bytes | Node]:

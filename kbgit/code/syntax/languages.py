@@ -150,6 +150,54 @@ _RUBY = Language(
         then else begin"""),
     optional_tokens=_words("( ) ; then"),
 )
+_KOTLIN = Language(
+    "kotlin",
+    "tree_sitter_kotlin:language",
+    _kinds(
+        function="function_declaration",
+        type="type_alias",
+        variable="property_declaration enum_entry",
+        class_="class_declaration object_declaration",
+    ),
+    _words("class_body enum_class_body companion_object"),
+    optional_tokens=_words(";"),
+)
+_SWIFT = Language(
+    "swift",
+    "tree_sitter_swift:language",
+    _kinds(
+        function="function_declaration protocol_function_declaration init_declaration",
+        type="protocol_declaration typealias_declaration",
+        variable="property_declaration protocol_property_declaration enum_entry",
+        class_="class_declaration",
+    ),
+    _words("class_body enum_class_body protocol_body"),
+    optional_tokens=_words(";"),
+)
+_PHP = Language(
+    "php",
+    "tree_sitter_php:language_php",
+    _kinds(
+        function="function_definition method_declaration",
+        type="interface_declaration trait_declaration enum_declaration",
+        variable="const_element property_element enum_case",
+        class_="class_declaration",
+    ),
+    _words("""namespace_definition compound_statement if_statement declaration_list
+        enum_declaration_list const_declaration property_declaration"""),
+    _words("const_declaration property_declaration"),
+)
+_SHELL = Language(
+    "shell",
+    "tree_sitter_bash:language",
+    _kinds(function="function_definition", variable="variable_assignment"),
+    _words("declaration_command compound_statement if_statement elif_clause else_clause list"),
+    _words("declaration_command"),
+    _words(";"),
+)
+# These have symbols and fingerprints, but kb knows neither their imports nor their habits. They
+# came after the first anchors were stored, so within a folder they still compare by content.
+LATER_LANGUAGES = (_KOTLIN, _SWIFT, _PHP, _SHELL)
 
 _BY_EXTENSION = {
     extension: language
@@ -166,6 +214,10 @@ _BY_EXTENSION = {
         (_CPP, "h cc cpp cxx c++ hh hpp hxx"),
         (_CSHARP, "cs"),
         (_RUBY, "rb rake gemspec"),
+        (_KOTLIN, "kt kts"),
+        (_SWIFT, "swift"),
+        (_PHP, "php"),
+        (_SHELL, "sh bash"),
     )
     for extension in extensions.split()
 }
@@ -174,6 +226,10 @@ _BY_EXTENSION = {
 def language_of(path: str) -> Language | None:
     _, dot, extension = path.rpartition(".")
     return _BY_EXTENSION.get(extension.lower()) if dot else None
+
+
+def is_later_language(path: str) -> bool:
+    return language_of(path) in LATER_LANGUAGES
 
 
 @cache

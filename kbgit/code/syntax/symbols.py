@@ -19,6 +19,9 @@ if TYPE_CHECKING:
 MAX_PARSED_BYTES = 2_000_000
 
 _NAME_FIELDS = ("name", "declarator", "left", "property", "key")
+# Kotlin's and PHP's grammars do not mark the names of these.
+_NAMED_WITHOUT_FIELD = ("property_declaration", "enum_entry", "type_alias", "const_element")
+_NAME_NODES = ("identifier", "name", "variable_declaration")
 _NAME = re.compile(r"[\w$~#.?!=]+|(?:[\w.]+\.)?(?:operator\S+|[-+*/%<>=!&|^\[\]]+)")
 _TYPE_ARGUMENTS = re.compile(r"<[^<>]*>|\[[\w, ]+\]")
 _FUNCTION_VALUES = ("arrow_function", "function_expression", "generator_function", "lambda")
@@ -194,6 +197,10 @@ def _name(node: Node) -> str:
     named = _name_node(node)
     if named is None:
         return ""
+    if named.type == "word":  # The name of a shell function may have hyphens.
+        return _plain(text_of(named))
+    if named.type == "variable_name":
+        return text_of(named).removeprefix("$")
     name = _plain(text_of(named)).replace(".prototype.", ".").strip("'\"")
     receiver = node.child_by_field_name("receiver")
     if receiver and receiver.named_child_count:  # A Go method belongs to its receiver's type.
@@ -207,6 +214,10 @@ def _name_node(definition: Node) -> Node | None:
     for field in _NAME_FIELDS:
         if node := definition.child_by_field_name(field):
             break
+    if node is None and definition.type in _NAMED_WITHOUT_FIELD:
+        node = next((each for each in definition.children if each.type in _NAME_NODES), None)
+    if node and node.type == "variable_declaration":
+        node = next((each for each in node.children if each.type == "identifier"), None)
     # C wraps a name in declarators, as in `*name(void)`.
     while node and node.type.endswith("declarator"):
         if inner := node.child_by_field_name("declarator"):

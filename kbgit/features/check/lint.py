@@ -88,7 +88,8 @@ def _subject(fixed: tuple[Finding, ...]) -> str:
 
 
 def _states(ws: Workspace, scope: Scope) -> dict[str, str]:
-    anchored = [page for page in scope.readable_pages if "refs" in page.meta and page.is_current]
+    names_code = (page for page in scope.readable_pages if "refs" in page.meta or "`" in page.text)
+    anchored = [page for page in names_code if page.is_current]
     if not (anchored and ws.checkout):
         return {}
     from kbgit.features.freshness.states import page_states

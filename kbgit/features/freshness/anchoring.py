@@ -7,6 +7,7 @@ from difflib import get_close_matches
 from kbgit.base.errors import NotFound, UsageError
 from kbgit.code.anchors import Anchorer
 from kbgit.code.repository import Repository
+from kbgit.code.syntax.documents import parts
 from kbgit.code.syntax.symbols import parse
 from kbgit.code.trees import Tree, checked_out
 from kbgit.features.freshness.claims import claims_of
@@ -196,8 +197,12 @@ def _anchors_at_page_date(ws: Workspace, anchorer: Anchorer, old: Page, ref: Ref
 
 def _not_found(ref: Ref, tree: Tree) -> NotFound:
     """Return the error for a ref that names nothing, with a guess at what was meant."""
-    if tree.blob(ref.path) and (source := parse(ref.path, tree.read(ref.path) or b"")):
-        names = [definition.name for definition in source.definitions]
+    if tree.blob(ref.path):
+        data = tree.read(ref.path) or b""
+        source = parse(ref.path, data)
+        names = [
+            each.name for each in (source.definitions if source else parts(ref.path, data) or ())
+        ]
         hint = "leave out the symbol"
         if similar := get_close_matches(ref.symbol, names, 1, 0.5):
             hint = f"did you mean {ref.path}#{similar[0]}?"

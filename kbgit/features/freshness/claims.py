@@ -18,10 +18,13 @@ from kbgit.privacy.redact import redact
 from kbgit.vault.workspace import Workspace
 from kbgit.wiki.clock import parse_time
 from kbgit.wiki.page import WIKI, Page, parse_page
+from kbgit.wiki.quoted_names import Name, quoted_names
 from kbgit.wiki.refs import anchors_by_ref, parse_refs
 
 _DATES = ("verified", "updated", "created")
-_KEPT = ("title", "type", "summary", "status", "refs", "anchors", *_DATES)
+_KEPT = ("title", "type", "summary", "status", "refs", "anchors", "sources", *_DATES)
+# Where the names that a page quotes are kept among its properties. No real property is so named.
+_QUOTED = "\0quoted"
 _DAY = 24 * 3600
 _PAGES_WORTH_A_FORK = 200
 
@@ -36,6 +39,24 @@ def pages_with_refs(ws: Workspace, folders: tuple[str, ...] = (WIKI,)) -> list[P
     """Return the pages on disk that name code. They have no text, and only some properties."""
     properties = _properties_by_path(ws, folders)
     return [Page(path, "", None, meta, "") for path, meta in properties.items() if meta.get("refs")]
+
+
+def pages_to_check(ws: Workspace, folders: tuple[str, ...] = (WIKI,)) -> list[Page]:
+    """Return, as `pages_with_refs` does, the pages that have refs or that quote names."""
+    return [
+        Page(path, "", None, meta, "")
+        for path, meta in _properties_by_path(ws, folders).items()
+        if meta.get("refs") or meta.get(_QUOTED)
+    ]
+
+
+def names_of(page: Page) -> list[Name]:
+    """Return the names that a current page quotes. It may be one from `pages_to_check`."""
+    if not page.is_current:
+        return []
+    if not page.text:
+        return [Name(*fields) for fields in page.meta.get(_QUOTED, ())]
+    return quoted_names(page)
 
 
 def _properties_by_path(ws: Workspace, folders: tuple[str, ...]) -> dict[str, _Properties]:
@@ -68,7 +89,9 @@ def _read_cached(cache_file: str) -> _Cached:
 
 
 def _changed_paths(stamps: Mapping[str, Any], cached: _Cached) -> list[str]:
-    cached_stamps = {path: file_stamp for path, (file_stamp, _) in cached.items()}
+    cached_stamps = {
+        path: file_stamp for path, (file_stamp, kept) in cached.items() if _QUOTED in kept
+    }
     return [path for path, file_stamp in stamps.items() if cached_stamps.get(path) != file_stamp]
 
 
@@ -90,14 +113,16 @@ def _read(vault: str, paths: list[str]) -> _Read:
     read = {}
     for path in paths:
         data = read_code(vault, path) or b""
-        found = {}
+        found, names = {}, []
         # Without its null bytes, a page in UTF-16 passes this quick test too.
-        if b"refs" in data.replace(b"\0", b""):
-            found = dict(parse_page(path, public_part(data) or b"").meta)
+        if b"refs" in data.replace(b"\0", b"") or b"`" in data:
+            page = parse_page(path, public_part(data) or b"")
+            found, names = dict(page.meta), quoted_names(page)
         if isinstance(title := found.get("title"), str):
             # Reports shorten and escape a title, after which a secret could not be recognised.
             found["title"] = redact(title)
-        read[path] = (stamp(vault, path)[0], {key: found[key] for key in _KEPT if key in found})
+        kept = {key: found[key] for key in _KEPT if key in found}
+        read[path] = (stamp(vault, path)[0], {**kept, _QUOTED: [tuple(name) for name in names]})
     return read
 
 

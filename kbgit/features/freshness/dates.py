@@ -1,17 +1,63 @@
-"""When a page that has neither anchors nor an exact date was written."""
+"""When a page was written, where its anchors do not say."""
 
 import os
 from collections.abc import Collection
 from contextlib import closing
 from datetime import datetime
+from functools import cache
 
-from kbgit.base.code_files import is_one_of, read_code
+from kbgit.base.code_files import clean_path, is_one_of, read_code
 from kbgit.code.history import Log, Touch
 from kbgit.code.repository import Repository
+from kbgit.code.trees import Tree
 from kbgit.vault.workspace import Workspace
+from kbgit.wiki.clock import parse_time
+from kbgit.wiki.page import Page, parse_page
 
 # These rename, repair or restore a page. Nobody has looked at its code.
 _HOUSEKEEPING = ("mv", "rm", "rollback", "lint", "reorganize", "dream", "flag", "review")
+
+
+def quoted_since(ws: Workspace, pages: Collection[Page]) -> dict[str, float]:
+    """Return, by page, the time from which the loss of a name that it quotes counts against it.
+
+    That is when it was last verified or else first written: adding a line to a page must not clear
+    it. A compiled page is as old as its first session.
+    """
+
+    @cache
+    def session_time(source: str) -> datetime | None:
+        path = clean_path(source)
+        data = read_code(str(ws.vault), path) if path.startswith("sessions/") else None
+        return parse_time(parse_page(path, data or b"").created)
+
+    times = {}
+    for page in pages:
+        moments = [parse_time(page.value("verified"))]
+        if not any(moments):
+            moments = [parse_time(page.created or page.updated)]
+            moments += map(session_time, page.sources[:1])
+        if any(moments):
+            times[page.path] = min(moment.timestamp() for moment in moments if moment)
+    undated = [page.path for page in pages if page.path not in times]
+    return times | written_times(ws, undated)
+
+
+def commits_before(tree: Tree, times: Collection[int]) -> dict[int, str]:
+    """Return, for each time, the last commit on the tree's own line that is older, or ""."""
+    found = dict.fromkeys(times, "")
+    if not (times and tree.commit):
+        return found
+    # Older versions of git read this time as a 32-bit number.
+    oldest = min(max(min(times), 1), 2**31 - 1)
+    options = ("--first-parent", "--timestamp", "--boundary", f"--max-age={oldest}")
+    rows = tree.repository.git("rev-list", *options, tree.commit, "--").splitlines()
+    waiting = sorted(times)
+    for row in rows or [f"0 {tree.commit}"]:
+        time, commit = row.replace("-", "").split()
+        while waiting and waiting[-1] > int(time):
+            found[waiting.pop()] = commit
+    return found
 
 
 def written_times(ws: Workspace, paths: list[str]) -> dict[str, float]:

@@ -38,11 +38,18 @@ def is_scope(page: Page, ref: Ref, *, is_from_model: bool = False) -> bool:
 
 
 def widened_scope(page: Page, governed: Iterable[Ref]) -> list[str]:
-    """Return the page's `applies_to` or, if it has none, a pattern for each governed file."""
+    """Return the page's `applies_to` or, if it has none, a pattern for each governed file.
+
+    A written page gets none if it has a statement about no such file, which holds anywhere.
+    """
+    names = [ref.path for ref in governed]
+    is_all_about_them = all(any(name in each.text for name in names) for each in page.statements)
+    if page.applies_to or not (is_all_about_them or page.value("made_by")):
+        return list(page.applies_to)
     if page.flag("guard"):  # Only a person decides what a guard stops.
         return list(page.applies_to)
-    patterns = (_SPECIAL_IN_PATTERN.sub(r"\\\g<0>", ref.path) for ref in governed)
-    return list(page.applies_to or dict.fromkeys(patterns))
+    patterns = (_SPECIAL_IN_PATTERN.sub(r"\\\g<0>", name) for name in names)
+    return list(dict.fromkeys(patterns))
 
 
 def conversion(page: Page) -> dict[str, list[str]]:

@@ -1,12 +1,13 @@
 """Lists the pages whose code has changed, worst first."""
 
 from collections.abc import Collection
-from dataclasses import dataclass, replace
+from dataclasses import asdict, dataclass, replace
 from typing import Any
 
 from kbgit.base.errors import UsageError
 from kbgit.base.verdicts import STATES
 from kbgit.code.by_date import check_by_age
+from kbgit.code.bystanders import without_bystanders
 from kbgit.code.check import check
 from kbgit.code.diffs import at_first_change
 from kbgit.code.findings import OUTDATED, Claim, Finding
@@ -14,7 +15,8 @@ from kbgit.code.history import Log
 from kbgit.code.repository import Repository
 from kbgit.code.trees import Tree, checked_out
 from kbgit.code.versions import Versions, code_of
-from kbgit.features.freshness.claims import all_claims, claims_of, pages_with_refs
+from kbgit.features.freshness.claims import all_claims, claims_of, pages_to_check
+from kbgit.features.freshness.contradictions import gone_in_range
 from kbgit.features.freshness.shallow import (
     ShallowHistory,
     cut_points,
@@ -31,7 +33,7 @@ RULES = ("content", "age")
 
 @dataclass(frozen=True)
 class StaleReport:
-    # Stale, gone or unmerged, each with only the refs that make it so.
+    # Contradicted, stale, gone or unmerged, each with only the refs that make it so.
     pages: tuple[PageReport, ...]
     # Fresh, but for a change to type annotations.
     minor: tuple[PageReport, ...]
@@ -67,7 +69,7 @@ def stale(
     `recent` lets a list of commits stop short of old history, and marks each that does.
     """
     _check_options(since, by, uncommitted)
-    pages = [page for page in pages_with_refs(ws) if page.is_current]
+    pages = [page for page in pages_to_check(ws) if page.is_current]
     # What uncommitted edits do is judged from HEAD, and must not stop a commit for want of history.
     if not uncommitted and (cuts := cut_points(ws)):
         _require_history(ws, pages, cuts, since, by)
@@ -75,9 +77,11 @@ def stale(
         found = _check_range(ws, pages, since, by)
     else:
         found = check_pages(ws, pages, recent=recent)
-    checked = len(pages)
-    if since is None:
-        checked -= [page.state for page in found].count("unanchored")
+    checked = sum(page.state != "unanchored" for page in found)
+    if since is not None:
+        checked = len(
+            {page.path for page in pages if page.refs} | {page.path for page in found if page.names}
+        )
     return _report(found, checked)
 
 
@@ -115,7 +119,7 @@ def _require_history(
 
 
 def _report(found: list[PageReport], checked: int) -> StaleReport:
-    listed = [replace(page, refs=page.problems) for page in found if page.problems]
+    listed = [replace(page, refs=page.problems) for page in found if page.problems or page.names]
     listed.sort(key=_worst_first)
     return StaleReport(
         pages=tuple(page for page in listed if not page.minor),
@@ -133,11 +137,13 @@ def _check_range(ws: Workspace, pages: list[Page], since: str | None, by: str) -
         else:
             base, tip = _range(repository, since)
             floor, tree = base, Tree(repository, tip)
+        gone = {}
         if by == "age":
             findings = check_by_age(tree, all_claims(claims), floor)
         else:
             findings = _changed_since(Tree(repository, base), tree, all_claims(claims))
-    return reports(pages, claims, findings)
+            gone = gone_in_range(ws, base, tree, pages)
+    return reports(pages, claims, findings, gone)
 
 
 def _range(repository: Repository, since: str) -> tuple[str, str]:
@@ -172,6 +178,9 @@ def _changed_since(base: Tree, tree: Tree, claims: Collection[Claim]) -> dict[Cl
             del findings[claim]
         else:
             touches = log.touching((found.path, found.location.path))
+            touches = without_bystanders(
+                tree.repository, versions, found.ref, found.location, touches
+            )
             findings[claim] = at_first_change(base, tree, found).with_commits(touches)
     return findings
 
@@ -186,4 +195,9 @@ def _page_as_dict(page: PageReport) -> dict[str, Any]:
         {**vars(found), "symbol": found.symbol or None, "commits": list(map(vars, found.commits))}
         for found in page.refs
     ]
-    return {**vars(page), "refs": refs}
+    return {
+        **vars(page),
+        "state": str(page.state),
+        "refs": refs,
+        "names": list(map(asdict, page.names)),
+    }

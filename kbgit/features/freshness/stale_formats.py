@@ -1,7 +1,11 @@
 """A stale report for a terminal, as GitHub annotations, and as a job summary."""
 
+from kbgit.base.verdicts import CONTRADICTED
 from kbgit.base.wrapper import one_line
 from kbgit.code.findings import GONE, OUTDATED, Finding
+from kbgit.code.history import Commit
+from kbgit.code.names.removals import GoneName
+from kbgit.features.freshness.name_cache import line_for
 from kbgit.features.freshness.stale import StaleReport
 from kbgit.features.freshness.states import PageReport
 from kbgit.privacy.screen import screened_mixture
@@ -16,10 +20,10 @@ _LINE = 300
 def as_text(report: StaleReport) -> str:
     lines = []
     for page in (*report.pages, *report.minor):
-        lines.append(f"{_state(page):<9}{one_line(f'{page.path}: {page.title}', _LINE)}")
-        for finding in page.refs:
-            lines.append(f"  {one_line(str(finding), _LINE)}")
-            lines += (f"    {line}" for line in _commit_lines(finding))
+        lines.append(f"{_state(page):<8} {one_line(f'{page.path}: {page.title}', _LINE)}")
+        for problem, commits in _problems(page):
+            lines.append(f"  {one_line(problem, _LINE)}")
+            lines += (f"    {line}" for line in commits)
         lines.append("")
     return "\n".join([*lines, _total(report)])
 
@@ -27,7 +31,18 @@ def as_text(report: StaleReport) -> str:
 def as_annotations(report: StaleReport) -> str:
     from kbgit.lint.formats import annotation
 
-    return "\n".join(
+    on_names = [
+        annotation(
+            "warning",
+            gone.file,
+            1,
+            f"kb: {page.path} is {CONTRADICTED}",
+            f'"{one_line(page.title, _LINE)}" ({page.path}) is out of date: {line_for(gone)}.',
+        )
+        for page in report.pages
+        for gone in page.names
+    ]
+    on_refs = [
         annotation(
             "warning" if finding.state in OUTDATED else "notice",
             finding.file or finding.location.path,
@@ -37,19 +52,15 @@ def as_annotations(report: StaleReport) -> str:
         )
         for page in (*report.pages, *report.minor)
         for finding in page.refs
-    )
+    ]
+    return "\n".join([*on_names, *on_refs])
 
 
 def as_markdown(report: StaleReport) -> str:
     rows = [
-        (
-            [_state(page)],
-            [page.title, page.path],
-            [str(finding)],
-            _commit_lines(finding),
-        )
+        ([_state(page)], [page.title, page.path], [problem], commits)
         for page in (*report.pages, *report.minor)
-        for finding in page.refs
+        for problem, commits in _problems(page)
     ]
     lines = ["## kb: stale pages", "", f"{_total(report)}.", ""]
     if rows:
@@ -70,13 +81,25 @@ def _state(page: PageReport) -> str:
     return "minor" if page.minor else page.state
 
 
+def _problems(page: PageReport) -> list[tuple[str, list[str]]]:
+    """Return each thing that is wrong with the page, and the lines on its commits."""
+    on_names = [(line_for(gone), _removal_lines(gone)) for gone in page.names]
+    return on_names + [(str(finding), _commit_lines(finding)) for finding in page.refs]
+
+
+def _removal_lines(gone: GoneName) -> list[str]:
+    return [_commit_line(gone.commit)] if gone.commit else []
+
+
+def _commit_line(commit: Commit) -> str:
+    line = f"{commit.id[:7]} {commit.date} {commit.author}: {commit.subject}"
+    return one_line(screened_mixture(line), _LINE)
+
+
 def _commit_lines(finding: Finding) -> list[str]:
     """Return a line for each of the newest commits, and one that says what is left out."""
     shown = finding.commits[:_COMMITS_SHOWN]
-    lines = []
-    for commit in shown:
-        line = f"{commit.id[:7]} {commit.date} {commit.author}: {commit.subject}"
-        lines.append(one_line(screened_mixture(line), _LINE))
+    lines = [_commit_line(commit) for commit in shown]
     left_out = []
     if more := finding.commit_count - len(shown):
         left_out.append(f"and {counted(more, 'more commit')}")
@@ -89,5 +112,6 @@ def _commit_lines(finding: Finding) -> list[str]:
 
 def _total(report: StaleReport) -> str:
     states = [_state(page) for page in (*report.pages, *report.minor)]
-    counts = [f"{states.count(s)} {s}" for s in (GONE, "stale", "unmerged", "minor") if s in states]
+    order = (CONTRADICTED, GONE, "stale", "unmerged", "minor")
+    counts = [f"{states.count(state)} {state}" for state in order if state in states]
     return f"Checked {counted(report.checked, 'page')}: {', '.join(counts) or 'none is stale'}"

@@ -14,9 +14,12 @@ from kbgit.code.cache import FindingsCache
 from kbgit.code.check import untouched
 from kbgit.code.findings import Claim, Finding
 from kbgit.code.history import Window
+from kbgit.code.names.removals import GoneName
 from kbgit.code.repository import Repository
 from kbgit.code.trees import Tree, checked_out
-from kbgit.features.freshness.claims import all_claims, claims_of, pages_with_refs
+from kbgit.features.freshness.claims import all_claims, claims_of, pages_to_check
+from kbgit.features.freshness.contradictions import GoneByPage, gone_names
+from kbgit.features.freshness.name_cache import line_for
 from kbgit.vault.workspace import Workspace
 from kbgit.wiki.page import WIKI, Page
 
@@ -26,12 +29,13 @@ RECENT_COMMITS = 1000
 
 @dataclass(frozen=True)
 class PageReport:
-    """A page's findings, and its state, which is the worst of theirs."""
+    """A page's findings, and its state: contradicted if a name has gone, else their worst."""
 
     path: str
     title: str
     state: str
     refs: tuple[Finding, ...]
+    names: tuple[GoneName, ...] = ()
 
     @property
     def minor(self) -> bool:
@@ -43,7 +47,7 @@ class PageReport:
         return tuple(found for found in self.refs if found.is_problem)
 
     def describe(self) -> str:
-        return "; ".join(map(str, self.problems))
+        return "; ".join((*map(line_for, self.names), *map(str, self.problems)))
 
 
 def page_states(ws: Workspace, pages: Iterable[Page]) -> dict[str, str]:
@@ -52,17 +56,23 @@ def page_states(ws: Workspace, pages: Iterable[Page]) -> dict[str, str]:
 
 
 def check_pages(
-    ws: Workspace, pages: Iterable[Page], *, complete: bool = False, recent: bool = False
+    ws: Workspace,
+    pages: Iterable[Page],
+    *,
+    complete: bool = False,
+    recent: bool = False,
+    just_written: bool = False,
 ) -> list[PageReport]:
     """Check the pages against the checkout, save the verdicts for hooks, and return the reports.
 
     `complete` says that these are all the pages, so the verdicts of other pages can go.
     With `recent`, the states are the same, but a finding's list of commits may be cut.
+    `gone_names` explains `just_written`.
     """
     pages = list(pages)
     checkout = ws.checkout
     if checkout is None:
-        return reports(pages, {}, {})
+        return reports(pages, {}, {}, {})
     started = time.time_ns()
     claims = claims_of(ws, pages)
     asked = all_claims(claims)
@@ -71,10 +81,11 @@ def check_pages(
         same = untouched(tree, asked)
         examined = _examine(ws, checkout, tree, asked - same.keys(), recent)
         for_hooks = _verdicts_for_hooks(checkout, tree, claims, examined)
+        gone = gone_names(ws, checkout, tree, pages, complete=complete, just_written=just_written)
     if for_hooks or complete:
         with suppress(OSError):
             verdicts.record(ws.places, checkout.root, for_hooks, started, complete=complete)
-    return reports(pages, claims, same | examined)
+    return reports(pages, claims, same | examined, gone)
 
 
 def _examine(
@@ -107,17 +118,23 @@ def _verdicts_for_hooks(
 
 def recheck_all_pages(ws: Workspace) -> None:
     """Recheck every page, so that hooks can say more than "changed"."""
-    check_pages(ws, pages_with_refs(ws, (WIKI, "packs/")), complete=True)
+    check_pages(ws, pages_to_check(ws, (WIKI, "packs/")), complete=True)
 
 
 def reports(
-    pages: Collection[Page], claims: Mapping[str, list[Claim]], findings: Mapping[Claim, Finding]
+    pages: Collection[Page],
+    claims: Mapping[str, list[Claim]],
+    findings: Mapping[Claim, Finding],
+    gone: GoneByPage,
 ) -> list[PageReport]:
     """Group the findings by page. A claim that has no finding is left out."""
     made = []
     for page in pages:
         refs = tuple(findings[claim] for claim in claims.get(page.path, ()) if claim in findings)
-        made.append(PageReport(page.path, page.title, verdicts.worst(r.state for r in refs), refs))
+        state = verdicts.worst(finding.state for finding in refs)
+        if names := gone.get(page.path, ()):
+            state = verdicts.contradicted([line_for(name) for name in names])
+        made.append(PageReport(page.path, page.title, state, refs, names))
     return made
 
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 from kbgit.base.errors import NotFound
 from kbgit.base.tokens import count_tokens
-from kbgit.base.verdicts import label
+from kbgit.base.verdicts import CONTRADICTED, contradiction, label
 from kbgit.base.wrapper import PACK, UNTRUSTED, one_line, wrap
 from kbgit.features.freshness.states import page_states
 from kbgit.features.packs import locating
@@ -195,7 +195,15 @@ def _labelled(home: Workspace, scope: Scope, entries: list[Entry]) -> list[Entry
             ]
             found = doubts_about(vault, dict.fromkeys(own, ""))
             labels |= {f"{project}/{path}": text for path, text in found.items()}
-    return [replace(entry, label=labels.get(entry.path, "")) for entry in entries]
+    return [_with_label(entry, labels.get(entry.path, "")) for entry in entries]
+
+
+def _with_label(entry: Entry, doubts: str) -> Entry:
+    """Return the entry with its label. Of a contradicted page, only the reason is shown."""
+    if line := contradiction(doubts):
+        reason = f"Out of date: {line}."
+        return replace(entry, label=CONTRADICTED, title=reason, summary=reason, text=reason)
+    return replace(entry, label=doubts)
 
 
 def doubts_about(ws: Workspace, digests: dict[str, str]) -> dict[str, str]:
@@ -213,6 +221,8 @@ def doubts_about(ws: Workspace, digests: dict[str, str]) -> dict[str, str]:
 
 
 def _doubts(page: Page, shown_digest: str, state: str) -> str:
+    if contradiction(state):
+        return state
     doubts = []
     if not page.is_current:
         doubts.append(page.status)

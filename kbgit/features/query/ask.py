@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 from itertools import groupby
 
 from kbgit.base.errors import Rejected, UsageError
-from kbgit.base.verdicts import label
+from kbgit.base.verdicts import contradiction, label
 from kbgit.base.wrapper import CURATED, wrap
 from kbgit.features.query.answer import Answered, Reading, answer
 from kbgit.features.query.answer_page import already_filed, qa_page
@@ -160,9 +160,17 @@ def _reading(query: Query, item: Found, hit: Hit) -> Reading:
         for number, passage in enumerate(under):
             lead = f"## {heading}\n" if heading and not number else ""
             texts.append((passage["start_line"], passage["end_line"], lead + passage["text"]))
+    if line := _instead_of_page(hit):
+        texts = [(hit.start_line, hit.end_line, line)]
     speaker = speaker_label(hit.stated_by)
     remarks = labels(hit.type, hit.status, disputed_label(hit.disputed), hit.state, speaker)
     return Reading(_label(hit), hit.path, hit.title, remarks, tuple(texts))
+
+
+def _instead_of_page(hit: Hit) -> str:
+    """Return what stands for a contradicted page, or "" for any other."""
+    line = contradiction(hit.state)
+    return f"{hit.path} is out of date: {line}." if line else ""
 
 
 def _offline_reply(
@@ -181,7 +189,8 @@ def _offline_reply(
     citations = []
     for item, hit in pairs:
         if hit.path in good:
-            quote = excerpt(*item.best_passage(query), size=600) or hit.title
+            passage = excerpt(*item.best_passage(query), size=600)
+            quote = _instead_of_page(hit) or passage or hit.title
             citations.append(_citation(hit, hit.start_line, hit.end_line, quote))
     citations = citations[:_OFFLINE_PASSAGES]
     text = "\n\n".join(f"{c.quote} [{number}]" for number, c in enumerate(citations, 1))

@@ -6,7 +6,9 @@ from collections.abc import Collection, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from typing import TYPE_CHECKING, NamedTuple
 
+from kbgit.base.code_files import read_code
 from kbgit.base.errors import KbError, UsageError
+from kbgit.base.verdicts import contradiction
 from kbgit.base.wrapper import UNTRUSTED, one_line, tier_of
 from kbgit.features.query.search_results import Hit, Results
 from kbgit.features.query.trust import Confirm, require_approval
@@ -196,13 +198,15 @@ class Searcher:
             passages, best = item.best_passage(query)
             passage = passages[best] if passages else _NO_PASSAGE
             is_personal = item.index is self.personal or self.ws.is_personal
+            state = states[card["path"]] if item.index is self.pages else "unanchored"
+            text = passage["text"] or card["summary"]
             yield Hit(
                 path=card["path"],
                 title=card["title"],
                 type=card["type"],
                 score=round(item.score, 4),
-                snippet=snippet(self.pages.analyzer, query, passage["text"] or card["summary"]),
-                state=states[card["path"]] if item.index is self.pages else "unanchored",
+                snippet=contradiction(state) or snippet(self.pages.analyzer, query, text),
+                state=state,
                 tier=tier_of(card["path"]),
                 vault=PERSONAL if is_personal else PROJECT,
                 heading=one_line(passage["heading"]),
@@ -216,14 +220,17 @@ class Searcher:
 
 
 def card_states(ws: Workspace, cards: list[Card]) -> dict[str, str]:
-    """Return each page's freshness. Only a page with refs costs a look at the code."""
+    """Return each page's freshness. Only a page that names code costs a look at it."""
     states = {card["path"]: "unanchored" for card in cards}
-    anchored = [card for card in cards if card["refs"] and tier_of(card["path"]) != UNTRUSTED]
-    if anchored and ws.checkout:
+    own = [card for card in cards if ws.checkout and tier_of(card["path"]) != UNTRUSTED]
+    contents = {card["path"]: read_code(str(ws.vault), card["path"]) or b"" for card in own}
+    quoting = {path: data for path, data in contents.items() if b"`" in data}
+    anchored = [card for card in own if card["refs"] and card["path"] not in quoting]
+    if anchored or quoting:
         from kbgit.features.freshness.states import page_states
-        from kbgit.wiki.page import Page
+        from kbgit.wiki.page import Page, parse_page
 
-        pages = []
+        pages = [parse_page(path, data) for path, data in quoting.items()]
         for card in anchored:  # The card has all that the check needs, so no page is parsed.
             meta = {"refs": card["refs"], "anchors": card["anchors"], **card["dates"]}
             pages.append(Page(card["path"], "", None, meta, ""))

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 
 from kbgit.base.errors import KbError, NotFound, UsageError
 from kbgit.base.files import read_bytes
+from kbgit.base.verdicts import contradiction
 from kbgit.base.wrapper import UNTRUSTED, one_line, tier_of, wrap
 from kbgit.features.query import trust
 from kbgit.features.query.search_results import disputed_label, labels, vault_label
@@ -66,7 +67,9 @@ class Shown:
             "Neighbours": self.neighbours,
         }
         around = "\n".join(f"{name}: {_names(paths)}" for name, paths in lists.items() if paths)
-        parts = (self.describe(), self.text.strip("\n"), around)
+        line = contradiction(self.state)
+        warning = f"Do not follow this page until it is corrected: {line}." if line else ""
+        parts = (self.describe(), warning, self.text.strip("\n"), around)
         blocks = [wrap("\n\n".join(filter(None, parts)), self.tier)]
         if self.next_offset is not None:
             blocks.append(f"This is an excerpt. For the next, pass --offset {self.next_offset}.")
@@ -201,7 +204,7 @@ def _shown(
         type=one_line(page.type),
         tier=tier,
         vault=PERSONAL if ws.is_personal else PROJECT,
-        state=_state(ws, page),
+        state=_state(ws, page, commit),
         status=one_line(page.status),
         disputed=page.flag("disputed"),
         text=text,
@@ -213,9 +216,13 @@ def _shown(
     )
 
 
-def _state(ws: Workspace, page: Page) -> str:
+def _state(ws: Workspace, page: Page, revision: str) -> str:
     """For a past revision: whether the code is still as that revision described it."""
-    if not (page.refs and ws.checkout) or tier_of(page.path) == UNTRUSTED:
+    if revision:
+        # What is saved for hooks about quoted names must be of today's text.
+        page = Page(page.path, "", None, page.meta, "")
+    names_code = page.refs or "`" in page.text
+    if not (names_code and ws.checkout) or tier_of(page.path) == UNTRUSTED:
         return "unanchored"
     from kbgit.features.freshness.states import page_states
 

@@ -3,11 +3,11 @@
 from dataclasses import asdict, dataclass
 from typing import Any
 
-from kbgit.base.verdicts import label
+from kbgit.base.verdicts import contradiction, label
 from kbgit.base.wrapper import one_line, tier_of, wrap
 from kbgit.code.findings import Finding
 from kbgit.features.freshness.anchoring import typed_ref
-from kbgit.features.freshness.claims import pages_with_refs
+from kbgit.features.freshness.claims import pages_to_check
 from kbgit.features.freshness.states import check_pages
 from kbgit.features.query.search_results import disputed_label
 from kbgit.rank.card import Card
@@ -58,7 +58,7 @@ def why(ws: Workspace, target: str) -> Why:
     Pages that only apply to the place, and describe no code in it, come last.
     """
     asked = typed_ref(ws, target)
-    pages = {page.path: page for page in pages_with_refs(ws, (WIKI, "packs/"))}
+    pages = {page.path: page for page in pages_to_check(ws, (WIKI, "packs/"))}
     ranked = []
     with open_index(ws) as index:
         applying = {
@@ -111,6 +111,8 @@ def _rendered(page: Known) -> str:
     standing = (page.status, disputed_label(page.disputed), source, label(page.state))
     notes = "; ".join(filter(None, (page.type, *standing)))
     scope = f"applies to {', '.join(page.applies_to)}" if page.applies_to else ""
+    if contradiction(page.state):
+        return one_line(f"{page.path} ({notes})", 1000)
     lines = (f"{page.path}: {page.title} ({notes})", page.summary, _by_file(page.refs), scope)
     return "\n  ".join(one_line(line, 400) for line in lines if line)
 

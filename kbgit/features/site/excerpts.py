@@ -67,6 +67,7 @@ def ref_record(finding: Finding, excerpt: Record | None, masker: Masker) -> Reco
         "state": finding.state,
         "change": masker.code(finding.change),
         "commits": [[c.id[:7], c.date, masker.code(c.subject)] for c in finding.commits[:_COMMITS]],
+        "moreCommits": finding.commit_count - len(finding.commits[:_COMMITS]),
         "excerpt": excerpt,
     }
 

@@ -3,7 +3,9 @@
 import time
 from dataclasses import dataclass, field
 
+from kbgit.base.verdicts import contradiction
 from kbgit.code.findings import OUTDATED
+from kbgit.features.freshness.claims import names_of
 from kbgit.features.freshness.states import check_pages, open_code
 from kbgit.features.site.excerpts import excerpts, ref_record
 from kbgit.features.site.records import Record
@@ -47,7 +49,7 @@ def read_code(
             continue
         names_code = bool(node.blob and node.page.refs)
         if node.vault is vault and ws.code_root is not None:
-            if names_code:
+            if names_code or (node.blob and names_of(node.page)):
                 to_check.append(node)
             continue
         code.past[node] = unchecked_states(node)
@@ -65,7 +67,11 @@ def read_code(
         states, code.checked = past.states()
     code.past.update(states)
     _check_today(ws, vault, to_check, code)
-    if current := [code.states[node] for node in to_check if node.page.is_current]:
+    if current := [
+        code.states[node]
+        for node in to_check
+        if node.page.is_current and code.states[node] != "unanchored"
+    ]:
         stale = sum(state in OUTDATED for state in current)
         code.staleness.append(Sample(now, stale, len(current)))
     return code
@@ -80,8 +86,10 @@ def _check_today(ws: Workspace, vault: VaultReader, nodes: list[Node], code: Pro
         quoted = excerpts(repository, locations, lambda p: exclusions.covers(p, root), vault.masker)
     for node, report in zip(nodes, reports, strict=True):
         refs = [ref_record(f, quoted.get(f.location), vault.masker) for f in report.refs]
-        code.states[node] = report.state
+        code.states[node] = str(report.state)
         code.refs[node] = refs
-        if report.state in OUTDATED:
+        if line := contradiction(report.state):
+            code.stale_because[node] = line
+        elif report.state in OUTDATED:
             causes = (ref for ref in refs if ref["state"] in OUTDATED)
             code.stale_because[node] = "; ".join(f"{ref['ref']} {ref['change']}" for ref in causes)

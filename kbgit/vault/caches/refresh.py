@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from kbgit.base import local_files
-from kbgit.base.files import read_cache, remove, write_cache
+from kbgit.base.files import read_bytes, read_cache, remove, write_cache
 from kbgit.index.database import page_checksum
 from kbgit.inject.brief_cache import load_brief, vault_stamp
 from kbgit.inject.inject_settings import DEFAULTS, cache_settings, settings_files
@@ -61,11 +61,16 @@ def refresh_caches(ws: Workspace, changed: Collection[str] | None = None) -> Non
     """Catch up with the commit that changed these paths; with None, with everything on disk."""
     with exclusive(Path(ws.places.in_cache(local_files.REFRESH_LOCK))):
         rows = _refresh(ws, changed)
-    anchored = [path for path in changed or () if path in rows and rows[path].code_paths]
+    anchored = [path for path in changed or () if path in rows and _names_code(ws, path, rows)]
     if anchored and ws.checkout:
         for step in steps_at(Moment.ANCHORED_PAGES_CHANGED).values():
             step(ws, anchored)
     refresh_settings(ws)
+
+
+def _names_code(ws: Workspace, path: str, rows: Rows) -> bool:
+    """Return whether the page has refs, or may quote a name in code style."""
+    return bool(rows[path].code_paths) or b"`" in (read_bytes(str(ws.vault / path)) or b"")
 
 
 def _refresh(ws: Workspace, changed: Collection[str] | None) -> Rows:

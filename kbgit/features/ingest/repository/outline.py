@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from kbgit.code.syntax import symbols as syntax
+from kbgit.code.syntax.languages import LATER_LANGUAGES
 from kbgit.features.ingest.readers.cleaning import clean_text
 from kbgit.features.ingest.repository.habits import habits
 from kbgit.features.ingest.repository.imports import imported
@@ -95,7 +96,7 @@ def outline(path: str, data: bytes) -> Outline:
     if is_minified or _GENERATED.search(text[:400]):
         return Outline("", lines, runs=is_script, generated=True)
     source = syntax.parse(path, text.encode())
-    if source is None:
+    if source is None or source.language in LATER_LANGUAGES:
         return Outline("", lines, _opening_comment(path, text), runs=is_script)
     return _parsed_outline(path, text, lines, source)
 

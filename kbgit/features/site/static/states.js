@@ -17,6 +17,16 @@ const STATES = new Map([
     },
   ],
   [
+    "contradicted",
+    {
+      label: "contradicted",
+      tone: "gone",
+      colour: "#d9622b",
+      outdated: true,
+      warning: "This page quotes a name that the project no longer has. Agents are not given it.",
+    },
+  ],
+  [
     "gone",
     {
       label: "code deleted",

@@ -1,0 +1,168 @@
+"""Finds the change that took a name out of the project."""
+
+import posixpath
+import re
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass
+from functools import cache, cached_property, lru_cache
+
+from kbgit.base.git import run_git
+from kbgit.code.history import Commit, Log, Touch
+from kbgit.code.names.definitions import defines, listed, may_list, word_of
+from kbgit.code.names.presence import Witness, matching_paths, witness_in
+from kbgit.code.names.replacements import renamed_path, replacement_in
+from kbgit.code.trees import Tree
+from kbgit.wiki.quoted_names import FLAG, PATH, PROGRAM, Name
+
+_UNCOMMITTED = Commit("", "", "", "")
+# A command line has a limited length.
+_WORDS_PER_SEARCH = 500
+
+
+@dataclass(frozen=True)
+class GoneName:
+    """A name that a page quotes and the project no longer has.
+
+    Its fields are those of a name in `kb stale --json`.
+    """
+
+    name: str
+    kind: str
+    file: str  # where it was
+    replacement: str  # "" unless the change shows it
+    commit: Commit | None  # None if the change is not committed
+
+    def __str__(self) -> str:
+        fate = f"renamed to `{self.replacement}`" if self.replacement else "removed"
+        when = f"commit {self.commit.id[:7]}" if self.commit else "uncommitted changes"
+        where = "" if self.kind == PATH else f" in {self.file}"
+        return f"the {self.kind} `{self.name}`{where} was {fate} by {when}"
+
+
+class Removals:
+    """Looks through the changes since some commits for names that the tree lacks."""
+
+    def __init__(self, tree: Tree, names: Collection[Name], floors: Collection[str]) -> None:
+        """A floor of "" stands for the start of history."""
+        self._tree = tree
+        self._repository = tree.repository
+        self._names = names
+        self._floors = floors
+        self._read = lru_cache(maxsize=64)(self._repository.read)
+        self._removal = cache(self._find_removal)
+
+    def of(self, name: Name, floor: str) -> tuple[GoneName, Witness] | None:
+        """Return how the name went after the commit `floor`, and where it was; or None."""
+        removal = self._removal(name)
+        if removal is None:
+            return None
+        commit = removal[0].commit
+        if commit and floor and self._repository.merge_base(commit.id, floor) == commit.id:
+            return None
+        return removal
+
+    def _find_removal(self, name: Name) -> tuple[GoneName, Witness] | None:
+        if name.kind == PATH:
+            return self._path_removal(name)
+        word = word_of(name).encode()
+        for touch in (*self._uncommitted, *self._edits):
+            old = self._read(touch.old) or b""
+            if word not in old or not defines(name, touch.path, old):
+                continue
+            new = self._content_after(touch)
+            if defines(name, touch.path, new) or not self._is_for_own_program(name):
+                continue
+            replacement = replacement_in(name, touch.path, old, new)
+            witness = witness_in(name, touch.path, old) or Witness(touch.path, word)
+            return _gone(name, touch, replacement), witness
+        return None
+
+    def _path_removal(self, name: Name) -> tuple[GoneName, Witness] | None:
+        for touch in (*self._uncommitted, *self._deletions):
+            if touch.new or not any(matching_paths(name.text, [touch.path])):
+                continue
+            if self._is_ignored(name.text, f"{name.text}/", touch.path):
+                return None  # It is still made on each machine.
+            if touch.commit.id:
+                after = Tree(self._repository, touch.commit.id)
+                renames = after.renames_since(f"{touch.commit.id}^")
+            else:
+                renames = self._tree.renames_since(self._tree.commit)
+            replacement = renamed_path(name.text, touch.path, renames)
+            return _gone(name, touch, replacement), Witness(touch.path)
+        return None
+
+    def _is_ignored(self, *paths: str) -> bool:
+        # Unlike other commands, this one refuses to take its paths literally.
+        check = ("check-ignore", "--no-index", "--", *paths)
+        literal = {"GIT_LITERAL_PATHSPECS": "0"}
+        return bool(run_git(self._repository.root, *check, check=False, env=literal).stdout)
+
+    def _content_after(self, touch: Touch) -> bytes:
+        if not touch.new:
+            return b""
+        if touch.commit is _UNCOMMITTED:
+            return self._tree.read(touch.path) or b""
+        return self._read(touch.new) or b""
+
+    def _is_for_own_program(self, name: Name) -> bool:
+        """Return False for a flag that the page gives to another tool."""
+        if name.kind != FLAG or not name.owner:
+            return True
+        module = name.owner.replace(".", "/")
+        return not self._programs.isdisjoint((name.owner, posixpath.basename(name.owner), module))
+
+    @cached_property
+    def _programs(self) -> set[str]:
+        """The names by which the project's own code can be run."""
+        names: set[str] = set()
+        for path in self._tree.paths:
+            if may_list(PROGRAM, path):
+                names.update(listed(PROGRAM, path, self._tree.read(path) or b"") or ())
+            folder, file = posixpath.split(path)
+            if file in ("__main__.py", "__init__.py", "main.go", "Cargo.toml"):
+                names.add(posixpath.basename(folder))
+            names.update((file, path.removeprefix("src/").removesuffix(".py")))
+        return names | {posixpath.basename(self._repository.root)}
+
+    @cached_property
+    def _uncommitted(self) -> list[Touch]:
+        if not self._tree.edited:
+            return []
+        committed = Tree(self._repository, self._tree.commit).tracked
+        return [
+            Touch(0, _UNCOMMITTED, 0, path, committed[path], self._tree.blob(path))
+            for path in sorted(self._tree.edited & committed.keys())
+        ]
+
+    @cached_property
+    def _edits(self) -> list[Touch]:
+        """The changes to lines that have any of the names, newest first."""
+        words = sorted({word_of(name) for name in self._names if name.kind != PATH})
+        touches: list[Touch] = []
+        for start in range(0, len(words), _WORDS_PER_SEARCH):
+            pattern = "|".join(words[start : start + _WORDS_PER_SEARCH])
+            touches += self._log("--no-textconv", "-G" + re.sub(r"\.", r"\\.", pattern))
+        return touches
+
+    @cached_property
+    def _deletions(self) -> list[Touch]:
+        return list(self._log("--diff-filter=D"))
+
+    def _log(self, *filters: str) -> Iterator[Touch]:
+        floor, tip = self._common_floor, self._tree.commit
+        if floor != tip:
+            log = Log(self._repository, tip, ["."], floor=floor, filters=filters)
+            yield from (touch for touch in log.touching(["."]) if touch.old)
+
+    @cached_property
+    def _common_floor(self) -> str:
+        floors = sorted(set(self._floors))
+        if "" in floors or len(floors) == 1:
+            return floors[0]
+        return self._repository.merge_base(*floors)
+
+
+def _gone(name: Name, touch: Touch, replacement: str) -> GoneName:
+    commit = None if touch.commit is _UNCOMMITTED else touch.commit
+    return GoneName(name.text, name.kind, touch.path, replacement, commit)

@@ -1,0 +1,119 @@
+"""Keeps what is known of each page's quoted names, for the next check and for hooks."""
+
+import marshal
+from collections.abc import Iterable, Mapping
+from contextlib import suppress
+from dataclasses import astuple
+from typing import Any, NamedTuple
+
+from kbgit.base import local_files
+from kbgit.base.files import read_cache, write_cache
+from kbgit.base.name_verdicts import NameChecker, Row
+from kbgit.base.paths import Places
+from kbgit.base.wrapper import one_line
+from kbgit.code.history import Commit
+from kbgit.code.names.presence import Witness
+from kbgit.code.names.removals import GoneName
+from kbgit.privacy.redact import redact
+from kbgit.wiki.quoted_names import PATH, RECIPE, SCRIPT, TARGET, Name
+
+# Unlike a symbol, such a name seldom turns up in another place when it leaves its own.
+_GONE_IF_MISSING = (SCRIPT, TARGET, RECIPE)
+
+
+class Known(NamedTuple):
+    """What is known of one name on one page."""
+
+    floor: str  # only a removal after this commit contradicts the page
+    witness: Witness | None = None  # where the name is or, if it has gone, was
+    missing_at: str = ""  # a commit that lacked the name altogether
+    gone: GoneName | None = None
+
+    @property
+    def is_present(self) -> bool:
+        return self.witness is not None and self.gone is None
+
+
+KnownNames = dict[Name, Known]
+
+
+class NameCache:
+    """All worktrees share it, since what it says is tested against the checkout before use."""
+
+    def __init__(self, places: Places) -> None:
+        self._file = places.in_cache(local_files.NAME_CHECKS)
+        self._hooks_file = places.in_cache(local_files.NAME_VERDICTS)
+        self._stored = _load(self._file)
+        self._dropped: set[str] = set()
+
+    def get(self, page: str, basis: str) -> KnownNames:
+        """Return what is known of the page's names, if it was stored with the same `basis`."""
+        stored_basis, rows = self._stored.get(page, ("", ()))
+        if stored_basis != basis:
+            return {}
+        return {Name(*name): _decode(*fields) for name, *fields in rows}
+
+    def drop(self, pages: Iterable[str]) -> None:
+        """Have `save` forget these pages."""
+        self._dropped.update(pages)
+
+    def save(
+        self, pages: Mapping[str, tuple[str, KnownNames]], disk: NameChecker, *, complete: bool
+    ) -> None:
+        """Store each page's basis and names. If `complete`, no other page is kept."""
+        stored = {} if complete else self._kept(self._stored)
+        for page, (basis, names) in pages.items():
+            stored[page] = (basis, [(tuple(name), *_encode(each)) for name, each in names.items()])
+        if stored == self._stored:
+            return
+        for_hooks = {} if complete else self._kept(_load(self._hooks_file))
+        for page, (_, names) in pages.items():
+            for_hooks[page] = marshal.dumps(_rows_for_hooks(names, disk))
+        # A read must not fail because its cache cannot be written.
+        with suppress(OSError):
+            write_cache(self._hooks_file, for_hooks)
+            write_cache(self._file, stored)
+
+    def _kept(self, by_page: dict[str, Any]) -> dict[str, Any]:
+        return {page: value for page, value in by_page.items() if page not in self._dropped}
+
+
+def line_for(gone: GoneName) -> str:
+    """Return the line that an agent is given in place of the page."""
+    return one_line(redact(str(gone)), 400)
+
+
+def _rows_for_hooks(names: KnownNames, disk: NameChecker) -> list[Row]:
+    rows = []
+    for name, known in names.items():
+        if known.witness and known.gone:
+            rows.append((name.text, *known.witness, True, line_for(known.gone)))
+        elif known.witness and disk.holds(*known.witness):
+            line = ""
+            is_whole_path = name.kind == PATH and name.text == known.witness.path
+            if is_whole_path or name.kind in _GONE_IF_MISSING:
+                line = one_line(redact(_not_found(name, known.witness)), 400)
+            rows.append((name.text, *known.witness, False, line))
+    return rows
+
+
+def _not_found(name: Name, witness: Witness) -> str:
+    where = "this checkout" if name.kind == PATH else witness.path
+    return f"the {name.kind} `{name.text}` is no longer in {where}"
+
+
+def _encode(known: Known) -> tuple[Any, ...]:
+    witness = known.witness and tuple(known.witness)
+    return known.floor, witness, known.missing_at, known.gone and astuple(known.gone)
+
+
+def _decode(floor: str, witness: Any, missing_at: str, gone: Any) -> Known:
+    if gone:
+        name, kind, file, replacement, commit = gone
+        gone = GoneName(name, kind, file, replacement, commit and Commit(*commit))
+    return Known(floor, witness and Witness(*witness), missing_at, gone)
+
+
+def _load(file: str) -> dict[str, Any]:
+    stored = read_cache(file)
+    return stored if isinstance(stored, dict) else {}

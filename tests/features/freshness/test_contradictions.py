@@ -1,0 +1,121 @@
+import json
+import shutil
+
+import pytest
+
+from kbgit.base.verdicts import contradiction
+from tests.support.anchored import CODE, FILE, PAGE, anchor_page, commit_on, hook_state, report
+from tests.support.vaults import commit_code, git, write_files
+
+MANIFEST = '{"version": "1", "bin": {"tool": "cli.py"}, "scripts": {"ship": "node up.js --all"}}\n'
+CLI = 'parser.add_argument("--dry-run")\nkey = os.environ["SHOP_KEY"]\nrun(["git", "--amend"])\n'
+FILES = {
+    "package.json": MANIFEST,
+    "Makefile": ".PHONY: deploy\ndeploy:\n\t./up.sh prod\n",
+    "cli.py": CLI,
+    "scripts/up.sh": "echo up\n",
+    "ci.yml": "env:\n  NPM_TOKEN: x\n",
+    FILE: CODE,
+}
+RENAMED_SCRIPT = {"package.json": MANIFEST.replace("ship", "release")}
+
+
+@pytest.fixture(autouse=True)
+def files(project, ws):
+    commit_on(project, "2020-01-01", FILES)
+
+
+def test_each_kind_of_name_is_reported_with_its_commit_and_replacement(project, ws):
+    body = (
+        "Run `npm run ship`, then `make deploy` or `tool --dry-run`, with `SHOP_KEY` set.\n\n"
+        "```sh\n./scripts/up.sh\n```\n\nIt calls `Store.rotate()` and `unrelated()`."
+    )
+    anchor_page(ws, body=body)
+    assert report(ws).names == ()
+    git(project, "mv", "scripts/up.sh", "scripts/start.sh")
+    changes = {
+        **RENAMED_SCRIPT,
+        "Makefile": ".PHONY: deploy\npublish:\n\t./up.sh prod\n",
+        "cli.py": CLI.replace("dry-run", "check").replace("SHOP_", "STORE_"),
+        FILE: CODE.replace("rotate", "turn").partition("def unrelated")[0] + "# was rotate\n",
+        "CHANGES.md": "Renamed ship, rotate and SHOP_KEY.\n",
+    }
+    commit_code(project, changes)
+    commit = git(project, "rev-parse", "HEAD")
+    commit_code(project, {"cli.py": changes["cli.py"] + "more = 1\n"})
+    names = report(ws).names
+    assert {gone.name: gone.replacement for gone in names} == {
+        "ship": "release",
+        "deploy": "publish",
+        "--dry-run": "--check",
+        "SHOP_KEY": "STORE_KEY",
+        "scripts/up.sh": "scripts/start.sh",
+        "Store.rotate": "Store.turn",
+        "unrelated": "",
+    }
+    assert {gone.commit.id for gone in names} == {commit}
+
+
+def test_what_is_no_contradiction(project, ws):
+    body = (
+        "`unrelated()` has moved. `up.sh` has too. `git commit --amend`, `rsync --dry-run` and"
+        " `NPM_TOKEN` are others'. `ci.yml` is now ignored. `never_there()` never was.\n\n"
+        "Use `npm run release` instead of `npm run ship`. `SHOP_KEY` was removed.\n\n"
+        "## Rejected\n`make deploy`"
+    )
+    anchor_page(ws, body=body)
+    git(project, "mv", "scripts", "tools")
+    git(project, "rm", "-q", "ci.yml", "Makefile")
+    kept, _, moved = CODE.partition("def unrelated")
+    changes = {FILE: kept, "b.py": f"def unrelated{moved}", "cli.py": "", ".gitignore": "ci.yml\n"}
+    commit_code(project, {**changes, **RENAMED_SCRIPT})
+    assert report(ws).names == ()
+
+
+def test_a_name_that_went_before_the_page_was_written_does_not_count(project, ws):
+    commit_on(project, "2020-02-01", RENAMED_SCRIPT)
+    anchor_page(ws, body="Run `npm run ship`.")
+    assert report(ws).state == "unanchored"
+
+
+def test_a_hook_sees_a_script_go_and_come_back(project, ws, kb):
+    kb("remember", "Deploy with `npm run ship`.", "--title", "Tokens")
+    write_files(project, {"package.json": MANIFEST.replace('"1"', '"2"')})
+    assert hook_state(ws) == "unanchored"
+    write_files(project, RENAMED_SCRIPT)
+    assert contradiction(hook_state(ws)) == "the script `ship` is no longer in package.json"
+    assert "`release` by uncommitted changes" in report(ws).describe()
+    assert "`release`" in contradiction(hook_state(ws))
+    write_files(project, {"package.json": MANIFEST})
+    assert hook_state(ws) == report(ws).state == "unanchored"
+
+
+def test_every_door_gives_the_line_and_not_the_page(project, ws, kb):
+    text = "Always deploy the shop with `npm run ship`, as package.json has it, on Tuesdays."
+    kb("remember", text, "--title", "Tokens", "--pin")
+    commit_code(project, RENAMED_SCRIPT)
+    commit = git(project, "rev-parse", "HEAD")
+    line = f"the script `ship` in package.json was renamed to `release` by commit {commit[:7]}"
+    for command in (
+        ("stale",),
+        ("stale", "--since", "HEAD~1", "--format", "github"),
+        ("lint",),
+        ("context",),
+        ("search", "deploy the shop"),
+        ("ask", "How do we deploy the shop?"),
+        ("why", "package.json"),
+        ("pack", "show", "project"),
+    ):
+        out = kb(*command).out
+        assert line in out and "Tuesdays" not in out, (command, out)
+    assert line in kb("show", PAGE).out
+    shutil.rmtree(ws.places.cache)
+    listed = kb("stale", "--json")
+    (page,) = json.loads(listed.out)["pages"]
+    assert (listed.code, page["state"]) == (1, "contradicted")
+    assert page["names"][0]["commit"]["id"] == commit
+
+    kb("remember", "Ask first.", "--title", "Tokens")
+    assert hook_state(ws) == "contradicted"
+    kb("verify", PAGE)
+    assert hook_state(ws) == report(ws).state == "unanchored"
