@@ -20,7 +20,7 @@ from dataclasses import dataclass
 from benchmarks.harness import SHARED, print_table
 
 # In this order they share one seeded vault. `site` needs another, with a history.
-_SIZED = ("lint", "writes", "search_speed", "hooks", "upkeep", "site")
+_SIZED = ("lint", "writes", "search_speed", "hooks", "actions", "upkeep", "site")
 _UNSIZED = ("stale", "log", "compile_prompt", "capture_memory", "ingest")
 _PEERS = ("qmd", "basic-memory")
 # Above this, one run takes long enough to even out the machine's noise.
@@ -57,6 +57,7 @@ def sized_parts(options: argparse.Namespace, pages: int) -> Iterator[Part]:
         "writes": ["--pages", size, "--commits", *runs(options.runs, options.runs)],
         "search_speed": ["--pages", size, *runs(options.runs, 3), *peers],
         "hooks": [size],
+        "actions": [size],
         "upkeep": ["--parts", "--pages", size, *runs(3, 1)],
         "site": [size, *runs(3, 1)],
     }

@@ -68,7 +68,7 @@ def _before_tool(tool: str, **arguments: str) -> dict[str, object]:
     return {"hook_event_name": "PreToolUse", "tool_name": tool, "tool_input": arguments}
 
 
-def _installed_hook(box: Sandbox, project: Path) -> str:
+def installed_hook(box: Sandbox, project: Path) -> str:
     """The shell command that this installation's `kb init` puts in Claude Code's settings."""
     box.run(Command(box.kb("init", "--agent", "claude", "--yes"), cwd=project))
     settings = json.loads((box.root / "home" / ".claude" / "settings.json").read_text())
@@ -97,7 +97,7 @@ def _commands(
         for file in box.root.glob("home/.cache/kb/vaults/*/contexts/*"):
             file.unlink()
 
-    installed = ["sh", "-c", _installed_hook(box, project)]
+    installed = ["sh", "-c", installed_hook(box, project)]
     commands = {}
     for name, event in events.items():
         if only and name not in only:
