@@ -10,7 +10,6 @@ real sessions against the pages in FOLDER, and adds up every hook that each sess
 import argparse
 import json
 import resource
-import shutil
 import statistics
 import time
 from dataclasses import dataclass, replace
@@ -112,10 +111,10 @@ def time_sessions(clone: Path, pages: Path, count: int) -> None:
     with sandbox() as box:
         player = _TimedPlayer(box, clone, {"KB_BACKEND": "offline"})
         player.start("0", "0")
-        shutil.copytree(pages, player.project / ".kb/wiki", dirs_exist_ok=True)
-        box.commit_vault(player.project)
+        every = sorted(sessions(clone, player.project), key=lambda each: each.start)
+        player.adopt(pages, max(session.end for session in every[:_LEARNED_FROM]))
         rows: list[list[Any]] = []
-        for session in list(sessions(clone, player.project))[_LEARNED_FROM:][:count]:
+        for session in every[_LEARNED_FROM:][:count]:
             player.hooks_run, player.wall, player.cpu = 0, 0.0, 0.0
             player.work(session)
             lasted = datetime.fromisoformat(session.end) - datetime.fromisoformat(session.start)
@@ -136,6 +135,6 @@ if __name__ == "__main__":
     if args.clone and not args.start_from:
         parser.error("--clone needs --start-from")
     if args.clone:
-        time_sessions(args.clone, args.start_from, args.play)
+        time_sessions(args.clone.resolve(), args.start_from, args.play)
     else:
         time_calls(args.pages, args.runs)

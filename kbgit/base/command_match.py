@@ -18,9 +18,12 @@ def runs(commands: list[Command], listed: str) -> bool:
     return bool(wanted) and all(any(_fits(each, part) for each in commands) for part in wanted)
 
 
-def program_of(listed: str) -> str:
-    """Return the name of the program that the `listed` words run, or "" if they run none."""
-    return next((command.program for command in simple_commands(listed)), "")
+def telling_word(listed: str) -> str:
+    """Return a word that every line which runs `listed` has: its last operand, or its program."""
+    for command in simple_commands(listed):
+        operands = [word for word in command.words[1:] if not word.startswith("-")]
+        return operands[-1] if operands else command.program
+    return ""
 
 
 def _fits(command: Command, wanted: Command) -> bool:

@@ -57,6 +57,8 @@ def _written_by(command: Command, cwd: str) -> list[str]:
     if program in _WRITERS:
         written += operands
     if program in _COPIERS and len(operands) > 1:
+        if "-t" in command.words:  # The target comes first.
+            operands = [*operands[1:], operands[0]]
         written += _copies(operands[:-1], operands[-1], cwd)
     return written
 
@@ -64,9 +66,9 @@ def _written_by(command: Command, cwd: str) -> list[str]:
 def _edits_in_place(command: Command) -> bool:
     if command.program not in ("sed", "perl"):
         return False
-    options = [word for word in command.words[1:] if word.startswith("-")]
+    options = [word[1:] for word in command.words[1:] if word.startswith("-")]
     # Other switches can come first, as in `sed -Ei` and `perl -pi`.
-    return any(option.lstrip("-0Elnprs").startswith("i") for option in options)
+    return any(option.lstrip("0Elnprs").startswith(("i", "-in-place")) for option in options)
 
 
 def _names_files(word: str, cwd: str) -> bool:

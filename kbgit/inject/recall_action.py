@@ -53,7 +53,7 @@ def pages_on(memory: Memory, action: "Action") -> "list[tuple[Recalled, Bearing]
 def _candidates(
     vault: OpenVault, action: "Action", has_code: bool
 ) -> "Iterator[tuple[Card, Bearing]]":
-    """Yield the pages on the action's commands, then on what it writes, then on what it reads."""
+    """Yield the pages on the action's commands, those that govern its files, then the others."""
     for command in commands_run(vault.places, action):
         for card in store.keyed_cards(vault.db, store.TRIGGER_KINDS["commands"], command):
             yield card, Bearing("commands", command, is_change=True)
@@ -63,12 +63,12 @@ def _candidates(
         for card in store.keyed_cards(vault.db, store.TRIGGER_KINDS["applies_to"], pattern)
     ]
     for path in action.paths:
-        is_change = path in action.written
         for card in _covering(scoped, path):
-            yield card, Bearing("applies_to", path, is_change)
-        if has_code:
+            yield card, Bearing("applies_to", path, path in action.written)
+    if has_code:
+        for path in action.paths:
             for card in store.anchored_cards(vault.db, path):
-                yield card, Bearing("refs", path, is_change)
+                yield card, Bearing("refs", path, path in action.written)
 
 
 def _covering(cards: "list[Card]", path: str) -> "list[Card]":

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 # For each property, such as `errors`, the values that any page has.
 Triggers = dict[str, list[str]]
 # These have an entry for each pattern and each command, by which most are ruled out at a glance.
-_PLAIN_PARTS, _PROGRAMS = "plain parts", "programs"
+_PLAIN_PARTS, _TELLING_WORDS = "plain parts", "telling words"
 
 
 def triggers_file(index_file: str) -> str:
@@ -23,13 +23,13 @@ def triggers_file(index_file: str) -> str:
 
 
 def save_triggers(index_file: str, triggers: Triggers) -> None:
-    from kbgit.base.command_match import program_of
+    from kbgit.base.command_match import telling_word
     from kbgit.base.globs import plain_part
 
     saved = {
         **triggers,
         _PLAIN_PARTS: [plain_part(pattern) for pattern in triggers["applies_to"]],
-        _PROGRAMS: [program_of(command) for command in triggers["commands"]],
+        _TELLING_WORDS: [telling_word(command) for command in triggers["commands"]],
     }
     if read_cache(triggers_file(index_file)) != saved:
         write_cache(triggers_file(index_file), saved)
@@ -55,15 +55,12 @@ def commands_run(places: Places, action: "Action") -> list[str]:
     """Return the values of `commands` that the action runs, the longest first."""
     if not action.commands:
         return []
-    programs = {""}
+    words = set()
     for command in action.commands:
-        programs.update([command.program, *command.launchers])
+        words.update([command.program, *command.launchers, *command.words])
     likely = [
-        listed for program, listed in _pairs(places, _PROGRAMS, "commands") if program in programs
+        listed for word, listed in _pairs(places, _TELLING_WORDS, "commands") if word in words
     ]
-    words = programs.union(*[command.words for command in action.commands])
-    # Parsing a value is the slow part, and many start with the same program, such as `git`.
-    likely = [listed for listed in likely if not _lacks_a_word(listed, words)]
     if not likely:
         return []
     from kbgit.base.command_match import runs
@@ -86,13 +83,6 @@ def patterns_touched(places: Places, action: "Action") -> list[str]:
 
     touched = [pattern for pattern in likely if any(covers([pattern], path) for path in paths)]
     return sorted(touched, key=len, reverse=True)
-
-
-def _lacks_a_word(listed: str, words: set[str]) -> bool:
-    """Whether the last word of a plainly written command is none of `words`."""
-    last = listed.rpartition(" ")[2]
-    is_plain = listed.replace(" ", "").replace("-", "").isalnum() and not last.startswith("-")
-    return is_plain and last not in words
 
 
 def _pairs(places: Places, clues: str, name: str) -> list[tuple[str, str]]:

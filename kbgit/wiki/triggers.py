@@ -1,25 +1,15 @@
 """The properties that say when a page matters: in which files, for which commands and errors."""
 
-import os
 from collections.abc import Sequence
 
-from dulwich.ignore import IgnoreFilter
+from kbgit.base.globs import covers
 
 TRIGGERS = ("applies_to", "commands", "errors")
 
 
 def applies_to_path(patterns: Sequence[str], path: str) -> bool:
     """Whether these `.gitignore` patterns cover a file or folder, which need not exist."""
-    lines = [os.fsencode(pattern.removeprefix("./")) for pattern in patterns]
-    matcher = IgnoreFilter(lines)
-    parts = os.fsencode(path).split(b"/")
-    # The pattern that matches the longest part of the path decides, so `!` can make an exception.
-    for depth in range(len(parts), 0, -1):
-        name = b"/".join(parts[:depth])
-        for spelling in (name, name + b"/"):
-            if (is_covered := matcher.is_ignored(spelling)) is not None:
-                return is_covered
-    return False
+    return covers(patterns, path)
 
 
 def applies_within(patterns: Sequence[str], folder: str) -> bool:

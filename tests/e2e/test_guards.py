@@ -6,9 +6,9 @@ from tests.e2e.test_agents import REPOSITORY, connect, server, session  # noqa: 
 from tests.support.clients import Claude, Codex, Gemini
 from tests.support.vaults import git, write_files
 
-REASON = "The remote called origin belongs to the upstream project."
-RULE = "Every migration here needs a way back."
-MENTIONED = "Keep these drafts in the present tense."
+REASON = "The remote called origin belongs to the upstream project"
+RULE = "Every migration here needs a way back"
+MENTIONED = "Keep these drafts in the present tense"
 ALLOW = ("--allowedTools", "Bash,Write")
 PATCH = "apply_patch <<'END'\n*** Begin Patch\n*** Add File: db/new.sql\n+x\n*** End Patch\nEND"
 NEW_FILE = {"file_path": "db/new.sql", "content": "x"}
