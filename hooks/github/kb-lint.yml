@@ -1,8 +1,10 @@
-# Written by `kb init --ci`. Lints pull requests to the memory branch.
+# Written by `kb init --ci`. Lints pull requests and pushes to the memory branch.
 name: kb lint
 
 on:
   pull_request:
+    branches: [__BRANCH__]
+  push:
     branches: [__BRANCH__]
 
 permissions:
@@ -14,7 +16,7 @@ jobs:
     steps:
       - uses: actions/checkout@v5
         with:
-          persist-credentials: false
+          fetch-depth: 2
       - uses: actions/setup-python@v6
         with:
           python-version: "3.12"
@@ -23,4 +25,8 @@ jobs:
           KB_INSTALL_URL: __INSTALL_URL__
         run: pip install --quiet -- "${KB_INSTALL_URL:?set this repository variable}"
       - name: Lint the pages
-        run: kb lint . --format github
+        env:
+          KB_BEFORE: ${{ github.event.before }}
+        shell: bash
+        run: |
+          __SCRIPT__

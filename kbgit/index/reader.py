@@ -7,6 +7,7 @@ from contextlib import ExitStack
 from functools import partial
 
 from kbgit.base.forked import fork_stream, usable_cores
+from kbgit.index.commit_dates import CommitDates
 from kbgit.index.entries import Entry, make_entries
 from kbgit.index.scan import file_status, stamp
 from kbgit.privacy.passages import public_part
@@ -58,14 +59,17 @@ def _from_children(
 
 
 def _read_all(vault: str, jobs: list[Job], analyzer: Analyzer) -> Iterator[Reading]:
+    dates = CommitDates(vault, [path for path, _ in jobs])
     for at in range(0, len(jobs), _BATCH):
-        batch = [_read(vault, *job) for job in jobs[at : at + _BATCH]]
+        batch = [_read(vault, dates, *job) for job in jobs[at : at + _BATCH]]
         entries = make_entries([(page, digest) for *_, digest, page in batch if page], analyzer)
         for path, file_stamp, digest, page in batch:
             yield path, file_stamp, digest, next(entries) if page else None
 
 
-def _read(vault: str, path: str, known_digest: str) -> tuple[str, int, str, Page | None]:
+def _read(
+    vault: str, dates: CommitDates, path: str, known_digest: str
+) -> tuple[str, int, str, Page | None]:
     if (status := file_status(vault, path)) is None:
         return path, 0, "", None
     # A second save within one tick of the file system's clock would leave the stamp as it is.
@@ -81,4 +85,4 @@ def _read(vault: str, path: str, known_digest: str) -> tuple[str, int, str, Page
     digest = hashlib.sha1(data, usedforsecurity=False).hexdigest()[:20]
     if digest == known_digest:
         return path, file_stamp, digest, None
-    return path, file_stamp, digest, screened_page(path, data)
+    return path, file_stamp, digest, dates.dated(screened_page(path, data), data, status.st_mtime)

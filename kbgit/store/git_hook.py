@@ -1,4 +1,4 @@
-"""Installs `kb lint` as the vault's git hook, alone or under the pre-commit framework."""
+"""Installs the vault's git hooks, alone or under the pre-commit framework."""
 
 import os
 import shlex
@@ -18,7 +18,16 @@ def install_hook(git_dir: Path) -> None:
     """Write kb's hook, unless a person has put their own there."""
     if not has_foreign_hook(git_dir):
         write_atomic(str(_hook_file(git_dir)), _hook_text(), mode=0o777)
+    install_push_hook(git_dir)
     _set_hooks_path(git_dir)
+
+
+def install_push_hook(git_dir: Path) -> None:
+    """Write the hook that checks a plain `git push`, unless it is there or a person's own is."""
+    file, text = str(_hook_file(git_dir, "pre-push")), _hook_text("pre-push")
+    present = read_bytes(file)
+    if not present or (_KB_MARK in present and present != text):
+        write_atomic(file, text, mode=0o777)
 
 
 def has_current_hook(git_dir: Path) -> bool:
@@ -49,17 +58,17 @@ def _set_hooks_path(git_dir: Path) -> None:
         git_text(git_dir, *config, "--unset", "core.hooksPath", check=False)
 
 
-def _hook_file(git_dir: Path) -> Path:
+def _hook_file(git_dir: Path, name: str = "pre-commit") -> Path:
     """Return where kb's hook belongs.
 
     The pre-commit framework moves an existing hook to `pre-commit.legacy`, and runs it first.
     """
-    hook = git_dir / "hooks" / "pre-commit"
+    hook = git_dir / "hooks" / name
     if _FRAMEWORK_MARK in (read_bytes(str(hook)) or b""):
         return hook.with_suffix(".legacy")
     return hook
 
 
-def _hook_text() -> bytes:
-    template = Path(bundled("hooks", "git", "pre-commit")).read_text(encoding="utf-8")
+def _hook_text(name: str = "pre-commit") -> bytes:
+    template = Path(bundled("hooks", "git", name)).read_text(encoding="utf-8")
     return os.fsencode(template.replace("{python}", shlex.quote(sys.executable)))

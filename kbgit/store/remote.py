@@ -16,10 +16,35 @@ TRACKING = f"refs/remotes/{NAME}/"
 _TRANSPORT_KEYS = r"^(credential\.|http\.|url\.|ssh\.|core\.sshcommand$|core\.gitproxy$)"
 _USER_INFO = re.compile(r"(?<=://)[^/\s]*@")
 _WRITTEN_BY_KB = "kb.origin"
+# Refusals that a pull request would not get past, each with its hint.
+_HOST_RULES = (
+    (
+        r"create or update workflow",
+        "the commits hold a GitHub workflow, so your token needs the `workflow` scope: "
+        "run `gh auth refresh -s workflow`, or push over SSH",
+    ),
+    (
+        r"verified signature|must be signed|not signed",
+        "kb does not sign its commits: exempt the memory branch, and those whose names start "
+        "with its name, from the rule that requires signatures",
+    ),
+    (
+        r"cannot contain secrets|secrets? detected",
+        "the host found a secret: remove it with `kb forget -`, then push again",
+    ),
+)
 
 
 class RemoteError(KbError):
     """The remote could not be reached, or said no."""
+
+
+class Refused(RemoteError):
+    """The remote was reached, and its rules forbid the push."""
+
+
+class Protected(Refused):
+    """The branch takes changes only by pull request."""
 
 
 @dataclass(frozen=True)
@@ -137,9 +162,25 @@ def send(remote: Remote, commit: str, branch: str) -> bool:
     lost_race = rb"\[rejected\]|failed to update ref|cannot lock ref|incorrect old value"
     if done.returncode and re.search(lost_race, done.stdout + done.stderr):
         return False
+    if b"[remote rejected]" in done.stdout:
+        raise _refusal(remote, branch, done)
     _output_or_raise(remote, done)
     _git(remote, "update-ref", TRACKING + branch, commit)
     return True
+
+
+def _refusal(remote: Remote, branch: str, done: subprocess.CompletedProcess[bytes]) -> Refused:
+    """Return the error for a push that the host turned down, with a hint for its reason."""
+    said = (done.stderr + done.stdout).decode(errors="replace").lower()
+    message = f"{remote.destination} refused the push to {branch}: {_reason(done)}"
+    for pattern, hint in _HOST_RULES:
+        if re.search(pattern, said):
+            return Refused(message, hint)
+    if not re.search(r"declined|protected|pull request|merge request|not allowed", said):
+        return Refused(message, "try again, or ask whoever runs the host; nothing was lost")
+    if branch == remote.branch:
+        return Protected(message, "`kb push --pull-request` publishes a branch for review")
+    return Refused(message, f"ask the host's administrator to allow branches {remote.branch}-*")
 
 
 def force_command(remote: Remote, lease: str) -> str:
@@ -188,8 +229,6 @@ def _output_or_raise(remote: Remote, done: subprocess.CompletedProcess[bytes]) -
             hint = (
                 "a vault is SHA-1 and that remote is SHA-256: name another with `kb config remote`"
             )
-        elif "declined" in reason:
-            hint = f"the host refuses {remote.branch}; choose another with `kb config branch NAME`"
         raise RemoteError(f"git could not use {remote.destination}: {reason}", hint)
     return os.fsdecode(done.stdout)
 

@@ -127,6 +127,9 @@ class Store:
             raise NotFound(f"the vault has no commit for {revision!r}", "`kb log` lists them")
         return done.stdout.decode().strip()
 
+    def has_commit(self, commit: str) -> bool:
+        return not self.git("cat-file", "-e", f"{commit}^{{commit}}", check=False).returncode
+
     def read_commit(self, commit: str) -> Commit:
         found = self.repo.object_store[object_id(commit)]
         assert isinstance(found, Commit)
@@ -166,8 +169,13 @@ class Store:
             del self._snapshots[next(iter(self._snapshots))]
         self._snapshots[snapshot.commit] = snapshot
 
-    def build_commit(self, parents: Sequence[str], edits: Edits, message: str) -> str:
-        """Store a commit that applies `edits` to its first parent, and return it. No ref moves."""
+    def build_commit(
+        self, parents: Sequence[str], edits: Edits, message: str, authored: Commit | None = None
+    ) -> str:
+        """Store a commit that applies `edits` to its first parent, and return it. No ref moves.
+
+        With `authored`, it keeps that commit's author and date.
+        """
         made: list[ShaFile] = []
         base = self.read_commit(parents[0]).tree if parents else None
         commit = Commit()
@@ -176,6 +184,9 @@ class Store:
         commit.author = commit.committer = self._identity
         commit.author_time = commit.commit_time = int(time.time())
         commit.author_timezone = commit.commit_timezone = time.localtime().tm_gmtoff // 60 * 60
+        if authored:
+            commit.author, commit.author_time = authored.author, authored.author_time
+            commit.author_timezone = authored.author_timezone
         commit.message = message.encode("utf-8", "replace")
         self.last_written = list({item.id: item for item in (*made, commit)}.values())
         self.add_objects(self.last_written)

@@ -19,9 +19,13 @@ _COMMIT_ID = re.compile(rb"\b(?:[0-9a-f]{40}|[0-9a-f]{7})\b")
 _Entry = tuple[bytes, int, ObjectID]  # name, mode, id
 
 
-def commits(store: Store, *revisions: str) -> list[str]:
-    """Return the commits that `git rev-list *revisions` picks, parents before children."""
-    done = store.git("rev-list", "--topo-order", "--reverse", *revisions, "--")
+def commits(store: Store, *revisions: str, within: str = "") -> list[str]:
+    """Return the commits that `git rev-list *revisions` picks, parents before children.
+
+    With `within`, only those that changed that file or folder.
+    """
+    paths = [within] if within else []
+    done = store.git("rev-list", "--topo-order", "--reverse", *revisions, "--", *paths)
     return done.stdout.decode().split()
 
 

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 
 from kbgit.base.errors import KbError, NeedsApproval
 from kbgit.base.files import read_bytes, remove, write_atomic
-from kbgit.store.git_hook import drop_needless_hooks_path
+from kbgit.store.git_hook import drop_needless_hooks_path, install_push_hook
 from kbgit.store.locking import clear_stale_locks, exclusive
 from kbgit.store.repository import BRANCH, Store
 from kbgit.store.worktree import check_out, dirty_paths
@@ -27,6 +27,7 @@ def locked(store: Store) -> Iterator[None]:
             clear_stale_locks(store.git_dir)
             _check_on_branch(store)
             drop_needless_hooks_path(store.git_dir)
+            install_push_hook(store.git_dir)  # Vaults of earlier releases lack it.
         _recover(store)
         yield
 

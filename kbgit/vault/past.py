@@ -1,8 +1,9 @@
-"""The vault as it was at a commit or at a date."""
+"""The vault as it was at a commit, at a date, or at a tag of the code."""
 
-from datetime import datetime
+from datetime import UTC, datetime
 
 from kbgit.base.errors import NotFound
+from kbgit.base.git import git_text
 from kbgit.store.repository import Store
 from kbgit.store.timeline import tips_at
 from kbgit.wiki.clock import revision_moment
@@ -12,11 +13,30 @@ from kbgit.wiki.snapshot import Snapshot
 
 
 def vault_at(store: Store, revision: str) -> Snapshot:
-    """Return the files at a commit or a date. Before the first commit there are none."""
+    """Return the files at a commit, a date or a tag. Before the first commit there are none."""
     when = revision_moment(revision, end_of_day=True)
-    if when is None:
+    if when is not None:
+        return _vault_at_time(store, when)
+    try:
         return store.snapshot(store.resolve(revision))
-    return _vault_at_time(store, when)
+    except NotFound:
+        return _vault_at_time(store, _time_of_tag(store, revision))
+
+
+def _time_of_tag(store: Store, tag: str) -> datetime:
+    """Return when the project's tag was made. A lightweight tag has the time of its commit."""
+    ref = f"refs/tags/{tag}"
+    listing = ""
+    if store.project:
+        shape = "--format=%(refname) %(creatordate:unix)"
+        listing = git_text(store.project, "for-each-ref", shape, ref, check=False)
+    seconds = dict(line.partition(" ")[::2] for line in listing.splitlines()).get(ref, "")
+    if not seconds.isdecimal():
+        raise NotFound(
+            f"the vault has no commit for {tag!r}, and the code has no such tag",
+            "give a date, a commit from `kb log`, or a tag from `git tag`",
+        ) from None
+    return datetime.fromtimestamp(int(seconds), UTC)
 
 
 def existing_vault_at(store: Store, revision: str) -> Snapshot:

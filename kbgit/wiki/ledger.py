@@ -16,6 +16,7 @@ from kbgit.wiki.snapshot import Edits, Snapshot
 LEDGER = ".ledger/"
 CONSUMED = f"{LEDGER}consumed/"
 GENERATED = f"{LEDGER}generated/"  # Ingested pages as last generated, named after them.
+PULL_REQUESTS = f"{LEDGER}pull-requests/"  # A marker for each, which survives a squash.
 SKIPPED = "skipped"
 
 

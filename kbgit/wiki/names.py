@@ -13,7 +13,8 @@ INSTRUCTION_NAMES = ("CLAUDE.md", "CLAUDE.local.md", "AGENTS.md", "GEMINI.md")
 _DEVICES = re.compile(r"con|prn|aux|nul|(com|lpt)[0-9¹²³]|git~1")
 # A link to one of these would reach the file at the vault's root instead of the page.
 WORKING_SET = "context.md"
-_ROOT_FILES = ("KB.md", "index.md", "log.md", WORKING_SET)
+README = "README.md"
+_ROOT_FILES = ("KB.md", README, "index.md", "log.md", WORKING_SET)
 
 
 def slug(title: str) -> str:

@@ -41,5 +41,5 @@ def test_the_check_finds_a_prompt_in_a_name_a_message_and_an_action_items_quote(
     quote = f"- user: {SESSIONS[1][2]} ^e0123456789"
     note = f"## Action items\n\n- Heating. [[#^e0123456789|quote]]\n\n## Evidence\n\n{quote}\n"
     plain_commit(ws, {f"sessions/{PROMPTS[0].replace(' ', '-')}.md": note}, PROMPTS[1])
-    git(ws.vault, "push", "-q")
+    git(ws.vault, "push", "-q", "--no-verify")
     assert {place.kind for place in find_leaks(team.remote, PROMPTS)} == {"file", "name", "message"}

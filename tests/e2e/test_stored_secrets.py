@@ -31,7 +31,7 @@ def test_one_that_the_remote_already_has_stops_nobody(tmp_path, kb, monkeypatch)
     ann = Team(tmp_path).join("ann")
     monkeypatch.chdir(ann.code_root)
     store_old_page(ann)
-    git(ann.vault, "push", "-q")
+    git(ann.vault, "push", "-q", "--no-verify")
     assert kb("remember", "It has no quota", "--title", "Sandbox").code == 0
     assert kb("push", "--yes").code == 0
 

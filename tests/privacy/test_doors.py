@@ -154,7 +154,7 @@ def planted(tmp_path, monkeypatch, kb):
     changed = {"shop.py": shop(2), "hr/pay.py": f"def pay():\n    return '{EXCLUDED}'\n"}
     commit_code(ws.code_root, changed, f"Change {ESCAPES} with {PULLED_SECRET}")
     plain_commit(ws, {"wiki/pulled.md": rule(f"Pulled {PULLED_SECRET}", PULLED)}, f"Add {PULLED}")
-    git(ws.vault, "push", "-q", "origin", "HEAD:kb/memory")
+    git(ws.vault, "push", "-q", "--no-verify", "origin", "HEAD:kb/memory")
     typed = {
         "wiki/held.md": rule(f"Held {SECRET}", MARKED),
         "wiki/typed.md": rule("Typed", f"<private>{PRIVATE}</private>"),

@@ -12,7 +12,9 @@ from kbgit.wiki.change import counted
 
 def command(
     ctx: Invocation,
-    old: Annotated[str, typer.Argument(metavar="[REV]", help="A commit or a date.")] = "",
+    old: Annotated[
+        str, typer.Argument(metavar="[REV]", help="A commit, a date or a code tag.")
+    ] = "",
     new: Annotated[str, typer.Argument(metavar="[REV]", help="By default, now.")] = "",
     commit: Annotated[str, typer.Option(metavar="REV", help="Show what one commit did.")] = "",
     page: Annotated[str, typer.Option(help="Only this page.", autocompletion=complete_page)] = "",

@@ -1,3 +1,7 @@
+from typing import Annotated
+
+import typer
+
 from kbgit.base.failures import clear_failure, failures
 from kbgit.cli.invocation import Invocation
 from kbgit.cli.options import DryRun
@@ -5,7 +9,13 @@ from kbgit.features.sync.automatic import SYNC, UNSEEN
 from kbgit.features.sync.pull import ADOPTED, NO_BRANCH, REPLAYED, UP_TO_DATE, Pulled, pull
 
 
-def command(ctx: Invocation, dry_run: DryRun = False) -> None:
+def command(
+    ctx: Invocation,
+    branch: Annotated[
+        str, typer.Option(metavar="NAME", help="Merge this branch instead: a pull request's.")
+    ] = "",
+    dry_run: DryRun = False,
+) -> None:
     """Fetch the team's memory and merge it.
 
     Where two people changed one statement, both versions stay and `kb review` lists the dispute.
@@ -15,7 +25,7 @@ def command(ctx: Invocation, dry_run: DryRun = False) -> None:
       kb pull
     """
     places = ctx.workspace.places
-    pulled = pull(ctx.workspace, dry_run)
+    pulled = pull(ctx.workspace, dry_run, branch)
     for _, task, message in failures(places):
         if task == UNSEEN:
             ctx.note(f"From automatic sync: {message.partition('; ')[2]}")

@@ -1,14 +1,18 @@
+from functools import partial
 from typing import Annotated
 
 import typer
 
+from kbgit.base.errors import NeedsApproval
 from kbgit.base.failures import clear_failure
 from kbgit.cli.commands.pull import describe
 from kbgit.cli.invocation import Invocation
 from kbgit.cli.options import DryRun
 from kbgit.features.sync.automatic import SYNC
+from kbgit.features.sync.pull import Pulled
 from kbgit.features.sync.push import Pushed, push
 from kbgit.features.sync.remote import record_remote
+from kbgit.store.remote import Protected
 from kbgit.wiki.change import counted
 
 
@@ -18,6 +22,10 @@ def command(
         str | None,
         typer.Option(metavar="ID", help="Publish a proposal as a branch, for a pull request."),
     ] = None,
+    pull_request: Annotated[
+        bool,
+        typer.Option("--pull-request", help="Publish your commits as a branch, with a summary."),
+    ] = False,
     private: Annotated[
         bool | None,
         typer.Option(
@@ -30,6 +38,7 @@ def command(
 
     It finishes queued sessions, pulls, scans every outgoing commit for secrets, and never forces.
     Until the remote is marked as private, it shows the text that will become visible, and asks.
+    If the memory branch is protected, it offers a branch for a pull request.
 
     Example:
       kb push
@@ -48,13 +57,31 @@ def command(
         return ctx.require(f"Push to {plan.remote}?")
 
     ws = ctx.workspace
-    pushed = push(ws, proposal=proposal, private=private, confirm=confirm, dry_run=dry_run)
+    pushed = push(
+        ws,
+        proposal=proposal,
+        pull_request=pull_request,
+        private=private,
+        confirm=confirm,
+        on_protected=partial(_offer_pull_request, ctx),
+        dry_run=dry_run,
+    )
     warn(pushed)
     if not dry_run:
         clear_failure(ws.places, SYNC)
         if notice := record_remote(ws):
             ctx.note(notice)
     ctx.emit(pushed, "\n".join([*map(describe, pushed.pulled), _result(pushed, proposal)]))
+
+
+def _offer_pull_request(ctx: Invocation, refusal: Protected, pulled: list[Pulled]) -> None:
+    if not ctx.yes:  # The command may end here, and what it pulled must not go unmentioned.
+        for taken in pulled:
+            ctx.note(describe(taken))
+    if not (ctx.yes or ctx.interactive):
+        raise NeedsApproval(refusal.message, refusal.hint)
+    ctx.note(refusal.message)
+    ctx.require("Publish a branch for a pull request instead?", refusal.hint)
 
 
 def _result(pushed: Pushed, proposal: str | None) -> str:
@@ -64,6 +91,10 @@ def _result(pushed: Pushed, proposal: str | None) -> str:
         return "Nothing to push"
     what = f"{counted(pushed.commits, 'commit')} to {pushed.branch} at {pushed.remote}"
     line = f"Pushed {what} ({pushed.commit[:7]})"
+    if pushed.summary:
+        where = f": {pushed.url}" if pushed.url else ""
+        step = f"Open a pull request from {pushed.branch} against the memory branch{where}"
+        return f"{pushed.summary}\n\n{line}\n{step}"
     if proposal is None:
         return line
     return f"{line}\nOpen a pull request against the memory branch"

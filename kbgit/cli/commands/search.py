@@ -4,6 +4,7 @@ import typer
 
 from kbgit.cli.invocation import Invocation
 from kbgit.cli.quick_search import print_results
+from kbgit.features.query.past import workspace_at
 from kbgit.features.query.search import search
 
 _DATE = "a date, or an age such as 7d or 2w."
@@ -28,6 +29,9 @@ def command(
         bool, typer.Option("--sources", help="Also session notes and raw sources (untrusted).")
     ] = False,
     approve: Annotated[bool, typer.Option("--approve", help="Agree to read sources.")] = False,
+    at: Annotated[
+        str, typer.Option(metavar="MOMENT", help="As it was at a date, a commit or a code tag.")
+    ] = "",
 ) -> int:
     """Find the pages that best match some words.
 
@@ -36,17 +40,18 @@ def command(
     Example:
       kb search "why do refreshes log users out" --type decision
     """
-    results = search(
-        ctx.workspace,
-        " ".join(query),
-        limit=limit,
-        types=type or (),
-        tags=tag or (),
-        since=since,
-        until=until,
-        preset=preset,
-        sources=sources,
-        approve=approve,
-        confirm=ctx.require if ctx.yes or ctx.interactive else None,
-    )
+    with workspace_at(ctx.workspace, at, sources) as ws:
+        results = search(
+            ws,
+            " ".join(query),
+            limit=limit,
+            types=type or (),
+            tags=tag or (),
+            since=since,
+            until=until,
+            preset=preset,
+            sources=sources,
+            approve=approve,
+            confirm=ctx.require if ctx.yes or ctx.interactive else None,
+        )
     return print_results(results, ctx.json)

@@ -13,6 +13,9 @@ def command(
     depth: Annotated[int, typer.Option(help="Also show the pages this many links away.")] = 0,
     approve: Annotated[bool, typer.Option("--approve", help="Agree to read a source.")] = False,
     offset: Annotated[int, typer.Option(help="Start this many characters in.")] = 0,
+    at: Annotated[
+        str, typer.Option(metavar="MOMENT", help="As it was at a date, a commit or a code tag.")
+    ] = "",
 ) -> None:
     """Print a page, a section or a past revision, with its links and backlinks.
 
@@ -21,6 +24,8 @@ def command(
     Example:
       kb show "retry-policy#Why@HEAD~3"
     """
+    if at:
+        page = f"{page}@{at}"
     confirm = ctx.require if ctx.yes or ctx.interactive else None
     shown = show(ctx.workspace, page, depth=depth, approve=approve, confirm=confirm, offset=offset)
     ctx.emit(shown, ctx.readable(shown.to_context_string()))

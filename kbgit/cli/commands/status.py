@@ -28,6 +28,7 @@ def _rows(found: Status) -> Rows:
     yield from _setup_rows(found)
     yield from _source_rows(found)
     yield from _rows_for_a_person(found)
+    yield from _remote_rows(found)
     yield from _background_rows(found)
 
 
@@ -60,7 +61,7 @@ def _source_rows(found: Status) -> Rows:
 
 
 def _rows_for_a_person(found: Status) -> Rows:
-    """Yield what waits for the user to review, commit or push."""
+    """Yield what waits for the user to review or commit."""
     if found.proposals or found.disputes:
         counts = (counted(len(found.proposals), "proposal"), counted(found.disputes, "dispute"))
         yield "Review", f"{' and '.join(counts)}; see `kb review`"
@@ -70,9 +71,17 @@ def _rows_for_a_person(found: Status) -> Rows:
     if found.held_edits:
         yield "Held", f"lint refuses the edits to {', '.join(found.held_edits[:_SHOWN])}"
         yield from _details(found.held_because)
+
+
+def _remote_rows(found: Status) -> Rows:
+    if found.behind:
+        yield "Behind", f"the remote has {counted(found.behind, 'new commit')}; run `kb pull`"
     if found.removal_command:
         yield "Remote", "it holds text that `kb forget` removed; take it off with"
         yield "", f"  {found.removal_command}"
+    elif found.pull_request:
+        waiting = counted(found.unpushed, "commit")
+        yield "Remote", f"{waiting} on {found.pull_request}, for a pull request"
     elif found.unpushed:
         yield "Remote", f"it lacks {counted(found.unpushed, 'commit')}; `kb push` shares them"
 

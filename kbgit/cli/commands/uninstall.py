@@ -44,6 +44,7 @@ def command(
     else:
         lines = ["Uninstalled. No vault was deleted; `kb init` switches kb on again."]
     lines += [f"{reason}; `kb uninstall --all` removes that too" for reason in done.kept]
+    lines += done.warnings
     ctx.emit(done, "\n".join(lines))
 
 

@@ -1,4 +1,4 @@
-"""The gate for plain `git commit`: git's index against HEAD, with nothing stashed.
+"""Lints a change: git's index against HEAD for `git commit`, or against an older commit for CI.
 
 It asks the git program for everything, so it works in any clone or worktree of a memory branch.
 """
@@ -26,10 +26,7 @@ def lint_staged(folder: str | os.PathLike[str] = ".") -> LintReport:
     In a code repository there is no such commit to check, and neither is there with nothing
     staged (`pre-commit run --all-files`). Then the whole vault is checked.
     """
-    top = git_text(folder, "rev-parse", "--show-toplevel", check=False)
-    if not top:
-        raise UsageError(f"{Path(folder).resolve()} is not in a git repository", "drop --staged")
-    root = Path(top)
+    root = _repository_root(folder, "--staged")
     # `git commit -a` and `git commit PATH` stage into an index of their own.
     index = os.environ.get("GIT_INDEX_FILE")
     env = {}
@@ -40,14 +37,38 @@ def lint_staged(folder: str | os.PathLike[str] = ".") -> LintReport:
     is_vault = SCHEMA_FILE in staged or SCHEMA_FILE in committed
     if not is_vault and (vault := _project_vault(root)):
         return lint_folder(vault)
-    changed = [path for path in {*staged, *committed} if staged.get(path) != committed.get(path)]
-    if not changed and not index:
+    if staged == committed and not index:
         return lint_folder(root)
+    return _new_errors(root, committed, staged)
+
+
+def lint_since(folder: str | os.PathLike[str], revision: str) -> LintReport:
+    """Return the errors that the files in git's index have, and those at `revision` had not."""
+    root = _repository_root(folder, "--since")
+    verify = ("rev-parse", "-q", "--verify", "--end-of-options", f"{revision}^{{commit}}")
+    commit = git_text(root, *verify, check=False)
+    if not commit:
+        raise UsageError(f"{root} has no commit {revision!r}", "fetch it, or name another")
+    committed = _listing(run_git(root, "ls-tree", "-r", "-z", commit).stdout, 2)
+    staged = _listing(run_git(root, "ls-files", "--stage", "-z").stdout, 1)
+    return _new_errors(root, committed, staged)
+
+
+def _repository_root(folder: str | os.PathLike[str], flag: str) -> Path:
+    top = git_text(folder, "rev-parse", "--show-toplevel", check=False)
+    if not top:
+        raise UsageError(f"{Path(folder).resolve()} is not in a git repository", f"drop {flag}")
+    return Path(top)
+
+
+def _new_errors(root: Path, committed: dict[str, str], staged: dict[str, str]) -> LintReport:
+    """Compare two listings, each of which gives the blob of every path."""
+    changed = [path for path in {*staged, *committed} if staged.get(path) != committed.get(path)]
     blobs = _Blobs(root, staged, committed, changed)
     base = Snapshot(lambda: committed, blobs.read)
     after = Snapshot(lambda: staged, blobs.read)
-    if is_vault:
-        check_format(after.read(SCHEMA_FILE), top)
+    if SCHEMA_FILE in staged or SCHEMA_FILE in committed:
+        check_format(after.read(SCHEMA_FILE), str(root))
         errors = gate_errors(base, {path: after.read(path) for path in changed})
     else:
         errors = introduced_errors(base, after, changed, is_vault=False)

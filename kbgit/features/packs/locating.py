@@ -112,7 +112,7 @@ def this_week(version: Version | None = None) -> Week:
         commits[vault.places.id] = commit
         snapshot = vault.store.snapshot(commit)
         notes = whole_notes(vault.places, snapshot, since)
-        entries = list(week(project, snapshot, notes, since))
+        entries = list(week(project, vault.store, snapshot, notes, since))
         if version:  # Action items are in no commit, so later ones have to be left out by name.
             entries = [e for e in entries if e.type != "action" or e.path in version.items]
         weeks.append(entries)

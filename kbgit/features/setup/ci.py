@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from urllib.parse import urlsplit
@@ -9,9 +10,11 @@ from urllib.parse import urlsplit
 from kbgit.base.code_files import locate
 from kbgit.base.errors import KbError, UsageError
 from kbgit.base.files import read_bytes, write_atomic
+from kbgit.base.git import git_text
 from kbgit.base.paths import bundled
 from kbgit.features.sync.remote import find_remote, has_address, project_remotes
 from kbgit.features.sync.team_remote import TeamRemote
+from kbgit.store.remote import TRACKING
 from kbgit.vault.outcome import Outcome
 from kbgit.vault.publish import write
 from kbgit.vault.workspace import Workspace
@@ -49,12 +52,37 @@ def write_workflows(ws: Workspace, install_url: str, dry_run: bool = False) -> W
     def plan(snapshot: Snapshot) -> Change:
         _check_ours(LINT_WORKFLOW, snapshot.read(LINT_WORKFLOW))
         edits = {LINT_WORKFLOW: _render("kb-lint.yml", url, branch)}
-        return Change("init", "Lint pull requests to the memory branch", snapshot.commit, edits)
+        return Change("init", "Lint changes to the memory branch", snapshot.commit, edits)
 
     outcome = write(ws, plan, dry_run)
     if not dry_run:
         write_atomic(target, _render("kb-stale.yml", url, branch, _is_elsewhere(ws)), mode=0o644)
     return Workflows(STALE_WORKFLOW, outcome)
+
+
+def has_workflows(ws: Workspace) -> bool:
+    """Return True if the code or the memory branch has kb's workflow."""
+    on_code = ws.code_root is not None and (ws.code_root / STALE_WORKFLOW).exists()
+    return on_code or LINT_WORKFLOW in ws.head()
+
+
+def workflow_problems(ws: Workspace) -> Iterator[tuple[str, str]]:
+    """Yield what keeps either workflow from running, each with the step that corrects it."""
+    write_again = "run `kb init --ci URL`"
+    if ws.code_root and not (ws.code_root / STALE_WORKFLOW).exists():
+        yield f"{STALE_WORKFLOW} is missing from the code", write_again
+    elif ws.code_root and not git_text(
+        ws.code_root, "ls-tree", "HEAD", STALE_WORKFLOW, check=False
+    ):
+        yield f"{STALE_WORKFLOW} is not committed", "commit it, and push the code"
+    lint = ws.head().read(LINT_WORKFLOW)
+    pushed = ws.store.snapshot(ws.store.ref(TRACKING + ws.settings.text("branch")))
+    if lint is None:
+        yield f"{LINT_WORKFLOW} is missing from the memory branch", write_again
+    elif lint.startswith(_MARK) and b"--since" not in lint:
+        yield f"{LINT_WORKFLOW} skips pushes, and fails on old errors", write_again
+    elif LINT_WORKFLOW not in pushed:
+        yield f"{LINT_WORKFLOW} is not on the remote's memory branch", "run `kb push`"
 
 
 def check_install_url(url: str) -> str:
@@ -88,7 +116,8 @@ def _is_elsewhere(ws: Workspace) -> bool:
 
 def _render(name: str, url: str, branch: str, is_elsewhere: bool = False) -> bytes:
     # The script is copied in, so that the workflow needs no action from another repository.
-    script = Path(bundled("hooks", "github", "stale.sh")).read_text("utf-8").splitlines()[2:]
+    script_name = name.removeprefix("kb-").replace(".yml", ".sh")
+    script = Path(bundled("hooks", "github", script_name)).read_text("utf-8").splitlines()[2:]
     values = {
         "__INSTALL_URL__": json.dumps(url),
         "__BRANCH__": json.dumps(branch),

@@ -15,9 +15,9 @@ from kbgit.features.history.disputes import list_disputes
 from kbgit.features.setup.init import wired_agents
 from kbgit.features.sources.listing import pending
 from kbgit.features.sync.forget.remote import removal_command
-from kbgit.features.sync.remote import find_remote
+from kbgit.features.sync.remote import PUSH, find_remote
+from kbgit.features.sync.standing import count_behind, count_unpushed, open_request
 from kbgit.store.proposals import list_proposals
-from kbgit.store.rewrite import commits
 from kbgit.vault.spend import Spend, spend
 from kbgit.vault.workspace import Workspace
 from kbgit.wiki.page import is_page
@@ -54,6 +54,9 @@ class Status:
     unpushed: int = 0  # commits that the remote lacked when it was last reached
     removal_command: str = ""  # set while the remote holds something that was forgotten
     missing_transcripts: tuple[str, ...] = ()  # of recent sessions, which were not captured
+    behind: int | None = None  # commits that the vault lacks; None if the remote gave no answer
+    pull_request: str = ""  # the branch on which all of the unpushed commits wait for review
+    push_refused: str = ""  # why the remote turned down the last push
 
 
 def status(ws: Workspace) -> Status:
@@ -111,9 +114,14 @@ def _with_remote(ws: Workspace, status: Status) -> Status:
     if remote is None:
         return status
     command = removal_command(ws, remote)
-    tip = ws.store.ref(remote.tracking_ref)
-    unpushed = commits(ws.store, "HEAD", *([f"^{tip}"] if tip else []))
-    return replace(status, unpushed=len(unpushed), removal_command=command)
+    return replace(
+        status,
+        unpushed=count_unpushed(ws, remote),
+        behind=count_behind(ws, remote),
+        pull_request=open_request(ws, remote),
+        push_refused=next((each.message for each in status.failures if each.task == PUSH), ""),
+        removal_command=command,
+    )
 
 
 def _with_contents(ws: Workspace, outside: Status) -> Status:

@@ -1,17 +1,21 @@
 """Undoes `kb init`, but for the vault: the knowledge stays."""
 
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 
-from kbgit.base import local_files, paths
+from kbgit.base import inbox, local_files, paths
 from kbgit.base.errors import KbError
 from kbgit.base.files import remove, write_atomic
 from kbgit.base.paths import Places
 from kbgit.features.setup.init import wired_agents
 from kbgit.features.setup.wiring.entries import Agent
 from kbgit.features.setup.wiring.install import AGENTS, agent_named, present_entries, unwire
-from kbgit.vault.workspace import Workspace, enabled_vaults
+from kbgit.features.sync.remote import find_remote
+from kbgit.features.sync.standing import count_unpushed, open_request
+from kbgit.vault.workspace import Workspace, enabled_vaults, open_workspace
+from kbgit.wiki.change import counted
 
 
 @dataclass(frozen=True)
@@ -19,6 +23,7 @@ class Uninstalled:
     steps: tuple[str, ...]
     kept: tuple[str, ...]  # why an agent stays wired
     dry_run: bool
+    warnings: tuple[str, ...] = ()  # of work that only this machine has
 
 
 def uninstall(
@@ -40,15 +45,37 @@ def uninstall(
         steps += [f"Stop hooks from using {places.vault}" for places in leaving]
     for agent in to_unwire:
         steps += [f"Remove {each.describe()} from {each.path}" for each in present_entries(agent)]
+    warnings: tuple[str, ...] = ()
+    if not agents:
+        warnings = tuple(line for places in leaving for line in _unshared_work(places))
     if dry_run:
-        return Uninstalled(tuple(steps), tuple(kept), dry_run=True)
-    if steps and confirm and not confirm(tuple(steps)):
+        return Uninstalled(tuple(steps), tuple(kept), dry_run=True, warnings=warnings)
+    if steps and confirm and not confirm((*steps, *warnings)):
         raise KbError("nothing was changed")
     for agent in to_unwire:
         unwire(agent)
     for places in leaving:
         _switch_off(places, agents)
-    return Uninstalled(tuple(steps), tuple(kept), dry_run=False)
+    return Uninstalled(tuple(steps), tuple(kept), dry_run=False, warnings=warnings)
+
+
+def _unshared_work(places: Places) -> Iterator[str]:
+    """Yield a warning for what the vault's remote lacks. A damaged vault must not stop this."""
+    if not paths.is_vault(places.vault):
+        return
+    with suppress(Exception):
+        ws = open_workspace(places.vault)
+        remote = find_remote(ws)
+        if remote is None:
+            return
+        unpushed = count_unpushed(ws, remote)
+        is_only_the_template = not ws.store.parents(ws.store.head())
+        if unpushed and not is_only_the_template and not open_request(ws, remote):
+            work = counted(unpushed, "unpushed commit")
+            yield f"warning: {ws.vault} has {work}; `kb push` shares them"
+        if queued := len(inbox.queued(places)):
+            work = counted(queued, "session")
+            yield f"warning: {ws.vault} has {work} yet to capture; `kb push` does that too"
 
 
 def _divide_vaults(ws: Workspace | None, everywhere: bool) -> tuple[list[Places], list[Places]]:

@@ -2,6 +2,7 @@
 
 import os
 import time
+from collections.abc import Iterable
 from dataclasses import replace
 
 from kbgit.base import local_files
@@ -18,7 +19,7 @@ from kbgit.features.sync.remote import (
     require_remote,
     syncing,
 )
-from kbgit.store.remote import RemoteError, branches, fetch
+from kbgit.store.remote import Protected, RemoteError, branches, fetch
 from kbgit.vault.failures import record_failure
 from kbgit.vault.workspace import Workspace
 
@@ -54,6 +55,10 @@ def sync_unattended(ws: Workspace) -> None:
         record_failure(ws.places, SYNC, f"{error.message}; {error.hint}")
         return
     clear_failure(ws.places, SYNC)
+    _keep_notices(ws, pulled)
+
+
+def _keep_notices(ws: Workspace, pulled: Iterable[Pulled]) -> None:
     if notices := [notice for taken in pulled for notice in taken.notices]:
         # Nobody saw this pull, so `kb status` and the next brief point it out.
         record_failure(ws.places, UNSEEN, "; ".join(["`kb pull` clears this notice", *notices]))
@@ -77,4 +82,9 @@ def _sync(ws: Workspace) -> tuple[Pulled, ...]:
             f"{remote.destination} is empty, so memory would become its default branch",
             "push the code first",
         )
-    return push(ws, unattended=True).pulled
+
+    def give_up(refusal: Protected, pulled: list[Pulled]) -> None:
+        _keep_notices(ws, pulled)
+        raise refusal
+
+    return push(ws, unattended=True, on_protected=give_up).pulled

@@ -2,13 +2,16 @@
 
 from dataclasses import dataclass, field, replace
 
-from kbgit.base.errors import KbError
+from kbgit.base.errors import KbError, NotFound
 from kbgit.features.sync import withholding
 from kbgit.features.sync.forget.erase import finish_erasing
 from kbgit.features.sync.forget.replay import catch_up, needs_replay
 from kbgit.features.sync.pull_screen import Screened, screen, without_markers
-from kbgit.features.sync.remote import require_remote, syncing
+from kbgit.features.sync.remote import record_refusal, require_remote, syncing
+from kbgit.features.sync.rule_changes import authors_of, describe_rule
+from kbgit.features.sync.squashed import last_taken, rebase_later_work
 from kbgit.lint.gate import introduced_errors
+from kbgit.privacy.snapshots import screened_snapshot
 from kbgit.store import proposals
 from kbgit.store.message import format_message, parse_message, trailer_value
 from kbgit.store.remote import Remote, fetch, force_command
@@ -25,6 +28,7 @@ from kbgit.wiki.version import SCHEMA_FILE, check_format
 
 NO_BRANCH, UP_TO_DATE, ADOPTED = "no-branch", "up-to-date", "adopted"
 FAST_FORWARD, MERGED, REPLAYED = "fast-forward", "merged", "replayed"
+SQUASHED = "squashed"
 _SHOWN = 20
 
 
@@ -45,6 +49,8 @@ class Pulled:
     errors: tuple[str, ...] = ()  # what lint finds that was not there before
     dry_run: bool = False
     removal_command: str = ""  # set if the remote holds something that was forgotten
+    authors: dict[str, str] = field(default_factory=dict)  # of the `rules` and `disputes`
+    rule_changes: dict[str, str] = field(default_factory=dict)  # each of the `rules`, in words
 
     @property
     def notices(self) -> list[str]:
@@ -53,6 +59,10 @@ class Pulled:
         lines += [f"lint: {error}" for error in self.errors]
         if self.case == REPLAYED:
             lines.append("someone ran `kb forget`: a pull moves your commits to the new history")
+        if self.case == SQUASHED:
+            lines.append(
+                "your work reached the team under other commit ids, which now replace yours"
+            )
         if self.removal_command:
             lines.append(
                 "the remote holds text that `kb forget` removed, perhaps after a plain `git pull` "
@@ -65,20 +75,38 @@ class Pulled:
     def _notices_about_files(self) -> list[str]:
         lines = []
         for path, conflicts in self.disputes.items():
-            lines += [f"disputed: {path}: {conflict}" for conflict in conflicts]
-        lines += [f"changed rules or prompts: {path}" for path in self.rules[:_SHOWN]]
+            lines += [f"disputed: {path}: {conflict}{self._by(path)}" for conflict in conflicts]
+        lines += [self.rule_changes[path] + self._by(path) for path in self.rules[:_SHOWN]]
         if len(self.rules) > _SHOWN:
             lines.append(f"and {len(self.rules) - _SHOWN} more rule pages; `kb log` lists them")
         lines += [f"refused: {path!r}: {why}" for path, why in self.refused.items()]
         lines += [f"held for review, as it could run code: {path}" for path in self.held]
         return lines
 
+    def _by(self, path: str) -> str:
+        return f", by {self.authors[path]}" if path in self.authors else ""
 
-def pull(ws: Workspace, dry_run: bool = False) -> Pulled:
-    """Fetch the remote's branch and merge it in."""
+
+def pull(ws: Workspace, dry_run: bool = False, branch: str = "") -> Pulled:
+    """Fetch the remote's memory branch, or another `branch` such as a pull request's, and merge."""
     remote = require_remote(ws)
     with syncing(ws, remote):
-        return take_in(ws, remote, fetch(remote), dry_run)
+        if branch:
+            return _pull_branch(ws, replace(remote, branch=branch), dry_run)
+        tip = fetch(remote)
+        pulled = take_in(ws, remote, tip, dry_run)
+        if tip == ws.store.head():
+            record_refusal(ws, "")  # Nothing is left to push.
+        return pulled
+
+
+def _pull_branch(ws: Workspace, remote: Remote, dry_run: bool) -> Pulled:
+    is_name = not ws.store.git("check-ref-format", remote.tracking_ref, check=False).returncode
+    tip = fetch(remote) if is_name else ""
+    if not tip:
+        hint = "give the name that its pull request shows"
+        raise NotFound(f"{remote.destination} has no branch {remote.branch}", hint)
+    return take_in(ws, remote, tip, dry_run)
 
 
 def take_in(ws: Workspace, remote: Remote, tip: str, dry_run: bool = False) -> Pulled:
@@ -131,12 +159,14 @@ def _merge(ws: Workspace, result: Pulled, tip: str) -> Pulled:
         if not result.dry_run:
             withholding.offer_withheld(ws)  # The last pull may have been killed before it did.
         return replace(result, case=UP_TO_DATE)
-    merge = _plan_merge(store, ours, tip, common)
+    merge = _plan_squash(store, ours, tip, common) or _plan_merge(store, ours, tip, common)
     result, off_disk = _describe(ws, result, ours, merge)
+    authors = authors_of(store, ours.commit, tip, [*result.rules, *result.disputes])
+    result = replace(result, authors=authors)
     if result.dry_run:
         return result
-    commit = tip
-    if not merge.takes_tip_as_is:
+    commit = merge.commit
+    if not commit:
         edits = ours.edits_to(merge.files)
         change = Change("pull", f"Merge the team's {result.branch}", ours.commit, edits)
         commit = store.build_commit([ours.commit, tip], edits, format_message(change))
@@ -152,7 +182,24 @@ class _Merge:
     files: Snapshot
     disputes: dict[str, tuple[str, ...]]
     screened: Screened
-    takes_tip_as_is: bool  # whether it needs no commit of its own
+    commit: str  # the commit to move to, or "" if a merge commit has to be made
+
+
+def _plan_squash(store: Store, ours: Snapshot, tip: str, common: str) -> _Merge | None:
+    """Return the move onto `tip` if it holds a pull request of ours under other commit ids."""
+    taken = last_taken(store, ours.commit, tip) if common else ""
+    if not taken:
+        return None
+    screened, base, theirs = screen(store, common, tip), store.snapshot(common), store.snapshot(tip)
+    repairs = {path: base.read(path) for path in screened.refused}
+    repairs |= without_markers(ours, theirs.with_edits(repairs))
+    onto = tip
+    if repairs:
+        change = Change("pull", "Repair what the team's branch brought", tip, repairs)
+        onto = store.build_commit([tip], repairs, format_message(change))
+    rebased = rebase_later_work(store, ours.commit, taken, tip, onto)
+    files = store.snapshot(rebased.commit)
+    return _Merge(SQUASHED, files, rebased.disputes, screened, rebased.commit)
 
 
 def _plan_merge(store: Store, ours: Snapshot, tip: str, common: str) -> _Merge:
@@ -173,9 +220,11 @@ def _plan_merge(store: Store, ours: Snapshot, tip: str, common: str) -> _Merge:
         case, as_is = ADOPTED, is_clean
     elif is_clean and common == ours.commit:
         case, as_is = FAST_FORWARD, True
+    elif is_clean and common and base.changed_paths(ours) and not merged.changed_paths(theirs):
+        case, as_is = SQUASHED, True  # Our work got there by a branch that kb did not make.
     else:
         case, as_is = MERGED, False
-    return _Merge(case, merged.with_edits(unmarked), disputes, screened, as_is)
+    return _Merge(case, merged.with_edits(unmarked), disputes, screened, tip if as_is else "")
 
 
 def _describe(
@@ -188,6 +237,8 @@ def _describe(
     unfit = withholding.unfit_for_disk(ws, ours, merged, changed, merge.screened.too_large)
     held = withholding.unreviewed(ws, merged, [path for path in changed if path not in unfit])
     errors = [] if merge.case == ADOPTED else introduced_errors(ours, merged, changed)
+    rules = changed_rules(ours, merged, changed)
+    before, after = screened_snapshot(ours), screened_snapshot(merged)
     described = replace(
         result,
         case=merge.case,
@@ -195,7 +246,8 @@ def _describe(
         summary=summarize(pages),
         pages=tuple(page.path for page in pages),
         disputes=merge.disputes,
-        rules=tuple(changed_rules(ours, merged, changed)),
+        rules=tuple(rules),
+        rule_changes={path: describe_rule(before, after, path) for path in rules[:_SHOWN]},
         refused=merge.screened.refused | unfit,
         held=tuple(held),
         errors=tuple(map(str, errors)),

@@ -4,17 +4,25 @@ from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 
 from kbgit.base import inbox
-from kbgit.base.errors import KbError, NeedsApproval
+from kbgit.base.errors import KbError, NeedsApproval, UsageError
+from kbgit.features.sync import pull_request as requests
 from kbgit.features.sync.forget.old_notes import trim_unpushed
 from kbgit.features.sync.pull import NO_BRANCH, UP_TO_DATE, Pulled, is_ancestor, take_in
 from kbgit.features.sync.push_preview import Texts, new_text, preview_rows
 from kbgit.features.sync.push_queue import finish_queue
 from kbgit.features.sync.push_scan import scan_outgoing
-from kbgit.features.sync.remote import is_private, mark_private, require_remote, syncing
+from kbgit.features.sync.readme import add_readme
+from kbgit.features.sync.remote import (
+    is_private,
+    mark_private,
+    project_remotes,
+    record_refusal,
+    require_remote,
+    syncing,
+)
 from kbgit.store import remote as transport
 from kbgit.store.proposals import find_proposal
-from kbgit.store.remote import Remote
-from kbgit.store.repository import Store
+from kbgit.store.remote import Protected, Refused, Remote
 from kbgit.store.rewrite import commits
 from kbgit.vault.publish import begin
 from kbgit.vault.workspace import Workspace
@@ -37,6 +45,8 @@ class Pushed:
     dry_run: bool = False
     text: Texts = field(default_factory=dict)  # each file's lines that the remote lacked
     messages: tuple[str, ...] = ()  # the lines of the commits' messages
+    summary: str = ""  # for a pull request: what the pages now say
+    url: str = ""  # where to open the pull request, if kb knows the host
 
     @property
     def visible(self) -> set[str]:
@@ -50,19 +60,29 @@ class Pushed:
         return "\n".join([f"{what}; whoever can read it will see:", *rows])
 
 
+def _give_up(refusal: Protected, _pulled: list[Pulled]) -> None:
+    raise refusal
+
+
 def push(
     ws: Workspace,
     *,
     proposal: str | None = None,
+    pull_request: bool = False,
     private: bool | None = None,
     confirm: Callable[[Pushed], bool] | None = None,
+    on_protected: Callable[[Protected, list[Pulled]], None] = _give_up,
     dry_run: bool = False,
     unattended: bool = False,
 ) -> Pushed:
     """Pull, then publish the branch or a `proposal`. If a teammate pushes first, start again.
 
-    `private` sets or clears the remote's mark. Without the mark, `confirm` must agree.
+    With `pull_request`, the commits go to a branch of their own. `private` sets or clears the
+    remote's mark. Without the mark, `confirm` must agree. If the branch is protected and
+    `on_protected` returns, the push goes on as a pull request.
     """
+    if pull_request and proposal is not None:
+        raise UsageError("--pull-request cannot go with --proposal", "give one or the other")
     remote = require_remote(ws, unattended)
     if private is not None and not dry_run:
         mark_private(ws, remote, private)
@@ -75,27 +95,71 @@ def push(
         for _ in range(_ATTEMPTS):
             tip, taken = _pull_first(ws, remote, dry_run)
             pulled += taken
-            trimmed = trim_unpushed(ws, tip, dry_run)
-            commit, branch = _target(ws, remote, proposal)
-            commit = trimmed.get(commit, commit)
-            plan = _plan(ws, remote, commit, branch, tip)
+            if proposal is None and not dry_run and ws.store.head() != tip:
+                add_readme(ws)
+            commit, plan = _plan_attempt(ws, remote, tip, proposal, pull_request, dry_run)
             plan = replace(plan, pulled=tuple(pulled), warnings=(*waiting, *plan.warnings))
             if dry_run or not plan.commits:
                 return replace(plan, dry_run=dry_run)
             if _needs_agreement(ws, remote, plan, agreed):
                 _require_agreement(plan, confirm)
                 agreed = plan
-            if transport.send(remote, commit, branch):
-                return replace(plan, commit=commit)
-            if proposal is not None:
-                raise KbError(
-                    f"{branch} at {remote.destination} has commits that the proposal lacks",
-                    f"remove it first: {transport.deletion_command(remote, branch)}",
-                )
+            if pull_request and not requests.keep_last_commit(ws, commit):
+                continue
+            try:
+                if _send(ws, remote, commit, plan.branch):
+                    return replace(plan, commit=commit)
+            except Protected as refusal:
+                on_protected(refusal, pulled)
+                pull_request = True
+            else:
+                pulled += _after_lost_race(ws, remote, plan.branch, pull_request)
     raise KbError(
         f"{remote.branch} at {remote.destination} kept changing during the push",
         "try again; nothing was lost",
     )
+
+
+def _plan_attempt(
+    ws: Workspace, remote: Remote, tip: str, proposal: str | None, pull_request: bool, dry_run: bool
+) -> tuple[str, Pushed]:
+    """Cut down old notes. Return the commit to send, and what sending it would publish."""
+    trimmed = trim_unpushed(ws, tip, dry_run)
+    commit, branch = _target(ws, remote, proposal)
+    commit = trimmed.get(commit, commit)
+    request = requests.prepare(ws.store, remote, commit, tip) if pull_request else None
+    if request is None:
+        return commit, _plan(ws, remote, commit, branch, tip)
+    plan = _plan(ws, remote, request.commit, request.branch, tip)
+    url = requests.compare_url(remote, request.branch)
+    return request.commit, replace(plan, summary=request.summary, url=url, warnings=())
+
+
+def _send(ws: Workspace, remote: Remote, commit: str, branch: str) -> bool:
+    """Push as `transport.send` does, and keep a refusal for `kb status`."""
+    try:
+        is_sent = transport.send(remote, commit, branch)
+    except Refused as refusal:
+        record_refusal(ws, f"{refusal.message}; {refusal.hint}")
+        raise
+    if is_sent:
+        record_refusal(ws, "")
+    return is_sent
+
+
+def _after_lost_race(
+    ws: Workspace, remote: Remote, branch: str, pull_request: bool
+) -> list[Pulled]:
+    """Prepare another attempt, since `branch` has commits that were not sent. Return any pull."""
+    if pull_request:  # A reviewer has added to it.
+        reviewed = replace(remote, branch=branch)
+        return [take_in(ws, reviewed, transport.fetch(reviewed))]
+    if branch != remote.branch:
+        raise KbError(
+            f"{branch} at {remote.destination} has commits that the proposal lacks",
+            f"remove it first: {transport.deletion_command(remote, branch)}",
+        )
+    return []
 
 
 def _pull_first(ws: Workspace, remote: Remote, dry_run: bool) -> tuple[str, list[Pulled]]:
@@ -167,14 +231,20 @@ def _plan(ws: Workspace, remote: Remote, commit: str, branch: str, tip: str) -> 
         commits=count,
         paths=tuple(paths),
         deleted=tuple(path for path in paths if path not in snapshot),
-        warnings=_warnings(store, remote, commit, branch, tip),
+        warnings=_warnings(ws, remote, commit, branch, tip),
         text=text,
         messages=messages,
     )
 
 
-def _warnings(store: Store, remote: Remote, commit: str, branch: str, tip: str) -> tuple[str, ...]:
+def _warnings(ws: Workspace, remote: Remote, commit: str, branch: str, tip: str) -> tuple[str, ...]:
+    store = ws.store
     warnings = []
+    if not tip and "vercel.json" not in ws.head() and _is_built_by_vercel(ws, remote):
+        warnings.append(
+            "Vercel builds every branch; to stop it for memory, commit a vercel.json in the vault "
+            'that holds {"git": {"deploymentEnabled": false}}'
+        )
     if not tip and not transport.branches(remote):
         warnings.append(
             f"{remote.destination} is empty, so memory would become its default branch; "
@@ -184,3 +254,11 @@ def _warnings(store: Store, remote: Remote, commit: str, branch: str, tip: str) 
     if is_proposal and not (tip and is_ancestor(store, store.parents(commit)[0], tip)):
         warnings.append("the proposal rests on commits that were never pushed, which go with it")
     return tuple(warnings)
+
+
+def _is_built_by_vercel(ws: Workspace, remote: Remote) -> bool:
+    """Return True if memory goes to the code's own repository, and the project uses Vercel."""
+    root = ws.code_root
+    if root is None or not any(remote.url in urls for urls in project_remotes(ws).values()):
+        return False
+    return (root / "vercel.json").exists() or (root / ".vercel").exists()

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from kbgit.base import local_files
 from kbgit.base.errors import KbError, NeedsApproval, UsageError
+from kbgit.base.failures import clear_failure, record_failure
 from kbgit.base.files import read_bytes, write_atomic
 from kbgit.base.paths import find_checkout
 from kbgit.features.sync.team_remote import FILE, TeamRemote, public_address, read_team_remote
@@ -26,6 +27,7 @@ from kbgit.store.transaction import locked
 from kbgit.vault.settings import Settings, settings_file
 from kbgit.vault.workspace import Workspace
 
+PUSH = "push"  # The task under which a refused push is recorded.
 _PRIVATE = "private-remotes"
 # What kb last wrote to the project's `.kb-remote`.
 _RECORDED = "recorded-remote"
@@ -198,6 +200,14 @@ def mark_private(ws: Workspace, remote: Remote, private: bool) -> None:
     if private:
         marked.add(remote.destination)
     write_lines(ws, _PRIVATE, marked)
+
+
+def record_refusal(ws: Workspace, message: str) -> None:
+    """Keep the reason why a push was refused, or with "" clear it."""
+    if message:
+        record_failure(ws.places, PUSH, message)
+    else:
+        clear_failure(ws.places, PUSH)
 
 
 def read_lines(ws: Workspace, name: str) -> set[str]:

@@ -22,6 +22,15 @@ _PLAIN_SETTINGS = frozenset(
     for name in ("app", "appearance", "graph", "types", "daily-notes", "templates")
 ) | {"templates/web-clipper.json"}
 _RULE_FILES = ("KB.md", SCHEMA_FILE, "context.md", "prompts/")
+_BRIEFED_TYPES = (
+    "tenet",
+    "pattern",
+    "process",
+    "heuristic",
+    "learning",
+    "decision",
+    "anti-pattern",
+)
 _MAX_NAME_BYTES = 255
 _MAX_PATH_BYTES = 768
 _CONFLICT = re.compile(
@@ -81,4 +90,7 @@ def changed_rules(before: Snapshot, after: Snapshot, paths: Iterable[str]) -> li
 
 
 def _is_rule(page: Page) -> bool:
-    return page.pinned or (page.is_trusted and page.type in ("tenet", "anti-pattern"))
+    """Return True if the page can be in a brief, or can stop an agent's action."""
+    if page.pinned or page.flag("guard"):
+        return True
+    return page.is_trusted and page.type in _BRIEFED_TYPES

@@ -16,6 +16,7 @@ from kbgit.features.setup.ci import (
     write_workflows,
 )
 from tests.support.anchored import CHANGED, CODE, FILE, PAGE, REF, anchor_page
+from tests.support.team import plain_commit
 from tests.support.vaults import commit_code, git, page, write_files
 
 URL = "git+https://example.com/tools/kb"
@@ -140,14 +141,30 @@ def test_the_action_can_fail_the_job(ws, remote):
     assert done.returncode == 1 and PAGE in done.stdout and "1 stale" in summary
 
 
-def test_a_pull_request_to_the_memory_branch(ws, remote):
+@pytest.mark.parametrize("event", ["pull_request", "push"])
+def test_only_new_errors_fail_a_change_to_the_memory_branch(ws, remote, event):
+    plain_commit(ws, {"wiki/old.md": page("Old", "See [[long gone]].")})
     git(ws.vault, "push", "-q", str(remote), "kb/memory")
-    runner = check_out(remote, "kb/memory")
+    variables = {"GITHUB_BASE_REF": "kb/memory", "KB_BEFORE": ""}
+    if event == "push":
+        variables = {"GITHUB_BASE_REF": "", "KB_BEFORE": ws.store.head()}
+    plain_commit(ws, {"wiki/clean.md": page("Clean", "See [[old]].")})
+    git(ws.vault, "push", "-q", str(remote), "HEAD:refs/heads/change")
+    runner = check_out(remote, "change")
+    assert event in yaml.safe_load((runner / LINT_WORKFLOW).read_text())[True]
     step = last_step(runner / LINT_WORKFLOW)
-    assert run(step, runner)[0].returncode == 0
-    write_files(runner, {"wiki/new.md": page("New", "See [[nowhere]].")})
-    done, _ = run(step, runner)
+    assert run(step, runner, **variables)[0].returncode == 0
+    commit_code(runner, {"wiki/new.md": page("New", "See [[nowhere]].")})
+    done, _ = run(step, runner, **variables)
     assert done.returncode == 1 and "::error file=wiki/new.md,line=5," in done.stdout
+    assert "old.md" not in done.stdout
+
+
+def test_doctor_checks_that_the_workflows_are_there(project, ws, kb):
+    write_workflows(ws, URL)
+    assert f"{STALE_WORKFLOW} is not committed" in kb("doctor").out
+    (project / STALE_WORKFLOW).unlink()
+    assert f"{STALE_WORKFLOW} is missing" in kb("doctor").out
 
 
 @pytest.mark.parametrize("url", [URL, ""])

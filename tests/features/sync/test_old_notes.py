@@ -68,7 +68,7 @@ def published(team):
 
 
 def push_with_git(team, ws):
-    git(ws.vault, "push", "-q", str(team.remote), "HEAD:kb/memory")
+    git(ws.vault, "push", "-q", "--no-verify", str(team.remote), "HEAD:kb/memory")
 
 
 def run_printed(result):

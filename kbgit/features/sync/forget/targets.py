@@ -4,6 +4,7 @@ import re
 from collections.abc import Collection, Iterable, Iterator
 
 from kbgit.features.sync.forget.clipped import clipped_lines, words_in_name
+from kbgit.features.sync.summary import lines_about
 from kbgit.privacy.forgetting import MASK, SHORTEST, Forgetting, digest
 from kbgit.privacy.passages import private_passages
 from kbgit.wiki import ledger
@@ -107,7 +108,7 @@ def forget_files(
     # Words that a remaining page says for itself are not the forgotten files' alone.
     staying = _staying_text(head, paths, traces.source_names)
     texts = {line for line in traces.lines() if _is_unique(line, _DISTINCTIVE, staying)}
-    copies = {*paths, *traces.shortened_forms(texts)}
+    copies = {*paths, *traces.summary_lines, *traces.shortened_forms(texts)}
     copies.update(subject for subject in subjects if _tells_of(subject, traces.names))
     texts.update(text for text in copies if _is_unique(text, SHORTEST, staying))
     removed = frozenset(map(digest, paths | traces.ledger_records))
@@ -127,11 +128,14 @@ class _Traces:
         self.names = set(map(page_name, paths))  # file names and titles
         self.evidence: set[str] = set()
         self.ledger_records: set[str] = set()  # those that say that one was compiled
+        self.summary_lines: set[str] = set()  # what pull requests said of them
         self._texts: set[str] = set()
         self._notes: list[Note] = []
         self._with_ellipsis: list[bytes] = []
 
     def read_version(self, path: str, data: bytes) -> None:
+        if not path:
+            self.summary_lines.update(lines_about(data.decode(errors="replace"), self._paths))
         if path.startswith(ledger.CONSUMED):
             source = data.decode(errors="replace").strip().rpartition("\n")[2]
             if source in self._paths:
