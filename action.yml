@@ -31,20 +31,25 @@ runs:
       env:
         PYTHON: ${{ steps.python.outputs.python-path }}
       run: |
+        # In a container the interpreter is not where it was built, and must be shown its library.
+        export LD_LIBRARY_PATH="${PYTHON%/*}/../lib${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}"
         "$PYTHON" -I -m venv "$RUNNER_TEMP/kb-venv"
         "$RUNNER_TEMP/kb-venv/bin/pip" install --quiet "$GITHUB_ACTION_PATH"
     - name: Check the pages
       shell: bash
       env:
+        PYTHON: ${{ steps.python.outputs.python-path }}
+        KB_BEFORE: ${{ github.event.before }}
         KB_CHECK: ${{ inputs.check }}
         KB_MEMORY_BRANCH: ${{ inputs.memory-branch }}
         KB_MEMORY_REMOTE: ${{ inputs.memory-remote }}
         KB_BASE_REF: ${{ inputs.base }}
         KB_FAIL_ON_STALE: ${{ inputs.fail-on-stale }}
       run: |
+        export LD_LIBRARY_PATH="${PYTHON%/*}/../lib${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}"
         export PATH="$RUNNER_TEMP/kb-venv/bin:$PATH"
         case "$KB_CHECK" in
           stale) bash "$GITHUB_ACTION_PATH/hooks/github/stale.sh" ;;
-          lint) kb lint . --format github ;;
+          lint) bash "$GITHUB_ACTION_PATH/hooks/github/lint.sh" ;;
           *) echo "::error::check must be stale or lint"; exit 2 ;;
         esac

@@ -102,6 +102,7 @@ def sarif(findings: Sequence[Finding], prefix: str = "") -> str:
             "id": rule.name,
             "shortDescription": {"text": rule.summary},
             "fullDescription": {"text": " ".join(rule.explanation.split())},
+            "help": {"text": rule.explanation.strip()},  # GitHub requires it.
         }
         for rule in RULES.values()
     ]

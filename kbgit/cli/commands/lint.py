@@ -26,6 +26,9 @@ def command(
     staged: Annotated[
         bool, typer.Option("--staged", help="Only the errors that `git commit` would introduce.")
     ] = False,
+    since: Annotated[
+        str, typer.Option(metavar="REV", help="Only the errors that came after this commit.")
+    ] = "",
     strict: Annotated[bool, typer.Option("--strict", help="Exit 1 for warnings too.")] = False,
     everything: Annotated[bool, typer.Option("--all", help="List minor findings too.")] = False,
     format: Annotated[
@@ -45,6 +48,8 @@ def command(
     """
     if explain:
         return _explain(ctx, explain)
+    if since and (fix or deep or staged):
+        raise UsageError("--since cannot go with --fix, --deep or --staged", "give one of them")
     if fix or deep:
         _require_vault(ctx, "--fix" if fix else "--deep", staged, folder)
     elif not (staged or folder) and ctx.is_pre_commit_without_vault():
@@ -58,6 +63,10 @@ def command(
         from kbgit.features.check.lint_staged import lint_staged
 
         report = lint_staged(folder or ctx.vault_path or ".")
+    elif since:
+        from kbgit.features.check.lint_staged import lint_since
+
+        report = lint_since(folder or ctx.workspace.vault, since)
     elif folder and not (fix or deep):
         report = lint_folder(folder)
         if not report.pages:

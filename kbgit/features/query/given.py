@@ -33,7 +33,7 @@ def sessions_given(ws: Workspace, name: str) -> Given:
     """Return the sessions that hooks gave the page, under any name that it has had."""
     ws, path = _locate(ws, name)
     names = {path, *(each.files[0].old_path for each in file_history(ws.store, path))}
-    events = usage.events(ws.places)
+    events = usage.entries(ws.places)
     by_session: dict[str, list[tuple[int, str]]] = defaultdict(list)
     for when, event, session, occasion, shown in events:
         if event == usage.SHOWN and session and shown in names:

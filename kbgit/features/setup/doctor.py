@@ -13,6 +13,7 @@ from kbgit.base.git import git_text
 from kbgit.base.log import log_path, write_log
 from kbgit.base.relocation import project_places
 from kbgit.features.query.context import session_context
+from kbgit.features.setup.ci import has_workflows, workflow_problems
 from kbgit.features.setup.init import wired_agents
 from kbgit.features.setup.wiring.entries import Agent, hook_command
 from kbgit.features.setup.wiring.install import AGENTS, missing_entries, switched_off
@@ -61,6 +62,7 @@ def doctor(ws: Workspace) -> list[Check]:
         "back end": _backend,
         "injection": _injection,
         "own memory": _own_memory,
+        "CI": _ci,
         "background": _background,
         "log": _log,
     }
@@ -197,6 +199,19 @@ def _own_memory(ws: Workspace) -> Verdicts:
             loads = f"loads {names} itself, and the brief leaves out what that already says"
         own = f"kb never changes {_OWN_MEMORY[name]}, so both stay in use"
         yield OK, f"{AGENTS[name].title} {loads}; {own}; `kb import` copies notes into kb", ""
+
+
+def _ci(ws: Workspace) -> Verdicts:
+    if ws.checkout is None:
+        return
+    if not has_workflows(ws):
+        yield OK, "no workflows; `kb init --ci` writes them for GitHub", ""
+        return
+    problems = list(workflow_problems(ws))
+    for message, hint in problems:
+        yield WARNING, message, hint
+    if not problems:
+        yield OK, "the workflows are on the code and on the memory branch", ""
 
 
 def _background(ws: Workspace) -> Verdicts:

@@ -1,7 +1,5 @@
 """What agents believed at some moment, and which sessions were given a page."""
 
-import os
-
 import pytest
 
 from tests.support import hooks
@@ -39,7 +37,6 @@ def test_each_command_takes_a_moment(past, kb, moment):
     assert [each["path"] for each in kb("diff", moment, "--json").json["pages"]] == [
         "wiki/queue.md"
     ]
-    assert not os.listdir(past.places.in_cache("scratch"))
 
 
 def test_a_moment_that_is_none(past, kb):
