@@ -94,7 +94,9 @@ class Fortnight:
         member.kb("remember", text, "--title", fact, "--type", "decision", "--ref", ref)
 
     def _publish(self, member: Member) -> None:
-        self.requests.append((member, member.kb("push", "--pull-request", "--yes")["branch"]))
+        pushed = member.kb("push", "--pull-request", "--yes")
+        if pushed["commit"]:
+            self.requests.append((member, pushed["branch"]))
 
     def _run_agent(self, day: int) -> None:
         agent = Member(self.world, f"agent-{day}", "--depth=1")
@@ -137,7 +139,6 @@ class Fortnight:
 
     def _tag_and_reorganise_badly(self) -> None:
         self._publish(self.developer)
-        self.requests = [request for request in self.requests if request[1] != MEMORY]
         self._merge_requests()
         self.lead.kb("pull")
         self.lead.session("misled", "What is next?")
