@@ -8,12 +8,13 @@ import sys
 from collections import deque
 from collections.abc import Iterator
 from contextlib import suppress
+from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
 from kbgit.base import local_files
 from kbgit.base.errors import KbError
-from kbgit.base.files import modified, read_cache, remove, write_cache
+from kbgit.base.files import modified, read_bytes, read_cache, remove, write_cache
 from kbgit.base.paths import Places
 from kbgit.base.wrapper import one_line
 from kbgit.features.capture.batches import (
@@ -29,10 +30,11 @@ from kbgit.features.compile.language.sentences import Passage
 from kbgit.inject.last_session import branches_file, current_branch, tail_file
 from kbgit.llm.backends import OFFLINE
 from kbgit.privacy.screen import screened
-from kbgit.vault.local_notes import local_page, local_paths
+from kbgit.vault.local_notes import local_paths
 from kbgit.vault.workspace import Workspace, open_workspace
 from kbgit.wiki import clock
 from kbgit.wiki.note import Note, read_note
+from kbgit.wiki.page import parse_page
 
 _NOTES_READ = 100
 _TAILS_KEPT = 30
@@ -161,17 +163,23 @@ def _stops(places: Places) -> list[Stop]:
 
 def _note_stops(places: Places) -> Iterator[Stop]:
     for path in local_paths(places)[-_NOTES_READ:]:
-        if page := local_page(places, path):
-            note, branch = read_note(page), page.value("code_branch")
-            yield Stop(
-                time=page.created,
-                session=page.value("session"),
-                branch="" if branch == "HEAD" else branch,
-                state=_state_in(note),
-                opened=[(item.time or page.created, item.text) for item in items_of(note)],
-                closed=closed_by(note),
-                by_model=page.value("made_by") != OFFLINE and bool(note.context),
-            )
+        if data := read_bytes(places.in_state(local_files.LOCAL_NOTES, path)):
+            yield _note_stop(path, data)
+
+
+@lru_cache(maxsize=2 * _NOTES_READ)  # Each batch that is captured looks at the same notes again.
+def _note_stop(path: str, data: bytes) -> Stop:
+    page = parse_page(path, data)
+    note, branch = read_note(page), page.value("code_branch")
+    return Stop(
+        time=page.created,
+        session=page.value("session"),
+        branch="" if branch == "HEAD" else branch,
+        state=_state_in(note),
+        opened=[(item.time or page.created, item.text) for item in items_of(note)],
+        closed=closed_by(note),
+        by_model=page.value("made_by") != OFFLINE and bool(note.context),
+    )
 
 
 def _state_in(note: Note) -> str:
