@@ -1,6 +1,7 @@
 from collections.abc import Iterator, Sequence
 
 from kbgit.cli.invocation import Invocation
+from kbgit.features.setup.activity import Activity
 from kbgit.features.setup.backend_choice import model_advice_once
 from kbgit.features.setup.status import Status, status
 from kbgit.wiki.change import counted
@@ -29,6 +30,7 @@ def _rows(found: Status) -> Rows:
     yield from _source_rows(found)
     yield from _rows_for_a_person(found)
     yield from _remote_rows(found)
+    yield from _activity_rows(found.activity)
     yield from _background_rows(found)
 
 
@@ -84,6 +86,15 @@ def _remote_rows(found: Status) -> Rows:
         yield "Remote", f"{waiting} on {found.pull_request}, for a pull request"
     elif found.unpushed:
         yield "Remote", f"it lacks {counted(found.unpushed, 'commit')}; `kb push` shares them"
+
+
+def _activity_rows(done: Activity) -> Rows:
+    given = f"{counted(done.pages_given, 'page')} given in {counted(done.sessions, 'session')}"
+    yield f"{done.days} days", given
+    remedies = "1 remedy" if done.remedies_given == 1 else f"{done.remedies_given} remedies"
+    yield "", f"{counted(done.guard_stops, 'call')} stopped by a guard, {remedies} given"
+    yield "", f"{counted(done.repeated_corrections, 'correction')} still had to be repeated"
+    yield from _details(done.repeated_pages)
 
 
 def _background_rows(found: Status) -> Rows:

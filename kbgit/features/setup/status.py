@@ -1,7 +1,7 @@
 """What is waiting, what it has cost, and what last went wrong."""
 
 import time
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from kbgit.base import inbox
@@ -12,6 +12,7 @@ from kbgit.features.capture.missing import missing_transcripts
 from kbgit.features.capture.pause import is_paused
 from kbgit.features.edit.commit import commit
 from kbgit.features.history.disputes import list_disputes
+from kbgit.features.setup.activity import Activity, activity
 from kbgit.features.setup.init import wired_agents
 from kbgit.features.sources.listing import pending
 from kbgit.features.sync.forget.remote import removal_command
@@ -57,6 +58,7 @@ class Status:
     behind: int | None = None  # commits that the vault lacks; None if the remote gave no answer
     pull_request: str = ""  # the branch on which all of the unpushed commits wait for review
     push_refused: str = ""  # why the remote turned down the last push
+    activity: Activity = field(default_factory=Activity)
 
 
 def status(ws: Workspace) -> Status:
@@ -136,6 +138,7 @@ def _with_contents(ws: Workspace, outside: Status) -> Status:
         proposals=tuple(proposal.id for proposal in list_proposals(ws.store)),
         disputes=len(list_disputes(ws)),
         hand_edits=edits.outcome.paths,
+        activity=activity(ws),
         held_edits=edits.held,
         held_because=tuple(map(str, edits.findings)),
     )
