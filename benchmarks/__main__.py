@@ -58,7 +58,7 @@ def sized_parts(options: argparse.Namespace, pages: int) -> Iterator[Part]:
         "search_speed": ["--pages", size, *runs(options.runs, 3), *peers],
         "hooks": [size],
         "actions": [size],
-        "upkeep": ["--parts", "--pages", size, *runs(3, 1)],
+        "upkeep": ["--pages", size, *runs(3, 1)],
         "site": [size, *runs(3, 1)],
     }
     for name in _SIZED:

@@ -21,6 +21,7 @@ from kbgit.features.capture.run import Run
 from kbgit.features.capture.transcripts.records import ends_mid_record
 from kbgit.features.compile import expiry
 from kbgit.features.compile.run import compile_sources
+from kbgit.features.disputes import noticing
 from kbgit.features.freshness import states as freshness
 from kbgit.features.freshness import touched, unattended
 from kbgit.features.freshness.scope_offer import offer_conversion
@@ -50,6 +51,7 @@ TASKS: dict[str, Callable[[Workspace], object]] = {
     "refresh": unattended.refresh_unattended,
     "dream": dream.chore,
     "sync": sync.sync_unattended,
+    "disputes": noticing.chore,
     "hand-edits": keep_what_is_seen,
     "caches": caches.refresh_if_outdated,
     "pack-blocks": exporting.update_blocks,

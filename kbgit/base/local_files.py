@@ -113,6 +113,7 @@ REFRESHED = _add("refreshed", CACHE, NO_TEXT)  # how far `kb refresh` has got
 REBUILT = _add("rebuilt", CACHE, NO_TEXT)  # the code that generated pages were last checked on
 OUTLINES = _add("outlines", CACHE, TEXT)  # of the files of an ingested repository
 ANSWERS = _add("answers", CACHE, TEXT)  # what a model said of a document or repository
+UNCOMPARED = _add("uncompared", CACHE, TEXT)  # new pages to check for contradictions
 UPKEEP_DECLINED = _add("upkeep-declined", CACHE, NO_TEXT)
 LAST_SYNC = _add("last-sync", CACHE, NO_TEXT)
 SITE = _add("site", CACHE, TEXT)

@@ -7,12 +7,14 @@ from itertools import chain
 
 from kbgit.base.wrapper import one_line
 from kbgit.index.passages import PASSAGE_SIZE, Passage, cut_passages
+from kbgit.inject.beliefs import FALSE_GUESS
 from kbgit.rank import store
 from kbgit.rank.card import Card
 from kbgit.rank.questions import question_keys
 from kbgit.rank.terms import Analyzer
+from kbgit.wiki.contradictions import contested_text, rival_names
 from kbgit.wiki.derived import BASIS, follows_its_pages, gist, is_from_repository
-from kbgit.wiki.evidence import strip_citations, times_repeated
+from kbgit.wiki.evidence import cited_ids, strip_citations, times_repeated
 from kbgit.wiki.links import fold
 from kbgit.wiki.page import UNTRUSTED_FOLDERS, Page, page_name
 
@@ -53,7 +55,7 @@ def make_entries(pages: list[tuple[Page, str]], analyzer: Analyzer) -> Iterator[
 
 
 def _card(page: Page, digest: str, passages: list[Passage]) -> Card:
-    texts = (text for _, _, _, text in passages if text)
+    texts = (text for heading, _, _, text in passages if text and heading != FALSE_GUESS)
     lead = _LIST_MARK.sub("", next(texts, ""))
     stated_by, accepted = page.stated_by, page.value("accepted")
     return {
@@ -80,6 +82,8 @@ def _card(page: Page, digest: str, passages: list[Passage]) -> Card:
         "effectiveness": page.value("effectiveness"),
         "repeated": times_repeated(page),
         "disputed": page.flag("disputed"),
+        "rivals": rival_names(page),
+        "contested": one_line(contested_text(page), 400),
         "is_current": page.is_current,
         # Unreadable properties could be hiding `stated_by: web`.
         "is_trusted": page.is_trusted and not page.problem,
@@ -107,6 +111,7 @@ def _keys(page: Page, card: Card) -> set[Key]:
         keys.update((kind, store.storable(value), "") for value in page.values(name))
     if not page.path.startswith(UNTRUSTED_FOLDERS):
         keys |= _link_keys(page)
+        keys.update((store.EVIDENCE, found, "") for found in cited_ids(page.body))
     return keys
 
 

@@ -211,6 +211,11 @@ class Index:
         return [path for path, _ in self._keyed(store.TAG, tag)]
 
     @_rebuilds_if_damaged
+    def citing(self, evidence_id: str) -> list[str]:
+        """Return the paths of the pages that cite this quote, from whichever note."""
+        return sorted(path for path, _ in self._keyed(store.EVIDENCE, evidence_id))
+
+    @_rebuilds_if_damaged
     def having(self, trigger: str) -> list[Card]:
         """The pages that have `applies_to`, `commands` or `errors`."""
         clause = "WHERE id IN (SELECT page FROM keys WHERE kind = ?) ORDER BY path"

@@ -4,6 +4,7 @@ import os
 
 from kbgit.base.paths import Places
 from kbgit.base.wrapper import one_line
+from kbgit.inject.beliefs import FALSE_BELIEF, correction
 from kbgit.inject.recall_edits import catch_up, is_ready, is_unseen
 from kbgit.inject.recall_links import is_only_links, linked_names
 from kbgit.rank import store
@@ -49,7 +50,9 @@ class OpenVault:
         """Return the page with an excerpt around passage number `best`."""
         heading = passages[best]["heading"] if passages else ""
         text = excerpt(passages, best)
-        names = linked_names(f"{text} {card['summary']}")
+        if card["type"] == FALSE_BELIEF:
+            heading, text = "", correction(passages, _EXCERPT_SIZE)
+        names = [*linked_names(f"{text} {card['summary']}"), *card["rivals"]]
         found = (store.keyed_cards(self.db, store.FILE, name) for name in names)
         return {
             **card,
@@ -104,6 +107,8 @@ class OpenVault:
     ) -> "Recalled":
         passages, best = match.passages(), match.best_passage(query)
         page = self.recalled(card, passages, best)
+        if card["type"] == FALSE_BELIEF:
+            return page  # The line that matched may be the guess.
         properties, *lines = match.body.split("\n")
         about = query.weights.keys() & f"{match.title} {properties}".split()
         # A doubtful page gets one line, which should be the one that the prompt is about.

@@ -29,6 +29,8 @@ class Card(TypedDict):
     effectiveness: str
     repeated: int  # in how many further sessions the user said it again
     disputed: bool
+    rivals: list[str]  # the names of the pages that it contradicts
+    contested: str  # what it says that they contradict
     is_current: bool
     is_trusted: bool
     injectable: bool

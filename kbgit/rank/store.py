@@ -17,12 +17,13 @@ if TYPE_CHECKING:
     from kbgit.rank.card import Card, Passage
 
 # Raise this with any change to the tables, to a card or to how text becomes terms.
-FORMAT = 12
+FORMAT = 13
 
 # Kinds of row in the `keys` table.
 FILE, NAME, LINK, TAG, REF, SUPERSEDES, SUPERSEDED_BY = range(7)
 TRIGGER_KINDS = {"applies_to": 7, "commands": 8, "errors": 9}
 QUESTION, TYPED_LINK = 10, 11
+EVIDENCE = 20
 # Among the stop terms of a page that was generated from a repository. No text yields it.
 GENERATED_TERM = "__generated"
 

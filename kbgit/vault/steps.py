@@ -24,6 +24,7 @@ class Moment(Enum):
 _STEPS = (
     (Moment.HAND_EDIT_FOUND, "originals", "ingest.dropped_originals:hidden_in_document"),
     (Moment.BEFORE_COMMIT, "guards", "edit.guard_steps:refuse_agents_guard"),
+    (Moment.BEFORE_COMMIT, "disputes", "disputes.commit_steps:mark_contradictions"),
     (Moment.BEFORE_COMMIT, "project-pack", "packs.commit_steps:bump_project_pack"),
     (Moment.ANCHORED_PAGES_CHANGED, "verdicts", "freshness.commit_steps:record_verdicts"),
     (Moment.AFTER_COMMIT, "pack-blocks", "packs.commit_steps:update_kept_blocks"),

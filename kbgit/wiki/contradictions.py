@@ -170,6 +170,17 @@ def unmarked(snapshot: Snapshot, paths: Collection[str]) -> dict[str, bytes]:
     return edits
 
 
+def without_later_marks(then: Snapshot, now: Snapshot, paths: Iterable[str]) -> Edits:
+    """Return these pages as they were `then`, if only their marks have changed since."""
+    return {
+        path: then.read(path)
+        for path in paths
+        if path in now
+        and now.blob_id(path) != then.blob_id(path)
+        and _with_marks(now, path, []) == _with_marks(then, path, [])
+    }
+
+
 def _entry(found: Contradiction) -> str:
     return CONTRADICTION + " ".join(sorted(claim.digest for claim in found))
 

@@ -41,6 +41,8 @@ def command(
         )
     for source, why in done.failed:
         ctx.note(f"error: {source} stays pending: {why}")
+    for warning in done.warnings:
+        ctx.note(f"warning: {warning}")
     if done.paused:
         ctx.note(f"error: {done.paused}\nhint: the rest stays pending; run `kb compile` later")
     data = {**asdict(done), "commit": done.commit, "pages": done.pages}

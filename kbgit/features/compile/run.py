@@ -39,6 +39,7 @@ class Compiled:
     dropped: int = 0  # facts that a check refused
     cost: float = 0.0
     offers: tuple[Outcome, ...] = ()  # guards that wait for `kb review`; nothing depends on them
+    warnings: tuple[str, ...] = ()  # about contradictions among the new pages
 
     @property
     def commit(self) -> str | None:

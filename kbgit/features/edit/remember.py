@@ -15,6 +15,7 @@ from kbgit.vault.publish import write
 from kbgit.vault.workspace import Workspace
 from kbgit.wiki import limits
 from kbgit.wiki.change import Change
+from kbgit.wiki.contradictions import describe_disputes
 from kbgit.wiki.memo import Memo, write_memo
 from kbgit.wiki.page import parse_page
 from kbgit.wiki.preferences import is_about_the_speaker
@@ -99,6 +100,8 @@ def remember(
         return Change("remember", f"Remember {page}", snapshot.commit, edits)
 
     outcome = write(ws, plan, dry_run)
+    if outcome.commit:
+        warnings += describe_disputes(ws.head(), [page])
     if guard and speaker != "user":
         warnings.append(_ask_for_guard(ws, page, dry_run))
     return Remembered(page, outcome, tuple(warnings))

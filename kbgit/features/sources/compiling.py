@@ -7,10 +7,13 @@ from kbgit.base.errors import NotFound
 from kbgit.features.capture.redo import recapture, uncommitted_offline_notes
 from kbgit.features.capture.run import capture
 from kbgit.features.compile.run import Compiled, Progress, Redo, compile_sources
+from kbgit.features.disputes.noticing import ask_about_new_pages
 from kbgit.features.ingest.dropped import take_dropped
 from kbgit.vault.local_notes import local_paths
+from kbgit.vault.models import model_for
 from kbgit.vault.progress import OnStep, ignore_steps
 from kbgit.vault.workspace import Workspace
+from kbgit.wiki.contradictions import describe_disputes
 from kbgit.wiki.note import NOTE_FOLDERS
 from kbgit.wiki.page import page_name
 
@@ -29,6 +32,8 @@ def compile_everything(
     taken = Compiled() if only or dry_run else _take_in(ws, redo, progress)
     redo_steps = Redo(uncommitted_offline_notes, recapture) if redo else None
     done = compile_sources(ws, only, redo=redo_steps, dry_run=dry_run, on_step=on_step)
+    if not (dry_run or done.paused):
+        done = _checked_for_contradictions(ws, done, progress)
     return replace(
         done,
         outcomes=taken.outcomes + done.outcomes,
@@ -37,6 +42,16 @@ def compile_everything(
         dropped=taken.dropped + done.dropped,
         cost=taken.cost + done.cost,
     )
+
+
+def _checked_for_contradictions(
+    ws: Workspace, done: Compiled, progress: Progress | None
+) -> Compiled:
+    model = model_for(ws)
+    noticed = ask_about_new_pages(ws, model, progress)
+    pages = [*done.pages, *(path for path, _ in noticed.pairs)]
+    warnings = filter(None, [*describe_disputes(ws.head(), pages), noticed.problem])
+    return replace(done, warnings=tuple(warnings), cost=done.cost + (model.cost if model else 0.0))
 
 
 def _take_in(ws: Workspace, redo: bool, progress: Progress | None) -> Compiled:

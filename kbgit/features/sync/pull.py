@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field, replace
 
 from kbgit.base.errors import KbError, NotFound
+from kbgit.features.disputes.noticing import Noticed, ask_about_new_pages, notice_pulled
 from kbgit.features.sync import withholding
 from kbgit.features.sync.forget.erase import finish_erasing
 from kbgit.features.sync.forget.replay import catch_up, needs_replay
@@ -19,6 +20,7 @@ from kbgit.store.repository import Store
 from kbgit.store.transaction import locked
 from kbgit.vault.merging.incoming import changed_rules
 from kbgit.vault.merging.three_way import merge_snapshots
+from kbgit.vault.models import model_for
 from kbgit.vault.publish import advance, back_up, writing
 from kbgit.vault.workspace import Workspace
 from kbgit.wiki.change import Change, page_changes, summarize
@@ -51,12 +53,15 @@ class Pulled:
     removal_command: str = ""  # set if the remote holds something that was forgotten
     authors: dict[str, str] = field(default_factory=dict)  # of the `rules` and `disputes`
     rule_changes: dict[str, str] = field(default_factory=dict)  # each of the `rules`, in words
+    unchecked: str = ""  # why the model did not check the new pages for contradictions
 
     @property
     def notices(self) -> list[str]:
         """What a person should know, a line each."""
         lines = self._notices_about_files()
         lines += [f"lint: {error}" for error in self.errors]
+        if self.unchecked:
+            lines.append(self.unchecked)
         if self.case == REPLAYED:
             lines.append("someone ran `kb forget`: a pull moves your commits to the new history")
         if self.case == SQUASHED:
@@ -87,8 +92,28 @@ class Pulled:
         return f", by {self.authors[path]}" if path in self.authors else ""
 
 
-def pull(ws: Workspace, dry_run: bool = False, branch: str = "") -> Pulled:
-    """Fetch the remote's memory branch, or another `branch` such as a pull request's, and merge."""
+def pull(
+    ws: Workspace, dry_run: bool = False, branch: str = "", *, ask_model: bool = True
+) -> Pulled:
+    """Fetch the remote's memory branch, or another `branch` such as a pull request's, and merge.
+
+    Once no lock is held, the model is asked whether the new pages contradict others.
+    """
+    pulled = _fetch_and_merge(ws, dry_run, branch)
+    if dry_run or not ask_model:
+        return pulled
+    return _with_noticed(pulled, ask_about_new_pages(ws, model_for(ws)))
+
+
+def _with_noticed(pulled: Pulled, noticed: Noticed) -> Pulled:
+    disputes = dict(pulled.disputes)
+    for pair in noticed.pairs:
+        path, other = sorted(pair, key=lambda side: side not in pulled.pages)
+        disputes[path] = (*disputes.get(path, ()), f"it contradicts {other}")
+    return replace(pulled, disputes=disputes, unchecked=noticed.problem)
+
+
+def _fetch_and_merge(ws: Workspace, dry_run: bool, branch: str) -> Pulled:
     remote = require_remote(ws)
     with syncing(ws, remote):
         if branch:
@@ -121,7 +146,7 @@ def take_in(ws: Workspace, remote: Remote, tip: str, dry_run: bool = False) -> P
     with locked(store) if dry_run else writing(ws):
         _check_is_memory(store, remote, tip)
         if not needs_replay(store, store.head(), tip):
-            return _merge(ws, result, tip)
+            return _checked_by_code(ws, _merge(ws, result, tip))
         if dry_run:
             return replace(result, case=REPLAYED)
         with catch_up(ws, tip) as clean_tip:
@@ -130,6 +155,13 @@ def take_in(ws: Workspace, remote: Remote, tip: str, dry_run: bool = False) -> P
         if clean_tip == tip:
             return replace(result, case=REPLAYED)
         return replace(result, removal_command=force_command(remote, tip))
+
+
+def _checked_by_code(ws: Workspace, pulled: Pulled) -> Pulled:
+    """Mark the pages that the pulled ones contradict outright. Needs the lock."""
+    if not (pulled.commit and pulled.previous) or pulled.case == ADOPTED:
+        return pulled
+    return _with_noticed(pulled, notice_pulled(ws, ws.store.snapshot(pulled.previous)))
 
 
 def is_ancestor(store: Store, commit: str, of: str) -> bool:

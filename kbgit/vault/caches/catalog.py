@@ -53,7 +53,7 @@ _LESSON_TYPES = (*_RULE_TYPES, "anti-pattern", "decision", "environment")
 _EVERYWHERE = {"*", "**", "**/*", "/**", "/"}
 _INJECTED_KEYS = (
     *("path", "name", "title", "type", "summary", "status", "pinned", "disputed"),
-    *("refs", "anchors", "stated_by", "is_trusted"),
+    *("refs", "anchors", "stated_by", "is_trusted", "rivals"),
 )
 
 

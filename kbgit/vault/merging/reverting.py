@@ -4,6 +4,7 @@ from kbgit.privacy import forgetting
 from kbgit.vault.merging.dispute_edits import GONE, Dispute, find_disputes, settlement
 from kbgit.vault.merging.three_way import merge_snapshots
 from kbgit.wiki import ledger
+from kbgit.wiki.contradictions import without_later_marks
 from kbgit.wiki.merge.disputes import RECORDS, read_property_entry
 from kbgit.wiki.merge.pieces import join_pieces, split_pieces
 from kbgit.wiki.note import NOTE_FOLDERS
@@ -26,7 +27,10 @@ def revert(
     undone = after.edits_to(before)
     kept = _paths_that_stay(after, undone)
     wanted = after.with_edits({path: data for path, data in undone.items() if path not in kept})
-    edits, conflicts = merge_snapshots(after, head, wanted)
+    # That a page was since found to contradict another is no later work on it.
+    created = [path for path, data in undone.items() if data is None and is_page(path)]
+    head_as_written = head.with_edits(without_later_marks(after, head, created))
+    edits, conflicts = merge_snapshots(after, head_as_written, wanted)
     for path in conflicts:
         edits[path] = _as_rolled_back(head, before, after, path, edits.get(path, head.read(path)))
     # Each conflict is now decided, so the disputes that the merge recorded are dropped.

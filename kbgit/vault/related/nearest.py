@@ -28,7 +28,7 @@ def nearest_to_text(
 
     `similar` has each page's similarity in meaning to the text, if that is known.
     """
-    citing: list[str] = []
+    citing = [path for found in evidence for path in index.citing(found)[:limit]]
     by_words = [card["path"] for card in index.related(text, limit)]
     close = {path: value for path, value in (similar or {}).items() if value >= _LEAST_SIMILARITY}
     by_meaning = sorted(close, key=lambda path: -close[path])[: limit // 2]

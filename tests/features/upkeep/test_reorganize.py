@@ -110,7 +110,7 @@ def test_a_second_run_replaces_the_proposal_and_yes_leaves_none(twins, kb):
     assert kb("review", "--json").json["proposals"] == []
 
 
-@pytest.mark.parametrize("order", [(1, 1), (2, 1)])
+@pytest.mark.parametrize("order", [(1, 2), (2, 1)])
 def test_items_that_share_a_page_are_accepted_apart(twins, kb, order):
     kb("reorganize")
     kb("review", "accept", "--item", order[0])

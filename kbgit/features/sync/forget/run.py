@@ -132,7 +132,8 @@ def forget_old_notes(
     check_can_rewrite(ws)
     finish_erasing(ws)
     if find_remote(ws) and not dry_run:
-        pull(ws)  # The remote's history is replaced as a whole, so nothing of it may be missing.
+        # The remote's history is replaced as a whole, so nothing of it may be missing.
+        pull(ws, ask_model=False)
     begin(ws, dry_run)
     plan, _, _ = _plan_old_notes(ws)
     if dry_run or not plan.trimmed:
