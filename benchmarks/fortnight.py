@@ -101,7 +101,9 @@ class Fortnight:
     def _run_agent(self, day: int) -> None:
         agent = Member(self.world, f"agent-{day}", "--depth=1")
         agent.kb("init", "--yes", "--backend", "offline")
-        agent.session(f"job-{day}", f"Remember that we always sign releases as {self._new_fact()}.")
+        fact = self._new_fact()
+        prompt = f"We decided to use {fact} for the releases of service{day}."
+        agent.session(f"job-{day}", prompt)
         self.requests.append((None, agent.kb("push", "--yes")["branch"]))
         shutil.rmtree(agent.home)
         self.counts["agent runs"] += 1

@@ -116,6 +116,7 @@ ANSWERS = _add("answers", CACHE, TEXT)  # what a model said of a document or rep
 UNCOMPARED = _add("uncompared", CACHE, TEXT)  # new pages to check for contradictions
 UPKEEP_DECLINED = _add("upkeep-declined", CACHE, NO_TEXT)
 LAST_SYNC = _add("last-sync", CACHE, NO_TEXT)
+SCRATCH = _add("scratch", CACHE, TEXT)  # a throwaway repository, while one command uses it
 SITE = _add("site", CACHE, TEXT)
 SITE_LOCK = _add("site.lock", CACHE, NO_TEXT)
 

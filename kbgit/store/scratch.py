@@ -8,6 +8,7 @@ from pathlib import Path
 
 from dulwich.repo import Repo
 
+from kbgit.base import local_files
 from kbgit.base.paths import Places
 from kbgit.store.repository import Store
 
@@ -16,7 +17,7 @@ from kbgit.store.repository import Store
 def scratch_store(store: Store, places: Places) -> Iterator[Store]:
     """Yield an empty one. The folder above it is deleted with it, and is free for other files."""
     # In the cache, so that `kb forget` deletes what a killed command left.
-    parent = Path(places.cache)
+    parent = Path(places.in_cache(local_files.SCRATCH))
     parent.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(dir=parent, ignore_cleanup_errors=True) as folder:
         vault = Path(folder).resolve() / "vault"

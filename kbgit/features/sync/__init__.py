@@ -1,5 +1,6 @@
 """Shares the vault through a git remote: `kb pull`, `kb push`, and the worker's automatic sync.
 
 Start with `pull.py`, as every push begins with a pull. `remote.py` says which remote a vault uses.
+`pull_request.py` serves a protected branch, and `squashed.py` follows the host's squash of one.
 `forget/` rewrites history, and is here because every other clone must then follow.
 """

@@ -13,7 +13,7 @@ from kbgit.wiki.snapshot import Snapshot
 
 _VERBS = {ADDED: "New", CHANGED: "Changed", REMOVED: "Removed"}
 # The properties that decide whether, and when, an agent is given a page.
-_PROPERTIES = ("status", "pinned", "guard", "disputed", "commands", "applies_to", "errors")
+_PROPERTIES = ("pinned", "guard", "disputed", "commands", "applies_to", "errors")
 _MOST_PAGES = 50
 _MOST_LINES = 12
 _ENTRY = re.compile(r"^ +(\S.* \((wiki/.*\.md)\))$((?:\n +\| .*)*)", re.MULTILINE)
@@ -61,4 +61,6 @@ def _lines(page: Page) -> list[str]:
     texts = [strip_citations(statement.text) for statement in page.statements]
     lines = [line.strip().removeprefix("- ") for text in texts for line in text.splitlines()]
     lines += [f"{key}: {', '.join(page.values(key))}" for key in _PROPERTIES if page.values(key)]
+    if not page.is_current:
+        lines.append(f"status: {page.status}")
     return [line for line in lines if line]
