@@ -57,7 +57,8 @@ class Player:
 
     def move_to(self, time: str) -> None:
         commit = commit_at(self.clone, time)
-        self.box.git(self.project, "checkout", "-q", "-f", "-B", "replay", commit)
+        # The default branch itself moves, or kb would see the future there.
+        self.box.git(self.project, "reset", "-q", "--hard", commit)
 
     def work(self, session: Session) -> list[Given]:
         """Send the session's events to the hooks, and return what they gave the agent."""
