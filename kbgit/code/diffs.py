@@ -1,10 +1,12 @@
 """Shows what became of the code behind a ref since it was anchored."""
 
 import difflib
+import re
 from collections.abc import Callable
 from dataclasses import replace
 
 from kbgit.code.findings import Claim, Finding
+from kbgit.code.names.removals import GoneName
 from kbgit.code.syntax.documents import Part, find_part
 from kbgit.code.syntax.symbols import parse, plain_text
 from kbgit.code.trees import Tree
@@ -36,6 +38,20 @@ def describe_change(
     if old_file and (diff := _diff(claim.ref, _lines(claim.ref, old_file), place, new)):
         return diff
     return "\n".join(["The earlier code is not available. This is the code now:", *new])
+
+
+def describe_removal(tree: Tree, gone: GoneName) -> str:
+    """Return the parts of the diff in which a name was removed from its file."""
+    repository, file = tree.repository, Ref(gone.file)
+    before, after = Tree(repository, tree.commit, gone.file), tree
+    if gone.commit:
+        before = Tree(repository, f"{gone.commit.id}^", gone.file)
+        after = Tree(repository, gone.commit.id, gone.file)
+    old, new = (_lines(file, each.read(gone.file)) for each in (before, after))
+    header, *hunks = re.split(r"(?m)^(?=@@ )", _diff(file, old, file, new))
+    word = gone.name.rpartition(".")[2]
+    naming = [hunk for hunk in hunks if word in hunk]
+    return "".join([header, *naming]) if new and naming else ""
 
 
 def _tree_before_change(tree: Tree, claim: Claim, finding: Finding) -> Tree:

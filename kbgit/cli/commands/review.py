@@ -1,3 +1,4 @@
+import sys
 from textwrap import indent
 from typing import Annotated
 
@@ -7,8 +8,13 @@ from kbgit.base.errors import UsageError
 from kbgit.cli.diffs import render_diffs
 from kbgit.cli.invocation import Invocation
 from kbgit.cli.options import DryRun
+from kbgit.cli.reviewing import walk_inbox
+from kbgit.features.edit.remember import run_by_agent
+from kbgit.features.freshness.scope_offer import offer_conversion
+from kbgit.features.freshness.stale_formats import page_lines
 from kbgit.features.history import review
 from kbgit.features.history.disputes import list_disputes, settle
+from kbgit.features.history.inbox import outdated_pages
 from kbgit.features.history.review import Pending, ProposedItem
 from kbgit.vault.lookup import find_page
 from kbgit.vault.merging.dispute_edits import Dispute
@@ -32,8 +38,9 @@ def command(
 ) -> int:
     """Show, accept or reject what waits for a person.
 
-    That is proposals, and statements that a merge left disputed. With no id, accept and reject
-    take the only proposal. Accepting a page makes it a rule instead of a claim.
+    That is proposals, disputes, and pages that the code has outdated. On a terminal it asks about
+    each, worst first, and one key settles it; `kb review list` only lists them. With no id, accept
+    and reject take the only proposal. Accepting a page makes it a rule instead of a claim.
 
     Example:
       kb review
@@ -50,6 +57,11 @@ def command(
     proposal_id = name if verb in ("show", "list") else verb
     if each:
         return _ask_each(ctx, proposal_id, dry_run)
+    if not proposal_id and not dry_run:
+        offer_conversion(ctx.workspace)
+    if not verb and ctx.interactive and sys.stdout.isatty() and not (ctx.yes or run_by_agent()):
+        walk_inbox(ctx, dry_run)
+        return 0
     return _show(ctx, proposal_id)
 
 
@@ -81,8 +93,13 @@ def _show(ctx: Invocation, proposal_id: str) -> int:
         proposals = [p for p in review.pending_proposals(ws) if p.id.startswith(proposal_id)]
     blocks = [_proposal(ctx, proposal, words=len(proposals) == 1) for proposal in proposals]
     blocks += [_dispute(ctx, dispute) for dispute in disputes]
+    pages = [] if proposal_id else outdated_pages(ws)
+    blocks += ["\n".join(page_lines(page)) for page in pages]
+    if pages:
+        blocks.append("`kb verify PAGE` if a page still holds; `kb refresh` asks the model")
+    listed = [{"path": page.path, "state": page.state, "reason": page.describe()} for page in pages]
     text = "\n\n".join(blocks) or "Nothing waits for review"
-    ctx.emit({"proposals": proposals, "disputes": disputes}, text)
+    ctx.emit({"proposals": proposals, "disputes": disputes, "pages": listed}, text)
     return 0
 
 

@@ -76,6 +76,20 @@ def gone_in_range(ws: Workspace, base: str, tree: Tree, pages: Collection[Page])
     return gone
 
 
+def gone_at(ws: Workspace, tree: Tree, pages: Collection[Page]) -> GoneByPage:
+    """Return each page's gone names in any tree, with no cache."""
+    missing = missing_names(tree, pages) if pages else set()
+    if not missing:
+        return {}
+    floors = _floors(ws, tree, pages, just_written=False)
+    removals = Removals(tree, missing, list(floors.values()))
+    gone = {}
+    for page in pages:
+        found = (removals.of(name, floors[page.path]) for name in names_of(page) if name in missing)
+        gone[page.path] = tuple(dict.fromkeys(removal[0] for removal in found if removal))
+    return gone
+
+
 def _floors(
     ws: Workspace, tree: Tree, pages: Collection[Page], just_written: bool
 ) -> dict[str, str]:

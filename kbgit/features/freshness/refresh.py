@@ -7,11 +7,12 @@ from kbgit.base.errors import KbError
 from kbgit.code.anchors import Anchorer
 from kbgit.code.check import check
 from kbgit.code.trees import checked_out
-from kbgit.features.freshness.claims import all_claims, claims_of, pages_with_refs
+from kbgit.features.freshness.claims import all_claims, claims_of, pages_to_check
+from kbgit.features.freshness.contradictions import gone_at
 from kbgit.features.freshness.refresh_answer import CONFIRM, in_batches, judge
 from kbgit.features.freshness.refresh_cases import Case, Decision, decide, question_about
 from kbgit.features.freshness.shallow import ShallowHistory, cut_points
-from kbgit.features.freshness.states import open_code
+from kbgit.features.freshness.states import check_pages, open_code
 from kbgit.features.freshness.verify import names_or_count, wiki_pages
 from kbgit.llm.errors import NoAnswer, Unavailable
 from kbgit.store.proposals import list_proposals
@@ -118,15 +119,19 @@ def find_cases(
     ws: Workspace, base: Snapshot, anchorer: Anchorer, only: Sequence[str] = ()
 ) -> list[Case]:
     """Check the pages at the paths in `only`, or all current ones, against the anchorer's tree."""
-    paths = only or [page.path for page in pages_with_refs(ws) if page.is_current]
+    listed = [page for page in pages_to_check(ws) if page.path in only or not only]
+    # The checkout's verdicts are cached, and say which pages are worth a search of history.
+    suspects = {report.path for report in check_pages(ws, listed, recent=True) if report.names}
+    paths = only or [p.path for p in listed if p.is_current and (p.refs or p.path in suspects)]
     pages = [base.page(path) for path in paths if path in base]
     claims = claims_of(ws, pages)
     findings = check(anchorer.tree, anchorer.versions, all_claims(claims))
     undecided = ShallowHistory(anchorer.tree, cut_points(ws)).undecided(findings)
+    gone = gone_at(ws, anchorer.tree, [page for page in pages if page.path in suspects])
     cases = []
     for page in pages:
         checked = tuple((claim, findings[claim]) for claim in claims[page.path])
-        case = Case.of(page, checked, anchorer)
+        case = Case.of(page, checked, gone.get(page.path, ()), anchorer)
         # What is unmerged here, or may be for all that a shallow clone knows, is not for judging.
         if only or not (case.is_unmerged or undecided.intersection(claims[page.path])):
             cases.append(case)

@@ -10,13 +10,17 @@ from kbgit.wiki.evidence import citations
 from kbgit.wiki.page import Page
 
 
-def approval_needed(judgement: Judgement, findings: Iterable[Finding]) -> str:
+def approval_needed(
+    judgement: Judgement, findings: Iterable[Finding], *, has_lost_names: bool
+) -> str:
     """Return why a person must agree to the verdict, or "" if it can be committed."""
     if judgement.verdict != CONFIRM:
         return f"the model would {judgement.verdict} a page"
     # Without its ref a page could never go stale again, so a person decides that.
     if any(finding.state == GONE for finding in findings):
         return "a page would lose its ref to deleted code"
+    if has_lost_names:
+        return "a page would go on quoting a name that has gone"
     if not judgement.is_informed:
         return "the model could not see all that changed"
     return ""

@@ -4,8 +4,9 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 from kbgit.code.anchors import Anchorer
-from kbgit.code.diffs import describe_change
+from kbgit.code.diffs import describe_change, describe_removal
 from kbgit.code.findings import FRESH, GONE, OUTDATED, UNMERGED, Claim, Finding
+from kbgit.code.names.removals import GoneName
 from kbgit.code.syntax.fingerprints import digest
 from kbgit.code.trees import Tree
 from kbgit.code.versions import code_of
@@ -37,14 +38,23 @@ class Case:
 
     page: Page
     refs: tuple[tuple[Claim, Finding], ...]
+    names: tuple[GoneName, ...]  # those that the page quotes and the code has lost
     # Names this case in proposals and rejections. It changes when the page or its code does.
     key: str
 
     @classmethod
-    def of(cls, page: Page, refs: tuple[tuple[Claim, Finding], ...], code: Anchorer) -> "Case":
+    def of(
+        cls,
+        page: Page,
+        refs: tuple[tuple[Claim, Finding], ...],
+        names: tuple[GoneName, ...],
+        code: Anchorer,
+    ) -> "Case":
         changed = [finding.location for _, finding in refs if finding.state in OUTDATED]
         states = [code_of(code.versions.of(ref, code.tree)) for ref in changed]
-        return cls(page, refs, f"refresh {digest(ascii((page.path, page.body, states)).encode())}")
+        states += [gone.name for gone in names]
+        key = f"refresh {digest(ascii((page.path, page.body, states)).encode())}"
+        return cls(page, refs, names, key)
 
     @property
     def findings(self) -> list[Finding]:
@@ -52,7 +62,7 @@ class Case:
 
     @property
     def is_outdated(self) -> bool:
-        return any(finding.state in OUTDATED for finding in self.findings)
+        return bool(self.names) or any(finding.state in OUTDATED for finding in self.findings)
 
     @property
     def is_unmerged(self) -> bool:
@@ -91,6 +101,11 @@ def question_about(ws: Workspace, anchorer: Anchorer, case: Case) -> Question:
         for claim, finding in case.refs
         if finding.state in OUTDATED
     ]
+    for gone in case.names:
+        if is_shown(gone.file):
+            changes.append(redact(f"{gone}\n{describe_removal(anchorer.tree, gone)}"))
+        else:
+            changes.append(f"`{gone.name}` has gone. {_WITHHELD}")
     return Question.of(case.page, changes, is_whole=not withheld)
 
 
@@ -120,7 +135,8 @@ def decide(
         keep_old = judgement.verdict == CONFIRM and is_text_as_anchored(ws, page)
         refs = renewed(anchorer, page, case.findings, keep_old=keep_old)
         data = set_meta(data, {"verified": clock.now(), **refs})
-    return Decision(case, judgement, data, approval_needed(judgement, case.findings), cost)
+    approval = approval_needed(judgement, case.findings, has_lost_names=bool(case.names))
+    return Decision(case, judgement, data, approval, cost)
 
 
 def moved_refs(base: Snapshot, anchorer: Anchorer, case: Case) -> bytes:

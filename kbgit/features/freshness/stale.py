@@ -22,6 +22,7 @@ from kbgit.features.freshness.shallow import (
     cut_points,
     lacking_history,
     refuse_pages,
+    undecided_pages,
 )
 from kbgit.features.freshness.states import PageReport, check_pages, open_code, reports
 from kbgit.vault.workspace import Workspace
@@ -96,26 +97,19 @@ def _require_history(
     ws: Workspace, pages: list[Page], cuts: frozenset[str], since: str | None, by: str
 ) -> None:
     """Raise unless this shallow clone can give the verdicts that a full one would."""
-    claims = claims_of(ws, pages)
     with open_code(ws) as repository:
-        base, tree = None, checked_out(repository)
-        if since is not None:
-            start, tip = _range(repository, since)
-            base, tree = Tree(repository, start), Tree(repository, tip)
-        history = ShallowHistory(tree, cuts)
-        if since is not None:
-            when = revision_moment(since.replace("...", "..").partition("..")[0])
-            if not history.is_whole_since(start) or (
-                when and not history.reaches(when.timestamp())
-            ):
-                raise lacking_history(f"what changed since {since}")
+        if since is None:
+            history = ShallowHistory(checked_out(repository), cuts)
+            refuse_pages(undecided_pages(ws, history, pages, by))
+            return
+        start, tip = _range(repository, since)
+        history = ShallowHistory(Tree(repository, tip), cuts)
+        when = revision_moment(since.replace("...", "..").partition("..")[0])
+        reaches_date = when is None or history.reaches(when.timestamp())
+        if not (reaches_date and history.is_whole_since(start)):
+            raise lacking_history(f"what changed since {since}")
         if by == "content":
-            undecided = history.undecided(check(tree, Versions(), all_claims(claims)), base)
-        elif base is None:
-            undecided = {claim for claim in all_claims(claims) if not history.reaches(claim.time)}
-        else:
-            undecided = set()
-    refuse_pages([path for path, own in claims.items() if undecided.intersection(own)])
+            refuse_pages(undecided_pages(ws, history, pages, by, Tree(repository, start)))
 
 
 def _report(found: list[PageReport], checked: int) -> StaleReport:

@@ -20,12 +20,17 @@ _LINE = 300
 def as_text(report: StaleReport) -> str:
     lines = []
     for page in (*report.pages, *report.minor):
-        lines.append(f"{_state(page):<8} {one_line(f'{page.path}: {page.title}', _LINE)}")
-        for problem, commits in _problems(page):
-            lines.append(f"  {one_line(problem, _LINE)}")
-            lines += (f"    {line}" for line in commits)
-        lines.append("")
+        lines += [*page_lines(page), ""]
     return "\n".join([*lines, _total(report)])
+
+
+def page_lines(page: PageReport) -> list[str]:
+    """Return a line with the page's state, and then its problems with their commits."""
+    lines = [f"{_state(page):<8} {one_line(f'{page.path}: {page.title}', _LINE)}"]
+    for problem, commits in _problems(page):
+        lines.append(f"  {one_line(problem, _LINE)}")
+        lines += (f"    {line}" for line in commits)
+    return lines
 
 
 def as_annotations(report: StaleReport) -> str:

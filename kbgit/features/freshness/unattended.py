@@ -9,7 +9,7 @@ from kbgit.base import local_files
 from kbgit.base.files import read_cache, write_cache
 from kbgit.code.anchors import Anchorer
 from kbgit.code.trees import Tree
-from kbgit.features.freshness.claims import pages_with_refs
+from kbgit.features.freshness.claims import pages_to_check
 from kbgit.features.freshness.refresh import (
     Answers,
     ask_about,
@@ -52,7 +52,7 @@ def refresh_unattended(ws: Workspace) -> None:
     """
     if ws.checkout is None or ws.settings.text("compile.when") == "manual":
         return
-    if not pages_with_refs(ws):
+    if not pages_to_check(ws):
         return
     progress = _read_progress(ws)
     with open_code(ws) as repository:
@@ -65,7 +65,9 @@ def refresh_unattended(ws: Workspace) -> None:
         base = begin(ws)
         anchorer = Anchorer(Tree(repository, tip))
         cases = find_cases(ws, base, anchorer)
-        _follow_moved_code(ws, base, anchorer, cases)
+        if _follow_moved_code(ws, base, anchorer, cases):
+            base = begin(ws)
+            cases = find_cases(ws, base, anchorer)
         # A page that got no usable answer waits until it, or its code, changes again.
         unanswered = tuple(case.key for case in cases if case.key in progress.unanswered)
         progress = _Progress(inputs, unanswered, progress.last_round)
@@ -81,13 +83,14 @@ def refresh_unattended(ws: Workspace) -> None:
 
 def _follow_moved_code(
     ws: Workspace, base: Snapshot, anchorer: Anchorer, cases: list[Case]
-) -> None:
-    """Commit new refs for the pages whose code has moved and is otherwise the same."""
+) -> bool:
+    """Commit new refs where code has moved and is otherwise the same. Return whether any had."""
     moved = [case for case in cases if case.has_only_moved]
     edits = {case.page.path: moved_refs(base, anchorer, case) for case in moved}
     if edits:
         reason = f"Follow moved code in {names_or_count(list(edits))}"
         publish(ws, Change("refresh", reason, base.commit, edits))
+    return bool(edits)
 
 
 def _cases_due(ws: Workspace, base: Snapshot, cases: list[Case], progress: _Progress) -> list[Case]:
@@ -107,7 +110,7 @@ def _cases_due(ws: Workspace, base: Snapshot, cases: list[Case], progress: _Prog
         if case.page.path not in skipped
         and case.page.path not in proposed
         and case.key not in progress.unanswered
-        and not _was_just_compiled(case.page)
+        and (case.names or not _was_just_compiled(case.page))
     ]
     if len(due) < PAGES_PER_BATCH and _is_within(_HOURS_BETWEEN_ROUNDS, progress.last_round):
         return []

@@ -192,6 +192,17 @@ def test_the_worker_corrects_only_what_an_agent_said(
     assert "- According to the assistant: It happens" in body
 
 
+def test_the_worker_asks_about_a_page_that_quotes_a_lost_name(project, ws, model):
+    commit_code(project, {"package.json": '{"scripts": {"ship": "node up.js"}}\n'})
+    anchor_page(ws, path="wiki/ship.md", body="Run `npm run ship`.")
+    commit_code(project, {"package.json": '{"scripts": {"release": "node up.js"}}\n'})
+    model.add(answer("rewrite", (1, "Run `npm run release`.")))
+    refresh_unattended(ws)
+    prompt = model.requests[0]["prompt"]
+    assert "renamed to `release`" in prompt and '+{"scripts": {"release"' in prompt
+    assert len(list_proposals(ws.store)) == 1
+
+
 def test_the_model_sees_the_new_name_of_a_rewritten_symbol(project, kb, model):
     renamed = CODE.replace("refresh(self, token: str)", "renew(self)").replace("'once'", "1, 2")
     commit_code(project, {FILE: renamed})

@@ -1,0 +1,120 @@
+"""Moves a vault through a project's commits, adding each page at the commit of its session."""
+
+import os
+import re
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from pathlib import Path
+from unittest.mock import patch
+
+from benchmarks.harness import Command, Sandbox, kb
+from benchmarks.real.freshness_judge import git
+from benchmarks.real.playing import check_out
+from kbgit.features.freshness.anchoring import anchor_edits
+from kbgit.features.freshness.scope import conversion
+from kbgit.vault.publish import write
+from kbgit.vault.workspace import Workspace, open_workspace
+from kbgit.wiki import clock
+from kbgit.wiki.change import Change
+from kbgit.wiki.page import Page, parse_page
+from kbgit.wiki.refs import parse_anchor
+from kbgit.wiki.writing import set_meta
+
+_NOTE_TIME = re.compile(r"sessions/(\d{4}-\d\d-\d\d)/(\d{6})")
+
+
+@dataclass(frozen=True)
+class Commit:
+    id: str
+    time: int
+
+
+@dataclass(frozen=True)
+class History:
+    """The default branch's commits, oldest first, and the pages with the place of each."""
+
+    clone: Path
+    commits: list[Commit]
+    pages: Mapping[str, Page]
+    births: Mapping[str, int]
+
+    @property
+    def places(self) -> range:
+        return range(min(self.births.values()), len(self.commits))
+
+    def pages_before(self, place: int) -> dict[str, Page]:
+        return {name: page for name, page in self.pages.items() if self.births[name] < place}
+
+
+def read_history(clone: Path, folder: Path) -> History:
+    rows = git(clone, "rev-list", "--first-parent", "--reverse", "--timestamp", "HEAD").splitlines()
+    commits = [Commit(commit, int(time)) for time, commit in map(str.split, rows)]
+    files = sorted(folder.glob("*.md"))
+    read = (parse_page(f"wiki/{file.name}", file.read_bytes()) for file in files)
+    pages = {page.name: page for page in read if page.is_current and page.sources}
+    births = {name: _birth(page, commits) for name, page in pages.items()}
+    return History(clone, commits, pages, births)
+
+
+def _birth(page: Page, commits: list[Commit]) -> int:
+    """Return the place of the commit of the page's last session, or of the one with its work."""
+    day, time = max(_NOTE_TIME.findall(" ".join(page.sources)))
+    ended = datetime.strptime(day + time, "%Y-%m-%d%H%M%S").replace(tzinfo=UTC).timestamp()
+    anchored = tuple(a.commit for a in map(parse_anchor, page.anchors) if a and a.commit)
+    if page.value("verified"):
+        anchored = ()  # These anchors are a later check's.
+    places = [
+        place
+        for place, commit in enumerate(commits)
+        if commit.time <= ended or commit.id.startswith(anchored)
+    ]
+    return max(places, default=0)
+
+
+class Replay:
+    """A checkout with a vault. kb runs in this process, on the clock of the commits."""
+
+    def __init__(self, box: Sandbox, history: History) -> None:
+        self._box, self._history = box, history
+        self._project = box.root / "project"
+        self._time = 0
+
+    @contextmanager
+    def running(self, env: Mapping[str, str]) -> Iterator[None]:
+        check_out(self._box, self._history.clone, self._project)
+        self._box.git(self._project, "checkout", "-q", "-B", "main")
+        self._box.run(Command(kb("init", "--yes", "--agent", "none"), b"", self._project))
+        # Weeks pass in minutes, so the daily caps must not bind.
+        limits = {f"KB_{name}": "3600" for name in ("DAILY_CALLS", "DAILY_COST", "MODEL_TIMEOUT")}
+        with (
+            patch.dict(os.environ, {**self._box.env, **limits, **env}, clear=True),
+            patch.object(clock, "now", self._now),
+        ):
+            yield
+
+    def move_to(self, place: int) -> Workspace:
+        """Check out a commit, add the pages that begin there, and return the vault."""
+        commit = self._history.commits[place]
+        self._time = commit.time + 1
+        self._box.git(self._project, "reset", "-q", "--hard", commit.id)
+        ws = open_workspace(None, self._project)
+        new = [
+            page
+            for name, page in self._history.pages.items()
+            if self._history.births[name] == place
+        ]
+        if new:
+            edits = anchor_edits(ws, ws.head(), {page.path: self._as_new(page) for page in new})
+            # The notes that the pages cite are not here.
+            faults = ("dead-link", "dead-block")
+            write(ws, lambda head: Change("compile", "Add", head.commit, edits, tolerates=faults))
+        return ws
+
+    def _as_new(self, page: Page) -> bytes:
+        dates = {"created": self._now(), "updated": self._now(), "verified": None}
+        return set_meta(page.text.encode(), {**conversion(page), **dates, "anchors": None})
+
+    def _now(self) -> str:
+        return datetime.fromtimestamp(self._time, UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
