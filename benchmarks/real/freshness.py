@@ -14,8 +14,6 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
 
-from kbgit.features.history.inbox import outdated_pages
-
 from benchmarks.harness import sandbox
 from benchmarks.real.freshness_judge import git, judge
 from benchmarks.real.freshness_replay import History, Replay, read_history
@@ -27,6 +25,7 @@ from kbgit.features.freshness.states import PageReport
 from kbgit.features.freshness.unattended import refresh_unattended
 from kbgit.features.freshness.verify import verify
 from kbgit.features.history import review
+from kbgit.features.history.inbox import outdated_pages
 from kbgit.vault.spend import spend
 from kbgit.wiki.page import page_name
 from kbgit.wiki.refs import parse_refs
