@@ -7,14 +7,13 @@ from dataclasses import replace
 
 from kbgit.code.findings import Claim, Finding
 from kbgit.code.names.removals import GoneName
-from kbgit.code.syntax.documents import Part, find_part
+from kbgit.code.syntax.documents import find_part
 from kbgit.code.syntax.symbols import parse, plain_text
 from kbgit.code.trees import Tree
 from kbgit.privacy.passages import public_code
 from kbgit.wiki.refs import Ref
 
 _SYMBOL_CONTEXT_LINES = 20
-_LINES_AFTER_PART = 100
 _FILE_CONTEXT_LINES = 6
 # difflib can take quadratic time.
 _MAX_COMPARED_LINES = 10_000
@@ -127,12 +126,6 @@ def _diff(was: Ref, old: list[str], place: Ref, new: list[str]) -> str:
     return "\n".join(difflib.unified_diff(old, new, *names, n=context, lineterm=""))
 
 
-def _lines_of_part(lines: list[str], part: Part) -> list[str]:
-    """Return a part's lines and some after them: a key's value can run past its last known line."""
-    first, last = part.lines
-    return lines[first - 1 : last + _LINES_AFTER_PART]
-
-
 def _lines(ref: Ref, data: bytes | None) -> list[str]:
     """Return the lines of the ref's symbol, or of its whole file, without private passages."""
     if data is None:
@@ -142,7 +135,7 @@ def _lines(ref: Ref, data: bytes | None) -> list[str]:
         return [f"(a binary file of {len(data)} bytes)"]
     lines = data.decode(errors="replace").removesuffix("\n").split("\n")
     if ref.symbol and (part := find_part(ref.path, data, ref.symbol)):
-        return _lines_of_part(lines, part)
+        return lines[part.lines[0] - 1 : part.lines[1]]
     source = parse(ref.path, data) if ref.symbol else None
     if source is None:
         return lines

@@ -35,7 +35,9 @@ def find_renamed(
     name, anchor = matches.popitem()
     place = Ref(ref.path, name)
     version = versions.of(place, tree)
-    return version and (place, replace(version, code=anchor.code, untyped=anchor.untyped))
+    if version is None:
+        return None
+    return (place, replace(version, code=anchor.code, untyped=anchor.untyped))
 
 
 def _new_parts(ref: Ref, data: bytes, old: bytes) -> Iterator[tuple[str, str]]:

@@ -50,10 +50,10 @@ def listed(kind: str, path: str, data: bytes) -> dict[str, str] | None:
         return None
     if kind not in _TABLES:
         return {part.name: part.content for part in found}
-    names = {}
+    names: dict[str, str] = {}
     for part in found:
         if match := _TABLES[kind].fullmatch(part.name):
-            names[match[1]] = part.content
+            names.setdefault(match[1], part.content)
         elif kind == PROGRAM and part.name == "name":
             names[part.content.strip('"')] = "the package"
     return names

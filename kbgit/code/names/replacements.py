@@ -37,7 +37,12 @@ def renamed_path(quoted: str, old: str, renames: Mapping[str, str]) -> str:
 
 def _with_like_body(name: str, before: Mapping[str, str], after: Mapping[str, str]) -> str:
     """Return the one new name whose body is most like that which `name` had, or ""."""
-    old_words = _words(before.get(name, ""), name)
+    body = before.get(name, "")
+    # The name may also have given way to one that was there, which now does what it did.
+    heirs = [other for other in after if after[other] == body != before.get(other)]
+    if len(heirs) == 1:
+        return heirs[0]
+    old_words = _words(body, name)
     scores = {
         added: SequenceMatcher(None, old_words, _words(after[added], added), False).ratio()
         for added in after.keys() - before.keys()

@@ -9,6 +9,7 @@ import tomllib
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import lru_cache, partial
+from operator import itemgetter
 from typing import Any
 
 from kbgit.code.syntax.fingerprints import digest
@@ -110,7 +111,8 @@ _LOADERS: dict[str, Callable[[str], Any]] = {
 
 def _keys(load: Callable[[str], Any], text: str) -> Iterator[Part]:
     """Yield a part for each key, and for each item of a list under its number."""
-    found: list[Part] = []
+    # Each name and content, its first line, and how many keys came before its end.
+    found: list[tuple[str, str, int, int]] = []
     finder = _KeyFinder(text)
 
     def visit(name: str, value: Any, first_line: int) -> str:
@@ -125,11 +127,13 @@ def _keys(load: Callable[[str], Any], text: str) -> Iterator[Part]:
             content = digest(ascii(items).encode())
         else:
             content = json.dumps(value, default=str)
-        found.append(Part(name, content, (first_line, max(first_line, finder.line))))
+        found.append((name, content, first_line, len(finder.lines)))
         return content
 
     visit("", load(text), 1)
-    return iter(sorted(found[:-1], key=lambda part: part.lines[0]))
+    next_lines = [*finder.lines, text.count("\n") + 2]
+    for name, content, first_line, keys in sorted(found[:-1], key=itemgetter(2)):
+        yield Part(name, content, (first_line, max(first_line, next_lines[keys] - 1)))
 
 
 class _KeyFinder:
@@ -137,6 +141,7 @@ class _KeyFinder:
 
     def __init__(self, text: str) -> None:
         self.line = 1
+        self.lines: list[int] = []  # every answer so far
         self._text = text
         self._offset = 0
 
@@ -149,6 +154,7 @@ class _KeyFinder:
                 self._offset = end
                 break
             at = self._text.find(key, end)
+        self.lines.append(self.line)
         return self.line
 
 

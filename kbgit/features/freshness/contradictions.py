@@ -142,7 +142,7 @@ def _update(tree: Tree, known: _KnownByPage, disk: NameChecker) -> None:
 
 def _look_for(tree: Tree, missing_at: Mapping[Name, str]) -> dict[Name, Witness]:
     """Find the names. One that a commit lacked can be only in a file that has changed since."""
-    witnesses = {}
+    witnesses: dict[Name, Witness] = {}
     for commit in set(missing_at.values()):
         names = [name for name in missing_at if missing_at[name] == commit]
         witnesses |= find_names(tree, names, tree.changed_since(commit) if commit else None)

@@ -20,6 +20,7 @@ _INSTRUCTION = re.compile(
       | \b(?:must|should|belongs?\sin|go(?:es)?\sin(?:to)?)\b""",
     re.IGNORECASE | re.VERBOSE,
 )
+_STATED_VALUE = re.compile(r"(?<![\w./-])\d|\b(?:set|defaults?) to\b|\s=\s")
 _SPECIAL_IN_PATTERN = re.compile(r"[*?\[\]]|^[#!]")
 
 
@@ -34,7 +35,11 @@ def is_scope(page: Page, ref: Ref, *, is_from_model: bool = False) -> bool:
         return True
     if ref.symbol or is_from_model:
         return False
-    return page.type == "decision" or _is_named_only_in_instructions(page, ref)
+    naming = [text for text in sentences(page.body) if ref.path in text]
+    if page.type == "decision":
+        # A decision that says what value the file holds is wrong once that changes.
+        return not any(map(_STATED_VALUE.search, naming or sentences(page.body)[:1]))
+    return bool(naming) and all(map(_INSTRUCTION.search, naming))
 
 
 def widened_scope(page: Page, governed: Iterable[Ref]) -> list[str]:
@@ -77,8 +82,3 @@ def conversion(page: Page) -> dict[str, list[str]]:
 def _is_anchor_of(text: str, refs: Collection[Ref]) -> bool:
     anchor = parse_anchor(text)
     return anchor is not None and anchor.ref in refs
-
-
-def _is_named_only_in_instructions(page: Page, ref: Ref) -> bool:
-    naming = [text for text in sentences(page.body) if ref.path in text]
-    return bool(naming) and all(map(_INSTRUCTION.search, naming))

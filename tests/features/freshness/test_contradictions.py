@@ -56,6 +56,13 @@ def test_each_kind_of_name_is_reported_with_its_commit_and_replacement(project, 
     assert {gone.commit.id for gone in names} == {commit}
 
 
+def test_an_existing_script_can_be_the_replacement(project, ws):
+    commit_on(project, "2020-01-02", {"package.json": '{"scripts": {"a": "old", "a:b": "new"}}'})
+    anchor_page(ws, body="Run `bun a:b`.")
+    commit_code(project, {"package.json": '{"scripts": {"a": "new"}}'})
+    assert [gone.replacement for gone in report(ws).names] == ["a"]
+
+
 def test_what_is_no_contradiction(project, ws):
     body = (
         "`unrelated()` has moved. `up.sh` has too. `git commit --amend`, `rsync --dry-run` and"

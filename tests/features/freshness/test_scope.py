@@ -26,6 +26,8 @@ def test_obeying_a_rule_leaves_it_fresh(project, ws, kb):
     [
         ("tenet", f"`Store.refresh` in {FILE} stays small.", (), (FILE,)),
         ("decision", f"Tokens live in {FILE}.", (), (FILE,)),
+        ("decision", f"We decided that the limit in {FILE} is 100.", (FILE,), ()),
+        ("tenet", f"Keep {FILE} small.\n\nAlways use tabs.", (), ()),
         ("decision", f"`Store.refresh` in {FILE} rotates.", (REF,), ()),
         ("learning", f"When you add a token, register it in {FILE}.", (), (FILE,)),
         ("learning", f"{FILE} rotates tokens. Keep {FILE} small.", (FILE,), ()),

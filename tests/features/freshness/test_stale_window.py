@@ -8,7 +8,16 @@ from kbgit.code import by_content
 from kbgit.features.freshness import claims as freshness_claims
 from kbgit.features.freshness import states as freshness
 from kbgit.features.freshness.stale import stale
-from tests.support.anchored import CHANGED, CODE, ELSEWHERE, FILE, REF, anchor_page, seen_from
+from tests.support.anchored import (
+    CHANGED,
+    CHANGED_AGAIN,
+    CODE,
+    ELSEWHERE,
+    FILE,
+    REF,
+    anchor_page,
+    seen_from,
+)
 from tests.support.vaults import commit_code, git
 
 CUT = "older commits were not searched"
@@ -40,7 +49,7 @@ def test_a_cut_list_says_so_until_the_whole_is_known(project, ws, kb):
     anchor_page(ws, REF)
     commit_code(project, {FILE: CHANGED}, "Old change")
     go_on(project)
-    commit_code(project, {FILE: CHANGED + "# More.\n"}, "New change")
+    commit_code(project, {FILE: CHANGED_AGAIN}, "New change")
     done = kb("stale")
     assert done.code == 1 and f"New change\n    {CUT}\n" in done.out
     assert "--full-history" in done.err and CUT in kb("stale", "--format", "markdown").out
@@ -60,7 +69,7 @@ def test_only_the_trail_of_an_old_anchor_is_cut(project, ws):
     commit_code(project, {FILE: ELSEWHERE}, "Between")
     anchor_page(ws, REF, path="wiki/b.md")
     commit_code(project, {FILE: CHANGED}, "Change")
-    assert summary(ws) == [("stale", ["Change", "Between"], True), ("stale", ["Change"], False)]
+    assert summary(ws) == [("stale", ["Change"], True), ("stale", ["Change"], False)]
 
 
 def test_a_recent_anchor_on_a_long_history_is_whole(project, ws):

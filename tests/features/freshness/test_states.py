@@ -168,7 +168,7 @@ def test_a_changed_body_or_signature(anchored, ws, text):
     assert (state(ws), subjects(ws)) == ("stale", ["Change it"])
     commit_code(anchored, {"app.py": "x = 2\n"}, "Unrelated")
     commit_code(anchored, {FILE: text + "# More.\n"}, "Comment")
-    assert subjects(ws) == ["Comment", "Change it"]
+    assert subjects(ws) == ["Change it"]
 
 
 def test_a_cached_report_equals_a_new_one(anchored, ws):
@@ -243,7 +243,7 @@ def test_folders(code, ws):
 
 
 def test_other_files_compare_by_content(code, ws):
-    anchor_page(ws, "README.md#Shop")
+    anchor_page(ws, "README.md")
     assert state(ws) == "fresh"
     write_files(code, {"README.md": "# Shop \n"})
     assert state(ws) == "stale"
