@@ -5,7 +5,7 @@ import pytest
 from kbgit.features.sync.pull import pull
 from kbgit.features.sync.push import push
 from tests.support.team import Team, plain_commit, traces
-from tests.support.vaults import git, page, write_files
+from tests.support.vaults import git, make_workspace, page, write_files
 
 PROTECT = """#!/bin/sh
 while read -r old new ref; do
@@ -185,3 +185,17 @@ def test_uninstall_warns_of_unpushed_work(ann, kb):
     assert "unpushed" not in kb("uninstall", "--dry-run").out
     kb("remember", "Always deploy from the release branch")
     assert "1 unpushed commit" in kb("uninstall", "--yes").out
+
+
+def test_a_teammate_updates_a_request_that_conflicts_on_the_host(team, ann, kb):
+    agent = make_workspace(team.clone("agent"))
+    pull(agent)
+    plain_commit(agent, {"wiki/ci.md": page("CI", "- Cache the wheels")})
+    branch = push(agent, pull_request=True, private=True).branch
+    on_host(team, "add .", "commit -q -m Add", files={"wiki/ci.md": page("CI", "- Pin the image")})
+    assert kb("pull").code == kb("pull", "--branch", branch).code == 0
+    squash(team, push(ann, pull_request=True).branch)
+    pull(ann)
+    assert ann.store.head() == team.tip()
+    assert {"- Cache the wheels", "- Pin the image"} <= set(kb("show", "ci").out.splitlines())
+    assert kb("pull", "--branch", "no:such").code == 1
