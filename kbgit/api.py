@@ -351,9 +351,12 @@ class Vault:
         """Propose a pack from a git URL or a path; with `yes`, install it at once."""
         return install(self._ws, source, version=version, yes=yes, dry_run=dry_run)
 
-    def push(self, *, yes: bool = False, dry_run: bool = False) -> Pushed:
-        """Publish the branch. A remote that is not marked private needs `yes`."""
-        return push.push(self._ws, confirm=_confirmation(yes), dry_run=dry_run)
+    def push(
+        self, *, yes: bool = False, pull_request: bool = False, dry_run: bool = False
+    ) -> Pushed:
+        """Publish the branch, or one for a pull request. A public remote needs `yes`."""
+        confirm = _confirmation(yes)
+        return push.push(self._ws, pull_request=pull_request, confirm=confirm, dry_run=dry_run)
 
     def pull(self, *, dry_run: bool = False) -> Pulled:
         """Merge the team's memory."""

@@ -5,6 +5,7 @@ import subprocess
 
 import pytest
 
+from kbgit.base.git import GitError
 from kbgit.features.capture import dialogue
 from kbgit.features.compile.language.sentences import Passage
 from kbgit.features.sync.automatic import sync_unattended
@@ -82,6 +83,14 @@ def assert_whole(ws, kb):
     assert DECISION in kb("blame", decision, cwd=ws.code_root).out
     assert not ledger.pending_sources(ws.head())
     assert not git(ws.vault, "status", "--porcelain")
+
+
+def test_a_plain_git_push_of_an_old_note_is_refused(team, kb):
+    ws = team.join("a")
+    old_sessions(ws, kb)
+    with pytest.raises(GitError, match="kb push"):
+        git(ws.vault, "push", "-q")
+    assert "resignation" not in published(team)
 
 
 @pytest.mark.parametrize("automatic", [False, True])
