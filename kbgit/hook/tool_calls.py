@@ -39,18 +39,31 @@ def answer_tool_call(
         # The other clients take context only after the tool has run.
         if is_stopped or event.agent != "claude":
             return "guard", injection
-    if not settings["files"]:
-        found = [(page, bearing) for page, bearing in found if bearing.trigger == "commands"]
+    on_commands = [(page, bearing) for page, bearing in found if bearing.trigger == "commands"]
     if not injection.lines:
-        is_on_command = any(bearing.trigger == "commands" for _, bearing in found)
-        occasion = "command" if is_on_command else "file"
-    if found and not _was_answered_before(event, session, action):
-        add_action_pages(injection, memory, session, found)
-    if found and action.written and event.name == "PostToolUse" and settings["files"]:
+        occasion = "command" if on_commands else "file"
+    if not settings["files"]:
+        found = on_commands
+    if found:
+        _add_pages(injection, event, memory, session, action, found)
+    return occasion, injection
+
+
+def _add_pages(
+    out: Injection,
+    event: Event,
+    memory: Memory,
+    session: Session,
+    action: Action,
+    found: "list[tuple[Recalled, Bearing]]",
+) -> None:
+    """Add the call's pages and, after an edit, the notice that it may have outdated some."""
+    if not _was_answered_before(event, session, action):
+        add_action_pages(out, memory, session, found)
+    if action.written and event.name == "PostToolUse":
         from kbgit.inject.edit_notice import add_edit_notice
 
-        add_edit_notice(injection, memory, session, found, _replacement(event))
-    return occasion, injection
+        add_edit_notice(out, memory, session, found, _replacement(event))
 
 
 def _replacement(event: Event) -> tuple[str, str] | None:

@@ -7,7 +7,7 @@ import pytest
 from kbgit import Vault
 from kbgit.store.proposals import list_proposals
 from tests.support.hooks import injected, payload, send, start
-from tests.support.vaults import commit_files, page, write_files
+from tests.support.vaults import commit_code, commit_files, page, write_files
 
 REASON = "`origin` is the upstream project. Ours is called `fork`."
 PUSH = {"command": "make && git push -u origin main"}
@@ -104,6 +104,14 @@ def test_a_page_whose_code_or_file_is_gone_guards_nothing(ws, kb, project):
     assert denial(session_id="c")
     next((ws.vault / "wiki").glob("*.md")).unlink()
     assert denial(session_id="d") == ""
+
+
+def test_a_page_that_the_code_contradicts_guards_nothing(ws, kb, project):
+    commit_code(project, {"package.json": '{"scripts": {"ship": "true"}}'})
+    kb("remember", "Deploy with `npm run ship`.", "--command", "git push origin", "--guard")
+    assert denial(session_id="a")
+    write_files(project, {"package.json": '{"scripts": {"release": "true"}}'})
+    assert denial(session_id="b") == ""
 
 
 def test_the_call_goes_ahead_if_the_stop_cannot_be_recorded(ws):

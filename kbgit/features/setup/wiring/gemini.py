@@ -1,7 +1,6 @@
 """Gemini CLI."""
 
 from kbgit.features.setup.wiring.entries import (
-    READING_COMMANDS,
     Agent,
     Entries,
     hook_group,
@@ -23,12 +22,11 @@ _EVENTS = {
 def _entries() -> tuple[Entries, ...]:
     path = settings_folder("GEMINI_CLI_HOME", "") / ".gemini" / "settings.json"
     hooks = {event: hook_group("gemini", 10_000, matcher) for event, matcher in _EVENTS.items()}
+    # No rule goes in `tools.allowed`: listing some shell commands there denies all the others.
     return (
         Entries(
             path,
             hooks=hooks,
-            rules={"allowed": tuple(f"run_shell_command(kb {name})" for name in READING_COMMANDS)},
-            rules_key="tools",
             servers_key="mcpServers",
             server=mcp_server(),
             off_switch=(("hooksConfig", "enabled"), False),
