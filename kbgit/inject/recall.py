@@ -22,7 +22,7 @@ _JUDGED = 8
 # In a vault too large to match every term, a page this far behind is not worth scoring.
 _LEAST_SHARE = 0.3
 # A second page is given only if it has this share of the best one's score.
-_SECOND_SHARE = 0.9
+_SECOND_SHARE = 0.75
 # How near a prompt is to one of a page's questions. The same question needs no other evidence.
 _SIMILAR_QUESTION, _SAME_QUESTION = 0.5, 0.8
 _CLOSE, _VERY_CLOSE = 0.45, 0.6
@@ -59,7 +59,7 @@ def pages_for(
         query = ranking.Query([vault.db for vault in opened], analyzer.query_terms(text))
         if not only_relevant:
             found = _any_matching(opened, query)
-        elif text == prompt.text:
+        elif text == prompt.text or not prompt.sentences:
             found = _relevant(opened, query, prompt, prompt.sentences)
         else:
             found = _relevant(opened, query, prompt, relevance.sentences(analyzer, text))
