@@ -100,19 +100,20 @@ def _add_page(
     repeats = one_line(excerpt, 2000).rstrip(".") in card["title"]
     lacks_summary = card["summary"][:40] not in one_line(excerpt, 2000)
     line = page_line(card, state, summary=lacks_summary, kind=True)
-    line += _other_sides(card)
+    line += _other_sides(out, card)
     if heading not in out.lines:
         out.add(heading)
     if (not repeats and out.add("\n".join([line, *quoted]))) or out.add(line):
         out.pages.append((card, why))
 
 
-def _other_sides(card: "AnyCard") -> str:
+def _other_sides(out: Injection, card: "AnyCard") -> str:
     """Return a further line for each page that contradicts this one, with what it says."""
+    given = [page["path"] for page, _ in out.pages]
     lines = ""
     for name in card["rivals"]:
         rival = card["linked"].get(name)
-        if rival and rival["is_current"] and rival["injectable"]:
+        if rival and rival["is_current"] and rival["injectable"] and rival["path"] not in given:
             says = rival["contested"] or rival["summary"]
             lines += f"\n  The other side, {one_line(rival['name'], 255)}.md: {says}"
     return lines

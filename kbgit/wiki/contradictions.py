@@ -158,6 +158,13 @@ def lapsed_marks(before: Snapshot, edits: Edits) -> dict[str, bytes]:
     return unmarked(after, paths)
 
 
+def all_lapsed_marks(snapshot: Snapshot) -> dict[str, bytes]:
+    """Return the edits that unmark every page whose contradiction has ended."""
+    mark = CONTRADICTION.encode()
+    paths = [path for path in snapshot.page_paths() if mark in (snapshot.read(path) or b"")]
+    return unmarked(snapshot, paths)
+
+
 def unmarked(snapshot: Snapshot, paths: Collection[str]) -> dict[str, bytes]:
     """Return the edits that leave these pages with only the marks that still hold."""
     edits = {}

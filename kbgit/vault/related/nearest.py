@@ -37,7 +37,8 @@ def nearest_to_text(
 
 
 def as_query(page: Page) -> str:
-    return "\n".join([page.title, *page.aliases, page.summary, prose(page)])[:_QUERY_CHARS]
+    labels = [page.title, *page.aliases, page.summary, *page.values("questions")]
+    return "\n".join([*labels, prose(page)])[:_QUERY_CHARS]
 
 
 def nearest_to_page(

@@ -4,6 +4,7 @@ from kbgit.features.compile.offline.verdicts import verdict_on
 from kbgit.features.compile.run import compile_sources
 from kbgit.wiki.page import parse_page
 from tests.support.compiling import add_note, answer, current, verdict, wiki
+from tests.support.hooks import prompt
 from tests.support.scripted import script_model
 from tests.support.transcripts import append, assistant, user
 from tests.support.vaults import commit_files, page
@@ -139,7 +140,7 @@ def test_a_prompt_about_a_refuted_guess_is_given_the_truth(ws, tmp_path, kb):
     for name, text in (("one", guess), ("two", found)):
         kb("capture", str(append(tmp_path / f"{name}.jsonl", user(text))))
         compile_sources(ws)
-    given = kb("context", "raise the low max_connections for the checkout timeouts").out
+    given = prompt("raise max_connections for the checkout timeouts")
     assert "What is true: The real cause is an expired DNS record." in given
     assert "Why it is wrong: We ruled out" in given
     assert "I suspect" not in given

@@ -85,6 +85,7 @@ CAUSE = any_of(
     r"^\W*(?:the )?(?:root )?cause(?: found| identified)?(?::| [—–-] )",
     r"\b(?:is|was|were|are) (?:being |actually )?caused by\b",
     rf"\bthe (?:(?:real|actual|underlying) {_FAULT}|cause|culprit) (?:is|was)\b(?! clear)",
+    r"\bthe (?:real|actual|true) (?:cause|culprit|reason) (?:is|was)\b(?! clear| still| not| unk)",
 )
 EXPLANATION = any_of(
     rf"\bthe {_FAULT} (?:was|is that)\b",

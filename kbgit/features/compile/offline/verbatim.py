@@ -157,14 +157,18 @@ def _verdict(item: NoteItem, fact: Fact, note: Note, pages: list[Page]) -> Verdi
 
 
 def _real_cause(refutal: NoteItem, note: Note, guess: Page) -> Fact | None:
-    """Return the cause that the note gives straight after it rules a guess out, if it gives one."""
-    for item in note.items[note.items.index(refutal) + 1 :][:1]:
+    """Return the cause that the note gives besides ruling a guess out, if it gives just one."""
+    causes = [item for item in note.items if cues.CAUSE.search(cues.plain(item.text))]
+    if len(causes) != 1 or causes[0] == refutal:
+        return None
+    [cause] = causes
+    if symptom := _SYMPTOM.search(cause.text):
         # "The root cause of the slow build is..." may be about something else altogether.
-        symptom = _SYMPTOM.search(item.text)
-        is_on_topic = not symptom or words(symptom["of"] or symptom["subject"]) & words(guess.body)
-        if cues.CAUSE.search(item.text) and is_on_topic:
-            return Fact(item.text, item.evidence)
-    return None
+        is_on_topic = bool(words(symptom["of"] or symptom["subject"]) & words(guess.body))
+    else:
+        times = {q.time for q in note.evidence if q.id in (*cause.evidence, *refutal.evidence)}
+        is_on_topic = len(times) == 1  # They were said in one message.
+    return Fact(cause.text, cause.evidence) if is_on_topic else None
 
 
 def _neighbours(text: str, pages: list[Page]) -> list[str]:

@@ -33,6 +33,7 @@ from kbgit.vault.publish import begin, writing
 from kbgit.vault.workspace import Workspace
 from kbgit.wiki import ledger
 from kbgit.wiki.change import Change, counted
+from kbgit.wiki.contradictions import all_lapsed_marks
 
 
 @dataclass(frozen=True)
@@ -115,6 +116,7 @@ def _rewrite_history(
         new = ws.store.snapshot(rewriter.commits[head.commit])
         record = make_record(rewriter.commits, forgetting.paths)
         edits = {**tidy(head, new, forgetting), **ledger.remove_evidence(evidence), **record}
+        edits |= all_lapsed_marks(new.with_edits(edits))
         subject = "Forget files" if forgetting.paths else "Forget text"
         change = Change("forget", subject, new.commit, edits)
         commit = ws.store.build_commit([new.commit], edits, format_message(change))
