@@ -175,7 +175,8 @@ def ask_about(
     waiting = {case.page.path: case for case in cases}
     # Pages on the same code go together, so that its diff is sent once.
     ordered = sorted(cases, key=lambda case: sorted(case.page.refs))
-    decisions, failures = [], {}
+    decisions: list[Decision] = []
+    failures: dict[str, str] = {}
     for batch in in_batches(question_about(ws, anchorer, case) for case in ordered):
         paths = [question.page.path for question in batch]
         if progress:
