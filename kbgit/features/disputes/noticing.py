@@ -138,8 +138,20 @@ def ask_about_new_pages(
     pairs = _likely_pairs(ws, ws.head(), paths)
     if pairs and progress:
         progress("Asking the model whether the new pages contradict others")
+    found, unread, problem = _ask_in_batches(model, pairs)
+    raised = raise_disputes(ws, found) if found else Noticed()
+    with locked(ws.store):
+        _save_waiting(ws, [path for path in _waiting(ws) if path in unread or path not in paths])
+    if problem:
+        problem = f"some new pages were not checked for contradictions: {problem}"
+    return Noticed(raised.pairs, problem)
+
+
+def _ask_in_batches(
+    model: Model, pairs: Sequence[Pair]
+) -> tuple[list[Contradiction], set[str], str]:
+    """Return what the model found, the new pages that must wait for it, and what went wrong."""
     found: list[Contradiction] = []
-    unread: set[str] = set()
     problem = ""
     for start in range(0, len(pairs), PAIRS_AT_ONCE):
         try:
@@ -147,15 +159,9 @@ def ask_about_new_pages(
         except NoAnswer as error:  # Asking again would cost as much, and end the same way.
             problem = f"{error.message}; `kb reorganize` compares them again"
         except Unavailable as error:
-            problem = f"{error.message}; they wait for the next pull or compile"
             unread = {pair.one.path for pair in pairs[start:]}
-            break
-    raised = raise_disputes(ws, found) if found else Noticed()
-    with locked(ws.store):
-        _save_waiting(ws, [path for path in _waiting(ws) if path in unread or path not in paths])
-    if problem:
-        problem = f"some new pages were not checked for contradictions: {problem}"
-    return Noticed(raised.pairs, problem)
+            return found, unread, f"{error.message}; they wait for the next pull or compile"
+    return found, set(), problem
 
 
 def chore(ws: Workspace) -> None:

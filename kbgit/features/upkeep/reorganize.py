@@ -1,9 +1,7 @@
 """Proposes merges, splits, retirements, tags and links. Code finds them; a model judges some."""
 
-from collections import Counter
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
-from functools import partial
 
 from kbgit.base.errors import UsageError
 from kbgit.code.findings import GONE
@@ -13,19 +11,15 @@ from kbgit.features.freshness.states import check_pages
 from kbgit.features.packs.versions import latest_versions
 from kbgit.features.upkeep.asking import MOST_ASKED, Asker, Progress
 from kbgit.features.upkeep.candidates import Health, describe_health, find_candidates, health
+from kbgit.features.upkeep.deciding import decided, is_for_a_model, question_key
 from kbgit.features.upkeep.fixes.rivals import contradiction_in
-from kbgit.features.upkeep.judging import batches, judge, sparing_persons
+from kbgit.features.upkeep.judging import sparing_persons
 from kbgit.features.upkeep.proposals import UpkeepItem, numbered, planned, propose, waiting_steps
 from kbgit.features.upkeep.steps import (
-    CONNECT,
     DISPUTE,
     KINDS,
-    LINK,
     MERGE,
-    RETIRE,
-    SPLIT,
     Step,
-    stamped,
 )
 from kbgit.features.upkeep.survey import Survey
 from kbgit.vault.models import model_for
@@ -35,12 +29,8 @@ from kbgit.vault.publish import begin
 from kbgit.vault.related.meaning import similar_pairs
 from kbgit.vault.workspace import Workspace
 from kbgit.wiki import ledger
-from kbgit.wiki.change import Change, counted
-from kbgit.wiki.page import page_name
+from kbgit.wiki.change import Change
 from kbgit.wiki.snapshot import Snapshot
-
-# More links than this would bury the items that need thought.
-_MOST_LINKS = 25
 
 
 @dataclass(frozen=True)
@@ -81,13 +71,9 @@ def reorganize(
     survey, found = candidates(ws, base)
     found = _not_refused(base, found, asker)
     wanted = [step for step in found if _is_wanted(step, only)]
-    steps, undecided = _decided(base, wanted, waiting_steps(ws, "reorganize", base), asker, on_step)
-    disputes = [step for step in steps if step.kind == DISPUTE]
-    steps = [step for step in steps if step.kind != DISPUTE]
-    if set(only) == {DISPUTE}:
-        steps = []
-    if disputes and not dry_run:
-        raise_disputes(ws, [contradiction_in(base, step) for step in disputes])
+    steps, undecided = decided(base, wanted, waiting_steps(ws, "reorganize", base), asker, on_step)
+    disputes = _raise_disputes(ws, base, steps, dry_run)
+    steps = [step for step in steps if step.kind != DISPUTE and set(only) != {DISPUTE}]
     if accept:
         steps = [sparing_persons(base, step) for step in steps]
     edits, applied = planned(ws, base, steps)
@@ -105,8 +91,18 @@ def reorganize(
         after,
         tuple(Candidate(step.kind, step.reason, step.pages) for step in undecided),
         tuple(asker.failed),
-        tuple(Candidate(step.kind, step.reason, step.pages) for step in disputes),
+        disputes,
     )
+
+
+def _raise_disputes(
+    ws: Workspace, base: Snapshot, steps: Sequence[Step], dry_run: bool
+) -> tuple[Candidate, ...]:
+    """Commit the disputes among the steps, and return them."""
+    disputes = [step for step in steps if step.kind == DISPUTE]
+    if disputes and not dry_run:
+        raise_disputes(ws, [contradiction_in(base, step) for step in disputes])
+    return tuple(Candidate(step.kind, step.reason, step.pages) for step in disputes)
 
 
 def _is_wanted(step: Step, only: Collection[str]) -> bool:
@@ -153,7 +149,7 @@ def _not_refused(snapshot: Snapshot, found: Sequence[Step], asker: Asker) -> lis
         step
         for step in found
         if not ledger.is_rejected(snapshot, step.key)
-        and not (_is_for_a_model(step) and asker.has_declined(_question_key(snapshot, step)))
+        and not (is_for_a_model(step) and asker.has_declined(question_key(snapshot, step)))
     ]
 
 
@@ -166,85 +162,3 @@ def _faults(found: Sequence[Step], judged: dict[str, Step]) -> list[Step]:
         elif step.key in judged:
             faults.setdefault(step.key, judged[step.key])
     return list(faults.values())
-
-
-def _is_for_a_model(step: Step) -> bool:
-    return not step.is_sure or step.kind == SPLIT
-
-
-def _question_key(snapshot: Snapshot, step: Step) -> str:
-    return f"{step.key} {stamped(snapshot, step).seen}"
-
-
-def _decided(
-    base: Snapshot, found: Sequence[Step], waiting: Sequence[Step], asker: Asker, on_step: OnStep
-) -> tuple[list[Step], list[Step]]:
-    """Return the steps to take, and the candidates that nobody has judged."""
-    verdicts = _verdicts(base, [s for s in found if _is_for_a_model(s)], waiting, asker, on_step)
-    steps: dict[str, Step] = {}
-    undecided = []
-    # A model's answer is about pages as they are, so each page gets one such change in a run.
-    changing: set[str] = set()
-    for candidate in found:
-        step = verdicts.get(candidate.key)
-        if not _is_for_a_model(candidate):
-            steps.setdefault(candidate.key, candidate)
-        elif step and step.kind == DISPUTE:
-            steps.setdefault(step.key, step)
-        elif step and changing.isdisjoint(step.pages):
-            changing.update(step.pages)
-            steps.setdefault(step.key, step)
-        elif not step and not asker.has_declined(_question_key(base, candidate)):
-            undecided.append(candidate)
-    return _without_needless(list(steps.values())), undecided
-
-
-def _verdicts(
-    base: Snapshot, doubtful: list[Step], waiting: Sequence[Step], asker: Asker, on_step: OnStep
-) -> dict[str, Step]:
-    """Return, by key, an earlier run's answer, or the model's, or the candidate if code is sure."""
-    earlier = {step.key: step for step in waiting if step.kind in (MERGE, SPLIT, RETIRE)}
-    verdicts = {
-        step.key: earlier[step.key]
-        for step in doubtful
-        if step.key in earlier and (asker.model or not step.is_sure)
-    }
-    unanswered = [step for step in doubtful if step.key not in verdicts]
-    # There are few splits, and they must not wait behind every pair.
-    unanswered.sort(key=lambda step: step.kind != SPLIT)
-    groups = list(batches(base, unanswered[: asker.left]))
-    asked: set[str] = set()
-    for number, batch in enumerate(groups):
-        on_step("Judging candidates", number, len(groups))
-        if asker.can_ask:
-            asked.update(step.key for step in batch)
-        keys = [_question_key(base, step) for step in batch]
-        answers = asker.ask_together(
-            keys, _named(batch), partial(judge, snapshot=base, batch=batch)
-        )
-        verdicts |= {
-            step.key: answer for step, answer in zip(batch, answers, strict=True) if answer
-        }
-    return verdicts | {s.key: s for s in unanswered if s.is_sure and s.key not in asked}
-
-
-def _named(batch: Sequence[Step]) -> str:
-    first = " and ".join(map(page_name, reversed(batch[0].pages)))
-    return f"{first}, and {counted(len(batch) - 1, 'other pair')}" if batch[1:] else first
-
-
-def _without_needless(steps: list[Step]) -> list[Step]:
-    """Return the steps without links that are too many or to pages that go, or unsafe merges."""
-    leaving = {step.pages[0] for step in steps if step.kind in (RETIRE, MERGE)}
-    disputed = {path for step in steps if step.kind == DISPUTE for path in step.pages}
-    counts: Counter[str] = Counter()
-    kept = []
-    for step in steps:
-        if step.kind in (LINK, CONNECT):
-            counts[step.kind] += 1
-            if counts[step.kind] > _MOST_LINKS or not (leaving | disputed).isdisjoint(step.pages):
-                continue
-        # A person must first say which side is right.
-        if step.kind != MERGE or disputed.isdisjoint(step.pages):
-            kept.append(step)
-    return kept
