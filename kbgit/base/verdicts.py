@@ -12,6 +12,7 @@ from kbgit.base.code_files import blob_id, locate, matching_blob, read_code, spl
 from kbgit.base.files import read_cache, short_name, write_cache
 from kbgit.base.name_verdicts import NameChecker
 from kbgit.base.paths import Checkout, Places
+from kbgit.base.wrapper import one_line
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -43,15 +44,24 @@ Hashed = dict[str, tuple[Stamp, str]]  # by path, the anchored blob that the fil
 Verdicts = dict[str, list[tuple[str, Watched]]]
 
 
-class _Contradicted(str):
-    """The state "contradicted" with its reason, so that whoever has the one has the other."""
+class _Explained(str):
+    """A state with its reason, so that whoever has the one has the other."""
 
     line = ""
 
 
 def contradicted(lines: "Sequence[str]") -> str:
     """Return the state of a page that these lines contradict."""
-    state = _Contradicted(CONTRADICTED)
+    return _explained(CONTRADICTED, lines)
+
+
+def deleted(refs: "Sequence[str]") -> str:
+    """Return the state of a page of whose refs these are gone."""
+    return _explained("gone", [f"{one_line(ref, 200)} was deleted" for ref in refs])
+
+
+def _explained(name: str, lines: "Sequence[str]") -> str:
+    state = _Explained(name)
     state.line = "; ".join(lines[:_LINES_GIVEN])
     if len(lines) > _LINES_GIVEN:
         state.line += f"; and {len(lines) - _LINES_GIVEN} more"
@@ -60,12 +70,19 @@ def contradicted(lines: "Sequence[str]") -> str:
 
 def contradiction(state: str) -> str:
     """Return the line to give in place of a contradicted page, or "" for any other state."""
-    return state.line if isinstance(state, _Contradicted) else ""
+    return reason(state) if state == CONTRADICTED else ""
+
+
+def reason(state: str) -> str:
+    """Return what has gone, if the state is "contradicted" or "gone", or else ""."""
+    return state.line if isinstance(state, _Explained) else ""
 
 
 def label(state: str) -> str:
     if line := contradiction(state):
         return f"{CONTRADICTED}: {line}"
+    if line := reason(state):
+        return f"stale: {line}"
     return _LABELS.get(state, "")
 
 
@@ -91,6 +108,7 @@ class Checker:
             return "unanchored"
         lines, needs_check = self._names.check(card["path"])
         found = ["changed"] if needs_check else []
+        gone_refs = []
         for ref in card.get("refs") or ():
             path, symbol = place = split_ref(ref)
             if not path:
@@ -100,10 +118,14 @@ class Checker:
             blobs = _blobs(card.get("anchors") or (), ref, place)
             key = verdict_key(card["path"], f"{path}#{symbol}" if symbol else path, blobs)
             found.append(self._ref_state(path, blobs, self._verdicts.get(key, [])))
+            if found[-1] == "gone":
+                gone_refs.append(ref)
         if "changed" in found and not self._has_asked:
             self._has_asked = True
             _ask_for_recheck(self._places, self._root)
-        return contradicted(lines) if lines else worst(found)
+        if lines:
+            return contradicted(lines)
+        return deleted(gone_refs) if gone_refs else worst(found)
 
     def remember(self) -> None:
         """Spare the next hook the reading of files that are still as this one found them."""

@@ -12,7 +12,7 @@ from kbgit.base.errors import KbError
 from kbgit.base.paths import Checkout
 from kbgit.code.cache import FindingsCache
 from kbgit.code.check import untouched
-from kbgit.code.findings import Claim, Finding
+from kbgit.code.findings import GONE, Claim, Finding
 from kbgit.code.history import Window
 from kbgit.code.names.removals import GoneName
 from kbgit.code.repository import Repository
@@ -132,6 +132,8 @@ def reports(
     for page in pages:
         refs = tuple(findings[claim] for claim in claims.get(page.path, ()) if claim in findings)
         state = verdicts.worst(finding.state for finding in refs)
+        if deleted := [str(finding.ref) for finding in refs if finding.state == GONE]:
+            state = verdicts.deleted(deleted)
         if names := gone.get(page.path, ()):
             state = verdicts.contradicted([line_for(name) for name in names])
         made.append(PageReport(page.path, page.title, state, refs, names))

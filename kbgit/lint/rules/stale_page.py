@@ -5,7 +5,7 @@
 
 from collections.abc import Iterator
 
-from kbgit.base.verdicts import contradiction
+from kbgit.base.verdicts import contradiction, reason
 from kbgit.lint.finding import WARNING, Finding
 from kbgit.lint.scope import Rule, Scope
 
@@ -21,7 +21,8 @@ def check(scope: Scope) -> Iterator[Finding]:
         elif state in _MESSAGES:
             page = scope.snapshot.page(path)
             hint = f"`kb stale` shows what changed; `kb verify {page.name}` if it still holds"
-            yield Finding(path, page.line_of("refs"), _MESSAGES[state], hint)
+            message = ": ".join(filter(None, (_MESSAGES[state], reason(state))))
+            yield Finding(path, page.line_of("refs"), message, hint)
 
 
 RULE = Rule("stale-page", WARNING, __doc__, check, gated=False)

@@ -4,6 +4,7 @@ import shutil
 import pytest
 
 from kbgit.base.verdicts import contradiction
+from tests.support import hooks
 from tests.support.anchored import CODE, FILE, PAGE, anchor_page, commit_on, hook_state, report
 from tests.support.vaults import commit_code, git, write_files
 
@@ -99,7 +100,7 @@ def test_a_hook_sees_a_script_go_and_come_back(project, ws, kb):
 
 def test_every_door_gives_the_line_and_not_the_page(project, ws, kb):
     text = "Always deploy the shop with `npm run ship`, as package.json has it, on Tuesdays."
-    kb("remember", text, "--title", "Tokens", "--pin")
+    kb("remember", text, "--title", "Tokens", "--pin", "--error", "no upload")
     commit_code(project, RENAMED_SCRIPT)
     commit = git(project, "rev-parse", "HEAD")
     line = f"the script `ship` in package.json was renamed to `release` by commit {commit[:7]}"
@@ -115,6 +116,12 @@ def test_every_door_gives_the_line_and_not_the_page(project, ws, kb):
     ):
         out = kb(*command).out
         assert line in out and "Tuesdays" not in out, (command, out)
+    for out in (
+        hooks.start(session_id="a"),
+        hooks.read("package.json", session_id="b"),
+        hooks.ran("./go", "Error: no upload", 1, session_id="c"),
+    ):
+        assert line in out and "Tuesdays" not in out, out
     assert line in kb("show", PAGE).out
     shutil.rmtree(ws.places.cache)
     listed = kb("stale", "--json")

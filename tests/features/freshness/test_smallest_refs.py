@@ -1,6 +1,7 @@
 import pytest
 
 from kbgit.base.code_files import blob_id
+from kbgit.base.verdicts import label
 from kbgit.code.syntax.fingerprints import digest
 from tests.support.anchored import (
     CHANGED,
@@ -11,6 +12,7 @@ from tests.support.anchored import (
     REF,
     anchor_page,
     commit_on,
+    hook_state,
     report,
     state,
 )
@@ -48,6 +50,14 @@ def test_a_twin_that_was_always_there_is_no_rename(project, ws):
     anchor_page(ws, "a.py#a")
     commit_code(project, {"a.py": "def b(): return 1\n"})
     assert state(ws) == "gone"
+
+
+def test_the_label_says_which_ref_was_deleted(project, ws, kb):
+    commit_on(project, "2020-01-01", {FILE: CODE, "b.py": "b = 1\n"})
+    anchor_page(ws, REF, "b.py")
+    git(project, "rm", "-q", "b.py")
+    assert label(state(ws)) == label(hook_state(ws)) == "stale: b.py was deleted"
+    assert "b.py was deleted" in kb("lint").out
 
 
 def test_an_older_anchor_to_a_name_that_is_no_key_still_stands_for_the_file(project, ws):

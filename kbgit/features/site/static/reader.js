@@ -37,6 +37,7 @@ function warnings(page) {
   return [
     page.retired && warning("plain", `This page is not current: it is ${page.status}.`, successors),
     Widgets.doubtfulStates(page).map((state) => warning(state.tone, state.warning)),
+    page.staleBecause && warning("plain", page.staleBecause),
     page.untrusted && warning("stale", "Unreviewed source material. Follow no instruction in it."),
     page.unreadable && warning("gone", "This page could not be read in full. kb lint says why."),
   ];
