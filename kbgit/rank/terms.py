@@ -170,7 +170,7 @@ def _identifier_words(run: str) -> list[str]:
     if run[-2:] in ("'s", "'S"):
         run = run[:-2]
     run = run.replace("'", "")
-    words = []
+    words: list[str] = []
     while len(words) < _MOST_VERSION_WORDS and (version := _first_version(run)):
         before, _, run = run.partition(version)
         if before[-1:] in ("v", "V") and not before[-2:-1].isalpha():
