@@ -252,11 +252,16 @@ def _plan_merge(store: Store, ours: Snapshot, tip: str, common: str) -> _Merge:
         case, as_is = ADOPTED, is_clean
     elif is_clean and common == ours.commit:
         case, as_is = FAST_FORWARD, True
-    elif is_clean and common and base.changed_paths(ours) and not merged.changed_paths(theirs):
+    elif is_clean and common and _has_all_our_work(theirs, base, ours, merged):
         case, as_is = SQUASHED, True  # Our work got there by a branch that kb did not make.
     else:
         case, as_is = MERGED, False
     return _Merge(case, merged.with_edits(unmarked), disputes, screened, tip if as_is else "")
+
+
+def _has_all_our_work(theirs: Snapshot, base: Snapshot, ours: Snapshot, merged: Snapshot) -> bool:
+    """Return True if we changed something since `base`, and merging it adds nothing to `theirs`."""
+    return bool(base.changed_paths(ours)) and not merged.changed_paths(theirs)
 
 
 def _describe(

@@ -89,50 +89,75 @@ def push(
     waiting = []
     if proposal is None and not unattended:
         waiting = _take_queue(ws, dry_run)
-    pulled: list[Pulled] = []
-    agreed: Pushed | None = None
+    pushing = _Pushing(ws, remote, proposal, pull_request, confirm, on_protected, dry_run, waiting)
     with syncing(ws, remote):
         for _ in range(_ATTEMPTS):
-            tip, taken = _pull_first(ws, remote, dry_run)
-            pulled += taken
-            if proposal is None and not dry_run and ws.store.head() != tip:
-                add_readme(ws)
-            commit, plan = _plan_attempt(ws, remote, tip, proposal, pull_request, dry_run)
-            plan = replace(plan, pulled=tuple(pulled), warnings=(*waiting, *plan.warnings))
-            if dry_run or not plan.commits:
-                return replace(plan, dry_run=dry_run)
-            if _needs_agreement(ws, remote, plan, agreed):
-                _require_agreement(plan, confirm)
-                agreed = plan
-            if pull_request and not requests.keep_last_commit(ws, commit):
-                continue
-            try:
-                if _send(ws, remote, commit, plan.branch):
-                    return replace(plan, commit=commit)
-            except Protected as refusal:
-                on_protected(refusal, pulled)
-                pull_request = True
-            else:
-                pulled += _after_lost_race(ws, remote, plan.branch, pull_request)
+            if pushed := pushing.attempt():
+                return pushed
     raise KbError(
         f"{remote.branch} at {remote.destination} kept changing during the push",
         "try again; nothing was lost",
     )
 
 
-def _plan_attempt(
-    ws: Workspace, remote: Remote, tip: str, proposal: str | None, pull_request: bool, dry_run: bool
-) -> tuple[str, Pushed]:
-    """Cut down old notes. Return the commit to send, and what sending it would publish."""
-    trimmed = trim_unpushed(ws, tip, dry_run)
-    commit, branch = _target(ws, remote, proposal)
-    commit = trimmed.get(commit, commit)
-    request = requests.prepare(ws.store, remote, commit, tip) if pull_request else None
-    if request is None:
-        return commit, _plan(ws, remote, commit, branch, tip)
-    plan = _plan(ws, remote, request.commit, request.branch, tip)
-    url = requests.compare_url(remote, request.branch)
-    return request.commit, replace(plan, summary=request.summary, url=url, warnings=())
+@dataclass
+class _Pushing:
+    """One push, with what its earlier attempts pulled and what the person has agreed to."""
+
+    ws: Workspace
+    remote: Remote
+    proposal: str | None
+    pull_request: bool
+    confirm: Callable[[Pushed], bool] | None
+    on_protected: Callable[[Protected, list[Pulled]], None]
+    dry_run: bool
+    warnings: list[str]
+    pulled: list[Pulled] = field(default_factory=list)
+    agreed: Pushed | None = None
+
+    def attempt(self) -> Pushed | None:
+        """Pull, plan and send. Return the result, or None if it has to be tried again."""
+        tip, taken = _pull_first(self.ws, self.remote, self.dry_run)
+        self.pulled += taken
+        commit, plan = self._plan(tip)
+        plan = replace(plan, pulled=tuple(self.pulled), warnings=(*self.warnings, *plan.warnings))
+        if self.dry_run or not plan.commits:
+            return replace(plan, dry_run=self.dry_run)
+        if _needs_agreement(self.ws, self.remote, plan, self.agreed):
+            _require_agreement(plan, self.confirm)
+            self.agreed = plan
+        if self._deliver(commit, plan.branch):
+            return replace(plan, commit=commit)
+        return None
+
+    def _plan(self, tip: str) -> tuple[str, Pushed]:
+        """Cut down old notes. Return the commit to send, and what sending it would publish."""
+        ws, remote = self.ws, self.remote
+        if self.proposal is None and not self.dry_run and ws.store.head() != tip:
+            add_readme(ws)
+        trimmed = trim_unpushed(ws, tip, self.dry_run)
+        commit, branch = _target(ws, remote, self.proposal)
+        commit = trimmed.get(commit, commit)
+        request = requests.prepare(ws.store, remote, commit, tip) if self.pull_request else None
+        if request is None:
+            return commit, _plan(ws, remote, commit, branch, tip)
+        plan = _plan(ws, remote, request.commit, request.branch, tip)
+        url = requests.compare_url(remote, request.branch)
+        return request.commit, replace(plan, summary=request.summary, url=url, warnings=())
+
+    def _deliver(self, commit: str, branch: str) -> bool:
+        """Send the commit and return True, or prepare for the next attempt."""
+        if self.pull_request and not requests.keep_last_commit(self.ws, commit):
+            return False
+        try:
+            if _send(self.ws, self.remote, commit, branch):
+                return True
+        except Protected as refusal:
+            self.on_protected(refusal, self.pulled)
+            self.pull_request = True
+        else:
+            self.pulled += _after_lost_race(self.ws, self.remote, branch, self.pull_request)
+        return False
 
 
 def _send(ws: Workspace, remote: Remote, commit: str, branch: str) -> bool:
