@@ -119,10 +119,7 @@ def find_cases(
     ws: Workspace, base: Snapshot, anchorer: Anchorer, only: Sequence[str] = ()
 ) -> list[Case]:
     """Check the pages at the paths in `only`, or all current ones, against the anchorer's tree."""
-    listed = [page for page in pages_to_check(ws) if page.path in only or not only]
-    # The checkout's verdicts are cached, and say which pages are worth a search of history.
-    suspects = {report.path for report in check_pages(ws, listed, recent=True) if report.names}
-    paths = only or [p.path for p in listed if p.is_current and (p.refs or p.path in suspects)]
+    paths, suspects = _paths_to_check(ws, only)
     pages = [base.page(path) for path in paths if path in base]
     claims = claims_of(ws, pages)
     findings = check(anchorer.tree, anchorer.versions, all_claims(claims))
@@ -136,6 +133,14 @@ def find_cases(
         if only or not (case.is_unmerged or undecided.intersection(claims[page.path])):
             cases.append(case)
     return cases
+
+
+def _paths_to_check(ws: Workspace, only: Sequence[str]) -> tuple[Sequence[str], set[str]]:
+    """Return the pages that could be outdated, and those of them that may quote a lost name."""
+    listed = [page for page in pages_to_check(ws) if page.is_current]
+    # The checkout's verdicts are cached, and say which pages are worth a search of history.
+    suspects = {report.path for report in check_pages(ws, listed, recent=True) if report.names}
+    return only or [page.path for page in listed if page.refs or page.path in suspects], suspects
 
 
 def reasons_to_skip(

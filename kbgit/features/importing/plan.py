@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, replace
+from difflib import SequenceMatcher
 from pathlib import Path
 
 from kbgit.base.files import read_bytes
@@ -23,6 +24,7 @@ from kbgit.wiki.refs import parse_anchor, parse_refs
 from kbgit.wiki.snapshot import Edits, Snapshot, hash_blob
 from kbgit.wiki.writing import set_meta
 
+_LEAST_LIKENESS = 0.5
 _ANCHORING = ("refs", "anchors", "verified")
 
 
@@ -49,7 +51,7 @@ class Job:
 
 
 def plan_import(snapshot: Snapshot, job: Job) -> Plan:
-    """Return the edits that import what is new or changed, and retire sections that have gone."""
+    """Return the edits that import what is new or changed, and retire renamed sections."""
     bundle = job.bundle
     path = record_path(bundle.root if job.folder is None else Path(job.folder))
     record = read_record(snapshot, record_path(bundle.root)) | read_record(snapshot, path)
@@ -78,12 +80,15 @@ def plan_import(snapshot: Snapshot, job: Job) -> Plan:
             )
             continue
         data = _converted(entry, place, snapshot, relinker)
+        if job.following is not None and _is_cut_short(snapshot.page(place), data):
+            continue
         edits[place] = set_meta(data, added) if added else data
         taken.append(entry)
     edits = dict(job.finish(edits))
     edits |= _reanchored(snapshot, job, {places[e.path]: e for e in unchanged})
     written = _written(taken, places, edits)
-    for name, place in _lost_sections(snapshot, job, record).items():
+    sections = [entry for entry in taken if entry.part_of]
+    for name, place in _renamed_sections(snapshot, job, record, sections).items():
         edits[place] = retired = set_meta(snapshot.read(place) or b"", {"status": "retired"})
         written[name] = Written(place, "", hash_blob(retired))
     if written:
@@ -127,19 +132,36 @@ def _anchored_code(page: Page) -> set[str]:
     return {anchor.code for anchor in map(parse_anchor, page.anchors) if anchor}
 
 
-def _lost_sections(snapshot: Snapshot, job: Job, record: Mapping[str, Written]) -> dict[str, str]:
-    """Return the unedited pages that were cut from a file which no longer has their section."""
+def _is_cut_short(page: Page, data: bytes) -> bool:
+    """Return True if the new text is under half of the page's.
+
+    People shorten a file because its detail is now in the vault, so only they can say that it goes.
+    """
+    return len(parse_page(page.path, data).body) * 2 < len(page.body) and page.type != "overview"
+
+
+def _renamed_sections(
+    snapshot: Snapshot, job: Job, record: Mapping[str, Written], changed_sections: list[Entry]
+) -> dict[str, str]:
+    """Return the unedited pages whose section has gone, and lives on under another heading."""
     names = {entry.path for entry in job.bundle.entries}
-    files = {entry.file for entry in job.bundle.entries if job.takes(entry.file)}
-    lost = {}
+    renamed = {}
     for name, written in record.items():
         if name in names or not is_page(written.place) or written.place not in snapshot:
             continue
         page = snapshot.page(written.place)
-        is_lost = page.is_current and page.value("imported_from") in files
-        if is_lost and _properties_added(snapshot, job, written) is not None:
-            lost[name] = written.place
-    return lost
+        has_successor = any(_takes_over(entry, page) for entry in changed_sections)
+        if has_successor and _properties_added(snapshot, job, written) is not None:
+            renamed[name] = written.place
+    return renamed
+
+
+def _takes_over(section: Entry, page: Page) -> bool:
+    if not page.is_current or section.file != page.value("imported_from"):
+        return False
+    # The first line of each is its heading.
+    old, new = (each.body.partition("\n")[2].split() for each in (page, section.page))
+    return SequenceMatcher(None, old, new).ratio() >= _LEAST_LIKENESS
 
 
 def _written(entries: list[Entry], places: Mapping[str, str], edits: Edits) -> dict[str, Written]:

@@ -50,6 +50,16 @@ def test_a_renamed_section_leaves_one_page(project, ws, kb, imported, by_hand):
         assert rule in current_text(ws) and current_text(ws).count("Always use") == 1
 
 
+@pytest.mark.parametrize("left", ["## Rules\n\nSee kb.\n\n", "## Style\n\nBe brief.\n\n"])
+def test_shortening_the_file_loses_no_page(project, ws, kb, imported, left):
+    long = RULES.replace("npm.", "npm, since the build machines have nothing else.")
+    for text in (long, RULES.replace("## Rules\n\nAlways use npm.\n\n", left)):
+        commit_code(project, {"CLAUDE.md": text})
+        follow_imported_files(ws)
+    assert "build machines" in current_text(ws)
+    assert [page["path"] for page in kb("review", "--json").json["pages"]] == [PAGE]
+
+
 def test_what_a_person_did_to_a_page_stays(project, ws, kb, imported):
     commit_files(ws, {PAGE: ws.head().read(PAGE).replace(b"use npm", b"use bun")})
     assert kb("rm", "CLAUDE - Layout", "--yes").code == 0
