@@ -31,10 +31,11 @@ if TYPE_CHECKING:
         index: list[bytes]  # only the first cards have their summary
         packs: list[bytes]  # the pages of installed and composed packs
         pack_of: dict[str, str]  # for each of those pages, the name of its pack
+        on_error: set[str]  # the agent's lessons that a failure brings by itself
         newest: list[tuple[float, str, str]]  # each page's time, a key to its wording, its title
 
 
-VERSION = 3
+VERSION = 4
 RULES, AVOID, DECISIONS, LESSONS = "rules", "avoid", "decisions", "lessons"
 WORKING_SETS = ("context.md", OWN_CONTEXT)
 # With this before it, a folder is the key to the rules that hold in it and nowhere else.
@@ -96,6 +97,12 @@ def entries_near(places: Places, shards: int, code_paths: "list[str]") -> "dict[
         if isinstance(table := loaded[shard], dict) and path in table:
             found[path] = marshal.loads(table[path])
     return found
+
+
+def times_needed(places: Places) -> dict[str, int]:
+    """Return how often each page has lately come with a prompt, a file or a command."""
+    counts = read_cache(places.in_cache(local_files.BRIEF, "needed"))
+    return counts if isinstance(counts, dict) else {}
 
 
 def unpack(card: bytes, vault: str) -> "AnyCard":

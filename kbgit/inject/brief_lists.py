@@ -6,7 +6,7 @@ small vault is there in full.
 
 import time
 
-from kbgit.inject.brief_cache import LESSONS
+from kbgit.inject.brief_cache import LESSONS, times_needed
 from kbgit.inject.brief_choice import Chooser, is_reliable
 from kbgit.inject.inject_text import Injection, name_spells_title, page_line, size
 
@@ -18,6 +18,9 @@ if TYPE_CHECKING:
 
 _DOUBTFUL = "Check before relying on"
 _LESSONS = "Lessons"
+# A lesson that lists an error comes with that failure anyway. So it is briefed only within this
+# share of the budget, which leaves the rest for the pages that come during the session.
+_SHARE_WITH_ERROR_LESSONS = 0.6
 
 
 class _Line:
@@ -62,20 +65,54 @@ def add_lists(
     room = _Room(limits[0] - out.tokens, limits[1] - out.units)
     lines: list[_Line] = []
     for heading, cards, share, has_summaries in _lists(chooser, passed_over):
+        others = (card for card in cards if not _comes_on_error(chooser, card))
         part = _Room(room.tokens * share, room.units * share)
-        prefix = f"\n## {heading}\n"
-        for card in cards:
-            if chooser.is_known(out, card):
-                continue
-            state = chooser.state(card)
-            line = _Line(heading, card, state, has_summaries and is_reliable(card, state))
-            entry = f"{prefix}{line.text}\n"
-            if not (part.take(entry) and room.take(entry)):
-                break
-            prefix = ""
-            chooser.place(card)
-            lines.append(line)
-    _add_lines(out, [_with_summary(line, room) for line in lines])
+        lines += _fill(out, chooser, heading, others, has_summaries, (part, room))
+    lines = [_with_summary(line, room) for line in lines]
+    kept_free = 1 - _SHARE_WITH_ERROR_LESSONS
+    part = _Room(room.tokens - limits[0] * kept_free, room.units - limits[1] * kept_free)
+    on_error = _fill(out, chooser, _LESSONS, _error_lessons(chooser), True, (part, room))
+    ends = [number + 1 for number, line in enumerate(lines) if line.heading == _LESSONS]
+    at = max(ends, default=len(lines))
+    _add_lines(out, [*lines[:at], *on_error, *lines[at:]])
+
+
+def _fill(
+    out: Injection,
+    chooser: Chooser,
+    heading: str,
+    cards: "Iterable[AnyCard]",
+    has_summaries: bool,
+    rooms: tuple[_Room, _Room],
+) -> list[_Line]:
+    """Return lines for the cards that the agent lacks, for as long as both rooms have space."""
+    lines = []
+    prefix = f"\n## {heading}\n"
+    for card in cards:
+        if chooser.is_known(out, card):
+            continue
+        state = chooser.state(card)
+        line = _Line(heading, card, state, has_summaries and is_reliable(card, state))
+        if not all(room.take(f"{prefix}{line.text}\n") for room in rooms):
+            break
+        prefix = ""
+        chooser.place(card)
+        lines.append(line)
+    return lines
+
+
+def _comes_on_error(chooser: Chooser, card: "AnyCard") -> bool:
+    vault = chooser.vaults[0]
+    return card["vault"] == vault.label and card["path"] in vault.data["on_error"]
+
+
+def _error_lessons(chooser: Chooser) -> "list[AnyCard]":
+    """Return the lessons that list an error, first those that this machine's work calls up most."""
+    if not chooser.vaults[0].data["on_error"]:
+        return []
+    cards = [card for card in _best(chooser, wants_lessons=True) if _comes_on_error(chooser, card)]
+    counts = times_needed(chooser.vaults[0].places)
+    return sorted(cards, key=lambda card: -counts.get(card["path"], 0))
 
 
 def _lists(

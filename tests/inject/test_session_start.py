@@ -4,8 +4,9 @@ import pytest
 
 from kbgit.base.failures import record_failure
 from kbgit.base.tokens import count_tokens
+from kbgit.vault.caches.refresh import refresh_if_outdated
 from kbgit.wiki.clock import now
-from tests.support.hooks import injected, line_of, payload, section, send, start
+from tests.support.hooks import injected, line_of, payload, ran, section, send, start
 from tests.support.vaults import commit_code, commit_files, git, page, write_files
 
 
@@ -121,3 +122,20 @@ def test_the_person_gets_one_line_only_when_there_is_something_to_say(ws, kb):
     assert for_person() == (
         "kb: compile failed: the model is away (`kb status`); 1 item to review (`kb review`)"
     )
+
+
+def test_of_many_lessons_with_errors_the_brief_has_those_that_came_up(ws):
+    text = "Service {} needs its schema loaded by hand before it starts on a fresh machine."
+    meta = {"stated_by": "assistant", "updated": "2020-01-01"}
+    add(
+        ws,
+        **{
+            f"p{n}": page(f"P{n}", text.format(n), "learning", errors=[f"no table t{n}x"], **meta)
+            for n in range(18)
+        },
+    )
+    assert count_tokens(start()) < 700
+    missing = next(n for n in range(18) if f"p{n}" not in section(start(), "Lessons"))
+    assert f"p{missing}.md" in ran("make run", f"error: no table t{missing}x", exit_code=1)
+    refresh_if_outdated(ws)
+    assert section(start(), "Lessons")[0] == f"p{missing}"

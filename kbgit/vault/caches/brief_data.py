@@ -4,7 +4,8 @@ import heapq
 import marshal
 import math
 import os
-from collections import defaultdict
+import time
+from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import suppress
 from datetime import date, timedelta
@@ -15,7 +16,8 @@ from typing import TYPE_CHECKING
 from kbgit.base import local_files
 from kbgit.base.files import read_bytes, remove, short_name, write_atomic, write_cache
 from kbgit.base.paths import OWN_CONTEXT, Places
-from kbgit.inject.brief_cache import ONLY_IN, VERSION, WORKING_SETS, shard_of
+from kbgit.inject import usage
+from kbgit.inject.brief_cache import LESSONS, ONLY_IN, VERSION, WORKING_SETS, shard_of
 from kbgit.inject.brief_choice import ancestors
 from kbgit.inject.brief_notes import working_set_file
 from kbgit.privacy.screen import screened
@@ -36,6 +38,7 @@ _LISTED = 320
 # More than fit in the usual brief. Summaries are slow to read, so later cards go without.
 _WITH_SUMMARY = 60
 _NEWEST = 30
+_LATELY_SECONDS = 30 * 24 * 3600
 _LONGEST_WORKING_SET = 40_000
 # A hook loads only the few shards that hold the paths near its work.
 _PATHS_PER_SHARD = 25
@@ -48,6 +51,7 @@ def write_brief_data(
     rows: Rows,
     hidden: Collection[str],
     packs: "Mapping[str, list[Card]]",
+    with_errors: Collection[str],
     pending: int,
     stamp: tuple[object, ...],
     started_ns: int,
@@ -88,9 +92,25 @@ def write_brief_data(
         "index": _listed(_index(for_everyone)),
         "packs": [packed_card(in_packs[path]) for path in pack_of],
         "pack_of": pack_of,
+        "on_error": {path for path in with_errors if _is_unpinned_lesson(rows.get(path))},
         "newest": _newest(live),
     }
     write_cache(places.in_cache(local_files.BRIEF, "main"), data)
+
+
+def write_times_needed(places: Places) -> None:
+    """Leave hooks a count of how often each page has lately been given outside a brief."""
+    since = time.time() - _LATELY_SECONDS
+    counts = Counter(
+        path
+        for when, event, _, occasion, path in usage.entries(places)
+        if when >= since and event == usage.SHOWN and occasion != "brief"
+    )
+    _write_if_changed(places.in_cache(local_files.BRIEF, "needed"), marshal.dumps(dict(counts)))
+
+
+def _is_unpinned_lesson(row: Row | None) -> bool:
+    return row is not None and row.group == LESSONS and not row.pinned
 
 
 def write_working_sets(places: Places) -> None:

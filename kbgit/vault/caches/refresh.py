@@ -9,13 +9,15 @@ from typing import Any, NamedTuple
 from kbgit.base import local_files
 from kbgit.base.files import read_bytes, read_cache, remove, write_cache
 from kbgit.index.database import page_checksum
+from kbgit.index.index import Index
 from kbgit.inject.brief_cache import load_brief, vault_stamp
 from kbgit.inject.inject_settings import DEFAULTS, cache_settings, settings_files
 from kbgit.inject.session import forget_old_sessions
+from kbgit.rank.store import TRIGGER_KINDS
 from kbgit.store.history import walk
 from kbgit.store.locking import exclusive
 from kbgit.vault.caches import generated
-from kbgit.vault.caches.brief_data import write_brief_data, write_working_sets
+from kbgit.vault.caches.brief_data import write_brief_data, write_times_needed, write_working_sets
 from kbgit.vault.caches.catalog import Row, Rows, superseded, updated_rows
 from kbgit.vault.caches.generated import LOGGED_COMMITS, LogEntry
 from kbgit.vault.caches.pack_pages import pack_cards
@@ -84,12 +86,12 @@ def _refresh(ws: Workspace, changed: Collection[str] | None) -> Rows:
         changed = None
     with open_index(ws, changed) as index:
         rows, hidden = updated_rows(index, old.rows, changed), superseded(index)
-        packs = pack_cards(index, ws.vault)
+        packs, with_errors = pack_cards(index, ws.vault), _pages_with_errors(index)
     pending = old.pending
     if old.commit != head and (changed is None or any(map(_affects_pending, changed))):
         pending = len(ledger.pending_sources(ws.head()))
     write_working_sets(ws.places)
-    write_brief_data(ws.places, rows, hidden, packs, pending, stamp, started)
+    write_brief_data(ws.places, rows, hidden, packs, with_errors, pending, stamp, started)
     log = _log(ws, old if is_next_commit else _Catalog(), head)
     checksum = _checksum(old, rows, changed)
     new = replace(old, commit=head, pending=pending, log=log, rows=rows, checksum=checksum)
@@ -98,6 +100,11 @@ def _refresh(ws: Workspace, changed: Collection[str] | None) -> Rows:
     if not is_next_commit:  # The history may have been rewritten to forget something.
         remove(ws.places.in_cache(local_files.LAST_INJECTION))
     return rows
+
+
+def _pages_with_errors(index: Index) -> list[str]:
+    sql = "SELECT path FROM pages WHERE id IN (SELECT page FROM keys WHERE kind = ?)"
+    return [path for (path,) in index.db.execute(sql, (TRIGGER_KINDS["errors"],))]
 
 
 def _write_generated_files(
@@ -125,6 +132,7 @@ def refresh_if_outdated(ws: Workspace) -> None:
     else:
         refresh_caches(ws)
     forget_old_sessions(ws.places)
+    write_times_needed(ws.places)
 
 
 def _restamp_if_current(ws: Workspace) -> bool:
