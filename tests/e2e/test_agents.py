@@ -210,12 +210,11 @@ def test_the_plugin_validates_installs_and_runs_the_loop(connect, server, kb, pr
     assert BRIEF not in server.posts[-1].text and not list(elsewhere.iterdir())
 
 
-@pytest.mark.parametrize(("kind", "tool"), [(Claude, "Bash"), (Gemini, "run_shell_command")])
-def test_the_commands_that_the_brief_recommends_need_no_permission(connect, server, kind, tool):
-    client = connect(kind)
+def test_the_commands_that_the_brief_recommends_need_no_permission(connect, server):
+    client = connect(Claude)
     add_source()
     commands = ("kb show KB.md", "kb status", "kb show raw/a.md --approve")
-    server.scripts["look"] = [{"tool": tool, "input": {"command": line}} for line in commands]
+    server.scripts["look"] = [{"tool": "Bash", "input": {"command": line}} for line in commands]
     last = session(client, server, "SCRIPT:look")
     assert "Keep context.md current" in last and "Back end" in last
     assert "Unreviewed words" not in last

@@ -48,7 +48,7 @@ def test_the_budgets_hold_and_every_group_gets_its_places(ws, kb, text):
 
 
 def test_500_pages_fit_the_cap_and_the_rest_are_counted(ws, kb):
-    add(ws, **many("concept", 500))
+    add(ws, **many("concept", 500, updated="2020-01-01"))
     kb("config", "inject.mode", "eager")
     text = start()
     assert 9000 < len(text) <= 10_000
@@ -141,10 +141,10 @@ def test_ingested_pages_come_after_the_users_own(ws):
     add(
         ws,
         **many("pattern", 60, **ingested),
-        tour=page("Tour", type="overview", stated_by="document"),
+        tour=page("Tour", type="overview", stated_by="document", updated="2020-01-01"),
         new=page("New", updated=earlier),
-        old=page("Old"),
-        noted=page("Noted", stated_by="assistant"),
+        old=page("Old", updated="2020-01-01"),
+        noted=page("Noted", stated_by="assistant", updated="2020-01-01"),
     )
     recent, index = (section(start(), name) for name in ("Today and yesterday", "Index"))
     assert [name.rstrip("0123456789") for name in recent] == ["new", *["pattern"] * 3]

@@ -118,7 +118,7 @@ def test_the_person_gets_one_line_only_when_there_is_something_to_say(ws, kb):
     assert 'learned "Never force-push"' in for_person()
     assert for_person() == ""
     record_failure(ws.places, "compile", "the model\nis away")
-    add(ws, split=page("Split", disputed=True))
+    add(ws, split=page("Split", disputed=True, updated="2020-01-01"))
     assert for_person() == (
         "kb: compile failed: the model is away (`kb status`); 1 item to review (`kb review`)"
     )

@@ -48,7 +48,7 @@ def add_entries(document: Document, entries: Entries) -> None:
     for event, group in entries.hooks.items():
         _set_our_hooks(_array(path, _table(path, document, "hooks"), event), group)
     for kind, rules in entries.rules.items():
-        present = _array(path, _table(path, document, entries.rules_key), kind)
+        present = _array(path, _table(path, document, "permissions"), kind)
         present.extend([rule for rule in rules if rule not in present])
     if entries.server:
         servers = _table(path, document, entries.servers_key)
@@ -88,14 +88,14 @@ def _remove_hooks(document: Document, entries: Entries, original: Document) -> N
 
 
 def _remove_rules(document: Document, entries: Entries, original: Document) -> None:
-    permissions = _table(entries.path, document, entries.rules_key)
-    before = original.get(entries.rules_key, {})
+    permissions = _table(entries.path, document, "permissions")
+    before = original.get("permissions", {})
     for kind, rules in entries.rules.items():
         added = [rule for rule in rules if rule not in before.get(kind, ())]
         present = _array(entries.path, permissions, kind)
         present[:] = [rule for rule in present if rule not in added]
         _prune(permissions, kind, before)
-    _prune(document, entries.rules_key, original)
+    _prune(document, "permissions", original)
 
 
 def has_entries(document: Document, entries: Entries) -> bool:

@@ -24,7 +24,6 @@ class Entries:
     path: Path
     hooks: Mapping[str, dict[str, Any]] = field(default_factory=dict)  # by event
     rules: Mapping[str, tuple[str, ...]] = field(default_factory=dict)  # by allow, ask or deny
-    rules_key: str = "permissions"
     servers_key: str = ""
     server: Mapping[str, Any] = field(default_factory=dict)
     # The user's own setting that would keep every hook from running: its keys and its value.
