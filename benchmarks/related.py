@@ -6,6 +6,7 @@ offline and once with the model. A model that sees only the pages then judges ev
 
 import argparse
 import json
+import random
 import shlex
 import subprocess
 from dataclasses import dataclass
@@ -170,11 +171,14 @@ def figures(
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("pages", type=Path, help="a JSON object for each page, one on each line")
+    parser.add_argument("--shuffle", type=int, default=0, help="a seed, for another planted set")
     add_model_options(parser)
     arguments = parser.parse_args()
     if not (model := model_environment(arguments)):
         parser.error("a model plants the pages, so --answers is needed")
     pages = [json.loads(line) for line in arguments.pages.read_text("utf-8").splitlines()]
+    if arguments.shuffle:
+        random.Random(arguments.shuffle).shuffle(pages)
     planted = plant(model["KB_COMMAND"], pages)
     with sandbox() as box:
         runs = [

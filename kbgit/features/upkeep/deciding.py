@@ -53,7 +53,9 @@ def decided(
             steps.setdefault(step.key, step)
         elif not step and not asker.has_declined(question_key(base, candidate)):
             undecided.append(candidate)
-    return _without_needless(list(steps.values())), undecided
+    unjudged = {candidate.key for candidate in undecided}
+    ready = [s for s in steps.values() if not (s.details.get("if_distinct") and s.key in unjudged)]
+    return _without_needless(ready), undecided
 
 
 def _verdicts(

@@ -215,7 +215,9 @@ def test_links_come_from_names_shared_code_and_likeness(ws, kb):
         two=page("Two", "Shutdown waits for requests.", refs=["app.py"]),
         alike=page("Alike", "A welcome message is translated by locale, region and brand."),
         cache=page("Cache", "`load_rates` caches exchange rates for an hour."),
-        lone=page("Lone", "`load_rates` fails when the exchange is closed."),
+        lone=page(
+            "Lone", f"`load_rates` fails on bank holidays, at weekends and in audits. {TEXT}"
+        ),
     )
     assert sorted(kinds(kb("reorganize", "--yes", "--json"))) == ["connect", "link", "link"]
     edges = {(edge["from"][5:-3], edge["to"][5:-3]) for edge in kb("graph", "--json").json["edges"]}
@@ -339,3 +341,16 @@ def test_the_model_reads_many_pairs_at_once_and_a_contradiction_is_a_dispute(
     kept = paraphrases.head().page("wiki/c.md")
     assert (kept.body, kept.is_current) == ("Labels are printed as ZPL.\n", True)
     assert "disputed" not in kept.text + paraphrases.head().page("wiki/d.md").text
+
+
+def test_pages_that_may_disagree_are_linked_only_once_judged_distinct(
+    ws, kb, monkeypatch, tmp_path
+):
+    wiki(
+        ws,
+        a=page("Rate cache", "`load_rates` keeps exchange rates in memory."),
+        b=page("Fresh rates", "`load_rates` fetches exchange rates on each call."),
+    )
+    assert kinds(kb("reorganize", "-n", "--json")) == []
+    script_model(monkeypatch, tmp_path, [pair("distinct")])
+    assert kinds(kb("reorganize", "-n", "--json")) == ["connect"]

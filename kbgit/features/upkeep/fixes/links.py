@@ -18,6 +18,8 @@ from kbgit.wiki.page import Page
 _MOST_SHARING = 5
 _MOST_MENTIONS = 10
 _MOST_NEIGHBOURS = 3
+# Pages this close are as likely to repeat or contradict each other as to add to each other.
+_TOO_CLOSE = 0.3
 # A name from the code, which no two pages use by chance.
 _IDENTIFIER = re.compile(r"`([\w./-]*(?:[a-z][A-Z]|\w_\w|\w[./]\w)[\w./-]*)(?:\(\))?`")
 _CODE = re.compile(r"```.*?```|`[^`\n]*/[^`\n]*`", re.DOTALL)
@@ -27,6 +29,7 @@ class _ImpliedLink(NamedTuple):
     source: Page
     target: Page
     why: str
+    is_only_a_term: bool = False  # which a copy or a contradiction would use as well
 
 
 def find_links(survey: Survey, leaving: Collection[str], taken: Collection[str]) -> Iterator[Step]:
@@ -36,19 +39,22 @@ def find_links(survey: Survey, leaving: Collection[str], taken: Collection[str])
     """
     keys = set(taken)
     connected = {path for link in survey.links for path in link}
+    close = {pair_key(p.one.path, p.other.path) for p in survey.neighbours if p.score >= _TOO_CLOSE}
 
-    def step_if_free(kind: str, source: Page, target: Page, why: str) -> Iterator[Step]:
+    def step_if_free(kind: str, implied: _ImpliedLink) -> Iterator[Step]:
+        source, target, why, is_only_a_term = implied
         pages, key = (source.path, target.path), pair_key(source.path, target.path)
         is_free = source.path not in leaving and target.path not in leaving and key not in keys
         if is_free and not survey.are_linked(source, target):
             keys.add(key)
             connected.update(pages)
-            yield Step(kind, pages, f"Link {source.name} to {target.name}: {why}", key)
+            details = {"if_distinct": True} if is_only_a_term and key in close else {}
+            yield Step(kind, pages, f"Link {source.name} to {target.name}: {why}", key, details)
 
     for implied in (*_mentions(survey), *_shared_code(survey)):
-        yield from step_if_free(LINK, *implied)
+        yield from step_if_free(LINK, implied)
     for implied in _nearest_neighbours(survey, connected):
-        yield from step_if_free(CONNECT, *implied)
+        yield from step_if_free(CONNECT, implied)
 
 
 def _nearest_neighbours(survey: Survey, connected: set[str]) -> Iterator[_ImpliedLink]:
@@ -69,7 +75,9 @@ def _nearest_neighbours(survey: Survey, connected: set[str]) -> Iterator[_Implie
             continue
         if names := _subjects(source) & _subjects(target):
             given[source.path] += 1
-            yield _ImpliedLink(source, target, f"both are about `{min(names)}`")
+            yield _ImpliedLink(
+                source, target, f"both are about `{min(names)}`", is_only_a_term=True
+            )
 
 
 def _subjects(page: Page) -> set[str]:
@@ -102,7 +110,8 @@ def _mentions(survey: Survey) -> Iterator[_ImpliedLink]:
         for term in sorted(terms & rarest_words):
             for name, (target, *namesakes) in names[term].items():
                 if target is not page and not namesakes and _says(text, name):
-                    implied = _ImpliedLink(page, target, f"its text names “{name}”")
+                    is_alias = name != fold(target.title)
+                    implied = _ImpliedLink(page, target, f"its text names “{name}”", is_alias)
                     found.setdefault(name, []).append(implied)
     for links in found.values():
         if len(links) <= _MOST_MENTIONS:
