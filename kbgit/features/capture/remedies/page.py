@@ -4,7 +4,7 @@ import re
 from itertools import takewhile
 from typing import TYPE_CHECKING
 
-from kbgit.base.command_errors import is_generic
+from kbgit.base.command_errors import displays_files, is_generic
 from kbgit.base.shell import simple_commands
 from kbgit.inject.remedies import PROJECT_ROOT, longest_literal
 from kbgit.wiki.memo import Memo
@@ -28,6 +28,8 @@ def remedy_memo(remedy: "Remedy") -> Memo | None:
     commands = [*remedy["steps"], remedy["worked"]]
     if not errors or _HOME_FOLDER.search(" ".join([remedy["failed"], *commands])):
         return None
+    if all(map(displays_files, simple_commands(remedy["failed"]))):
+        return None  # How `cat` or `sed` behaves is a fact about this machine.
     opening = _opening_words(remedy["failed"])
     cure = commands[0].replace(f"{PROJECT_ROOT}/", "")
     if len(cure) > _TITLE_COMMAND_CHARS:
