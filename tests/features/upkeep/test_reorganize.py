@@ -206,7 +206,7 @@ def test_dead_advice_is_retired_but_not_if_pinned(ws, kb, project):
     assert ws.head().page("wiki/now.md").values("supersedes") == ("[[was]]",)
 
 
-def test_links_come_from_names_shared_code_and_likeness(ws, kb):
+def test_links_come_from_names_and_shared_code_and_not_from_likeness(ws, kb):
     wiki(
         ws,
         outbox=page("Outbox table", "Mail is queued in one transaction."),
@@ -214,14 +214,10 @@ def test_links_come_from_names_shared_code_and_likeness(ws, kb):
         one=page("One", "Startup is lazy.", refs=["app.py"]),
         two=page("Two", "Shutdown waits for requests.", refs=["app.py"]),
         alike=page("Alike", "A welcome message is translated by locale, region and brand."),
-        cache=page("Cache", "`load_rates` caches exchange rates for an hour."),
-        lone=page(
-            "Lone", f"`load_rates` fails on bank holidays, at weekends and in audits. {TEXT}"
-        ),
     )
-    assert sorted(kinds(kb("reorganize", "--yes", "--json"))) == ["connect", "link", "link"]
+    assert sorted(kinds(kb("reorganize", "--yes", "--json"))) == ["link", "link"]
     edges = {(edge["from"][5:-3], edge["to"][5:-3]) for edge in kb("graph", "--json").json["edges"]}
-    assert edges == {("signup", "outbox"), ("two", "one"), ("cache", "lone")}
+    assert edges == {("signup", "outbox"), ("two", "one")}
 
 
 def test_upkeep_does_not_make_a_stale_page_fresh(ws, kb, project):
