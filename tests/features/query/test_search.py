@@ -118,7 +118,8 @@ def test_filters(ws):
         ({"types": ["decision", "pattern"]}, ["a", "b"]),
         ({"tags": ["domain"]}, ["a", "b"]),
         ({"tags": ["domain", "x"]}, ["a"]),
-        ({"since": "2026-03-01"}, ["a"]),
+        ({"since": "2026-03-01", "until": "2026-03-02"}, ["a"]),
+        ({"since": "today"}, ["c"]),  # It has no date, and was saved just now.
         ({"until": "2026-02-01"}, ["b"]),
     ]:
         assert sorted(names(search(ws, "cache", **filters))) == expected
