@@ -36,7 +36,7 @@ def touches_only_agents_words(ws: Workspace, page: Page, judgement: Judgement) -
         return False
     if is_hand_edited(ws.store, page.path):
         return False
-    if page.stated_by == "assistant":
+    if page.stated_by in ("assistant", "tool"):
         return all(citation.speaker != "user" for citation in citations(page.body))
     return judgement.verdict == REWRITE and _edits_only_attributed_text(page, judgement)
 

@@ -170,6 +170,7 @@ ATTRIBUTED = "Rotate tokens.\n\n- According to the assistant: It happens once.\n
     ("op", "stated_by", "statement", "is_applied"),
     [
         ("compile", "assistant", 1, True),
+        ("compile", "tool", 1, True),
         ("compile", "user", 2, True),
         ("compile", "user", 1, False),
         ("commit", "assistant", 1, False),
