@@ -127,7 +127,11 @@ def test_an_interrupted_run_resumes_and_pays_for_no_answer_twice(ws, kb, server,
         return answer(body)
 
     server.respond = hold_first_and_last
-    with subprocess.Popen([sys.executable, "-m", "kbgit", "capture", "--all", "--yes"]) as process:
+    # A test run that was started in the background ignores Ctrl-C, and so would its children.
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)
+    process = subprocess.Popen([sys.executable, "-m", "kbgit", "capture", "--all", "--yes"])
+    signal.signal(signal.SIGINT, before)
+    with process:
         assert reached_last.wait(60)
         process.send_signal(stop)
         go_on.set()

@@ -40,7 +40,7 @@ def test_only_errors_fail_unless_strict(ws, kb):
     assert (kb("lint").code, kb("lint", "--strict").code) == (0, 1)
 
 
-def test_fix_makes_one_commit_even_of_edits_that_were_held(ws, kb):
+def test_fix_commits_a_held_edit_as_typed_and_then_its_repair(ws, kb):
     commit_files(ws, LINKED)
     before = ws.store.head()
     write_files(ws.vault, {"wiki/c.md": "# Sea\n\n[[Bee]]\n", "wiki/d.md": page("D", "[[gone]]")})
@@ -48,7 +48,9 @@ def test_fix_makes_one_commit_even_of_edits_that_were_held(ws, kb):
     assert (ws.vault / "wiki/c.md").read_text() == "# Sea\n\n[[Bee]]\n"
 
     result = kb("lint", "--fix", "--json")
-    assert ws.store.parents(result.json["commit"]) == [before]
+    (as_typed,) = ws.store.parents(result.json["commit"])
+    assert ws.store.parents(as_typed) == [before]
+    assert ws.store.snapshot(as_typed).read("wiki/c.md") == b"# Sea\n\n[[Bee]]\n"
     assert ws.head().read("wiki/c.md") == page("Sea", "# Sea\n\n[[b|Bee]]")
     assert [f["path"] for f in result.json["findings"] if f["severity"] == "error"] == ["wiki/d.md"]
     assert result.code == 1 and git(ws.vault, "status", "--porcelain") == "?? wiki/d.md"
