@@ -13,7 +13,7 @@ from typer.core import TyperCommand, TyperGroup
 from kbgit.base.errors import UsageError
 from kbgit.cli.invocation import Invocation
 from kbgit.cli.options import AsJson, VaultPath, Yes
-from kbgit.cli.registry import COMMANDS, GROUPS, HIDDEN, OTHER_VERBS
+from kbgit.cli.registry import COMMANDS, DAILY, GROUPS, HIDDEN, OTHER_VERBS
 
 _COMMON = [
     inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=default, annotation=annotation)
@@ -82,9 +82,12 @@ class _LazyGroup(TyperGroup):
 
     def format_commands(self, ctx: Any, formatter: Any) -> None:
         width = max(map(len, COMMANDS))
+        sections = {"Every day": list(DAILY)}
         for group, names in GROUPS.items():
-            with formatter.section(group):
-                formatter.write_dl([(name.ljust(width), _summary(name)) for name in names])
+            sections[group] = [name for name in names if name not in DAILY]
+        for title, listed in sections.items():
+            with formatter.section(title):
+                formatter.write_dl([(name.ljust(width), _summary(name)) for name in listed])
 
 
 def _suggestion(name: str) -> str:

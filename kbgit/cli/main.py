@@ -24,7 +24,7 @@ def main(argv: Sequence[str]) -> int:
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="replace")
     try:
-        code = _run(list(argv) or ["--help"])
+        code = _run(list(argv))
         sys.stdout.flush()
         return code
     except (KeyboardInterrupt, typer.Abort):
@@ -43,6 +43,12 @@ def main(argv: Sequence[str]) -> int:
 
 def _run(argv: list[str]) -> int:
     """Run the command. A known one is loaded alone, which is quicker than the whole app."""
+    if not argv:
+        from kbgit.cli.home import show_home
+
+        if show_home():
+            return 0
+        argv = ["--help"]
     if argv[0] in COMMANDS:
         command, name, argv = load_command(argv[0]), f"kb {argv[0]}", argv[1:]
         try:

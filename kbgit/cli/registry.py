@@ -11,6 +11,21 @@ GROUPS = {
     "See": ("view", "graph"),
     "Agents": ("hook", "mcp", "submit"),
 }
+# `kb --help` leads with these.
+DAILY = (
+    "init",
+    "status",
+    "remember",
+    "search",
+    "why",
+    "context",
+    "review",
+    "stale",
+    "log",
+    "rollback",
+    "push",
+    "pull",
+)
 HIDDEN = ("worker",)
 COMMANDS = tuple(name for names in GROUPS.values() for name in names)
 

@@ -17,12 +17,15 @@ def command(ctx: Invocation) -> None:
       kb status --json
     """
     found = status(ctx.workspace)
-    rows = (f"{ctx.paint(name.ljust(10), 'bold')} {text}" for name, text in _rows(found))
-    text = "\n".join(rows)
+    text = status_text(ctx, found)
     # A program that reads the JSON must not use up the one time that a person is told.
     if not ctx.json and (advice := model_advice_once(ctx.workspace, found.agents)):
         text += f"\n\n{advice}"
     ctx.emit(found, text)
+
+
+def status_text(ctx: Invocation, found: Status) -> str:
+    return "\n".join(f"{ctx.paint(name.ljust(10), 'bold')} {text}" for name, text in _rows(found))
 
 
 def _rows(found: Status) -> Rows:

@@ -1,87 +1,42 @@
-"""Runs the real commands on a sample session, in a project and a home folder of their own."""
+"""Runs the real commands and hooks on a sample session."""
 
-import json
-import os
-import shlex
-import subprocess
-import sys
 from collections.abc import Iterator
-from dataclasses import dataclass
 from pathlib import Path
 
-from kbgit.base.errors import KbError
-from kbgit.wiki import clock
+from kbgit.features.setup.demo.scratch import Scratch, Step
 
-_SAMPLE = Path(__file__).with_name("sample")
-_CODE = "shop/tokens.py"
-# Nothing else is passed on, so no setting, key or vault of the user's is in reach.
-_KEPT_VARIABLES = ("PATH", "PYTHONPATH", "SYSTEMROOT", "TMPDIR", "LANG")
-
-
-@dataclass(frozen=True)
-class Step:
-    explanation: str
-    command: str
-    output: str
+_FAILURE = "Exit code 1\nError: DATABASE_URL is not set"
 
 
 def tour(folder: Path) -> Iterator[Step]:
-    scratch = _Scratch(folder.resolve())
+    """Yield each step as it is run, in a project and a home folder made in `folder`."""
+    scratch = Scratch(folder.resolve())
     yield scratch.kb("Set up a vault. No agent is wired here.", "init", "--agent", "none", "--yes")
     yield scratch.kb(
-        "Capture a session. In daily use a hook does this.", "capture", "../session.jsonl"
+        "In one session `npm test` fails, another command works, and the user lays down two"
+        " rules. In daily use a hook captures that.",
+        "capture",
+        "../session.jsonl",
     )
     yield scratch.kb("Compile it into pages, here with no model.", "compile")
     yield scratch.kb("The next session starts with this.", "context")
-    anchored = json.loads(scratch.kb("", "why", _CODE, "--json").output)["pages"][0]["path"]
-    yield scratch.kb("Every statement traces back to a quote.", "blame", anchored)
-    code = scratch.project / _CODE
-    code.write_text(code.read_text().replace("self.spent.add(token)", "pass"), encoding="utf-8")
-    scratch.commit("Allow refresh tokens to be reused")
-    yield scratch.kb(f"A commit changes {_CODE}, and its pages go stale.", "stale", expect=1)
+    yield scratch.hook(
+        "When `npm test` fails in the same way, the agent is told what worked.",
+        "PostToolUseFailure",
+        "npm test",
+        error=_FAILURE,
+    )
+    yield scratch.kb("kb offered to guard a rule. Only a person can accept.", "review", "accept")
+    yield scratch.hook(
+        "Now the agent's `git push origin main` is stopped once, with the rule as the reason.",
+        "PreToolUse",
+        "git push origin main",
+    )
+    scratch.edit("package.json", '"ship"', '"release"', "Rename ship to release")
+    yield scratch.kb(
+        "A commit renames a script, and the page that quotes it goes wrong.", "stale", expect=1
+    )
+    yield scratch.kb("Agents get one line in place of that page.", "context")
     yield scratch.kb("Someone records a mistake.", "remember", "Store prices as floats")
     yield scratch.kb("Roll it back.", "rollback")
     yield scratch.kb("Each change was one commit.", "log")
-
-
-class _Scratch:
-    def __init__(self, folder: Path) -> None:
-        self.project = folder / "shop"
-        (self.project / _CODE).parent.mkdir(parents=True)
-        (self.project / _CODE).write_bytes((_SAMPLE / "tokens.py.txt").read_bytes())
-        (home := folder / "home").mkdir()
-        (home / ".gitconfig").write_text("[user]\nname = kb demo\nemail = demo@example.com\n")
-        self._env = {
-            **{name: os.environ[name] for name in _KEPT_VARIABLES if name in os.environ},
-            **dict.fromkeys(("HOME", "USERPROFILE"), str(home)),
-            **dict.fromkeys(("GIT_CONFIG_NOSYSTEM", "KB_NO_WORKER"), "1"),
-        }
-        self._run(["git", "init", "-q", "-b", "main"])
-        self.commit("Add the token store")
-        session = (_SAMPLE / "session.jsonl").read_text(encoding="utf-8")
-        session = session.replace("{project}", json.dumps(str(self.project))[1:-1])
-        (folder / "session.jsonl").write_text(session.replace("{now}", clock.now()), "utf-8")
-
-    def commit(self, message: str) -> None:
-        self._run(["git", "add", "-A"])
-        self._run(["git", "commit", "-qm", message])
-
-    def kb(self, explanation: str, *args: str, expect: int = 0) -> Step:
-        output = self._run([sys.executable, "-P", "-m", "kbgit", *args], expect)
-        return Step(explanation, shlex.join(["kb", *args]), output)
-
-    def _run(self, command: list[str], expect: int = 0) -> str:
-        done = subprocess.run(
-            command,
-            cwd=self.project,
-            env=self._env,
-            input="",
-            capture_output=True,
-            encoding="utf-8",
-        )
-        if done.returncode != expect:
-            raise KbError(
-                f"`{shlex.join(command)}` exited with {done.returncode}: {done.stderr.strip()}",
-                "check that git 2.32 or later is installed",
-            )
-        return done.stdout.rstrip()
