@@ -37,6 +37,7 @@ def decided(
     base: Snapshot, found: Sequence[Step], waiting: Sequence[Step], asker: Asker, on_step: OnStep
 ) -> tuple[list[Step], list[Step]]:
     """Return the steps to take, and the candidates that nobody has judged."""
+    on_step("Judging candidates", 0, len(found))
     verdicts = _verdicts(base, [s for s in found if is_for_a_model(s)], waiting, asker, on_step)
     steps: dict[str, Step] = {}
     undecided = []
