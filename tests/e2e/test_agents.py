@@ -63,6 +63,7 @@ def session(client, server, prompt, *args):
 
 
 def add_pages(kb):
+    kb("config", "inject.mode", "lazy")  # Otherwise so small a vault is all in the brief.
     kb("remember", ON_PROMPT, "--title", "Tokens", "--type", "concept")
     kb("remember", ON_FILE, "--title", "Lottery", "--type", "concept", "--ref", "app.py")
 

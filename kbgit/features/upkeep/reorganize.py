@@ -32,6 +32,8 @@ from kbgit.wiki import ledger
 from kbgit.wiki.change import Change
 from kbgit.wiki.snapshot import Snapshot
 
+_LOOKING = "Comparing pages"
+
 
 @dataclass(frozen=True)
 class Candidate:
@@ -68,7 +70,9 @@ def reorganize(
     _check_kinds(only)
     base = begin(ws, dry_run)
     asker = Asker(ws, model_for(ws), limit, progress)
+    on_step(_LOOKING, 0, 1)
     survey, found = candidates(ws, base)
+    on_step(_LOOKING, 1, 1)
     found = _not_refused(base, found, asker)
     wanted = [step for step in found if _is_wanted(step, only)]
     steps, undecided = decided(base, wanted, waiting_steps(ws, "reorganize", base), asker, on_step)
