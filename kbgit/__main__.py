@@ -6,6 +6,10 @@ import sys
 
 
 def main() -> int:
+    if sys.getfilesystemencoding() != "utf-8":
+        from kbgit.base.utf8_mode import restart_in_utf8_mode
+
+        restart_in_utf8_mode()
     argv = sys.argv[1:]
     wants_help = "--help" in argv or "-h" in argv
     if argv[:1] == ["hook"] and not wants_help:

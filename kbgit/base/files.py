@@ -55,6 +55,25 @@ def remove(path: str) -> None:
         pass
 
 
+def remove_tree(folder: "str | os.PathLike[str]") -> None:
+    """Remove a folder as far as possible, with the read-only files that git keeps objects in."""
+    import shutil
+
+    shutil.rmtree(folder, ignore_errors=True)
+    if os.path.islink(folder):
+        return
+    # Windows refuses to delete a file until it is writable.
+    for top, _, names in os.walk(folder):
+        for name in names:
+            path = os.path.join(top, name)
+            try:
+                if not os.path.islink(path):
+                    os.chmod(path, 0o600)
+            except OSError:
+                continue
+    shutil.rmtree(folder, ignore_errors=True)
+
+
 def read_cache(path: str) -> object | None:
     """What `write_cache` stored, or None if it is missing or damaged."""
     try:

@@ -1,11 +1,15 @@
 """Runs the git program so that it never prompts and never acts on another repository."""
 
+import functools
 import os
+import re
 import subprocess
 from collections.abc import Mapping
 
 from kbgit.base.errors import KbError
 
+# History needs `log --diff-merges`, and the backup `repack --geometric`.
+OLDEST_GIT = (2, 32)
 # What `git rev-parse --local-env-vars` lists. Git sets these for hooks, and they
 # would point a command that is meant for the vault at the code repository.
 # GIT_CONFIG_COUNT stays: it is the user's, and containers give `safe.directory` by it.
@@ -78,3 +82,16 @@ def git_text(folder: str | os.PathLike[str], *args: str, check: bool = True) -> 
 def status_paths(listing: bytes) -> list[str]:
     """The paths in the output of `git status --porcelain -z --no-renames`."""
     return [os.fsdecode(entry[3:]) for entry in listing.split(b"\0") if entry]
+
+
+@functools.cache
+def supported_git_version() -> str:
+    """Return the version of the git on PATH. Raise if kb cannot work with it."""
+    found = re.search(r"(\d+)\.(\d+)[.\d]*", git_text(os.sep, "--version"))
+    if not found:
+        raise KbError("`git --version` names no version", "check which git is on PATH")
+    if (int(found[1]), int(found[2])) < OLDEST_GIT:
+        oldest = ".".join(map(str, OLDEST_GIT))
+        message = f"kb needs git {oldest} or later, and the one on PATH is {found[0]}"
+        raise KbError(message, "install a newer git, then try again")
+    return found[0].rstrip(".")

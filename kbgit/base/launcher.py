@@ -17,7 +17,8 @@ def claude_folder() -> str:
 def claude_runs_launcher() -> bool:
     """Whether `kb init` wired Claude Code, which makes the plugin's hooks redundant."""
     settings = read_bytes(os.path.join(claude_folder(), "settings.json")) or b""
-    return b"launch.py hook claude" in settings.replace(b"'", b"")
+    # The words are in one shell command, or on Windows in a list of arguments.
+    return b"launch.pyhookclaude" in settings.translate(None, b"'\", \t\r\n")
 
 
 def record_installation() -> None:

@@ -6,6 +6,7 @@ import sys
 from kbgit.base import local_files
 from kbgit.base.files import read_line, remove, short_name, write_atomic
 from kbgit.base.paths import Places
+from kbgit.base.spawn import CREATE_NEW_PROCESS_GROUP, CREATE_NO_WINDOW, spawn
 
 
 def wake_worker(places: Places, cwd: str) -> None:
@@ -15,7 +16,8 @@ def wake_worker(places: Places, cwd: str) -> None:
     # The call is left first: a worker looks for calls once more after it lets go of the lock.
     write_atomic(places.in_state(local_files.WORKER_CALLS, short_name(cwd)), os.fsencode(cwd))
     if not worker_is_running(places):
-        _spawn([sys.executable, "-P", "-m", "kbgit", "worker", "--vault-path", places.vault])
+        worker = [sys.executable, "-P", "-m", "kbgit", "worker", "--vault-path", places.vault]
+        _start_detached(worker)
 
 
 def waiting_calls(places: Places) -> list[str]:
@@ -68,14 +70,13 @@ def lock_worker(places: Places) -> int | None:
     return lock
 
 
-def _spawn(command: list[str]) -> None:
-    # A client waits until the hook's pipes close, so the worker must not inherit them.
+def _start_detached(command: list[str]) -> None:
     if sys.platform == "win32":
         import subprocess
 
-        flags = subprocess.DETACHED_PROCESS | subprocess.CREATE_NEW_PROCESS_GROUP
+        flags = CREATE_NO_WINDOW | CREATE_NEW_PROCESS_GROUP
+        # A client waits until the hook's pipes close, so the worker must not inherit them.
         null = subprocess.DEVNULL
         subprocess.Popen(command, stdin=null, stdout=null, stderr=null, creationflags=flags)
     else:
-        streams = [(os.POSIX_SPAWN_OPEN, fd, os.devnull, os.O_RDWR, 0) for fd in (0, 1, 2)]
-        os.posix_spawn(command[0], command, os.environ, file_actions=streams, setsid=True)
+        spawn(command, os.environ)

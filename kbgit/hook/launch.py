@@ -13,6 +13,10 @@ if __name__ == "__main__":
     folder = os.path.dirname(os.path.abspath(__file__))
     # Last on the path, so that nothing installed beside kb can stand in for the standard library.
     sys.path.append(os.path.dirname(os.path.dirname(folder)))
+    if sys.getfilesystemencoding() != "utf-8":
+        from kbgit.base.utf8_mode import restart_in_utf8_mode
+
+        restart_in_utf8_mode()
     from kbgit.hook.main import main
 
     # The output is flushed, and tearing the interpreter down would add a tenth to the time.

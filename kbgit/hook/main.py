@@ -14,9 +14,13 @@ if TYPE_CHECKING:
     from kbgit.inject.action import Action
     from kbgit.inject.brief_changes import Changes
 
+# With this variable set, a hook acts on nothing, and prints the answer if it could have.
+CHECK_VARIABLE = "KB_HOOK_CHECK"
+CHECK_ANSWER = "kb's hook runs"
 AGENTS = ("claude", "codex", "gemini")
 _CAPTURING = ("Stop", "SubagentStop", "PreCompact", "SessionEnd")
 _TOOL_EVENTS = ("PreToolUse", "PostToolUse", "PostToolUseFailure")
+_LARGEST_EVENT = 64 << 20
 _USAGE = """\
 usage: kb hook claude|codex|gemini [--plugin] < EVENT
 
@@ -31,6 +35,8 @@ def main(argv: list[str]) -> int:
         event = _read_event(argv)
         if event is None:
             return 0
+        if os.environ.get(CHECK_VARIABLE):
+            return _answer_check()
         checkout = paths.find_checkout(event.cwd)
         project = project_places(checkout) if checkout else None
         if "--plugin" in argv and not _plugin_acts(project):
@@ -56,14 +62,28 @@ def _read_event(argv: list[str]) -> Event | None:
         stream.write(_USAGE)
         stream.flush()
         return None
-    data = sys.stdin.buffer.read()
+    data = sys.stdin.buffer.read(_LARGEST_EVENT + 1)
     if os.environ.get("KB_CHILD"):
         return None  # This agent is kb's own model back end.
     try:
+        if len(data) > _LARGEST_EVENT:
+            raise ValueError(f"over {_LARGEST_EVENT >> 20} MiB")
         return Event(argv[0], data)
     except ValueError as error:
         sys.stderr.write(f"kb hook: ignored the input, which is {error}\n")
         return None
+
+
+def _answer_check() -> int:
+    """Tell `kb doctor` that the code which captures and injects loads. Nothing is written."""
+    for module in ("base.inbox", "base.wake", "hook.actions", "hook.injecting", "inject.recall"):
+        try:
+            __import__(f"kbgit.{module}")
+        except Exception as error:
+            print(f"{type(error).__name__}: {error}", file=sys.stderr, flush=True)
+            return 0
+    print(CHECK_ANSWER, flush=True)
+    return 0
 
 
 def _track_session(event: Event, places: Places) -> None:

@@ -4,6 +4,8 @@ import os
 import sys
 import time
 
+from kbgit.base.spawn import CREATE_NO_WINDOW, spawn
+
 
 class Child:
     """A program that runs while the hook does something else. `output` must be called once."""
@@ -17,15 +19,8 @@ class Child:
         self._pid = 0
         if sys.platform != "win32":
             self._reader, writer = os.pipe()
-            streams = [
-                (os.POSIX_SPAWN_OPEN, 0, os.devnull, os.O_RDONLY, 0),
-                (os.POSIX_SPAWN_DUP2, writer, 1),
-                (os.POSIX_SPAWN_OPEN, 2, os.devnull, os.O_WRONLY, 0),
-            ]
             try:
-                self._pid = os.posix_spawnp(
-                    command[0], command, self._env, file_actions=streams, setsid=True
-                )
+                self._pid = spawn(command, self._env, stdout=writer)
             except OSError:
                 os.close(self._reader)
             finally:
@@ -37,7 +32,9 @@ class Child:
             import subprocess
 
             try:
-                return subprocess.check_output(self._command, env=self._env, timeout=seconds)
+                return subprocess.check_output(
+                    self._command, env=self._env, timeout=seconds, creationflags=CREATE_NO_WINDOW
+                )
             except (OSError, subprocess.SubprocessError):
                 return None
         if not self._pid:

@@ -3,7 +3,7 @@
 The heavy operations are imported on first use, because a client waits for the server to start.
 """
 
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any
 
 from pydantic import Field
 
@@ -83,7 +83,7 @@ class Tools:
     def pack(
         self,
         name: Annotated[str, Field(description="project, onboard, or another pack")] = "project",
-        task: Literal["", "refactor", "debug", "onboard"] = "",
+        task: Annotated[str, Field(description="refactor, debug or onboard")] = "",
         full: Annotated[bool, Field(description="Up to 5,000 tokens instead of 500")] = False,
     ) -> str:
         """Get a ready-made selection of memory for a kind of task."""

@@ -2,7 +2,6 @@
 
 import os
 import shlex
-import shutil
 from contextlib import suppress
 from pathlib import Path
 
@@ -11,7 +10,7 @@ from dulwich.repo import Repo
 
 from kbgit.base import local_files
 from kbgit.base.errors import KbError
-from kbgit.base.files import read_bytes, write_atomic
+from kbgit.base.files import read_bytes, remove_tree, write_atomic
 from kbgit.base.paths import Places
 from kbgit.store.locking import clear_stale_locks
 from kbgit.store.repository import BRANCH, Store
@@ -51,11 +50,11 @@ def rebuild_backup(store: Store, places: Places) -> None:
     """Replace the backup with one that holds only what the vault now reaches."""
     folder = _folder(places)
     fresh = folder.with_suffix(".new")
-    shutil.rmtree(fresh, ignore_errors=True)
+    remove_tree(fresh)
     fresh.mkdir(parents=True)
     Repo.init_bare(fresh, default_branch=b"kb/memory").close()
     copy_refs(store, Store(fresh, fresh))
-    shutil.rmtree(folder, ignore_errors=True)
+    remove_tree(folder)
     os.replace(fresh, folder)
     drop_copies(places)
     save_copies(store, places)

@@ -2,7 +2,6 @@
 
 import os
 import shlex
-import shutil
 import sys
 import tempfile
 from collections.abc import Callable
@@ -12,7 +11,7 @@ from dulwich.repo import Repo
 
 from kbgit.base import local_files
 from kbgit.base.errors import KbError
-from kbgit.base.files import read_bytes, remove, write_atomic
+from kbgit.base.files import read_bytes, remove, remove_tree, write_atomic
 from kbgit.base.paths import ID_FILE, OWN_CONTEXT, Places, bundled, data_home, holds_repository
 from kbgit.store.backup import copy_refs, open_backup
 from kbgit.store.git_hook import install_hook
@@ -129,7 +128,7 @@ def assemble(vault: Path, vault_id: str, fill: Callable[[Store], None]) -> Store
         write_journal(draft, "", draft.head(), {})
         _move_in(aside, vault / ".git")
     finally:
-        shutil.rmtree(aside, ignore_errors=True)
+        remove_tree(aside)
     store = Store(vault)
     with locked(store):  # Taking the lock replays the journal, which writes the files.
         return store
@@ -139,7 +138,7 @@ def _move_in(aside: Path, git_dir: Path) -> None:
     # Locked from outside the vault, or one run could clear away what another just moved in.
     with exclusive(Path(data_home(), local_files.ASSEMBLE_LOCK)):
         if not holds_repository(str(git_dir)):
-            shutil.rmtree(git_dir, ignore_errors=True)
+            remove_tree(git_dir)
             os.rename(aside, git_dir)
 
 

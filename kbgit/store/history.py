@@ -6,7 +6,7 @@ from collections.abc import Generator, Iterator
 from dataclasses import dataclass
 from typing import IO
 
-from kbgit.base.git import git_environment
+from kbgit.base.git import git_environment, supported_git_version
 from kbgit.store.message import Trailers, parse_message, trailer_cost, trailer_value, trailer_values
 from kbgit.store.repository import Store
 from kbgit.wiki.change import ADDED, CHANGED, REMOVED, PageChange
@@ -73,6 +73,7 @@ class Revision:
 
 def walk(store: Store, *selection: str) -> Generator[Revision, None, None]:
     """Yield the commits that `git log *selection` picks; by default all of HEAD's."""
+    supported_git_version()  # An older git would refuse the options, which reads as no commits.
     shape = ("--raw", "-z", "--no-abbrev", "--find-renames", "--diff-merges=first-parent", "--root")
     fields = "--format=%H%x00%P%x00%an%x00%ae%x00%aI%x00%B"
     arguments = store.command("log", "--no-color", "--no-notes", *shape, fields, *selection)

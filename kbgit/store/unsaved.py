@@ -5,12 +5,11 @@ They are plain files and no git objects, since they may hold private passages. S
 
 import json
 import os
-import shutil
 from dataclasses import asdict, dataclass
 from pathlib import Path
 
 from kbgit.base import local_files
-from kbgit.base.files import read_bytes, remove, write_atomic
+from kbgit.base.files import read_bytes, remove, remove_tree, write_atomic
 from kbgit.base.paths import Places
 from kbgit.privacy.redact import redact
 from kbgit.store import worktree
@@ -44,7 +43,7 @@ def save_copies(store: Store, places: Places) -> None:
         if (store.git_dir / JOURNAL).exists() or store.head() != commit:
             return
         if not edits:
-            shutil.rmtree(folder, ignore_errors=True)
+            remove_tree(folder)
             return
         head, bases = store.snapshot(commit), withheld(store) | worktree.diverged(store)
         copies = {
@@ -77,7 +76,7 @@ def restore_copies(store: Store, places: Places) -> list[str]:
 
 def drop_copies(places: Places) -> None:
     with exclusive(Path(places.in_state(local_files.UNSAVED_BACKUP_LOCK))):
-        shutil.rmtree(_folder(places), ignore_errors=True)
+        remove_tree(_folder(places))
 
 
 def _typed_edits(store: Store) -> dict[str, bytes | None]:

@@ -1,4 +1,3 @@
-import sys
 from typing import Annotated
 
 import typer
@@ -6,9 +5,9 @@ import typer
 from kbgit.base.errors import UsageError
 from kbgit.cli.invocation import Invocation
 from kbgit.cli.options import DryRun
+from kbgit.cli.stdin import read_stdin
 from kbgit.features.sync.forget.run import Forgotten, forget, forget_old_notes
 from kbgit.wiki.change import counted
-from kbgit.wiki.decoding import decode
 
 
 def command(
@@ -50,7 +49,7 @@ def command(
         done = forget_old_notes(ctx.workspace, confirm=confirm, dry_run=dry_run)
     else:
         if what == "-":
-            what, text = decode(sys.stdin.buffer.read()), True
+            what, text = read_stdin(), True
         done = forget(
             ctx.workspace,
             what,

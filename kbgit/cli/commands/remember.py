@@ -1,12 +1,11 @@
-import sys
 from typing import Annotated
 
 import typer
 
 from kbgit.cli.invocation import Invocation
 from kbgit.cli.options import DryRun
+from kbgit.cli.stdin import read_stdin
 from kbgit.features.edit.remember import remember
-from kbgit.wiki.decoding import decode
 
 
 def command(
@@ -47,7 +46,7 @@ def command(
     """
     done = remember(
         ctx.workspace.require_personal() if personal else ctx.workspace,
-        decode(sys.stdin.buffer.read()) if text == "-" else text,
+        read_stdin() if text == "-" else text,
         title=title,
         type=type,
         tags=tag or (),

@@ -7,9 +7,9 @@ import typer
 from kbgit.base.errors import UsageError
 from kbgit.cli.invocation import Invocation
 from kbgit.cli.options import DryRun, complete_page
+from kbgit.cli.stdin import read_stdin
 from kbgit.features.edit.submit import flag, submit
 from kbgit.wiki.change import counted
-from kbgit.wiki.decoding import decode
 
 
 def command(
@@ -38,7 +38,7 @@ def command(
     if sys.stdin.isatty():
         raise UsageError("nothing was piped in", "pipe a change as JSON; see `kb submit --help`")
     try:
-        change = json.loads(decode(sys.stdin.buffer.read()))
+        change = json.loads(read_stdin())
     except (ValueError, RecursionError) as error:
         raise UsageError(f"stdin is not JSON: {error}", "see `kb submit --help`") from None
     done = submit(ctx.workspace, change, dry_run=dry_run)

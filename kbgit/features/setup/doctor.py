@@ -2,21 +2,25 @@
 
 import json
 import os
+import platform
 import shutil
+import sqlite3
 import subprocess
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 from kbgit.base.errors import KbError
 from kbgit.base.failures import failures
-from kbgit.base.git import git_text
+from kbgit.base.git import git_text, supported_git_version
 from kbgit.base.log import log_path, write_log
 from kbgit.base.relocation import project_places
 from kbgit.features.query.context import session_context
 from kbgit.features.setup.ci import has_workflows, workflow_problems
 from kbgit.features.setup.init import wired_agents
-from kbgit.features.setup.wiring.entries import Agent, hook_command
+from kbgit.features.setup.wiring.entries import Agent
+from kbgit.features.setup.wiring.hook_commands import as_client_runs
 from kbgit.features.setup.wiring.install import AGENTS, missing_entries, switched_off
+from kbgit.hook.main import CHECK_ANSWER, CHECK_VARIABLE
 from kbgit.inject.brief import BUDGETS
 from kbgit.inject.client_files import instruction_files
 from kbgit.inject.inject_text import CLIENT_CAP, size
@@ -55,6 +59,7 @@ Verdicts = Iterator[Verdict]
 def doctor(ws: Workspace) -> list[Check]:
     """Run every check, even after one has failed, and return the results. No model is called."""
     checks: dict[str, Callable[[Workspace], Verdicts]] = {
+        "versions": _versions,
         "vault": _vault,
         "backup": _backup,
         "settings": _settings,
@@ -77,6 +82,11 @@ def doctor(ws: Workspace) -> list[Check]:
             write_log(f"doctor, {name}", screened_traceback(error))
             found.append(Check(name, ERROR, f"{type(error).__name__}: {error}"))
     return found
+
+
+def _versions(ws: Workspace) -> Verdicts:
+    git, python = supported_git_version(), platform.python_version()
+    yield OK, f"git {git}, Python {python}, SQLite {sqlite3.sqlite_version}", ""
 
 
 def _vault(ws: Workspace) -> Verdicts:
@@ -123,12 +133,12 @@ def _wiring(ws: Workspace) -> Verdicts:
     if not agents:
         yield WARNING, "no agent is wired", "run `kb init`, unless you use the Claude Code plugin"
     for agent in agents:
-        yield _agent_wiring(agent)
+        yield _agent_wiring(agent, str(ws.cwd))
     if agents and not shutil.which("kb"):
         yield WARNING, "`kb` is not on PATH, so agents can use only its MCP tools", "add it"
 
 
-def _agent_wiring(agent: Agent) -> Verdict:
+def _agent_wiring(agent: Agent, cwd: str) -> Verdict:
     """Return the first thing that keeps this agent from using kb, or that all is well."""
     if missing := missing_entries(agent):
         files = " and ".join(str(entries.path) for entries in missing)
@@ -136,24 +146,44 @@ def _agent_wiring(agent: Agent) -> Verdict:
         return ERROR, message, f"run `kb init --agent {agent.name}`"
     if where := switched_off(agent):
         return ERROR, f"{agent.title}: hooks are switched off by {where}", "remove that setting"
-    if problem := _try_hook(agent.name):
+    if problem := _try_hooks(agent, cwd):
         return ERROR, f"{agent.title}: the hook does not run: {problem}", "reinstall kb"
     return OK, f"{agent.title} has the hooks and the MCP server", agent.trust_step
 
 
-def _try_hook(agent: str) -> str:
-    """Run the installed hook on an event that has no effect. Return its error, or ""."""
-    done = subprocess.run(
-        [shutil.which("sh") or "/bin/sh", "-c", hook_command(agent)],
-        input=json.dumps({"hook_event_name": "Notification", "cwd": os.sep}),
-        capture_output=True,
-        text=True,
-        timeout=60,
-    )
-    if not done.returncode:
+def _try_hooks(agent: Agent, cwd: str) -> str:
+    """Run each distinct hook command as the client would. Return the first error, or ""."""
+    commands = {}
+    for entries in agent.entries():
+        for event, group in entries.hooks.items():
+            for hook in group["hooks"]:
+                command = as_client_runs(hook)
+                commands[str(command)] = (command, event)
+    for command, event in commands.values():
+        if problem := _try_hook(command, event, cwd):
+            return problem
+    return ""
+
+
+def _try_hook(command: list[str] | str, event: str, cwd: str) -> str:
+    """Send one event to a hook, which is told to act on nothing. Return its error, or ""."""
+    try:
+        done = subprocess.run(
+            command,
+            input=json.dumps({"hook_event_name": event, "cwd": cwd}),
+            cwd=cwd,
+            env={**os.environ, CHECK_VARIABLE: "1", "KB_CHILD": ""},
+            capture_output=True,
+            encoding="utf-8",
+            errors="replace",
+            timeout=60,
+        )
+    except (OSError, subprocess.TimeoutExpired) as error:
+        return str(error)
+    if done.stdout.strip() == CHECK_ANSWER:
         return ""
     last_line = done.stderr.strip().rpartition("\n")[2]
-    return last_line or "it failed"
+    return last_line or "it gave no answer"
 
 
 def _backend(ws: Workspace) -> Verdicts:

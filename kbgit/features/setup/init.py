@@ -10,7 +10,7 @@ from pathlib import Path
 from kbgit.base import local_files, paths
 from kbgit.base.errors import KbError, UsageError
 from kbgit.base.files import append_line, read_bytes, read_line, write_atomic
-from kbgit.base.git import git_text
+from kbgit.base.git import git_text, supported_git_version
 from kbgit.base.launcher import record_installation
 from kbgit.base.paths import Checkout, Places
 from kbgit.features.setup.backend_choice import BackendChoice, choose_backend
@@ -92,6 +92,7 @@ def init(
 def plan_init(cwd: Path, options: InitOptions) -> InitPlan:
     """Return what `init` would change. Nothing is written."""
     _check(options)
+    supported_git_version()
     if options.personal:
         checkout = None
         vault = _unless_taken(Path(paths.personal_vault()))

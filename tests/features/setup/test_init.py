@@ -52,7 +52,7 @@ def test_uninstall_restores_every_byte_and_keeps_the_vault(project, kb, home, fi
     write_files(home, files)
     before = agent_files(home)
     assert kb("init", *ALL).code == 0
-    assert len(agent_files(home)) == 8
+    assert len(agent_files(home)) == 10
     assert kb("uninstall").code == 4
     assert kb("uninstall", "--yes").code == 0
     assert agent_files(home) == before

@@ -9,7 +9,9 @@ from typing import Any
 import tomlkit
 
 from kbgit.base.errors import KbError
-from kbgit.features.setup.wiring.entries import Entries, is_our_hook, is_our_server
+from kbgit.features.setup.wiring import commented_json
+from kbgit.features.setup.wiring.entries import Entries, is_our_server
+from kbgit.features.setup.wiring.hook_commands import is_our_hook
 
 Document = MutableMapping[str, Any]
 SERVER_NAME = "kb"
@@ -21,10 +23,11 @@ def parse(path: Path, data: bytes | None) -> Document:
         text = (data or b"").decode("utf-8-sig")
         if path.suffix == ".toml":
             return tomlkit.parse(text)
+        if path.parent.name == ".gemini":  # The only client that allows comments in JSON.
+            text = commented_json.without_comments(text)
         document = json.loads(text) if text.strip() else {}
     except (ValueError, RecursionError, tomlkit.exceptions.TOMLKitError) as error:
-        aside = " (kb cannot keep comments in JSON)" if path.suffix == ".json" else ""
-        hint = f"correct the file{aside}, or use `--agent none`"
+        hint = "correct the file, or use `--agent none`"
         raise KbError(f"{path} cannot be parsed: {error}", hint) from None
     if not isinstance(document, dict):
         raise _wrong_shape(path, "the top level", "an object")
@@ -32,14 +35,24 @@ def parse(path: Path, data: bytes | None) -> Document:
 
 
 def serialize(path: Path, document: Document, like: bytes | None) -> bytes:
-    """Return `document` as bytes, in the indentation and line ends of `like`."""
+    """Return `document` as bytes, with the comments, indentation and line ends of `like`."""
     if path.suffix == ".toml":
         return tomlkit.dumps(document).encode()
-    indent = re.search(rb"^[ \t]+(?=\")", like or b"", re.MULTILINE)
-    text = json.dumps(document, indent=indent[0].decode() if indent else 2, ensure_ascii=False)
+    found = re.search(rb"^[ \t]+(?=\")", like or b"", re.MULTILINE)
+    indent = found[0].decode() if found else "  "
+    if like and json_comments(like):
+        typed = like.decode("utf-8-sig").replace("\r\n", "\n")
+        text = commented_json.rewritten(typed, document, indent)
+    else:
+        text = json.dumps(document, indent=indent, ensure_ascii=False) + "\n"
     line_end = "\r\n" if b"\r\n" in (like or b"") else "\n"
     # A lone surrogate, which JSON allows, goes back to the escape that it came from.
-    return (text + "\n").replace("\n", line_end).encode("utf-8", "backslashreplace")
+    return text.replace("\n", line_end).encode("utf-8", "backslashreplace")
+
+
+def json_comments(data: bytes | None) -> list[str]:
+    """Return the comments in a JSON file that `parse` accepts."""
+    return commented_json.comments((data or b"").decode("utf-8-sig"))
 
 
 def add_entries(document: Document, entries: Entries) -> None:
@@ -50,6 +63,9 @@ def add_entries(document: Document, entries: Entries) -> None:
     for kind, rules in entries.rules.items():
         present = _array(path, _table(path, document, "permissions"), kind)
         present.extend([rule for rule in rules if rule not in present])
+    if entries.policy and not _has_policy(document, entries):
+        document.setdefault("rule", tomlkit.aot())
+        _array(path, document, "rule").append(dict(entries.policy))
     if entries.server:
         servers = _table(path, document, entries.servers_key)
         if SERVER_NAME not in servers:
@@ -71,6 +87,9 @@ def remove_entries(document: Document, entries: Entries, original: Document) -> 
         _remove_hooks(document, entries, original)
     if entries.rules:
         _remove_rules(document, entries, original)
+    if _has_policy(document, entries) and not _has_policy(original, entries):
+        del document["rule"][document["rule"].index(entries.policy)]
+        _prune(document, "rule", original)
     if entries.server and entries.servers_key in document:
         servers = _table(entries.path, document, entries.servers_key)
         if is_our_server(servers.get(SERVER_NAME)):
@@ -105,6 +124,11 @@ def has_entries(document: Document, entries: Entries) -> bool:
     if any(_our_hooks(g) for groups in events if isinstance(groups, list) for g in groups):
         return True
     return isinstance(servers, Mapping) and is_our_server(servers.get(SERVER_NAME))
+
+
+def _has_policy(document: Document, entries: Entries) -> bool:
+    rules = document.get("rule")
+    return bool(entries.policy) and isinstance(rules, list) and entries.policy in rules
 
 
 def _our_hooks(group: object) -> list[Any]:

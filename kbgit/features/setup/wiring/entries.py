@@ -1,19 +1,16 @@
 """The entries that kb puts in a settings file, and how it knows them again."""
 
 import os
-import re
-import shlex
 import sys
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from kbgit.base.launcher import LAUNCHER
+from kbgit.features.setup.wiring.hook_commands import hook_fields
 
 # The commands that the brief recommends. None changes the vault or calls a model.
 READING_COMMANDS = ("search", "show", "why", "map", "status", "doctor")
-_OUR_HOOK = re.compile(r"kbgit[/\\]hook[/\\]launch\.py'? hook \w+$")
 _SERVER_ARGS = ["-P", "-m", "kbgit", "mcp"]  # -P: a project's files must not shadow kb's imports.
 
 
@@ -24,6 +21,7 @@ class Entries:
     path: Path
     hooks: Mapping[str, dict[str, Any]] = field(default_factory=dict)  # by event
     rules: Mapping[str, tuple[str, ...]] = field(default_factory=dict)  # by allow, ask or deny
+    policy: Mapping[str, Any] = field(default_factory=dict)  # a `[[rule]]` of Gemini CLI's
     servers_key: str = ""
     server: Mapping[str, Any] = field(default_factory=dict)
     # The user's own setting that would keep every hook from running: its keys and its value.
@@ -33,6 +31,7 @@ class Entries:
         parts = {
             f"{len(self.hooks)} hooks": self.hooks,
             f"{sum(map(len, self.rules.values()))} permission rules": self.rules,
+            "a permission rule": self.policy,
             "the MCP server": self.server,
         }
         return " and ".join(text for text, present in parts.items() if present)
@@ -50,16 +49,8 @@ def settings_folder(variable: str, default: str) -> Path:
     return Path(os.environ.get(variable) or Path.home() / default).absolute()
 
 
-def hook_command(agent: str) -> str:
-    """Python exits 2 when its script is gone, and that would block the user's prompt."""
-    launcher = shlex.quote(LAUNCHER)
-    python = shlex.quote(sys.executable)
-    guard = f"test -f {launcher} && test -x {python} || exit 0"
-    return f"{guard}; exec {python} -I -S {launcher} hook {agent}"
-
-
 def hook_group(agent: str, timeout: int, matcher: str = "") -> dict[str, Any]:
-    hooks = [{"type": "command", "command": hook_command(agent), "timeout": timeout}]
+    hooks = [{"type": "command", **hook_fields(agent), "timeout": timeout}]
     if matcher:
         return {"matcher": matcher, "hooks": hooks}
     return {"hooks": hooks}
@@ -67,10 +58,6 @@ def hook_group(agent: str, timeout: int, matcher: str = "") -> dict[str, Any]:
 
 def mcp_server() -> dict[str, Any]:
     return {"command": sys.executable, "args": list(_SERVER_ARGS)}
-
-
-def is_our_hook(hook: object) -> bool:
-    return isinstance(hook, Mapping) and bool(_OUR_HOOK.search(str(hook.get("command", ""))))
 
 
 def is_our_server(server: object) -> bool:

@@ -1,6 +1,7 @@
 """Gemini CLI."""
 
 from kbgit.features.setup.wiring.entries import (
+    READING_COMMANDS,
     Agent,
     Entries,
     hook_group,
@@ -17,12 +18,19 @@ _EVENTS = {
     "PreCompress": "manual",  # `auto` fires before every model call, compressed or not.
     "SessionEnd": "",
 }
+# Not `tools.allowed` in the settings: listing some shell commands there denies all the others.
+# The BeforeTool hook still stops a command that approves a source.
+_POLICY = {
+    "toolName": "run_shell_command",
+    "commandPrefix": [f"kb {command}" for command in READING_COMMANDS],
+    "decision": "allow",
+    "priority": 0,  # The lowest, so that the user's own rules win.
+}
 
 
 def _entries() -> tuple[Entries, ...]:
     path = settings_folder("GEMINI_CLI_HOME", "") / ".gemini" / "settings.json"
     hooks = {event: hook_group("gemini", 10_000, matcher) for event, matcher in _EVENTS.items()}
-    # No rule goes in `tools.allowed`: listing some shell commands there denies all the others.
     return (
         Entries(
             path,
@@ -31,6 +39,7 @@ def _entries() -> tuple[Entries, ...]:
             server=mcp_server(),
             off_switch=(("hooksConfig", "enabled"), False),
         ),
+        Entries(path.parent / "policies" / "kbgit.toml", policy=_POLICY),
     )
 
 

@@ -18,6 +18,7 @@ from kbgit.features.setup.wiring.codex import CODEX
 from kbgit.features.setup.wiring.documents import (
     add_entries,
     has_entries,
+    json_comments,
     parse,
     remove_entries,
     serialize,
@@ -73,7 +74,8 @@ def unwire(agent: Agent) -> None:
             _restore(entries)
             for kind in ("original", "no-file"):
                 remove(_record(entries.path, kind))
-        for folder in {entries.path.parent for entries in agent.entries()}:
+        folders = {entries.path.parent for entries in agent.entries()}
+        for folder in sorted(folders, reverse=True):  # A folder comes before its parent.
             if os.path.exists(marker := _record(folder, "no-folder")):
                 with contextlib.suppress(OSError):  # The agent has put files of its own there.
                     folder.rmdir()
@@ -115,10 +117,12 @@ def _restore(entries: Entries) -> None:
         return
     original = read_bytes(_record(path, "original"))
     document, before = parse(path, current), parse(path, original)
-    # In TOML the user may have added only a comment, which comparing values would not see.
+    # The user may have added only a comment, which comparing values would not see.
     untouched = current == _wired(entries, original)
     remove_entries(document, entries, before)
-    if not (untouched or (path.suffix == ".json" and document == before)):
+    if path.suffix == ".json" and document == before:
+        untouched = json_comments(current) == json_comments(original)
+    if not untouched:
         _write(path, serialize(path, document, like=current))
     elif original is not None:
         _write(path, original)

@@ -1,13 +1,12 @@
 """Moves a vault onto a rewritten history, and erases the old one wherever it was kept."""
 
 import os
-import shutil
 from collections.abc import Mapping
 from pathlib import Path
 
 from kbgit.base import local_files
 from kbgit.base.errors import KbError
-from kbgit.base.files import read_bytes, remove, write_atomic
+from kbgit.base.files import read_bytes, remove, remove_tree, write_atomic
 from kbgit.base.paths import OWN_CONTEXT, cache_home, data_home
 from kbgit.features.capture.remedies.remembering import without_forgotten
 from kbgit.features.freshness.touched import copies_of
@@ -71,7 +70,7 @@ def finish_erasing(ws: Workspace) -> None:
         worktree.dirty_paths(ws.store, refresh=True)  # Marks withheld files in the new index.
         rebuild_backup(ws.store, ws.places)
         # Deleted terms survive a vacuum of the search index, so it is built anew.
-        shutil.rmtree(ws.places.cache, ignore_errors=True)
+        remove_tree(ws.places.cache)
         remove_generated(ws.vault)
         for name in local_files.names_with_text(local_files.SHARED_CACHE):
             remove(os.path.join(cache_home(), name))
