@@ -52,6 +52,7 @@ NEW_BACKUP = _add("backup.new", STATE, HISTORY)  # while the backup is being mad
 UNSAVED_BACKUP = _add("backup.unsaved", STATE, HISTORY)  # hand edits that are not committed
 UNSAVED_BACKUP_LOCK = _add("backup.unsaved.lock", STATE, NO_TEXT)
 NEEDS_BACKUP = _add("needs-backup", STATE, NO_TEXT)  # a hook found that the project is a copy
+REPOSITORIES = _add("repositories", STATE, NO_TEXT)  # the marks that each clone is known by
 OWN_CONTEXT_COPY = _add("context.local.md", STATE, TEXT)  # for when the vault is restored
 
 # What hooks leave for the worker
@@ -100,6 +101,7 @@ CONTEXTS = _add("contexts", CACHE, TEXT)  # what each session has been shown
 LAST_INJECTION = _add("last-injection", CACHE, TEXT)
 VERDICTS = _add("verdicts", CACHE, TEXT)  # whether each reference to code is still fresh
 NAME_VERDICTS = _add("name-verdicts", CACHE, TEXT)  # where each quoted name is, or was
+LATER_DECISIONS = _add("later-decisions", CACHE, TEXT)  # those that a release branch came before
 HASHED = _add("hashed", CACHE, NO_TEXT)  # the hashes of the project's files
 
 # Other caches

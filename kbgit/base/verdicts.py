@@ -12,6 +12,8 @@ from kbgit.base.code_files import blob_id, locate, matching_blob, read_code, spl
 from kbgit.base.files import read_cache, short_name, write_cache
 from kbgit.base.name_verdicts import NameChecker
 from kbgit.base.paths import Checkout, Places
+from kbgit.base.release_branches import saved_remarks
+from kbgit.base.repositories import differ, names, own_marks, own_refs
 from kbgit.base.wrapper import one_line
 
 TYPE_CHECKING = False
@@ -21,8 +23,10 @@ if TYPE_CHECKING:
 
 # The page quotes a name that the project no longer has.
 CONTRADICTED = "contradicted"
+# The page is about the code of another repository that shares this memory.
+ELSEWHERE = "elsewhere"
 # Worst first.
-STATES = (CONTRADICTED, "gone", "stale", "changed", "unmerged", "fresh", "unanchored")
+STATES = (CONTRADICTED, "gone", "stale", "changed", "unmerged", "fresh", "unanchored", ELSEWHERE)
 _LABELS = {
     CONTRADICTED: CONTRADICTED,
     "gone": "stale: some of its code was deleted",
@@ -48,6 +52,7 @@ class _Explained(str):
     """A state with its reason, so that whoever has the one has the other."""
 
     line = ""
+    remark = ""  # where the page holds, if not simply here
 
 
 def contradicted(lines: "Sequence[str]") -> str:
@@ -78,7 +83,31 @@ def reason(state: str) -> str:
     return state.line if isinstance(state, _Explained) else ""
 
 
+def remarked(state: str, remark: str) -> str:
+    """Return the state with a remark on where its page holds."""
+    if not remark:
+        return state
+    explained = _Explained(state)
+    explained.line, explained.remark = reason(state), remark
+    return explained
+
+
+def remark_of(state: str) -> str:
+    return state.remark if isinstance(state, _Explained) else ""
+
+
+def foreign(marks: "Sequence[str]", *, is_placed: bool) -> str:
+    """Return the state of another repository's page. `is_placed` says that it names files there."""
+    if is_placed:
+        return remarked(ELSEWHERE, f"about the repository {names(marks)}, not this one")
+    return remarked("unanchored", f"written in the repository {names(marks)}")
+
+
 def label(state: str) -> str:
+    return "; ".join([text for text in (_freshness_label(state), remark_of(state)) if text])
+
+
+def _freshness_label(state: str) -> str:
     if line := contradiction(state):
         return f"{CONTRADICTED}: {line}"
     if line := reason(state):
@@ -96,6 +125,10 @@ class Checker:
     def __init__(self, places: Places, checkout: Checkout | None) -> None:
         self._places = places
         self._root = checkout.root if checkout else ""
+        self._checkout = checkout
+        self._own_marks: list[str] | None = None
+        self._remarks: dict[str, str] | None = None
+        self._is_release_unchecked = False
         self._names = NameChecker(places, self._root)
         self._verdicts: Verdicts | None = None
         self._has_asked = False
@@ -104,12 +137,40 @@ class Checker:
 
     def state(self, card: "Mapping[str, Any]") -> str:
         """The card's state, or "changed" where only the worker can tell."""
-        if not self._root:
+        if not self._checkout:
             return "unanchored"
+        if self.is_foreign(card):
+            is_placed = bool(card["refs"] or card["applies_to"])
+            return foreign(card["repositories"], is_placed=is_placed)
+        return remarked(self._code_state(card), self._release_remark(self._checkout, card))
+
+    def is_foreign(self, card: "Mapping[str, Any]") -> bool:
+        """Return True if the page was written in another repository."""
+        if not (self._checkout and card.get("repositories")):
+            return False
+        if self._own_marks is None:
+            self._own_marks = own_marks(self._places, self._checkout)
+        return differ(card["repositories"], self._own_marks)
+
+    def _release_remark(self, checkout: Checkout, card: "Mapping[str, Any]") -> str:
+        if self._remarks is None:
+            saved = saved_remarks(self._places, checkout)
+            self._remarks, self._is_release_unchecked = saved or {}, saved is None
+        if self._is_release_unchecked and card.get("type") == "decision":
+            self._wake_worker()
+            return "may have been decided after this release branched off"
+        return self._remarks.get(card["path"], "")
+
+    def _wake_worker(self) -> None:
+        if not self._has_asked:
+            self._has_asked = True
+            _ask_for_recheck(self._places, self._root)
+
+    def _code_state(self, card: "Mapping[str, Any]") -> str:
         lines, needs_check = self._names.check(card["path"])
         found = ["changed"] if needs_check else []
         gone_refs = []
-        for ref in card.get("refs") or ():
+        for ref in own_refs(self._root, card.get("repositories") or (), card.get("refs") or ()):
             path, symbol = place = split_ref(ref)
             if not path:
                 continue
@@ -120,9 +181,8 @@ class Checker:
             found.append(self._ref_state(path, blobs, self._verdicts.get(key, [])))
             if found[-1] == "gone":
                 gone_refs.append(ref)
-        if "changed" in found and not self._has_asked:
-            self._has_asked = True
-            _ask_for_recheck(self._places, self._root)
+        if "changed" in found:
+            self._wake_worker()
         if lines:
             return contradicted(lines)
         return deleted(gone_refs) if gone_refs else worst(found)
@@ -244,12 +304,12 @@ def _content(root: str, path: str) -> str:
     if data is not None:
         return blob_id(unix_lines(data))
     try:
-        names = os.listdir(locate(root, path))
+        entries = os.listdir(locate(root, path))
     except NotADirectoryError:
         return str(stamp(root, path))  # Too large to read.
     except (OSError, ValueError):
         return ""
-    listed = sorted(name for name in names if name[0] != "." and name != "__pycache__")
+    listed = sorted(name for name in entries if name[0] != "." and name != "__pycache__")
     return blob_id(os.fsencode("/".join(listed)))
 
 

@@ -70,6 +70,7 @@ def _card(page: Page, digest: str, passages: list[Passage]) -> Card:
         "refs": list(page.refs),
         "anchors": list(page.anchors),
         "applies_to": list(page.applies_to),
+        "repositories": list(page.repositories),
         "commands": list(page.commands),
         "guard": page.flag("guard"),
         "headings": list(dict.fromkeys([heading for heading, *_ in passages if heading]))[:100],

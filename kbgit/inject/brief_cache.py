@@ -25,6 +25,7 @@ if TYPE_CHECKING:
         pinned: int
         disputed: int
         pending: int
+        repositories: set[tuple[str, ...]]  # each list of marks that some page has
         top: list[Entry]  # every pinned page, and the best of each group
         near: int  # how many shards hold the entries by code path
         recent: dict[str, list[bytes]]  # by day, for the last few days
@@ -35,7 +36,7 @@ if TYPE_CHECKING:
         newest: list[tuple[float, str, str]]  # each page's time, a key to its wording, its title
 
 
-VERSION = 4
+VERSION = 5
 RULES, AVOID, DECISIONS, LESSONS = "rules", "avoid", "decisions", "lessons"
 WORKING_SETS = ("context.md", OWN_CONTEXT)
 # With this before it, a folder is the key to the rules that hold in it and nowhere else.
@@ -70,10 +71,12 @@ def is_outdated(places: Places, data: "BriefData | None") -> bool:
     return data is None or data["stamp"] != vault_stamp(places.vault)
 
 
-def rebuild(places: Places) -> None:
-    """Have kb proper bring the caches up to date, and wait a little for it."""
+def rebuild(places: Places, folder: str = "") -> None:
+    """Have kb proper bring the caches up to date, as seen from `folder`, and wait a little."""
     from kbgit.inject.child import run_briefly
 
+    if folder:
+        os.chdir(folder)  # A spawned program cannot be given a working folder of its own.
     command = [sys.executable, "-P", "-m", "kbgit", "context", "--vault-path", places.vault]
     run_briefly(command, _REBUILD_SECONDS, stop=False)
 

@@ -32,6 +32,7 @@ class VaultBrief:
         "checker",
         "checkout",
         "data",
+        "has_only_own_pages",
         "label",
         "places",
         "project_names",
@@ -49,6 +50,9 @@ class VaultBrief:
         self.data = data
         self.checkout = checkout
         self.checker = Checker(places, checkout)
+        self.has_only_own_pages = not any(
+            self.checker.is_foreign({"repositories": marks}) for marks in data["repositories"]
+        )
         self.label = label
         self.changes = changes  # if git has been asked already
         self.project_names = b""  # the project's page names, which win over a personal page's
@@ -145,11 +149,20 @@ def _candidates(vault: VaultBrief, cwd: str) -> list[Candidate]:
         wanted = _places_of_work(vault.checkout, vault.changes, cwd)
         for path, entries in entries_near(vault.places, vault.data["near"], [*wanted]).items():
             offered += [Candidate(entry, *wanted[path]) for entry in entries]
+    offered = [each for each in offered if each.pinned or not _is_elsewhere(vault, each)]
     offered.sort(key=lambda each: (not each.pinned, -each.nearness, each.rank))
     nearest: dict[int, Candidate] = {}
     for candidate in offered:
         nearest.setdefault(candidate.rank, candidate)
     return list(nearest.values())
+
+
+def _is_elsewhere(vault: VaultBrief, candidate: Candidate) -> bool:
+    """Return True if the page is about another repository's files."""
+    if not vault.checkout or vault.has_only_own_pages:
+        return False
+    card = unpack(candidate.packed_card, vault.label)
+    return bool(card["refs"] or card["applies_to"]) and vault.checker.is_foreign(card)
 
 
 def _places_of_work(

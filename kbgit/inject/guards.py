@@ -19,7 +19,7 @@ _WAY_FORWARD = (
     "Follow the rule. If it does not apply here, or the user asked for this, "
     "repeat the call and it will go ahead."
 )
-_NO_LONGER_TRUE = ("gone", "contradicted")
+_NO_LONGER_TRUE = ("gone", "contradicted", "elsewhere")
 
 
 def reason_to_stop(

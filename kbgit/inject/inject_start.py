@@ -5,6 +5,7 @@ import time
 
 from kbgit.base.files import modified
 from kbgit.base.paths import Places
+from kbgit.base.release_branches import saved_remarks
 from kbgit.inject.brief import compose
 from kbgit.inject.brief_cache import is_outdated, load_brief, rebuild
 from kbgit.inject.brief_choice import Chooser, VaultBrief
@@ -43,6 +44,8 @@ def at_start(
     """Return the brief for a hook. Caches that lag behind the vault are rebuilt first."""
     if start.source in _NEW_CONTEXT and memory.checkout and start.mode != "lazy":
         catch_up(memory.places, session.id, was_cleared=start.source == "clear")
+    if memory.checkout and saved_remarks(memory.places, memory.checkout) is None:
+        rebuild(memory.places, memory.checkout.root)  # Only on a release branch.
     vaults = load_vault_briefs(memory, changes)
     remarks: list[str] = []
     on_hand = {vault.places: vault.data for vault in vaults}

@@ -40,6 +40,8 @@ def pages_on(memory: Memory, action: "Action") -> "list[tuple[Recalled, Bearing]
                 key = (vault.label, card["path"])
                 if key in bearings or (len(pages) >= _PAGES_TRIED and not card["guard"]):
                     continue
+                if bearing.trigger != "commands" and memory.checker.is_foreign(card):
+                    continue  # It means another repository's file of that path.
                 if vault.offers(card) and not has_rival(opened[0].db, card, vault.db):
                     bearings[key] = bearing
                     pages.append(vault.opening(card))

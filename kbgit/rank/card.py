@@ -17,6 +17,7 @@ class Card(TypedDict):
     refs: list[str]
     anchors: list[str]
     applies_to: list[str]
+    repositories: list[str]  # the marks of those that it is about; see `base/repositories.py`
     commands: list[str]
     guard: bool
     headings: list[str]

@@ -15,7 +15,7 @@ from kbgit.wiki.links import fold
 from kbgit.wiki.markdown import Statement
 from kbgit.wiki.page import Page, is_page, page_name
 from kbgit.wiki.snapshot import Edits, Snapshot
-from kbgit.wiki.triggers import same_scope
+from kbgit.wiki.triggers import share_scope
 from kbgit.wiki.writing import set_meta, unescape
 
 RIVALS = "disputed_with"
@@ -68,7 +68,7 @@ def may_contradict(snapshot: Snapshot, one: Page, other: Page) -> bool:
     are_current = one.is_current and other.is_current and not (one.problem or other.problem)
     return (
         are_current
-        and same_scope(one.applies_to, other.applies_to)
+        and share_scope(one, other)
         and not _one_replaces_the_other(snapshot, one, other)
         and not ledger.is_rejected(snapshot, pair_key(one, other))
     )

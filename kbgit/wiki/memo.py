@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from difflib import get_close_matches
 
 from kbgit.base.errors import UsageError
+from kbgit.base.repositories import differ
 from kbgit.wiki import clock
 from kbgit.wiki.links import fold
 from kbgit.wiki.names import file_name, slug
@@ -32,6 +33,7 @@ class Memo:
     pinned: bool = False
     speaker: str = "user"
     triggers: Mapping[str, list[str]] = field(default_factory=dict)  # by property
+    repositories: tuple[str, ...] = ()  # the marks that the writer's repository is known by
 
 
 def write_memo(snapshot: Snapshot, memo: Memo) -> tuple[str, bytes]:
@@ -82,7 +84,8 @@ def _page_titled(snapshot: Snapshot, title: str, memo: Memo) -> Page | None:
         page = snapshot.page(path)
         # An agent's words must not borrow the authority of a person's page, nor the reverse.
         same_voice = page.is_trusted == (memo.speaker == "user")
-        if page.value("title") == title and page.is_current and same_voice:
+        can_take = page.is_current and not differ(page.repositories, memo.repositories)
+        if page.value("title") == title and can_take and same_voice:
             return page
     return None
 

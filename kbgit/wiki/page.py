@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
+from kbgit.base.repositories import REPOSITORY
 from kbgit.wiki import frontmatter, limits, markdown
 from kbgit.wiki.decoding import decode
 from kbgit.wiki.frontmatter import Problem
@@ -80,6 +81,11 @@ class Page:
     def applies_to(self) -> tuple[str, ...]:
         """Where the page holds, as `.gitignore` patterns. These never make it stale."""
         return self.values("applies_to")
+
+    @property
+    def repositories(self) -> tuple[str, ...]:
+        """The marks of the repositories in which its refs, patterns and names are meant."""
+        return self.values(REPOSITORY)
 
     @property
     def commands(self) -> tuple[str, ...]:

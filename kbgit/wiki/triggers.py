@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 
 from kbgit.base.globs import covers
+from kbgit.base.repositories import differ
+from kbgit.wiki.page import Page
 
 TRIGGERS = ("applies_to", "commands", "errors")
 
@@ -15,6 +17,12 @@ def applies_to_path(patterns: Sequence[str], path: str) -> bool:
 def applies_within(patterns: Sequence[str], folder: str) -> bool:
     """Whether one of the patterns names a place inside `folder`."""
     return any(p.removeprefix("./").removeprefix("/").startswith(f"{folder}/") for p in patterns)
+
+
+def share_scope(one: Page, other: Page) -> bool:
+    """Whether two pages speak of the same places of the same repository."""
+    is_one_repository = not differ(one.repositories, other.repositories)
+    return is_one_repository and same_scope(one.applies_to, other.applies_to)
 
 
 def same_scope(one: Sequence[str], other: Sequence[str]) -> bool:

@@ -7,6 +7,7 @@ from datetime import datetime
 from pathlib import Path
 
 from kbgit.base.git import git_text
+from kbgit.base.repositories import REPOSITORY
 from kbgit.base.wrapper import one_line
 from kbgit.features.capture import dialogue
 from kbgit.features.capture.batches import Batch, Session, edited_files
@@ -17,6 +18,7 @@ from kbgit.vault.caches.refresh import refresh_caches
 from kbgit.vault.local_notes import local_page, local_paths, remove_local_note, save_local_note
 from kbgit.vault.outcome import Outcome
 from kbgit.vault.publish import write
+from kbgit.vault.repositories import present_mark
 from kbgit.vault.workspace import Workspace
 from kbgit.wiki import clock
 from kbgit.wiki.change import Change
@@ -67,7 +69,7 @@ def is_live(session: Session) -> bool:
     return time.time() - session.transcript.path.stat().st_mtime < _LIVE_SECONDS
 
 
-def with_details(note: Note, session: Session, batch: Batch, made_by: str) -> Note:
+def with_details(ws: Workspace, note: Note, session: Session, batch: Batch, made_by: str) -> Note:
     """Return `note` with what code, not a model, knows about the session."""
     created = clock.now()
     if times := _times(batch):
@@ -79,6 +81,7 @@ def with_details(note: Note, session: Session, batch: Batch, made_by: str) -> No
         "session": session.transcript.header.session,
         "code_branch": branch,
         "code_commit": commit,
+        REPOSITORY: "".join(present_mark(ws.places, session.checkout)),
         FOLDER: _part_started_in(session),
         "made_by": made_by,
     }

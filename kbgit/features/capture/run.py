@@ -324,7 +324,8 @@ class Run:
         has_news = bool(note.items) or CLOSED in note.meta
         # A sub-agent's report, or the end of a reply, needs a note only if it teaches something.
         if has_news or named or any(passage.speaker == "user" for passage in passages):
-            self._store(with_details(note, session, batch, made_by), session, batch, refused, cost)
+            note = with_details(self.ws, note, session, batch, made_by)
+            self._store(note, session, batch, refused, cost)
         return True
 
     def _store(

@@ -3,6 +3,8 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
+from kbgit.wiki.page import Page
+
 
 @dataclass(frozen=True)
 class Lookups:
@@ -11,3 +13,4 @@ class Lookups:
     citing: Callable[[str], Sequence[str]]  # the pages that link to a note
     hand_edited: Callable[[str], bool]  # whether a person ever changed the page
     has_code: Callable[[str], bool]  # whether the project or the session has that path
+    is_elsewhere: Callable[[Page], bool]  # whether a page is another repository's than the note

@@ -108,6 +108,7 @@ class _NoteCompiler:
 
     def _related_to(self, part: Note) -> list[str]:
         nearest = [found for found in _nearest(part, self._lookups) if found in self.wiki]
+        nearest = [path for path in nearest if not self._lookups.is_elsewhere(self.wiki.page(path))]
         # The index has not yet seen what this note's earlier parts wrote.
         most_recent = RELATED_PAGES // 3 if self._ask else ITEMS_AT_ONCE
         recent = list(self._written)[-most_recent:]
@@ -132,6 +133,7 @@ class _NoteCompiler:
             self._made_by,
             related=[*related, *self._citing],
             hand_edited=self._lookups.hand_edited,
+            is_elsewhere=self._lookups.is_elsewhere,
             cautious=cautious,
         )
 

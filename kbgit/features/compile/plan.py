@@ -5,6 +5,7 @@ from collections.abc import Container, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
 
+from kbgit.base.repositories import differ
 from kbgit.base.wrapper import one_line
 from kbgit.features.compile.lookups import Lookups
 from kbgit.features.compile.pipeline import compile_note
@@ -20,10 +21,12 @@ from kbgit.vault.local_notes import with_all_files
 from kbgit.vault.models import Model
 from kbgit.vault.related.meaning import similar_to_text
 from kbgit.vault.related.nearest import nearest_to_text
+from kbgit.vault.repositories import learn_marks, marked, pages_elsewhere
 from kbgit.vault.workspace import Workspace
 from kbgit.wiki import ledger
 from kbgit.wiki.change import Change
-from kbgit.wiki.snapshot import Snapshot
+from kbgit.wiki.page import Page
+from kbgit.wiki.snapshot import Edits, Snapshot
 
 
 @dataclass(frozen=True)
@@ -50,10 +53,24 @@ def plan_compile(
         made_by, spent = model.name, model.cost
     with_local_files = with_all_files(ws.places, snapshot, path)
     touched, moment = touched_files(ws, path), moment_of(ws.places, with_local_files.page(path))
+    note = snapshot.page(path)
+    is_foreign = bool(pages_elsewhere(ws, [note]))
+
+    def anchored(base: Snapshot, edits: Edits) -> Edits:
+        if is_foreign:  # This checkout says nothing of that code.
+            return {name: data and marked(data, note.repositories) for name, data in edits.items()}
+        return anchor_edits(ws, base, edits, touched, moment)
+
     with open_index(ws, changed=()) as index:
         lookups = _lookups(ws, index, unindexed, touched, moment)
+        if is_foreign:
+            lookups = replace(
+                lookups,
+                has_code=lambda code_path: code_path in touched or code_path in note.body,
+                is_elsewhere=lambda page: differ(page.repositories, note.repositories),
+            )
         result = compile_note(with_local_files, path, model, made_by, lookups)
-    edits = anchor_edits(ws, snapshot, result.edits, touched, moment)
+    edits = anchored(snapshot, result.edits)
     dropped = count_facts(result.refused)
     change = Change(
         op="compile",
@@ -68,7 +85,7 @@ def plan_compile(
         change = replace(change, trailers=(("Kb-Dropped", str(dropped)),))
     if not result.held:
         return Plan(change, result.refused, None)
-    held_edits = anchor_edits(ws, snapshot.with_edits(edits), result.held, touched, moment)
+    held_edits = anchored(snapshot.with_edits(edits), result.held)
     held = replace(change, edits=held_edits, cost=0.0, approval=result.approval, trailers=())
     return Plan(change, result.refused, held)
 
@@ -94,4 +111,9 @@ def _lookups(
             return True
         return bool(root and moment and "\0" not in path and moment.had(root, path))
 
-    return Lookups(related, index.backlinks, hand_edited, has_code)
+    own = learn_marks(ws.places, ws.checkout) if ws.checkout else []
+
+    def is_elsewhere(page: Page) -> bool:
+        return differ(page.repositories, own)
+
+    return Lookups(related, index.backlinks, hand_edited, has_code, is_elsewhere)

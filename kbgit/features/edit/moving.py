@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from kbgit.base.errors import Rejected, UsageError
+from kbgit.base.repositories import REPOSITORY
 from kbgit.privacy.given import keepable
 from kbgit.vault.hand_edits import find_hand_edits
 from kbgit.vault.lookup import find_page
@@ -20,7 +21,7 @@ from kbgit.wiki.snapshot import Snapshot
 from kbgit.wiki.writing import set_body, set_meta
 
 # These mean something only beside the sources and the code of the vault that a page leaves.
-_LOCAL_KEYS = ("sources", "refs", "anchors", "verified")
+_LOCAL_KEYS = ("sources", "refs", "anchors", "verified", REPOSITORY, "code_branch", "code_commit")
 
 
 @dataclass(frozen=True)

@@ -3,15 +3,17 @@
 import os
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from kbgit.base.errors import UsageError
 from kbgit.base.paths import OWN_CONTEXT
 from kbgit.privacy.given import keepable, plain_text
 from kbgit.privacy.redact import MASK
+from kbgit.vault.later_decisions import where_decided
 from kbgit.vault.outcome import Outcome
 from kbgit.vault.preferences import add_to_own_context
 from kbgit.vault.publish import write
+from kbgit.vault.repositories import learn_marks, marked
 from kbgit.vault.workspace import Workspace
 from kbgit.wiki import limits
 from kbgit.wiki.change import Change
@@ -90,10 +92,14 @@ def remember(
             return Remembered(OWN_CONTEXT, outcome, tuple(warnings))
         ws = ws.personal
     page = ""
+    marks = learn_marks(ws.places, ws.checkout) if ws.checkout else []
+    memo = replace(memo, repositories=tuple(marks))
 
     def plan(snapshot: Snapshot) -> Change:
         nonlocal page
         page, data = write_memo(snapshot, memo)
+        if page not in snapshot and parse_page(page, data).type == "decision":
+            data = set_meta(data, where_decided(ws))
         if guard and speaker == "user":
             data = set_meta(data, {"guard": True})
         edits = {} if data == snapshot.read(page) else _anchored(ws, snapshot, page, data, memo)
@@ -172,7 +178,7 @@ def _anchored(ws: Workspace, snapshot: Snapshot, path: str, data: bytes, memo: M
     """Most memos name no code, and need not wait for its readers to load."""
     page = parse_page(path, data)
     if not (page.refs or page.anchors or named_refs(page.body)):
-        return {path: data}
+        return {path: marked(data, memo.repositories[:1])}
     from kbgit.features.freshness.anchoring import anchor_edits
 
     return anchor_edits(ws, snapshot, {path: data}, given=memo.refs)

@@ -15,6 +15,7 @@ from kbgit.features.freshness.scope import is_scope, widened_scope
 from kbgit.features.freshness.session_code import KnownCode, Moment
 from kbgit.features.freshness.text_refs import Touched, refs_in_text, symbol_or_file
 from kbgit.llm.backends import OFFLINE
+from kbgit.vault.repositories import marked, pages_elsewhere, present_mark
 from kbgit.vault.workspace import PathLike, Workspace
 from kbgit.wiki.page import Page, is_page, parse_page
 from kbgit.wiki.refs import (
@@ -48,10 +49,12 @@ def anchor_edits(
     result = dict(edits)
     if ws.checkout is None:
         return result
+    edited = [parse_page(path, data) for path, data in edits.items() if data and is_page(path)]
+    elsewhere, mark = pages_elsewhere(ws, edited), present_mark(ws.places, ws.checkout)
     with Repository(ws.checkout.root) as repository:
         code = KnownCode(Anchorer(checked_out(repository)), moment)
         for path, data in edits.items():
-            if data is None or not is_page(path):
+            if data is None or not is_page(path) or path in elsewhere:
                 continue
             old, page = snapshot.page(path), parse_page(path, data)
             if page.problem:
@@ -64,8 +67,17 @@ def anchor_edits(
                 # A scope would narrow an existing page that holds everywhere.
                 updates["applies_to"] = widened_scope(page, governed)
             anchors = _choose_anchors(ws, code, old, page, parse_refs(refs), touched or {})
-            result[path] = set_meta(data, {**updates, "anchors": list(map(str, anchors))})
+            anchored = set_meta(data, {**updates, "anchors": list(map(str, anchors))})
+            is_written_here = _is_written_here(code, old, page)
+            result[path] = marked(anchored, mark) if is_written_here else anchored
     return result
+
+
+def _is_written_here(code: KnownCode, old: Page, page: Page) -> bool:
+    """Return True if the edit shows a page with no mark to be this repository's."""
+    if old.refs:
+        return any(code.present.tree.has(ref.path) for ref in parse_refs(old.refs))
+    return (page.body, page.refs, page.applies_to) != (old.body, old.refs, old.applies_to)
 
 
 def checked_refs(ws: Workspace, texts: Iterable[str], cwd: PathLike | None = None) -> list[str]:

@@ -9,12 +9,14 @@ from kbgit.base import local_files
 from kbgit.base.code_files import read_code
 from kbgit.base.files import read_cache, write_cache
 from kbgit.base.forked import fork
+from kbgit.base.repositories import REPOSITORY, own_refs
 from kbgit.base.verdicts import SETTLE_NS, stamp
 from kbgit.code.findings import Claim
 from kbgit.features.freshness.dates import written_times
 from kbgit.index.scan import scan
 from kbgit.privacy.passages import public_part
 from kbgit.privacy.redact import redact
+from kbgit.vault.repositories import pages_elsewhere
 from kbgit.vault.workspace import Workspace
 from kbgit.wiki.clock import parse_time
 from kbgit.wiki.page import WIKI, Page, parse_page
@@ -22,9 +24,9 @@ from kbgit.wiki.quoted_names import Name, quoted_names
 from kbgit.wiki.refs import anchors_by_ref, parse_refs
 
 _DATES = ("verified", "updated", "created")
-_KEPT = ("title", "type", "summary", "status", "refs", "anchors", "sources", *_DATES)
+_KEPT = ("title", "type", "summary", "status", "refs", "anchors", "sources", REPOSITORY, *_DATES)
 # Where the names that a page quotes are kept among its properties. No real property is so named.
-_QUOTED = "\0quoted"
+_QUOTED = "\0names"
 _DAY = 24 * 3600
 _PAGES_WORTH_A_FORK = 200
 
@@ -36,18 +38,27 @@ _Cached = dict[str, tuple[Any, _Properties]]
 
 
 def pages_with_refs(ws: Workspace, folders: tuple[str, ...] = (WIKI,)) -> list[Page]:
-    """Return the pages on disk that name code. They have no text, and only some properties."""
+    """Return the pages that name this project's code. They have no text, and few properties."""
     properties = _properties_by_path(ws, folders)
-    return [Page(path, "", None, meta, "") for path, meta in properties.items() if meta.get("refs")]
+    pages = [
+        Page(path, "", None, meta, "") for path, meta in properties.items() if meta.get("refs")
+    ]
+    return _own(ws, pages)
 
 
 def pages_to_check(ws: Workspace, folders: tuple[str, ...] = (WIKI,)) -> list[Page]:
     """Return, as `pages_with_refs` does, the pages that have refs or that quote names."""
-    return [
+    pages = [
         Page(path, "", None, meta, "")
         for path, meta in _properties_by_path(ws, folders).items()
         if meta.get("refs") or meta.get(_QUOTED)
     ]
+    return _own(ws, pages)
+
+
+def _own(ws: Workspace, pages: list[Page]) -> list[Page]:
+    elsewhere = pages_elsewhere(ws, pages)
+    return [page for page in pages if page.path not in elsewhere]
 
 
 def names_of(page: Page) -> list[Name]:
@@ -127,8 +138,10 @@ def _read(vault: str, paths: list[str]) -> _Read:
 
 
 def claims_of(ws: Workspace, pages: Collection[Page]) -> dict[str, list[Claim]]:
-    """Return each page's claims by its path, one for each of its refs."""
-    refs = {page.path: parse_refs(page.refs) for page in pages}
+    """Return each page's claims by its path, one for each of its refs to this repository."""
+    root = str(ws.code_root)
+    refs = {page.path: parse_refs(own_refs(root, page.repositories, page.refs)) for page in pages}
+    refs |= {path: [] for path in pages_elsewhere(ws, pages)}
     anchors = {page.path: anchors_by_ref(page.anchors) for page in pages}
     spans = {page.path: _stated_time(page) for page in pages}
     # The exact time costs a look at history, and matters only to a ref that has no anchor.

@@ -20,6 +20,8 @@ from kbgit.code.trees import Tree, checked_out
 from kbgit.features.freshness.claims import all_claims, claims_of, pages_to_check
 from kbgit.features.freshness.contradictions import GoneByPage, gone_names
 from kbgit.features.freshness.name_cache import line_for
+from kbgit.vault.later_decisions import later_decisions
+from kbgit.vault.repositories import pages_elsewhere
 from kbgit.vault.workspace import Workspace
 from kbgit.wiki.page import WIKI, Page
 
@@ -52,7 +54,11 @@ class PageReport:
 
 def page_states(ws: Workspace, pages: Iterable[Page]) -> dict[str, str]:
     """Return each page's state by its path."""
-    return {report.path: report.state for report in check_pages(ws, pages, recent=True)}
+    later = later_decisions(ws)
+    return {
+        report.path: verdicts.remarked(report.state, later.get(report.path, ""))
+        for report in check_pages(ws, pages, recent=True)
+    }
 
 
 def check_pages(
@@ -74,6 +80,8 @@ def check_pages(
     if checkout is None:
         return reports(pages, {}, {}, {})
     started = time.time_ns()
+    elsewhere = pages_elsewhere(ws, pages)
+    own = [page for page in pages if page.path not in elsewhere]
     claims = claims_of(ws, pages)
     asked = all_claims(claims)
     with Repository(checkout.root) as repository:
@@ -81,11 +89,20 @@ def check_pages(
         same = untouched(tree, asked)
         examined = _examine(ws, checkout, tree, asked - same.keys(), recent)
         for_hooks = _verdicts_for_hooks(checkout, tree, claims, examined)
-        gone = gone_names(ws, checkout, tree, pages, complete=complete, just_written=just_written)
+        gone = gone_names(ws, checkout, tree, own, complete=complete, just_written=just_written)
     if for_hooks or complete:
         with suppress(OSError):
             verdicts.record(ws.places, checkout.root, for_hooks, started, complete=complete)
-    return reports(pages, claims, same | examined, gone)
+    made = reports(pages, claims, same | examined, gone)
+    return [
+        _foreign_report(page) if page.path in elsewhere else report
+        for page, report in zip(pages, made, strict=True)
+    ]
+
+
+def _foreign_report(page: Page) -> PageReport:
+    state = verdicts.foreign(page.repositories, is_placed=bool(page.refs or page.applies_to))
+    return PageReport(page.path, page.title, state, ())
 
 
 def _examine(

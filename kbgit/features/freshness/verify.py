@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 
+from kbgit.base import repositories
 from kbgit.base.errors import Rejected, UsageError
 from kbgit.code.anchors import Anchorer, latest
 from kbgit.code.check import check
@@ -15,6 +16,7 @@ from kbgit.features.freshness.text_refs import refs_in_text
 from kbgit.vault.lookup import find_page
 from kbgit.vault.outcome import Outcome
 from kbgit.vault.publish import write
+from kbgit.vault.repositories import marked, pages_elsewhere, present_mark
 from kbgit.vault.workspace import Workspace
 from kbgit.wiki import clock
 from kbgit.wiki.change import Change, counted
@@ -37,6 +39,7 @@ def verify(
 
     def plan(snapshot: Snapshot) -> Change:
         pages = [_committed(ws, snapshot, path) for path in paths]
+        _refuse_pages_elsewhere(ws, pages)
         updates = _reanchored(ws, pages, drop_gone) if ws.checkout else {}
         edits = {
             path: set_meta(
@@ -44,9 +47,21 @@ def verify(
             )
             for path in paths
         }
+        mark = present_mark(ws.places, ws.checkout)
+        edits = {path: marked(data, mark) for path, data in edits.items()}
         return Change("verify", f"Verify {names_or_count(paths)}", snapshot.commit, edits)
 
     return write(ws, plan, dry_run)
+
+
+def _refuse_pages_elsewhere(ws: Workspace, pages: list[Page]) -> None:
+    elsewhere = pages_elsewhere(ws, pages)
+    for page in pages:
+        if page.path in elsewhere:
+            raise Rejected(
+                f"{page.path} is about the repository {repositories.names(page.repositories)}",
+                f"verify it there; if it is about this one, delete its `{repositories.REPOSITORY}`",
+            )
 
 
 def wiki_pages(ws: Workspace, names: Iterable[str]) -> list[str]:

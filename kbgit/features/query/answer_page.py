@@ -3,6 +3,7 @@
 import hashlib
 from collections.abc import Mapping
 
+from kbgit.base.repositories import REPOSITORY
 from kbgit.features.query.answer import Answered
 from kbgit.wiki import clock
 from kbgit.wiki.links import fold
@@ -31,6 +32,7 @@ def qa_page(
         # The answer goes stale with the code that its pages describe.
         "refs": list(dict.fromkeys(ref for page in pages for ref in page.refs)),
         "anchors": list(dict.fromkeys(anchor for page in pages for anchor in page.anchors)),
+        REPOSITORY: sorted({mark for page in pages if page.refs for mark in page.repositories}),
         "stated_by": "web" if from_web else "assistant",
         "made_by": model,
     }

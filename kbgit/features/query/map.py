@@ -6,6 +6,7 @@ from itertools import zip_longest
 
 from kbgit.base.errors import UsageError
 from kbgit.base.tokens import count_tokens
+from kbgit.base.verdicts import remark_of
 from kbgit.base.wrapper import defuse, one_line, tier_of, wrap
 from kbgit.features.query.search import Preset, card_states, open_searcher
 from kbgit.features.query.search_results import disputed_label, labels
@@ -150,7 +151,8 @@ def _topic_line(name: str, size: int) -> str:
 
 def _page_line(topic: str, card: Card, state: str) -> str:
     kind = "" if card["type"] == topic else card["type"]
-    remarks = labels(kind, card["status"], disputed_label(card["disputed"]), tier_of(card["path"]))
+    standing = (card["status"], disputed_label(card["disputed"]), remark_of(state))
+    remarks = labels(kind, *standing, tier_of(card["path"]))
     title = "" if card["title"] == card["name"] else f": {one_line(card['title'], 100)}"
     return f"  {one_line(card['name'])}{title}{remarks} [{state}]"
 

@@ -8,7 +8,9 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from kbgit.base.code_files import read_code
 from kbgit.base.errors import KbError, UsageError
-from kbgit.base.verdicts import contradiction
+from kbgit.base.release_branches import may_be_release
+from kbgit.base.repositories import REPOSITORY
+from kbgit.base.verdicts import contradiction, remark_of, remarked
 from kbgit.base.wrapper import UNTRUSTED, one_line, tier_of
 from kbgit.features.query.search_results import Hit, Results
 from kbgit.features.query.trust import Confirm, require_approval
@@ -216,6 +218,7 @@ class Searcher:
                 disputed=card["disputed"],
                 stated_by="" if card["is_trusted"] else one_line(card["stated_by"], 20),
                 via=item.via,
+                remark=remark_of(state),
             )
 
 
@@ -225,7 +228,8 @@ def card_states(ws: Workspace, cards: list[Card]) -> dict[str, str]:
     own = [card for card in cards if ws.checkout and tier_of(card["path"]) != UNTRUSTED]
     contents = {card["path"]: read_code(str(ws.vault), card["path"]) or b"" for card in own}
     quoting = {path: data for path, data in contents.items() if b"`" in data}
-    anchored = [card for card in own if card["refs"] and card["path"] not in quoting]
+    placed = (card for card in own if card["refs"] or card["repositories"])
+    anchored = [card for card in placed if card["path"] not in quoting]
     if anchored or quoting:
         from kbgit.features.freshness.states import page_states
         from kbgit.wiki.page import Page, parse_page
@@ -233,6 +237,12 @@ def card_states(ws: Workspace, cards: list[Card]) -> dict[str, str]:
         pages = [parse_page(path, data) for path, data in quoting.items()]
         for card in anchored:  # The card has all that the check needs, so no page is parsed.
             meta = {"refs": card["refs"], "anchors": card["anchors"], **card["dates"]}
+            meta |= {"applies_to": card["applies_to"], REPOSITORY: card["repositories"]}
             pages.append(Page(card["path"], "", None, meta, ""))
         states |= page_states(ws, pages)
+    if ws.checkout and may_be_release(ws.checkout):
+        from kbgit.vault.later_decisions import later_decisions
+
+        later = later_decisions(ws)
+        states = {path: remarked(state, later.get(path, "")) for path, state in states.items()}
     return states

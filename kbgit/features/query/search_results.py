@@ -10,7 +10,7 @@ from typing import Any, NamedTuple, overload
 from kbgit.base.wrapper import CURATED, one_line, wrap
 from kbgit.inject.recall_vault import PERSONAL
 
-_QUIET = ("", "active", "fresh", "unanchored", CURATED)
+_QUIET = ("", "active", "fresh", "unanchored", "elsewhere", CURATED)
 
 
 class Hit(NamedTuple):
@@ -19,7 +19,7 @@ class Hit(NamedTuple):
     type: str
     score: float
     snippet: str
-    state: str  # fresh, stale, gone, unmerged or unanchored
+    state: str  # fresh, stale, gone, unmerged, unanchored or elsewhere
     tier: str  # curated, pack or untrusted
     vault: str  # project or personal
     heading: str
@@ -29,11 +29,12 @@ class Hit(NamedTuple):
     disputed: bool  # two people's edits disagree, and both are in the page
     stated_by: str  # whose claim it is, unless a person said, wrote or accepted it
     via: str  # why it is listed, if not for its words
+    remark: str = ""  # where it holds, if not simply here: in which repository, or on which branch
 
     def describe(self) -> str:
         """Such as "wiki/a.md:5-7  Title (decision, stale)"."""
         lines = f"{self.start_line}-{self.end_line}".removesuffix(f"-{self.start_line}")
-        standing = (self.status, disputed_label(self.disputed), self.state, self.tier)
+        standing = (self.status, disputed_label(self.disputed), self.state, self.remark, self.tier)
         origin = (vault_label(self.vault), speaker_label(self.stated_by), self.via)
         remarks = labels(self.type, *standing, *origin)
         return f"{one_line(self.path, 1000)}:{lines}  {self.title}{remarks}"

@@ -6,7 +6,8 @@ from dataclasses import dataclass, replace
 
 from kbgit.base.errors import KbError, NotFound, UsageError
 from kbgit.base.files import read_bytes
-from kbgit.base.verdicts import contradiction
+from kbgit.base.release_branches import may_be_release
+from kbgit.base.verdicts import contradiction, remark_of
 from kbgit.base.wrapper import UNTRUSTED, one_line, tier_of, wrap
 from kbgit.features.query import trust
 from kbgit.features.query.search_results import disputed_label, labels, vault_label
@@ -48,6 +49,7 @@ class Shown:
     neighbours: tuple[str, ...] = ()  # on the same subject, but not linked
     linked: tuple["Shown", ...] = ()  # the pages that `depth` led to
     left_out: int = 0  # further pages within `depth`
+    remark: str = ""  # where it holds, if not simply here: in which repository, or on which branch
 
     def describe(self) -> str:
         place = self.path
@@ -55,7 +57,7 @@ class Shown:
             place += f"#{self.section}"
         if self.revision:
             place += f"@{self.revision[:7]}"
-        standing = (self.status, disputed_label(self.disputed), self.state)
+        standing = (self.status, disputed_label(self.disputed), self.state, self.remark)
         return place + labels(self.type, *standing, self.tier, vault_label(self.vault))
 
     def to_context_string(self) -> str:
@@ -198,13 +200,15 @@ def _shown(
     whole = "\n".join(page.text.split("\n")[first - 1 : last])
     text = trust.excerpt(whole[offset:]) if tier == UNTRUSTED else whole[offset:]
     first += whole.count("\n", 0, offset)
+    state = _state(ws, page, commit)
     return Shown(
         path=page.path,
         title=one_line(page.title),
         type=one_line(page.type),
         tier=tier,
         vault=PERSONAL if ws.is_personal else PROJECT,
-        state=_state(ws, page, commit),
+        state=state,
+        remark=remark_of(state),
         status=one_line(page.status),
         disputed=page.flag("disputed"),
         text=text,
@@ -221,8 +225,10 @@ def _state(ws: Workspace, page: Page, revision: str) -> str:
     if revision:
         # What is saved for hooks about quoted names must be of today's text.
         page = Page(page.path, "", None, page.meta, "")
-    names_code = page.refs or "`" in page.text
-    if not (names_code and ws.checkout) or tier_of(page.path) == UNTRUSTED:
+    if not ws.checkout or tier_of(page.path) == UNTRUSTED:
+        return "unanchored"
+    names_code = page.refs or page.repositories or "`" in page.text
+    if not (names_code or may_be_release(ws.checkout)):
         return "unanchored"
     from kbgit.features.freshness.states import page_states
 

@@ -3,7 +3,8 @@
 from dataclasses import asdict, dataclass
 from typing import Any
 
-from kbgit.base.verdicts import contradiction, label
+from kbgit.base.repositories import differ
+from kbgit.base.verdicts import contradiction, label, remarked
 from kbgit.base.wrapper import one_line, tier_of, wrap
 from kbgit.code.findings import Finding
 from kbgit.features.freshness.anchoring import typed_ref
@@ -12,6 +13,8 @@ from kbgit.features.freshness.states import check_pages
 from kbgit.features.query.search_results import disputed_label
 from kbgit.rank.card import Card
 from kbgit.vault.index import open_index
+from kbgit.vault.later_decisions import later_decisions
+from kbgit.vault.repositories import learn_marks
 from kbgit.vault.workspace import Workspace
 from kbgit.wiki.page import WIKI
 from kbgit.wiki.refs import Ref, parse_refs
@@ -60,10 +63,13 @@ def why(ws: Workspace, target: str) -> Why:
     asked = typed_ref(ws, target)
     pages = {page.path: page for page in pages_to_check(ws, (WIKI, "packs/"))}
     ranked = []
+    later = later_decisions(ws)
+    own = learn_marks(ws.places, ws.checkout) if ws.checkout else []
     with open_index(ws) as index:
         applying = {
             card["path"]: card
             for card in index.having("applies_to")
+            if not differ(card["repositories"], own)
             if applies_to_path(card["applies_to"], asked.path)
             or applies_within(card["applies_to"], asked.path)
         }
@@ -79,13 +85,14 @@ def why(ws: Workspace, target: str) -> Why:
             is_relevant = near or page.path in applying
             if is_relevant and (card := index.card(page.path)) and card["injectable"]:
                 applying.pop(page.path, None)
-                known = _known(card, report.state, tuple(near), report.describe())
+                state = remarked(report.state, later.get(page.path, ""))
+                known = _known(card, state, tuple(near), report.describe())
                 distance = min(near.values(), default=_ONLY_APPLIES)
                 ranked.append(((not page.is_current, distance, -len(near), page.path), known))
     for path, card in applying.items():
         if card["injectable"]:
             rank = (not card["is_current"], _ONLY_APPLIES, 0, path)
-            ranked.append((rank, _known(card, "unanchored", (), "")))
+            ranked.append((rank, _known(card, remarked("unanchored", later.get(path, "")), (), "")))
     return Why(asked.path, asked.symbol, tuple(known for _, known in sorted(ranked)))
 
 

@@ -3,7 +3,7 @@
 import time
 from dataclasses import dataclass, field
 
-from kbgit.base.verdicts import contradiction
+from kbgit.base.verdicts import ELSEWHERE, contradiction
 from kbgit.code.findings import OUTDATED
 from kbgit.features.freshness.claims import names_of
 from kbgit.features.freshness.states import check_pages, open_code
@@ -20,6 +20,7 @@ from kbgit.features.site.staleness import (
 from kbgit.features.site.timeline import Node, Timeline
 from kbgit.features.site.vault_reader import VaultReader
 from kbgit.vault.progress import OnStep
+from kbgit.vault.repositories import learn_marks
 from kbgit.vault.workspace import Workspace
 from kbgit.wiki.page import is_page
 from kbgit.wiki.refs import parse_refs
@@ -61,8 +62,9 @@ def read_code(
         return code
 
     now = time.time()
+    own_marks = learn_marks(ws.places, ws.checkout) if ws.checkout else []
     with open_code(ws) as repository:
-        past = PastFreshness(timeline, vault, repository, on_step)
+        past = PastFreshness(timeline, vault, repository, on_step, own_marks)
         code.staleness = list(past.samples(now))
         states, code.checked = past.states()
     code.past.update(states)
@@ -70,7 +72,7 @@ def read_code(
     if current := [
         code.states[node]
         for node in to_check
-        if node.page.is_current and code.states[node] != "unanchored"
+        if node.page.is_current and code.states[node] not in ("unanchored", ELSEWHERE)
     ]:
         stale = sum(state in OUTDATED for state in current)
         code.staleness.append(Sample(now, stale, len(current)))

@@ -1,10 +1,11 @@
 """Freshness in the past, found by checking that day's pages against that day's code."""
 
 from bisect import bisect_right
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from itertools import accumulate, groupby
 from typing import NamedTuple
 
+from kbgit.base.repositories import differ
 from kbgit.base.verdicts import worst
 from kbgit.code.check import check
 from kbgit.code.findings import OUTDATED, Claim
@@ -58,7 +59,12 @@ class PastFreshness:
     """Checks old versions of one vault's pages, and keeps each answer for the next question."""
 
     def __init__(
-        self, timeline: Timeline, vault: VaultReader, repository: Repository, on_step: OnStep
+        self,
+        timeline: Timeline,
+        vault: VaultReader,
+        repository: Repository,
+        on_step: OnStep,
+        own_marks: Sequence[str],
     ) -> None:
         self._repository = repository
         self._on_step = on_step
@@ -68,6 +74,8 @@ class PastFreshness:
         self._pages: dict[Node, list[_Version]] = {}
         for node in timeline.nodes:
             if node.vault is vault and is_page(node.path):
+                if differ(node.page.repositories, own_marks):
+                    continue
                 versions = [
                     _Version(step, _claims(page, self._times[step])) for step, page in node.pages()
                 ]

@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from kbgit.base.errors import UsageError
+from kbgit.base.verdicts import ELSEWHERE
 from kbgit.code.findings import FRESH
 from kbgit.features.freshness.states import page_states
 from kbgit.features.freshness.verify import names_or_count, wiki_pages
@@ -90,7 +91,8 @@ def _still_alive(ws: Workspace, base: Snapshot, paths: set[str], since: float) -
     alive = _written_since(ws, base, paths, since)
     with_refs = [page for page in map(base.page, sorted(paths - alive)) if page.refs]
     if with_refs:
-        alive.update(path for path, state in page_states(ws, with_refs).items() if state == FRESH)
+        states = page_states(ws, with_refs)
+        alive.update(path for path, state in states.items() if state in (FRESH, ELSEWHERE))
     return alive
 
 

@@ -86,6 +86,7 @@ def write_brief_data(
         "pinned": sum(row.pinned for row in live),
         "disputed": sum(row.disputed for row in rows.values()),
         "pending": pending,
+        "repositories": {row.repositories for row in live},
         "top": top,
         "near": len(shards),
         "recent": _recent(for_everyone),
@@ -141,10 +142,12 @@ def _entries(ranked: list[Row]) -> "tuple[list[Entry], dict[str, list[Entry]]]":
     """Return the best pages of each group, and the best with a ref at or below each code path."""
     top: list[Entry] = []
     near: dict[str, list[Entry]] = defaultdict(list)
-    taken: dict[tuple[str, str], int] = defaultdict(int)
+    # Each repository's pages have places of their own, since a hook passes over the others'.
+    taken_by_repository: dict[tuple[str, ...], Counter[tuple[str, str]]] = defaultdict(Counter)
     paths_above = cache(ancestors)
     for place, row in enumerate(ranked):
         if group := row.group:
+            taken = taken_by_repository[row.repositories]
             entry = (place, group, row.pinned, row.card)
             keys = {path for ref in row.code_paths for path in paths_above(ref)}
             if row.only_in and not row.pinned:

@@ -39,6 +39,7 @@ class Row(NamedTuple):
     updated_day: str
     updated_at: float  # in epoch seconds
     code_paths: tuple[str, ...]  # the files and folders that it refers to
+    repositories: tuple[str, ...]
     only_in: tuple[str, ...]  # the patterns of a rule that does not hold everywhere
     card: bytes  # what the brief is made from, marshalled; empty if the page is never in it
     name_keys: bytes
@@ -53,7 +54,7 @@ _LESSON_TYPES = (*_RULE_TYPES, "anti-pattern", "decision", "environment")
 _EVERYWHERE = {"*", "**", "**/*", "/**", "/"}
 _INJECTED_KEYS = (
     *("path", "name", "title", "type", "summary", "status", "pinned", "disputed"),
-    *("refs", "anchors", "stated_by", "is_trusted", "rivals"),
+    *("refs", "anchors", "stated_by", "is_trusted", "rivals", "applies_to", "repositories"),
 )
 
 
@@ -104,6 +105,7 @@ def _row(card: "Card", known: Row | None) -> Row:
         updated_day=updated_day,
         updated_at=updated_at,
         code_paths=_code_paths(card),
+        repositories=tuple(card["repositories"]),
         only_in=_only_in(card),
         card=packed,
         name_keys=b"".join(name_keys(card)),

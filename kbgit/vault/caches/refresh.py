@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 from kbgit.base import local_files
 from kbgit.base.files import read_bytes, read_cache, remove, write_cache
+from kbgit.base.repositories import own_marks
 from kbgit.index.database import page_checksum
 from kbgit.index.index import Index
 from kbgit.inject.brief_cache import load_brief, vault_stamp
@@ -22,12 +23,14 @@ from kbgit.vault.caches.catalog import Row, Rows, superseded, updated_rows
 from kbgit.vault.caches.generated import LOGGED_COMMITS, LogEntry
 from kbgit.vault.caches.pack_pages import pack_cards
 from kbgit.vault.index import open_index
+from kbgit.vault.later_decisions import later_decisions
+from kbgit.vault.repositories import learn_marks
 from kbgit.vault.steps import Moment, steps_at
 from kbgit.vault.workspace import Workspace
 from kbgit.wiki import ledger
 from kbgit.wiki.page import UNTRUSTED_FOLDERS
 
-_VERSION = 6
+_VERSION = 7
 # Once more pages than this have changed, all the rows are written again.
 _MOST_RECENT = 100
 # This often the worker makes everything again, which mends whatever else was deleted or damaged.
@@ -67,6 +70,9 @@ def refresh_caches(ws: Workspace, changed: Collection[str] | None = None) -> Non
     if anchored and ws.checkout:
         for step in steps_at(Moment.ANCHORED_PAGES_CHANGED).values():
             step(ws, anchored)
+    if ws.checkout and (changed is None or not own_marks(ws.places, ws.checkout)):
+        learn_marks(ws.places, ws.checkout)
+    later_decisions(ws)
     refresh_settings(ws)
 
 
@@ -128,6 +134,9 @@ def refresh_settings(ws: Workspace) -> None:
 def refresh_if_outdated(ws: Workspace) -> None:
     """Catch up with what an editor or plain git did. The worker calls this."""
     if _restamp_if_current(ws):
+        if ws.checkout:
+            learn_marks(ws.places, ws.checkout)
+        later_decisions(ws)
         refresh_settings(ws)
     else:
         refresh_caches(ws)

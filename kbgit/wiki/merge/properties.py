@@ -6,18 +6,19 @@ import textwrap
 from dataclasses import dataclass
 from typing import Any
 
+from kbgit.base.repositories import REPOSITORY
 from kbgit.wiki import frontmatter
 from kbgit.wiki.merge.align import choose, merge_order, merge_sets
 from kbgit.wiki.triggers import TRIGGERS
 from kbgit.wiki.writing import set_meta
 
 LISTS = frozenset(
-    {"tags", "aliases", "questions", "sources", "refs", "anchors", *TRIGGERS}
+    {"tags", "aliases", "questions", "sources", "refs", "anchors", REPOSITORY, *TRIGGERS}
     | {"disputes", "disputed_with"}
 )
 LATEST_WINS = frozenset({"updated", "verified", "accepted"})
 # Worked out by kb rather than stated by anyone, so either side's value will do.
-DERIVED = frozenset({"made_by", "effectiveness", "disputed"})
+DERIVED = frozenset({"made_by", "effectiveness", "disputed", "code_branch", "code_commit"})
 # A merged page is only as trustworthy as its least trustworthy part. "" is written by hand.
 _TRUST = ("web", "document", "tool", "assistant", "user", "")
 

@@ -48,13 +48,14 @@ def merge_drafts(
     related: Iterable[str] = (),
     types: Collection[str] | None = None,
     hand_edited: Callable[[str], bool] = lambda _path: False,
+    is_elsewhere: Callable[[Page], bool] = lambda page: False,
     cautious: bool = False,
 ) -> MergeResult:
     """Check the drafts against `evidence`, and return the edits that they make to the wiki.
 
     `related` pages are searched for duplicates. `cautious` leaves out what needs approval.
     """
-    working = WorkingCopy(snapshot, related)
+    working = WorkingCopy(snapshot, related, is_elsewhere)
     known = {found.id: found for found in evidence}
     if types is None:
         types = snapshot.schema.writable_types

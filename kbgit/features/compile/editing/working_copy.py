@@ -1,6 +1,6 @@
 """The wiki while drafts are merged into it: pages as edited so far, and how to find them."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from itertools import count
 
 from kbgit.wiki.links import fold
@@ -12,7 +12,14 @@ from kbgit.wiki.snapshot import Snapshot
 class WorkingCopy:
     """A snapshot with the edits made so far, in which pages can be found by name or title."""
 
-    def __init__(self, snapshot: Snapshot, related: Iterable[str]) -> None:
+    def __init__(
+        self,
+        snapshot: Snapshot,
+        related: Iterable[str],
+        is_elsewhere: Callable[[Page], bool] = lambda page: False,
+    ) -> None:
+        """A page that `is_elsewhere` is another repository's, and is never found."""
+        self._is_elsewhere = is_elsewhere
         self.snapshot = snapshot
         self.edits: dict[str, bytes] = {}
         self.related = [path for path in related if path in snapshot]
@@ -56,7 +63,7 @@ class WorkingCopy:
         candidates.append(self._names.get(fold(stem), ""))
         if stem and "/" not in stem:
             candidates.append(self._names.get(slug(stem), ""))
-        return next(filter(is_page, candidates), "")
+        return next(filter(self._is_own_page, candidates), "")
 
     def namesakes(self, title: str) -> Iterator[Page]:
         """Yield the pages whose file name, title or alias is like `title`."""
@@ -65,8 +72,11 @@ class WorkingCopy:
         for name in _numbered(slug(title)):
             if name not in self._names:
                 return
-            if is_page(self._names[name]):
+            if self._is_own_page(self._names[name]):
                 yield self.page(self._names[name])
+
+    def _is_own_page(self, path: str) -> bool:
+        return is_page(path) and not self._is_elsewhere(self.page(path))
 
     def link_target(self, path: str, source: str) -> str:
         """Return what to write in a link from the page `source` to the page `path`."""

@@ -14,6 +14,7 @@ from kbgit.features.compile.drafts import Draft
 from kbgit.features.ingest.regenerate import Anchor
 from kbgit.features.ingest.repository.graph import as_code
 from kbgit.features.ingest.repository.mapping import RepoMap
+from kbgit.vault.repositories import marked, present_mark
 from kbgit.vault.workspace import Workspace
 from kbgit.wiki.page import parse_page
 from kbgit.wiki.refs import parse_anchor, parse_refs
@@ -55,6 +56,7 @@ class Placement:
         if (prefix := self.prefix) is None or ws.checkout is None:
             yield lambda path, data, last: data
             return
+        mark = present_mark(ws.places, ws.checkout)
         with Repository(ws.checkout.root) as repository:
             anchorer = Anchorer(checked_out(repository))
 
@@ -68,7 +70,8 @@ class Placement:
                 old = list(filter(None, map(parse_anchor, parse_page(path, last or b"").anchors)))
                 if [(a.ref, a.code) for a in old] == [(a.ref, a.code) for a in new]:
                     new = old  # The same code, so the page need not change.
-                return set_meta(data, {"anchors": list(map(str, new))})
+                anchored = set_meta(data, {"anchors": list(map(str, new))})
+                return marked(anchored, parse_page(path, last or b"").repositories or mark)
 
             yield anchor
 

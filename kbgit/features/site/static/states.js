@@ -54,6 +54,7 @@ const STATES = new Map([
       warning: "This page is disputed. A person must settle it with kb review.",
     },
   ],
+  ["elsewhere", { label: "another repository", tone: "plain", colour: "#6f9c9a" }],
   ["retired", { label: "not current", tone: "plain", colour: "#8a8f98" }],
   ["unchecked", { label: "code not checked", tone: "plain", colour: "#c79a6b" }],
   ["unanchored", { label: "names no code", tone: "plain", colour: "#8492b4" }],

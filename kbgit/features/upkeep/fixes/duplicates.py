@@ -13,7 +13,7 @@ from kbgit.vault.related.scoring import LIKELY
 from kbgit.wiki.markdown import Statement
 from kbgit.wiki.names import slug
 from kbgit.wiki.page import Page
-from kbgit.wiki.triggers import same_scope
+from kbgit.wiki.triggers import share_scope
 
 # Less than this is a placeholder, such as "To be written".
 _FEWEST_WORDS = 3
@@ -53,7 +53,7 @@ def _alike_pairs(survey: Survey) -> Iterator[tuple[Page, Page]]:
     for one, other in (*_same_prose(survey), *likely):
         if one.flag("disputed") or other.flag("disputed"):
             continue
-        if same_scope(one.applies_to, other.applies_to) and not _are_told_apart(survey, one, other):
+        if share_scope(one, other) and not _are_told_apart(survey, one, other):
             yield one, other
 
 

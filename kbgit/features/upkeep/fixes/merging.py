@@ -5,6 +5,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from typing import Any
 
+from kbgit.base.repositories import REPOSITORY
 from kbgit.features.compile.editing.statements import (
     BULLET,
     extend_lists,
@@ -24,11 +25,11 @@ from kbgit.wiki.relink import retargeted, unlink
 from kbgit.wiki.triggers import TRIGGERS
 from kbgit.wiki.writing import append_to_section, set_body, set_meta
 
-_LISTS = ("tags", "aliases", "questions", "refs", "sources", *TRIGGERS)
+_LISTS = ("tags", "aliases", "questions", "refs", "sources", REPOSITORY, *TRIGGERS)
 # These describe the page that goes, and would be false of the one that stays.
 OWN_KEYS = (
     *("title", "type", "summary", "status", "stated_by", "accepted", "made_by", "pinned"),
-    *("created", "updated", "verified", "anchors", *_LISTS),
+    *("created", "updated", "verified", "anchors", "code_branch", "code_commit", *_LISTS),
 )
 _DEFINITION = re.compile(r"^ {0,3}\[[^\[\]^]+\]: .+$", re.MULTILINE)
 

@@ -13,7 +13,7 @@ from kbgit.features.upkeep.steps import RETIRE, Step, page_key, pair_key
 from kbgit.features.upkeep.survey import Survey
 from kbgit.wiki import clock
 from kbgit.wiki.page import Page
-from kbgit.wiki.triggers import same_scope
+from kbgit.wiki.triggers import share_scope
 from kbgit.wiki.writing import set_meta
 
 _CHOICES = ("decision", "tenet", "anti-pattern", "pattern", "process")
@@ -97,7 +97,7 @@ def _reversed(survey: Survey) -> Iterator[Step]:
         old, new = sorted((pair.one, pair.other), key=written)
         is_later = 0 < written(old) < written(new) and can_supersede(new, old)
         are_choices = old.type in _CHOICES and new.type in _CHOICES
-        is_rival = is_later and are_choices and same_scope(old.applies_to, new.applies_to)
+        is_rival = is_later and are_choices and share_scope(old, new)
         if is_rival and reverses(main_claim(new), main_claim(old)):
             yield superseding(old, new, "the later page reverses it")
 

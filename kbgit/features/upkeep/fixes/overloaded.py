@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from itertools import combinations
 from typing import Any
 
+from kbgit.base.repositories import REPOSITORY
 from kbgit.base.tokens import count_tokens
 from kbgit.features.compile.editing.statements import RELATED
 from kbgit.features.compile.language.claims import words
@@ -45,7 +46,7 @@ _DEFINITION = re.compile(r"^ {0,3}\[[^\[\]]+\]: ", re.MULTILINE)
 _LEAD_IN = re.compile(r"(?:[-*] )?\*\*([^*\n]+?)[.:]?\*\*")
 _LABEL = re.compile(rf"\n(?:#+ +(.+)|{_LEAD_IN.pattern})")
 _STEP = re.compile(r"\s*\d+[.)] ")
-_INHERITED = ("type", "tags", "status", "pinned", "stated_by", "accepted", "made_by")
+_INHERITED = ("type", "tags", "status", "pinned", "stated_by", "accepted", "made_by", REPOSITORY)
 _DATES = ("created", "updated", "verified")
 
 
