@@ -57,10 +57,14 @@ class LoadedText:
 
         "Never use npm" therefore does not say "Use npm".
         """
-        is_cut = statement.endswith("…")
-        wanted = _words(statement)
-        if wanted.count(" ") + 1 < _FEWEST_WORDS:
+        if _words(statement).count(" ") + 1 < _FEWEST_WORDS:
             return False
+        # An imported page's summary has an ellipsis where it passes over some of the file.
+        return all(self._has_run(run) for run in statement.split(" … "))
+
+    def _has_run(self, run: str) -> bool:
+        is_cut = run.endswith("…")
+        wanted = _words(run)
         at = self._words.find(wanted)
         while at >= 0:
             if at in self._breaks and (is_cut or at + len(wanted) + 1 in self._breaks):
@@ -70,7 +74,10 @@ class LoadedText:
 
 
 def _words(text: str) -> str:
-    return " ".join(text.translate(_NOT_WORDS).casefold().split())
+    # An imported page's summary has a link's label without its target.
+    first, *linked = text.split("](")
+    text = first + "".join([part.partition(")")[2] for part in linked])
+    return " ".join(text.replace("**", "").translate(_NOT_WORDS).casefold().split())
 
 
 def _without_comments(text: str) -> str:

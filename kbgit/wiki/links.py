@@ -31,7 +31,8 @@ class Resolver:
         if not target:
             return [source]
         wanted = fold(target)
-        return self._matches(wanted, source) or self._matches(wanted + ".md", source)
+        found = self._matches(wanted, source) or self._matches(wanted + ".md", source)
+        return found or self._as_on_github(wanted, source)
 
     def shortest_target(self, path: str, source: str) -> str:
         """What to write in `source` to link to `path` and nothing else."""
@@ -45,11 +46,23 @@ class Resolver:
             return list(named)
         return _by_path(named, wanted, source)
 
+    def _as_on_github(self, wanted: str, source: str) -> list[str]:
+        """Return the file at a relative path that has a query, a detour or no extension."""
+        beside = _beside(wanted.partition("?")[0], source)
+        named = self._by_name.get(beside.rpartition("/")[2], [])
+        return [path for path in named if fold(path) == beside]
+
+
+def _beside(wanted: str, source: str) -> str:
+    """Return the path that `wanted` names from the folder of `source`. `..` stops at the root."""
+    folder = fold(posixpath.dirname(source))
+    return posixpath.normpath(posixpath.join("/", folder, wanted)).lstrip("/")
+
 
 def _by_path(named: list[str], wanted: str, source: str) -> list[str]:
     """Choose among files of one name: by relative path, exact path, or else the path's ending."""
     folder = fold(posixpath.dirname(source))
-    beside = posixpath.normpath(posixpath.join(folder, wanted))
+    beside = _beside(wanted, source)
     if wanted.startswith(("./", "../")):
         return [path for path in named if fold(path) == beside]
     exact = [path for path in named if fold(path) == wanted.lstrip("/")]

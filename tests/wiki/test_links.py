@@ -30,7 +30,9 @@ PATHS = [
         ("p", "s.md", None),
         ("y/Note", "s.md", None),
         ("./Only", "s.md", None),
-        ("../Note", "s.md", None),
+        ("../Note", "s.md", "Note.md"),
+        ("../../../a/Note.md", "x/s.md", "a/Note.md"),
+        ("b/../Note.md?plain=1", "a/s.md", "a/Note.md"),
     ],
 )
 def test_obsidians_rules(target, source, found):

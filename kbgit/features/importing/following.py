@@ -64,7 +64,7 @@ def _follow(ws: Workspace, source: Path, format: str, files: set[str]) -> None:
     if project_path(ws, source) is None or not source.exists():
         return
     try:
-        bundle = read_bundle(source, ws.exclusions, format, ws.vault)
+        bundle = read_bundle(source, ws.exclusions, format, ws.vault, ws.code_root)
     except NothingToImport:
         return  # The pages stay, and their refs show that the file has changed.
     shared = tuple(entry for entry in bundle.entries if not entry.personal)

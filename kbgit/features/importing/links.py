@@ -7,6 +7,7 @@ from collections import Counter
 from collections.abc import Mapping
 from dataclasses import replace
 from functools import cached_property
+from pathlib import Path
 
 from kbgit.features.importing.formats.entry import Bundle
 from kbgit.wiki.links import Resolver
@@ -68,6 +69,8 @@ class Relinker:
 
     def _meant(self, path: str, link: Link) -> str | None:
         """The original's file that a link reaches, in Obsidian or in the tool that wrote it."""
+        if self._is_above_the_root(path, link):
+            return None
         first, _, rest = link.target.partition("/")
         found = self._original.resolve(link.target, path)
         found = found or self._by_other_name.get(slug(link.target))
@@ -79,10 +82,34 @@ class Relinker:
         whole = self._wholes.get(found or "", found)
         return self._parts.get((whole, slug(link.heading)), found)
 
+    def _is_above_the_root(self, path: str, link: Link) -> bool:
+        """Return True if the link reaches a file beyond the folder, which is a part of more."""
+        beside = posixpath.normpath(posixpath.join(posixpath.dirname(path), link.target))
+        if not beside.startswith("../") or self._top == self._bundle.root:
+            return False
+        return os.path.exists(self._on_disk(path, link))
+
+    def _on_disk(self, path: str, link: Link) -> str:
+        """Return the file that the link's path names. `/` and `..` stop at the top folder."""
+        folder = (self._bundle.root / path).parent.relative_to(self._top).as_posix()
+        return f"{self._top}{posixpath.normpath(posixpath.join('/', folder, link.target))}"
+
+    @cached_property
+    def _top(self) -> Path:
+        """The vault or repository that holds the imported folder, or else that folder."""
+        root = self._bundle.root
+        for folder in (root, *root.parents):
+            if any(os.path.exists(folder / mark) for mark in (".obsidian", ".git")):
+                return folder
+        return root
+
     def _left_behind(self, path: str, link: Link, skipped: str | None) -> str | None:
         """A link that was dead stays. One to a file that is not coming would die, so it is text."""
         beside = posixpath.join(posixpath.dirname(path), link.target).lstrip("/")
         file = os.path.join(self._bundle.root, beside)
+        if not os.path.exists(file) and os.path.exists(self._on_disk(path, link)):
+            file = self._on_disk(path, link)
+            beside = Path(file).relative_to(self._top).as_posix()
         if link.raw.endswith("]]"):
             if self._vault.resolve(link.target, self._places[path]):
                 return None  # notes imported one at a time still find each other

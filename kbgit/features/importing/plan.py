@@ -2,18 +2,18 @@
 
 from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, replace
-from difflib import SequenceMatcher
 from pathlib import Path
 
 from kbgit.base.files import read_bytes
 from kbgit.base.paths import bundled
+from kbgit.features.importing.earlier import EarlierImports, are_alike
 from kbgit.features.importing.formats.entry import Bundle, Entry, Role
 from kbgit.features.importing.links import Relinker
 from kbgit.features.importing.names import Names
 from kbgit.features.importing.pages import as_page
 from kbgit.features.importing.record import (
     Written,
-    earlier_imports,
+    fingerprint,
     read_record,
     record_path,
     render_record,
@@ -24,7 +24,7 @@ from kbgit.wiki.refs import parse_anchor, parse_refs
 from kbgit.wiki.snapshot import Edits, Snapshot, hash_blob
 from kbgit.wiki.writing import set_meta
 
-_LEAST_LIKENESS = 0.5
+_SET_BY_PEOPLE = ("pinned", "guard", "commands", "errors")
 _ANCHORING = ("refs", "anchors", "verified")
 
 
@@ -55,22 +55,25 @@ def plan_import(snapshot: Snapshot, job: Job) -> Plan:
     bundle = job.bundle
     path = record_path(bundle.root if job.folder is None else Path(job.folder))
     record = read_record(snapshot, record_path(bundle.root)) | read_record(snapshot, path)
-    earlier = earlier_imports(snapshot, record, bundle.entries)
+    earlier = EarlierImports(snapshot, bundle, job.folder, job.read_blob).find()
     if job.following is not None:
         # A page that a person removed or renamed does not come back by itself.
         new = [e for e in bundle.entries if job.takes(e.file) and e.path not in record]
+        new = [entry for entry in new if entry.path not in earlier]
         bundle = replace(bundle, entries=(*(e for e in bundle.entries if e.path in earlier), *new))
     places = _places(snapshot, bundle, earlier)
     visible = {path for path in (*snapshot.paths, *places.values()) if not path.startswith(".")}
     relinker = Relinker(bundle, places, Resolver(visible))
     edits: dict[str, bytes | None] = {}
+    left_behind = {row.place for name, row in record.items() if not (bundle.only or name in places)}
     kept, taken, unchanged = {}, [], []
     for entry in bundle.entries:
         place, before = places[entry.path], earlier.get(entry.path)
         if not job.takes(entry.file):
             continue
         added = _properties_added(snapshot, job, before) if before else {}
-        if before and before.original == hash_blob(entry.data):
+        is_renamed = place in left_behind and entry.path not in record
+        if before and _is_up_to_date(before, entry, added is None, is_renamed):
             if added is not None:
                 unchanged.append(entry)
             continue
@@ -82,18 +85,35 @@ def plan_import(snapshot: Snapshot, job: Job) -> Plan:
         data = _converted(entry, place, snapshot, relinker)
         if job.following is not None and _is_cut_short(snapshot.page(place), data):
             continue
+        if before and is_page(place):
+            added = {**_chosen_by_a_person(snapshot.page(place), entry), **added}
         edits[place] = set_meta(data, added) if added else data
         taken.append(entry)
     edits = dict(job.finish(edits))
     edits |= _reanchored(snapshot, job, {places[e.path]: e for e in unchanged})
     written = _written(taken, places, edits)
     sections = [entry for entry in taken if entry.part_of]
-    for name, place in _renamed_sections(snapshot, job, record, sections).items():
+    in_use = set(places.values())
+    gone = {name: row for name, row in record.items() if row.place not in in_use}
+    for name, place in _renamed_sections(snapshot, job, gone, sections).items():
         edits[place] = retired = set_meta(snapshot.read(place) or b"", {"status": "retired"})
         written[name] = Written(place, "", hash_blob(retired))
     if written:
         edits[path] = render_record(record | written)
     return Plan(edits, places, kept, tuple((p, link.target) for p, link in relinker.unlinked))
+
+
+def _is_up_to_date(before: Written, entry: Entry, is_edited: bool, is_renamed: bool) -> bool:
+    """Return True if there is nothing to take. A page that a person edited is not read anew."""
+    if is_edited:
+        return before.text_id == hash_blob(entry.data)
+    return before.original == fingerprint(entry) and not is_renamed
+
+
+def _chosen_by_a_person(page: Page, entry: Entry) -> dict[str, object]:
+    """Return the properties that no import sets, however many imports ago they were set."""
+    keys = (key for key in _SET_BY_PEOPLE if key in page.meta and key not in entry.page.meta)
+    return {key: page.meta[key] for key in keys}
 
 
 def _properties_added(snapshot: Snapshot, job: Job, before: Written) -> dict[str, object] | None:
@@ -160,15 +180,15 @@ def _takes_over(section: Entry, page: Page) -> bool:
     if not page.is_current or section.file != page.value("imported_from"):
         return False
     # The first line of each is its heading.
-    old, new = (each.body.partition("\n")[2].split() for each in (page, section.page))
-    return SequenceMatcher(None, old, new).ratio() >= _LEAST_LIKENESS
+    old, new = (each.body.partition("\n")[2] for each in (page, section.page))
+    return are_alike(old, new)
 
 
 def _written(entries: list[Entry], places: Mapping[str, str], edits: Edits) -> dict[str, Written]:
     written = {}
     for entry in entries:
         place = places[entry.path]
-        written[entry.path] = Written(place, hash_blob(entry.data), hash_blob(edits[place] or b""))
+        written[entry.path] = Written(place, fingerprint(entry), hash_blob(edits[place] or b""))
     return written
 
 

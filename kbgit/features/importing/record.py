@@ -16,8 +16,13 @@ _FOLDER = f"{LEDGER}imports/"
 
 class Written(NamedTuple):
     place: str
-    original: str  # the blob id of the entry
+    original: str  # the entry's fingerprint
     result: str  # the blob id of what was written for it
+
+    @property
+    def text_id(self) -> str:
+        """The blob id of the entry's text."""
+        return self.original.partition(" ")[0]
 
 
 def record_path(root: Path) -> str:
@@ -41,21 +46,19 @@ def render_record(record: Mapping[str, Written]) -> bytes:
     return ("{\n" + ",\n".join(rows) + "\n}\n").encode()
 
 
-def earlier_imports(
-    snapshot: Snapshot, own: Mapping[str, Written], entries: tuple[Entry, ...]
-) -> dict[str, Written]:
-    """What became of these entries before: by the folder's `own` record, or that of a copy."""
-    copies = {
-        (name, written.original): written
-        for path in snapshot.paths
-        if path.startswith(_FOLDER)
-        for name, written in read_record(snapshot, path).items()
-    }
-    found = {e.path: own.get(e.path) or copies.get((e.path, hash_blob(e.data))) for e in entries}
-    # A record can arrive with a pull, so it may only point where an import could have written.
-    return {
-        entry.path: written
-        for entry in entries
-        if (written := found[entry.path]) and written.place in snapshot
-        if written.place.startswith(("wiki/", "raw/", "attachments/", entry.role.value))
-    }
+def all_records(snapshot: Snapshot) -> dict[str, dict[str, Written]]:
+    """Return the record of every import, by its path."""
+    paths = (path for path in snapshot.paths if path.startswith(_FOLDER))
+    return {path: read_record(snapshot, path) for path in paths}
+
+
+def fingerprint(entry: Entry) -> str:
+    """Return the blob id of the entry's text, and then a digest of how kb has read it.
+
+    A page is written again when either changes, as when its file gains a scope.
+    """
+    reading = {k: v for k, v in entry.properties.items() if v and k not in ("title", "refs")}
+    if not (reading or entry.type):
+        return hash_blob(entry.data)
+    digest = hashlib.sha256(json.dumps([entry.type, reading], sort_keys=True).encode())
+    return f"{hash_blob(entry.data)} {digest.hexdigest()[:8]}"

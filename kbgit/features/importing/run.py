@@ -32,7 +32,7 @@ from kbgit.wiki.snapshot import Snapshot
 # The original had these faults already. They are reported, and its text is left as it is.
 _INHERITED = ("dead-link", "conflict-marker")
 # These stay in use in the project. Other tools' notes are often deleted once they are imported.
-_LIVING_FORMATS = ("project", "instructions", "decisions")
+_LIVING_FORMATS = ("project", "instructions", "decisions", "agent-memory")
 _TO_PERSONAL_VAULT = "it is personal, and goes to your personal vault"
 _NO_PERSONAL_VAULT = "it is personal; run `kb init --global`, then import again"
 
@@ -70,7 +70,7 @@ def import_path(
     source = ws.cwd / os.path.expanduser(path)
     if source.resolve().is_relative_to(ws.vault):
         raise UsageError(f"{path} is inside the vault", "`kb commit` takes in files that are there")
-    bundle = read_bundle(source, ws.exclusions, format or "", ws.vault)
+    bundle = read_bundle(source, ws.exclusions, format or "", ws.vault, ws.code_root)
     if ws.is_personal or not any(entry.personal for entry in bundle.entries):
         return import_bundle(ws, bundle, dry_run)
     if not ws.personal:
@@ -147,7 +147,8 @@ def _with_ref(entry: Entry, bundle: Bundle, records: Mapping[str, Followed]) -> 
     """Return the entry with a ref to its own text, so that it is stale until it has followed."""
     if entry.file not in records or bundle.format not in _LIVING_FORMATS:
         return entry
-    ref = Ref(records[entry.file].file, entry.heading)
+    # Only in a `.md` file can a ref name a section.
+    ref = Ref(records[entry.file].file, entry.heading if entry.file.endswith(".md") else "")
     return replace(entry, in_project=ref.path, properties={**entry.properties, "refs": [str(ref)]})
 
 

@@ -1,7 +1,9 @@
 import pytest
 
+from kbgit.features.importing.formats.decision_status import status_lines, status_of
 from kbgit.store.create import create_vault
 from kbgit.vault.workspace import enable, open_workspace
+from kbgit.wiki.page import parse_page
 from tests.support.importing import all_text, imported, problems, reached
 from tests.support.vaults import write_files
 
@@ -155,7 +157,8 @@ def test_decision_records(ws, tmp_path):
             '## Decision Outcome\n\nChosen: "B", because\n\n* it scales',
             'Chosen: "B", because it scales',
         ),
-        ("## Decision Drivers\n\nSpeed.", ""),
+        ("## Decision Drivers\n\nSpeed.", "We need one."),
+        ("## 3. Entscheidung\n\n### Speicher\n\nWir nehmen **SQLite**.", "Wir nehmen SQLite."),
     ],
 )
 def test_a_record_is_summarised_by_its_decision(ws, tmp_path, outcome, summary):
@@ -190,8 +193,8 @@ def test_a_project_gives_its_instructions_and_records_but_no_code(ws, project):
     report, vault = imported(ws, project, files)
     assert report.format == "project" and len(vault.page_paths()) == 6
     assert set(report.skipped) == {"CLAUDE.md", "README.md"}
-    types = {page.value("imported_from"): page.type for page in vault.pages()}
-    assert (types["AGENTS.md"], types["web/AGENTS.md"]) == ("tenet", "concept")
+    scopes = {page.value("imported_from"): page.applies_to for page in vault.pages()}
+    assert (scopes["AGENTS.md"], scopes["web/AGENTS.md"]) == ((), ("web/**",))
     assert not any(path.startswith("attachments/") for path in vault.paths)
 
 
@@ -207,3 +210,56 @@ def test_imported_journals_are_compiled_like_any_other_source(ws, kb, tmp_path):
     assert kb("compile").code == 0
     assert any("Postgres" in page.body for page in ws.head().pages())
     assert "-source" not in kb("lint").out
+
+
+def test_a_fact_that_ends_with_a_link_is_no_line_of_the_index(ws, tmp_path):
+    index = MEMORY["MEMORY.md"] + "- Deploys need two approvals, see [Freeze](freeze.md)\n"
+    report, vault = imported(ws, tmp_path / "memory", {**MEMORY, "MEMORY.md": index})
+    assert "two approvals" in all_text(vault) and "MEMORY.md#personal" in report.skipped
+    assert report.skipped["MEMORY.md#index"].endswith(": 4")
+
+
+@pytest.mark.parametrize(
+    ("text", "status"),
+    [
+        ("## Context\n\n```yaml\nstatus: rejected\n```\n", ""),
+        ("```yaml\nstatus: rejected\n```\n\n## Context\n\nText.", "rejected"),
+        ("Status: Proposed, until it is accepted", "proposed"),
+        ("Status: not accepted", "rejected"),
+        ("- Status: accepted\n- Superseded by: none", "active"),
+        ("## Status\n\n2024-01-02 Proposed\n\n2024-02-03 Accepted", "active"),
+        ("## Status\n\n~~Accepted~~ Deprecated", "deprecated"),
+        ("## Status\n\nVorgeschlagen | **Akzeptiert** | Abgelehnt", "active"),
+        ("## ステータス\n\n却下", "rejected"),
+        ("| Date | Status |\n|---|---|\n| 2024-01-02 | Draft |", "proposed"),
+    ],
+)
+def test_a_records_status(text, status):
+    assert status_of(status_lines(parse_page("a.md", f"# Title\n\n{text}\n".encode()))) == status
+
+
+def test_a_partly_superseded_record_holds_and_says_so(ws, tmp_path):
+    records = {
+        "0001-a.md": "# A\n\nStatus: Partly superseded by ADR-2\n\n## Decision\n\nUse REST.\n",
+        "0002-b.md": "2025-01-02\n\nStatus: Accepted, supersedes ADR-1\n\nUse gRPC inside.\n",
+    }
+    _, vault = imported(ws, tmp_path / "adr", records)
+    assert [(page.status, page.summary, page.values("supersedes")) for page in vault.pages()] == [
+        ("active", "Partly superseded by ADR-2. Use REST.", ()),
+        ("active", "Use gRPC inside.", ()),
+    ]
+
+
+def test_an_obsidian_vault_is_read_as_its_settings_say(ws, tmp_path):
+    files = {
+        ".obsidian/templates.json": '{"folder": "Meta/Forms"}',
+        ".obsidian/app.json": '{"userIgnoreFilters": ["Old/"]}',
+        "Meta/Forms/rule.md": "---\ntype: tenet\n---\n{{title}}",
+        "Old/note.md": "Gone.",
+        "Guide/b.md": "![](../../images/a.png)",
+        "images/a.png": b"\x89PNG",
+    }
+    report, vault = imported(ws, tmp_path / "notes", files)
+    assert vault.page_paths() == ["wiki/b.md"]
+    assert reached(vault, "wiki/b.md") == ["attachments/a.png"]
+    assert {"Meta/Forms/rule.md", "Old/note.md"} <= {*report.skipped}

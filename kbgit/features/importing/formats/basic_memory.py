@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from kbgit.features.importing.formats.entry import Entry
+from kbgit.features.importing.formats.obsidian_settings import paths_in_use
 from kbgit.features.importing.formats.tree import Tree
 
 
@@ -19,7 +20,7 @@ def detect(tree: Tree) -> bool:
 
 
 def read(tree: Tree) -> Iterator[Entry]:
-    for entry in tree.read(tree.paths):
+    for entry in tree.read(paths_in_use(tree)):
         permalink = entry.page.value("permalink")
         names = (entry.page.title, permalink, f"memory://{permalink}", permalink.split("/")[-1])
         yield replace(entry, other_names=names, properties={"stated_by": "assistant"})

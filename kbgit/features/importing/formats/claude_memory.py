@@ -7,9 +7,13 @@ from dataclasses import replace
 from kbgit.features.importing.formats.entry import Entry
 from kbgit.features.importing.formats.personal import INDEX
 from kbgit.features.importing.formats.tree import Tree
+from kbgit.wiki.links import Resolver
 
 _TYPES = {"user": "entity", "feedback": "learning", "project": "learning", "reference": "entity"}
-_INDEX_LINE = re.compile(r"^.*(?:\]\([^)]*\.md[^)]*\)|\[\[).*\n?", re.MULTILINE)
+# A line of the index opens with its link, and may go on to say what is behind it.
+_INDEX_LINE = re.compile(
+    r"(?:[-*+] |\d+\. )?[ *]*(?:\[\[[^\]]*\]\]|\[[^\]]*\]\([^)]*\))[ *]*(?:$|[-–—:])"
+)
 
 
 def _files(tree: Tree) -> list[str]:
@@ -37,7 +41,7 @@ def read(tree: Tree) -> Iterator[Entry]:
     for entry in tree.read(paths):
         if entry.path.rpartition("/")[2] != INDEX:
             yield _memory(entry)
-        elif rest := _beyond_the_index(entry):
+        elif rest := _beyond_the_index(tree, entry, Resolver(paths)):
             properties = {"title": "Notes from MEMORY.md", "stated_by": "assistant"}
             yield replace(entry, data=rest.encode(), type="learning", properties=properties)
         else:
@@ -61,9 +65,19 @@ def _memory(entry: Entry) -> Entry:
     return replace(entry, type=kind, properties=properties, other_names=(name,))
 
 
-def _beyond_the_index(entry: Entry) -> str:
-    """Return the memories that older versions wrote into the index itself, or ""."""
-    text = _INDEX_LINE.sub("", entry.page.body)
-    if any(row.strip() and not row.startswith("#") for row in text.split("\n")):
-        return text
-    return ""
+def _beyond_the_index(tree: Tree, entry: Entry, memories: Resolver) -> str:
+    """Return the memories that are written in the index itself, or "". Report the other lines."""
+    page = entry.page
+    pointing = {link.line for link in page.links if memories.resolve(link.target, entry.path)}
+    kept, left_out = [], []
+    for number, row in enumerate(page.body.split("\n"), start=page.body_line):
+        if number in pointing and _INDEX_LINE.match(row.strip()):
+            left_out.append(str(number))
+        else:
+            kept.append(row)
+    if not any(row.strip() and not row.startswith("#") for row in kept):
+        return ""
+    if left_out:
+        reason = f"these lines only point to other memories: {', '.join(left_out)}"
+        tree.skip([f"{entry.path}#index"], reason)
+    return "\n".join(kept)

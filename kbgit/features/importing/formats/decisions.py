@@ -3,34 +3,40 @@
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
-from textwrap import shorten
 
+from kbgit.base.wrapper import one_line
+from kbgit.features.importing.formats.decision_status import (
+    PARTLY,
+    REPLACED_BY,
+    REPLACES,
+    is_partly_replaced,
+    status_lines,
+    status_of,
+)
 from kbgit.features.importing.formats.entry import Entry
+from kbgit.features.importing.formats.prose import SUMMARY_CHARS, plain_line, without_code
 from kbgit.features.importing.formats.tree import Tree
 from kbgit.wiki.links import Resolver
 from kbgit.wiki.page import Page, implied_title
 
-FOLDER = re.compile(r"(?i)adrs?|decisions|decision-records|architecture-decisions")
+FOLDER = re.compile(r"(?i)adrs?|decisions|(?:architecture[-_])?decision(?:s|[-_]records?|[-_]log)")
 _NUMBERED = re.compile(r"(?i)(?:adr[-_ ]?)?(\d{1,8})(?:[-_ .].*)?")
-_NOT_A_RECORD = re.compile(r"(?i)readme|index|(?:adr[-_]|0+[-_])*template")
+_NOT_A_RECORD = re.compile(r"(?i)_?(?:readme|index)|(?:adr[-_]|[0xn]+[-_])*_?template")
 _HAS_STATUS = re.compile(r"(?im)^[-*#|\s]*status\b")
-_STATUS_LINE = re.compile(r"(?im)^[-*| ]*status[*_]*\s*[:|][*_]* *(.+)")
-_DATE_LINE = re.compile(r"(?im)^[-*| ]*date[*_]*\s*[:|][*_]* *(\d{4}-\d\d-\d\d)")
+_DATE_LINE = re.compile(
+    r"(?im)^[-*| ]*(?:dat[ea]|datum|fecha|дата|日付|日期|날짜)"
+    r"[*_]*\s*[:：|][*_]* *(\d{4}-\d\d-\d\d)"
+)
 _NUMBER_IN_TITLE = re.compile(r"(?i)^(?:adr[-_ ]?\d+[.:\s–—-]*|\d+ ?[.:–—-] +)(?=\S)")
-_REPLACED_BY = re.compile(r"(?i)(?:super[sc]eded|replaced) by\b\D{0,12}(\d+)?")
-_REPLACES = re.compile(r"(?i)\b(?:super[sc]edes|replaces)\b\D{0,12}(\d+)?")
-_OUTCOME = re.compile(r"(?i)(?:the )?decisions?(?: outcome)?")
-_BULLET = re.compile(r"^(?:[-*+>]|\d+\.) ")
-_LINK = re.compile(r"\[\[(?:[^\]|]*\|)?([^\]]*)\]\]|\[([^\]]*)\]\([^)]*\)")
-_SUMMARY_CHARS = 200
-# The first that fits wins: a record is often "Accepted", and on the next line "Superseded by".
-_STATUSES = {
-    "superseded": r"super[sc]eded|replaced by",
-    "deprecated": r"deprecated|obsolete|withdrawn",
-    "rejected": r"rejected|declined",
-    "active": r"accepted|approved|adopted|implemented|active",
-    "proposed": r"proposed|draft|pending",
-}
+_DECISION = (
+    r"(?:the )?decisions?(?: outcome)?|outcome|chosen (?:option|solution)|entscheidung|décision"
+    r"|decisión|decisão|decisione|besluit|decyzja|решение|рішення|karar|決定(?:事項|内容)?|决策|决定"
+    r"|결정(?: ?사항)?"
+)
+_OUTCOME = re.compile(rf"(?i)[\W\d]*(?:{_DECISION})\W*(?:\(.*\))?")
+_OUTCOME_LINE = re.compile(rf"(?im)^[-* ]*(?:{_DECISION})\**[:：]\** *(\S.*)")
+_PROPERTY_LINE = re.compile(r"[^:：]{1,24}[:：]|[\d\W]+$")
+_NOT_PROSE = ("```", "~~~", "|", "!", "<")
 
 
 def _is_record(path: str) -> bool:
@@ -69,6 +75,10 @@ def read_files(tree: Tree, paths: Iterable[str]) -> Iterator[Entry]:
         if entry.path not in records:
             yield replace(entry, type="overview")
             continue
+        stated = status_lines(entry.page)
+        if stated and not status_of(stated):
+            reason = f"{one_line(stated[0], 60)!r} was not understood, so it counts as in force"
+            tree.skip([f"{entry.path}#status"], reason)
         properties = _properties(entry.page, replaced.get(entry.path, set()))
         if entry.path in outdated:
             properties["status"] = "superseded"
@@ -76,12 +86,15 @@ def read_files(tree: Tree, paths: Iterable[str]) -> Iterator[Entry]:
 
 
 def _properties(page: Page, replaces: set[str]) -> dict[str, object]:
-    said = _status_text(page).lower()
-    date = _DATE_LINE.search(page.text)
+    stated = status_lines(page)
+    date = _DATE_LINE.search(without_code(page.text))
+    summary = page.value("description") or _outcome(page) or _first_prose(page)
+    # The rest of such a record holds, so it is briefed, and its reader has to know.
+    caveats = [plain_line(line).rstrip(".") + "." for line in stated if is_partly_replaced(line)]
     return {
         "title": _NUMBER_IN_TITLE.sub("", implied_title(page)),
-        "summary": page.value("description") or _outcome(page),
-        "status": next((name for name, words in _STATUSES.items() if re.search(words, said)), ""),
+        "summary": one_line(" ".join([*caveats[:1], summary]), SUMMARY_CHARS),
+        "status": status_of(stated),
         "created": date[1] if date else "",
         "supersedes": [f"[[{old.rpartition('.')[0]}]]" for old in sorted(replaces)],
     }
@@ -89,20 +102,36 @@ def _properties(page: Page, replaces: set[str]) -> dict[str, object]:
 
 def _outcome(page: Page) -> str:
     """What was decided. A record opens with its date or its context, which say nothing of that."""
-    said = [s.text for s in page.statements if _OUTCOME.fullmatch(s.heading.strip(": "))]
-    prose = [text for text in said if not text.startswith(("```", "~~~", "|", "!", "<"))]
+    headed = [each for each in page.sections if each.level and _OUTCOME.fullmatch(each.heading)]
+    if not headed:
+        line = _OUTCOME_LINE.search(without_code(page.body))
+        return plain_line(line[1]) if line else ""
+    start = headed[0]
+    later = (s for s in page.sections if s.start_line > start.start_line and s.level <= start.level)
+    end = next((section.start_line for section in later), page.text.count("\n") + 2)
+    said = [each.text for each in page.statements if start.start_line < each.start_line < end]
+    prose = [_plain(text) for text in said if not text.startswith(_NOT_PROSE)]
     # A sentence that ends in a colon or a comma runs on into its list.
-    runs_on = prose and prose[0].rstrip().endswith((":", ",", "because"))
-    text = " ".join(_BULLET.sub("", text) for text in prose[: 3 if runs_on else 1])
-    return shorten(_LINK.sub(r"\1\2", text), _SUMMARY_CHARS, placeholder="…")
+    runs_on = prose and prose[0].endswith((":", "：", ",", "because"))
+    if runs_on:
+        return f"{prose[0]} {'; '.join(text.rstrip('.') for text in prose[1:4])}".strip()
+    return "".join(prose[:1])
 
 
-def _status_text(page: Page) -> str:
-    sections = (s.text for s in page.sections if s.heading.strip(": ").lower() == "status")
-    line = _STATUS_LINE.search(page.body)
-    if status := page.value("status") or next(sections, ""):
-        return status
-    return line[1] if line else ""
+def _first_prose(page: Page) -> str:
+    """Return the first statement that is not the record's date, status or list of authors."""
+    stated = status_lines(page)
+    for statement in page.statements:
+        text = _plain(statement.text)
+        is_property = _PROPERTY_LINE.match(text) or statement.text.split("\n")[0].strip() in stated
+        if not (is_property or statement.text.startswith(_NOT_PROSE)):
+            return text
+    return _NUMBER_IN_TITLE.sub("", implied_title(page))
+
+
+def _plain(text: str) -> str:
+    lines = " ".join(map(plain_line, without_code(text).split("\n")))
+    return plain_line(lines)  # A link may run over two lines.
 
 
 def _replacements(records: dict[str, Page]) -> dict[str, set[str]]:
@@ -111,14 +140,15 @@ def _replacements(records: dict[str, Page]) -> dict[str, set[str]]:
     numbers = {int(m[1]): path for path, p in records.items() if (m := _NUMBERED.fullmatch(p.name))}
     replaced: dict[str, set[str]] = {}
     for path, page in records.items():
-        status = _status_text(page)
         # A proposal replaces nothing until it is accepted.
-        is_in_force = not re.search(f"(?i){_STATUSES['proposed']}|{_STATUSES['rejected']}", status)
-        for other in _named_by(_REPLACED_BY, page, resolver, numbers):
+        is_in_force = status_of(status_lines(page)) not in ("proposed", "rejected")
+        for other in _named_by(REPLACED_BY, page, resolver, numbers):
             replaced.setdefault(other, set()).add(path)
         if is_in_force:
-            replaced.setdefault(path, set()).update(_named_by(_REPLACES, page, resolver, numbers))
-    return replaced
+            replaced.setdefault(path, set()).update(_named_by(REPLACES, page, resolver, numbers))
+    # A record that calls itself partly replaced knows better than the one that replaces it.
+    partly = {p for p, page in records.items() if any(map(is_partly_replaced, status_lines(page)))}
+    return {path: olds - partly for path, olds in replaced.items()}
 
 
 def _named_by(
@@ -126,9 +156,9 @@ def _named_by(
 ) -> set[str]:
     """Return the other records that the lines of a status with `phrase` link to or number."""
     named: set[str | None] = set()
-    for row in _status_text(page).split("\n"):
-        said = _REPLACED_BY.search(row) or _REPLACES.search(row)
-        if not said or said.re is not phrase:
+    for row in status_lines(page):
+        said = REPLACED_BY.search(row) or REPLACES.search(row)
+        if not said or said.re is not phrase or PARTLY.search(row):
             continue
         if links := [link for link in page.links if link.raw in row]:
             named.update(resolver.resolve(link.target, page.path) for link in links)

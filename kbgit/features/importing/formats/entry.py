@@ -38,6 +38,8 @@ class Entry:
 
     @property
     def is_note(self) -> bool:
+        if self.role is Role.PAGE:  # A rule file may have any ending, or none.
+            return True
         return self.role is not Role.ATTACHMENT and is_markdown(self.path)
 
     @cached_property
@@ -51,7 +53,7 @@ class Bundle:
     root: Path
     entries: tuple[Entry, ...]
     skipped: Mapping[str, str]  # path: why
-    only: str = ""  # the file in `root`, if a single one was named
+    only: str = ""  # the file below `root`, if a single one was named
 
 
 def is_markdown(path: str) -> bool:

@@ -6,6 +6,7 @@ from typing import Protocol
 
 from kbgit.base.errors import KbError, UsageError
 from kbgit.features.importing.formats import (
+    agent_memory,
     basic_memory,
     beaudry_kb,
     claude_memory,
@@ -16,6 +17,7 @@ from kbgit.features.importing.formats import (
     obsidian,
     project,
 )
+from kbgit.features.importing.formats.agent_files import is_rule_file
 from kbgit.features.importing.formats.entry import Bundle, Entry, is_markdown
 from kbgit.features.importing.formats.tree import Tree
 from kbgit.privacy.exclusions import Exclusions
@@ -37,8 +39,9 @@ FORMATS: dict[str, Format] = {
     "beaudry-kb": beaudry_kb,
     "project": project,
     "memsearch": memsearch,
-    "claude-memory": claude_memory,
+    "agent-memory": agent_memory,
     "instructions": instructions,
+    "claude-memory": claude_memory,
     "decisions": decisions,
     "basic-memory": basic_memory,
     "obsidian": obsidian,
@@ -46,12 +49,16 @@ FORMATS: dict[str, Format] = {
 
 
 def read_bundle(
-    path: Path, excluded: Exclusions, format: str = "", vault: Path | None = None
+    path: Path,
+    excluded: Exclusions,
+    format: str = "",
+    vault: Path | None = None,
+    code_root: Path | None = None,
 ) -> Bundle:
     """Return what there is to import at `path`, in `format` or else in the first that fits."""
     if format and format not in FORMATS:
         raise UsageError(f"there is no format {format!r}", f"use one of {', '.join(FORMATS)}")
-    tree = _open_tree(path, excluded, vault)
+    tree = _open_tree(path, excluded, format, vault, code_root)
     format = format or _detect(tree)
     # This tool has git ignore the very files that are its memory.
     tree.reads_ignored |= FORMATS.get(format) is memory_compiler
@@ -64,14 +71,29 @@ def read_bundle(
     return Bundle(format, tree.root, entries, dict(sorted(tree.skipped.items())), tree.only)
 
 
-def _open_tree(path: Path, excluded: Exclusions, vault: Path | None) -> Tree:
+def _open_tree(
+    path: Path, excluded: Exclusions, format: str, vault: Path | None, code_root: Path | None
+) -> Tree:
     if path.is_dir():
-        return Tree(path.resolve(), excluded, avoid=vault)
+        return Tree(path.resolve(), excluded, avoid=vault, within=_within(path, code_root))
     if not path.is_file():
         raise KbError(f"{path} does not exist", "name a folder or a markdown file")
-    if not is_markdown(path.name):
+    folder = path.parent.resolve()
+    is_rules = is_rule_file("/".join([*folder.parts[1:], path.name]))
+    if not (is_markdown(path.name) or is_rules):
         raise UsageError(f"{path} is not markdown", f"`kb ingest {path}` reads other documents")
-    return Tree(path.parent.resolve(), excluded, only=path.name)
+    within = _within(folder, code_root)
+    if code_root and within and is_rules and format in ("", "instructions"):
+        # A rule file may include any other file of its project.
+        return Tree(code_root.resolve(), excluded, within + path.name, vault)
+    return Tree(folder, excluded, path.name, vault, within)
+
+
+def _within(folder: Path, code_root: Path | None) -> str:
+    """Return the folder's path in the project with a slash at its end, or "" if it has none."""
+    if code_root is None or not folder.resolve().is_relative_to(code_root.resolve()):
+        return ""
+    return "".join(f"{name}/" for name in folder.resolve().relative_to(code_root.resolve()).parts)
 
 
 def _detect(tree: Tree) -> str:

@@ -1,59 +1,86 @@
-"""CLAUDE.md and AGENTS.md. Each section becomes a page, to be recalled only when it applies."""
+"""An agent's rule files, such as CLAUDE.md. Each section becomes a page, with the file's scope."""
 
 import posixpath
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
+from kbgit.features.importing.formats.agent_files import is_rule_file
 from kbgit.features.importing.formats.entry import Entry
+from kbgit.features.importing.formats.prose import COMMENT, opening
+from kbgit.features.importing.formats.rule_files import read_rule_files
+from kbgit.features.importing.formats.rule_scope import RuleScope
+from kbgit.features.importing.formats.section_types import section_type
 from kbgit.features.importing.formats.tree import Tree
 from kbgit.wiki.markdown import Section
-from kbgit.wiki.names import INSTRUCTION_NAMES
 
-_RULE_HEADING = re.compile(r"(?i)\b(?:rule|convention|style|guideline|principle|standard|polic)")
-_PROCESS_HEADING = re.compile(r"(?i)\b(?:command|build|test|set ?up|workflow|deploy|releas|run)")
-_ORDER = re.compile(r"(?i)[-*+\d.\s]*(?:always|never|do not|don't|use|prefer|avoid|must)\b")
-_ONLY_INCLUDES = re.compile(r"(?:\s*+@\S++)*+\s*")
+_ONLY_INCLUDES = re.compile(r"(?:\s*+(?:@\S++|#++ .*+))*+\s*")
 # `kb pack export --into` wrote this from pages that the vault has already.
 _PACK_BLOCK = re.compile(rb"(?ms)^<!-- kb:(\S+) .*?^<!-- kb:\1 end -->\n?")
+# Agents' generators open a file with a sentence about the file itself.
+_ABOUT_THE_FILE = re.compile(r"(?im)\A\s*(?:#.*\s+)*This (?:file|document) (?:provides|contains).*")
 
 
-def is_instructions(path: str) -> bool:
-    return path.rpartition("/")[2].lower() in map(str.lower, INSTRUCTION_NAMES)
+def paths_in(tree: Tree) -> list[str]:
+    return [path for path in tree.agent_paths if is_rule_file(tree.location(path))]
 
 
 def detect(tree: Tree) -> bool:
-    notes = [path for path in tree.notes if path != "README.md"]
-    return bool(notes) and all(map(is_instructions, notes))
+    paths = paths_in(tree)
+    return bool(paths) and {*tree.notes} <= {*paths, "README.md"}
 
 
 def read(tree: Tree) -> Iterator[Entry]:
-    if tree.only:
-        return read_files(tree, tree.notes)
-    return read_files(tree, filter(is_instructions, tree.notes))
+    return read_files(tree, tree.paths if tree.only else paths_in(tree))
 
 
 def read_files(tree: Tree, paths: Iterable[str]) -> Iterator[Entry]:
-    first_with: dict[bytes, str] = {}
-    for entry in tree.read(paths):
-        entry = replace(entry, data=_PACK_BLOCK.sub(b"", entry.data))
-        if _ONLY_INCLUDES.fullmatch(entry.page.body):
+    """Yield the pages of these files and of those that they include, each text only once."""
+    first_with: dict[object, str] = {}
+    for entry, scope in read_rule_files(tree, paths):
+        if _PACK_BLOCK.search(entry.data):
+            tree.skip([f"{entry.path}#pack"], "kb wrote this block, from pages that it has")
+            entry = replace(entry, data=_PACK_BLOCK.sub(b"", entry.data))
+        text = (entry.page.body.strip(), scope, entry.personal)
+        if _ONLY_INCLUDES.fullmatch(COMMENT.sub("", entry.page.body)):
             tree.skip([entry.path], "it has no text of its own")
-        elif first_with.setdefault(entry.data, entry.path) != entry.path:
-            tree.skip([entry.path], f"it is a copy of {first_with[entry.data]}")
+        elif first_with.setdefault(text, entry.path) != entry.path:
+            tree.skip([entry.path], f"it is a copy of {first_with[text]}")
         else:
-            yield from _pages(entry)
+            yield from _pages(tree, entry, scope, first_with)
 
 
-def _pages(entry: Entry) -> Iterator[Entry]:
+def _pages(
+    tree: Tree, entry: Entry, scope: RuleScope, first_with: dict[object, str]
+) -> Iterator[Entry]:
+    """Yield a page for each section that no earlier file had, and one for the file itself."""
+    title = f"Instructions from {entry.path}"
     starts = _top_sections(entry.page.sections)
-    whole = replace(entry, properties={"title": f"Instructions from {entry.path}"})
     if not starts:
-        yield replace(whole, type=_type("", entry))
+        headings = [section.heading for section in entry.page.sections[:1]]
+        yield _described(entry, title, " ".join([*headings, entry.page.name]), scope)
         return
+    contents = []
+    for name, part in _parts(entry, starts):
+        first = first_with.setdefault((part.data, scope, entry.personal), part.path)
+        contents.append(f"- [[{first.removesuffix('.md')}|{name}]]\n")
+        if first == part.path:
+            yield _described(part, f"{name} ({entry.path})", part.heading, scope)
+        else:
+            tree.skip([f"{entry.path}#{name}"], f"it is a copy of {first.removesuffix('.md')}")
+    preamble = "\n".join(entry.page.text.split("\n")[: starts[0].start_line - 1]).rstrip()
+    top = _described(replace(entry, data=preamble.encode()), title, "", scope)
+    if top.type != "tenet":
+        # A list of contents is no use to an agent that opens a file in the scope.
+        top = replace(top, type="overview", properties={**entry.properties, "title": title})
+    yield replace(top, data=f"{preamble}\n\n{''.join(contents)}".lstrip().encode())
+
+
+def _parts(entry: Entry, starts: list[Section]) -> Iterator[tuple[str, Entry]]:
+    """Yield each section, with a name that no other in the file has."""
     rows = entry.page.text.split("\n")
     stops = [section.start_line for section in starts[1:]] + [len(rows) + 1]
-    contents, names = [], set[str]()
+    names = set[str]()
     for number, (section, stop) in enumerate(zip(starts, stops, strict=True), start=1):
         name = " ".join(re.sub(r"[^\w\s.+-]", " ", section.heading).split()).strip(". ")
         if not name or name.lower() in names:
@@ -64,16 +91,23 @@ def _pages(entry: Entry) -> Iterator[Entry]:
             entry,
             path=posixpath.join(posixpath.dirname(entry.path), f"{stem}.md"),
             data="\n".join(rows[section.start_line - 1 : stop - 1]).rstrip().encode() + b"\n",
-            properties={"title": f"{name} ({entry.path})"},
             part_of=entry.path,
             heading=section.heading,
         )
-        contents.append(f"- [[{part.path.removesuffix('.md')}|{name}]]\n")
-        yield replace(part, type=_type(section.heading, part))
-    preamble = "\n".join(rows[: starts[0].start_line - 1]).rstrip()
-    yield replace(
-        whole, data=f"{preamble}\n\n{''.join(contents)}".lstrip().encode(), type="overview"
-    )
+        yield name, part
+
+
+def _described(entry: Entry, title: str, heading: str, scope: RuleScope) -> Entry:
+    """Return the entry with its type, title, summary and scope."""
+    body = _ABOUT_THE_FILE.sub("", entry.page.body)
+    kind = section_type(heading, body)
+    # What its own agent loads only when asked must not be briefed to everyone.
+    if scope.on_request or _ONLY_INCLUDES.fullmatch(body):
+        kind = "concept"
+    properties = {**entry.properties, "title": title, "summary": opening(body)}
+    if not scope.on_request:
+        properties["applies_to"] = list(scope.patterns)
+    return replace(entry, type=kind, properties=properties)
 
 
 def _top_sections(sections: Iterable[Section]) -> list[Section]:
@@ -86,14 +120,3 @@ def _top_sections(sections: Iterable[Section]) -> list[Section]:
                 return top[1:]
             return top
     return []
-
-
-def _type(heading: str, entry: Entry) -> str:
-    # A subfolder's instructions hold only there, so they must not be briefed as everyone's rules.
-    if "/" in entry.path and not entry.path.startswith(".claude/"):
-        return "concept"
-    statements = entry.page.statements
-    orders = sum(bool(_ORDER.match(statement.text)) for statement in statements)
-    if _RULE_HEADING.search(heading) or orders * 2 >= len(statements) > 0:
-        return "tenet"
-    return "process" if _PROCESS_HEADING.search(heading) else "concept"

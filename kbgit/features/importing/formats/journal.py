@@ -19,10 +19,12 @@ def cleaned_journals(
         if not entry.is_note:
             yield entry
             continue
-        text = noise.sub("", entry.data.decode())
+        text, removed = noise.subn("", entry.data.decode())
         while (shorter := _EMPTY_SECTION.sub("", text)) != text:
             text = shorter
         if _ANY_TEXT.search(text):
+            if removed:
+                tree.skip([f"{entry.path}#bookkeeping"], "the tool's own markers were left out")
             yield replace(entry, data=text.rstrip().encode() + b"\n")
         else:
             tree.skip([entry.path], "it holds no memory")

@@ -11,6 +11,7 @@ from kbgit.wiki.decoding import decode
 
 INDEX = "MEMORY.md"
 _AGENT_HOMES = (".claude", ".codex", ".gemini")
+_LOCAL_ENDINGS = ("claude.local.md", "agents.local.md", "gemini.local.md")
 # Claude Code's frontmatter may be invalid or never closed, so it is not parsed.
 _HEAD = re.compile(r"\s*---[ \t]*\n(.*?)(?:\n---|\Z)", re.DOTALL)
 _TYPE = re.compile(r"""(?:^|[{,])\s*["']?type["']?\s*:\s*["']?(\w+)""", re.MULTILINE)
@@ -18,7 +19,7 @@ _PERSONAL_NAME = re.compile(r"(?:user|feedback)[_.-]", re.IGNORECASE)
 
 
 def is_personal(file: Path, text: str) -> bool:
-    if file.name.lower() == "claude.local.md" or _is_user_wide(file):
+    if file.name.lower().endswith(_LOCAL_ENDINGS) or _is_user_wide(file):
         return True
     found = _HEAD.match(text[:8192])
     head = found[1] if found else ""
@@ -37,9 +38,10 @@ def without_personal_lines(file: Path, text: str) -> str:
         re.escape(other.stem) for other in file.parent.glob("*.md") if _is_personal_file(other)
     ]
     mention = re.compile(rf"(?:{'|'.join(names)})(?:\.md|\]\]|\|)")
-    return "\n".join(
-        row for row in text.split("\n") if not (names and mention.search(unquote(row)))
-    )
+    if not names:
+        return text
+    # An empty line takes the place of each, so that the report's line numbers are the file's.
+    return "\n".join("" if mention.search(unquote(row)) else row for row in text.split("\n"))
 
 
 def _is_personal_file(file: Path) -> bool:

@@ -2,7 +2,8 @@
 
 from collections.abc import Iterator
 
-from kbgit.features.importing.formats import decisions, instructions, memsearch
+from kbgit.features.importing.formats import agent_memory, decisions, instructions, memsearch
+from kbgit.features.importing.formats.agent_files import is_model_note, is_rule_file
 from kbgit.features.importing.formats.entry import Entry, is_markdown
 from kbgit.features.importing.formats.tree import Tree
 
@@ -13,11 +14,12 @@ _MARKS = (
 _OTHERS_CODE = ("vendor/", "third_party/")
 
 
+def _own(paths: list[str]) -> list[str]:
+    return [path for path in paths if not path.startswith(_OTHERS_CODE)]
+
+
 def _instructions(tree: Tree) -> list[str]:
-    own = [path for path in tree.notes if not path.startswith(_OTHERS_CODE)]
-    named = filter(instructions.is_instructions, [*own, *tree.files_in(".claude")])
-    rules = filter(is_markdown, tree.files_in(".claude/rules"))
-    return [*(path for path in named if not path.startswith(".claude/worktrees/")), *rules]
+    return _own(instructions.paths_in(tree))
 
 
 def _records(tree: Tree) -> list[str]:
@@ -26,23 +28,45 @@ def _records(tree: Tree) -> list[str]:
         for path in tree.paths
         if any(map(decisions.FOLDER.fullmatch, path.split("/")[:-1]))
         and path.lower().endswith((".md", ".png", ".svg", ".jpg", ".jpeg", ".gif", ".pdf"))
-        and not (path.startswith(_OTHERS_CODE) or instructions.is_instructions(path))
+        and not (path.startswith(_OTHERS_CODE) or is_rule_file(path) or is_model_note(path))
     ]
 
 
 def detect(tree: Tree) -> bool:
     if tree.has(".obsidian"):
         return False
-    has_both = tree.has(".memsearch/memory") and bool(_instructions(tree))
-    return has_both or (any(map(tree.has, _MARKS)) and not _has_only_journals(tree))
+    has_notes = tree.has(".memsearch/memory") or bool(agent_memory.paths_in(tree))
+    if has_notes and _instructions(tree):
+        return True
+    return any(map(tree.has, _MARKS)) and not _has_only_journals(tree)
 
 
 def _has_only_journals(tree: Tree) -> bool:
-    return tree.has(".memsearch/memory") and not _records(tree)
+    return tree.has(".memsearch/memory") and not (_records(tree) or agent_memory.paths_in(tree))
 
 
 def read(tree: Tree) -> Iterator[Entry]:
-    yield from instructions.read_files(tree, _instructions(tree))
-    yield from decisions.read_files(tree, _records(tree))
+    # A rule file may include a record or a model's note, which stays what it is.
+    others = [
+        *decisions.read_files(tree, _records(tree)),
+        *agent_memory.read_files(tree, _own(agent_memory.paths_in(tree))),
+    ]
+    taken = {entry.file for entry in others}
+    rules = instructions.read_files(tree, _instructions(tree))
+    entries = [*(entry for entry in rules if entry.file not in taken), *others]
     if tree.has(".memsearch/memory"):
-        yield from memsearch.read(tree)
+        entries += memsearch.read(tree)
+    _report_the_rest(tree, {*tree.skipped, *(entry.file for entry in entries)})
+    yield from entries
+
+
+def _report_the_rest(tree: Tree, seen: set[str]) -> None:
+    """Report the files that an owner might expect to be taken. Plain notes are reported anyway."""
+    visible = set(tree.paths)
+    for path in (path for path in tree.agent_paths if path not in seen):
+        folders = path.split("/")[:-1]
+        if path in visible:
+            if not is_markdown(path) and any(map(decisions.FOLDER.fullmatch, folders)):
+                tree.skip([path], "it is not markdown; `kb ingest` reads other documents")
+        elif is_markdown(path) or "rules" in folders:
+            tree.skip([path], "no agent loads it as a rule or a memory; name it to import it")

@@ -8,6 +8,7 @@ from functools import cached_property
 from pathlib import Path
 
 from kbgit.base.errors import KbError
+from kbgit.features.importing.formats.agent_files import HIDDEN_NAMES
 from kbgit.features.importing.formats.entry import Entry, Role, is_markdown
 from kbgit.features.importing.formats.personal import is_personal, without_personal_lines
 from kbgit.features.ingest.readers.cleaning import clean_text
@@ -19,6 +20,8 @@ from kbgit.wiki import frontmatter, limits
 from kbgit.wiki.decoding import as_text, decode
 
 _DEPENDENCIES = frozenset({"node_modules", "__pycache__", "site-packages", "venv"})
+_TEXT_ENDINGS = (".md", ".markdown", ".mdc", ".txt", "rules")
+_LEADS_OUT = "it is a link that leads out of the folder"
 # kb may replace these properties, which would break an alias to their anchor.
 _SHARED_VALUE = re.compile(r"^(?:title|type|status|sources) *: *&", re.MULTILINE)
 # Frontmatter must leave room for the properties that kb adds.
@@ -26,15 +29,24 @@ _NOTE_BYTES = limits.PAGE_BYTES - 16 * 1024
 
 
 class Tree:
-    """`only` is set when a single file was named. `avoid` is the vault, which may lie inside."""
+    """`only` is set when a single file was named. `avoid` is the vault, which may lie inside.
+
+    `within` is the root's path in the project, with a slash at its end, if it lies below its top.
+    """
 
     def __init__(
-        self, root: Path, excluded: Exclusions, only: str = "", avoid: Path | None = None
+        self,
+        root: Path,
+        excluded: Exclusions,
+        only: str = "",
+        avoid: Path | None = None,
+        within: str = "",
     ) -> None:
         self.root = root
         self.only = only
+        self.within = within
         self.skipped: dict[str, str] = {}
-        self.reads_ignored = bool(only)  # Whether files that git ignores are read too.
+        self.reads_ignored = False  # Whether files that git ignores are read too.
         self._excluded = excluded
         self._avoid = avoid
         self._unwalked: dict[str, str] = {}
@@ -48,6 +60,41 @@ class Tree:
     @cached_property
     def notes(self) -> list[str]:
         return list(filter(is_markdown, self.paths))
+
+    @cached_property
+    def agent_paths(self) -> list[str]:
+        """The files that an agent may read: `paths`, links, and those in agents' own folders."""
+        found = list(self.paths)
+        seen: set[str] = set()
+        while passed_over := sorted(self._unwalked.keys() - seen):
+            seen.update(passed_over)
+            for path in passed_over:
+                found += self._agent_files_at(path)
+        return found
+
+    def _agent_files_at(self, path: str) -> list[str]:
+        *folders, name = path.split("/")
+        is_link = (self.root / path).is_symlink()
+        if name not in HIDDEN_NAMES and (name.startswith(".") or not is_link):
+            return []
+        if not os.path.isdir(self.root / path):
+            return [path]
+        # Only one link to a folder is followed on a path, so that a loop of them ends.
+        parent = self.root.joinpath(*folders)
+        is_agents = not HIDDEN_NAMES.isdisjoint([*self.root.parts[-2:], *folders, name])
+        if not is_agents or (is_link and parent.resolve() != parent):
+            return []
+        if self._real_path(path) in (None, "."):
+            self.skipped[path] = _LEADS_OUT
+            return []
+        return sorted(self._walk(f"{path}/"))
+
+    def location(self, path: str) -> str:
+        """Return a file's path with the two folders above the root, which may say whose it is."""
+        return "/".join([*self.root.parts[1:][-2:], path])
+
+    def is_file(self, path: str) -> bool:
+        return os.path.isfile(self.root / path)
 
     def has(self, path: str) -> bool:
         return not self.only and (self.root / path).exists()
@@ -77,27 +124,58 @@ class Tree:
     def read(self, paths: Iterable[str], role: Role = Role.PAGE) -> Iterator[Entry]:
         """Each file that can be read. One that is not markdown cannot be a page."""
         for path in paths:
-            try:
-                yield self._entry(path, role)
-            except OSError as error:
-                self.skipped[path] = error.strerror or "it cannot be read"
-            except KbError as error:
-                self.skipped[path] = error.message
+            yield from self._read(path, role, is_markdown(path))
+
+    def read_text(self, path: str) -> Iterator[Entry]:
+        """Yield a file as a note, whatever its ending. For a link, yield the file it leads to."""
+        real = self._real_path(path)
+        if real is None and path == self.only:
+            real = path
+        if real is None:
+            self.skipped[path] = _LEADS_OUT
+        elif real == path:
+            yield from self._read(path, Role.PAGE, True)
+        elif not self.is_file(real) or not real.lower().endswith(_TEXT_ENDINGS):
+            self.skipped[path] = f"it is a link to {real}, which is missing or is not markdown"
+        elif self._excluded.covers_file(self.root / path):
+            self.skipped[path] = EXCLUDED
+        else:
+            self.skipped[path] = f"it is a link to {real}, which was read in its place"
+            for entry in self._read(real, Role.PAGE, True):
+                personal = entry.personal or is_personal(self.root / path, "")
+                yield replace(entry, personal=personal)
+
+    def _real_path(self, path: str) -> str | None:
+        """Return where a path leads, or None if that is outside the root or is kb's or git's."""
+        real = Path(os.path.realpath(self.root / path))
+        if not real.is_relative_to(self.root) or (self._avoid and real.is_relative_to(self._avoid)):
+            return None
+        inside = real.relative_to(self.root)
+        return None if ".git" in inside.parts else inside.as_posix()
+
+    def _read(self, path: str, role: Role, is_note: bool) -> Iterator[Entry]:
+        try:
+            yield self._entry(path, role, is_note)
+        except OSError as error:
+            self.skipped[path] = error.strerror or "it cannot be read"
+        except KbError as error:
+            self.skipped[path] = error.message
 
     @cached_property
     def _ignored(self) -> IgnoredFiles:
         return IgnoredFiles(self.root)
 
-    def _entry(self, path: str, role: Role) -> Entry:
+    def _entry(self, path: str, role: Role, is_note: bool) -> Entry:
         if self._excluded.covers_file(self.root / path):
             raise KbError(EXCLUDED)
-        entry = self._screened_entry(path, role)
+        entry = self._screened_entry(path, role, is_note)
+        may_be_ignored = self.reads_ignored or path == self.only
         # What is personal is usually ignored, and goes to no shared vault anyway.
-        if not (self.reads_ignored or entry.personal) and path in self._ignored:
+        if not (may_be_ignored or entry.personal) and path in self._ignored:
             raise KbError("git ignores it; name it, or its ignored folder, to import it")
         return entry
 
-    def _screened_entry(self, path: str, role: Role) -> Entry:
+    def _screened_entry(self, path: str, role: Role, is_note: bool) -> Entry:
         with open(self.root / path, "rb") as file:
             data = file.read(limits.FILE_BYTES + 1)
         if len(data) > limits.FILE_BYTES:
@@ -107,7 +185,7 @@ class Tree:
             if (public := public_part(data)) is None:
                 raise KbError("all of it is private")
             data = public
-        if not is_markdown(path):
+        if not is_note:
             # A file with no secret in it stays byte for byte.
             text = as_text(data)
             masked = self._masked(path, text)
@@ -116,7 +194,9 @@ class Tree:
             return Entry(path, data, role if role is Role.SOURCE else Role.ATTACHMENT)
         text = clean_text(data)
         personal = is_personal(self.root / path, text)
-        text = without_personal_lines(self.root / path, text)
+        if (shared := without_personal_lines(self.root / path, text)) != text:
+            self.skipped[f"{path}#personal"] = "lines that name a personal memory were left out"
+            text = shared
         text = _with_readable_frontmatter(self._masked(path, text))
         entry = Entry(path, text.encode(), role, personal=personal)
         if len(entry.data) > _NOTE_BYTES:
@@ -142,6 +222,8 @@ class Tree:
                 self._unwalked[path] = "it is a symbolic link"
             elif child.name.startswith(".") or child.name in _DEPENDENCIES:
                 self._unwalked[path] = "it is hidden, or holds a program's own files"
+            elif path.endswith(".claude/worktrees"):
+                self._unwalked[path] = "it holds other checkouts"
             elif child.is_dir():
                 yield from self._walk(path + "/")
             elif child.is_file():
