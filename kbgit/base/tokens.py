@@ -53,7 +53,8 @@ def clip(text: str, tokens: int) -> str:
         else:
             too_long = middle
     word_end = max(text.rfind(" ", 0, fits + 1), text.rfind("\n", 0, fits + 1))
-    if word_end > max(fits - 20, 0):
+    # Chinese and Japanese have no spaces, so the last one may be a whole sentence back.
+    if word_end > max(fits - 20, 0) and text[fits - 1] < "\u2e80":
         fits = word_end
     kept = text[:fits].rstrip()
     if not kept:

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, replace
 
-from kbgit.base.errors import KbError, UsageError
+from kbgit.base.errors import KbError, NotFound, UsageError
 from kbgit.base.files import write_atomic
 from kbgit.features.packs import locating
 from kbgit.features.packs.scope import KINDS, Scope
@@ -57,6 +57,9 @@ def build(
         last = latest_versions(head).get(name)
         scope = _scope_to_build(head, name, asked, last)
         entries = locating.entries_now(home, head, name, scope)
+        # A pack whose last page has gone still gets a version that says so.
+        if not entries and (last is None or last.scope != scope):
+            raise NotFound(f"no page belongs in {name}, so it was not built", _how_to_fill(scope))
         version = next_version(name, scope, entries, last)
         built.append(version)
         edits = {} if version is last else version_edits(head, version)
@@ -67,6 +70,12 @@ def build(
     return Built(
         name, version.number, version.summary, bool(outcome.paths), str(home.vault), outcome
     )
+
+
+def _how_to_fill(scope: Scope) -> str:
+    if scope.activity or scope.tags:
+        return "`kb search` shows what the vault has; try another --tag or --activity"
+    return "add pages first, with `kb compile` or `kb remember`"
 
 
 def project_pack_edits(ws: Workspace, head: Snapshot, edits: Edits) -> Edits:
@@ -119,6 +128,8 @@ def _default_kind(head: Snapshot, name: str, asked: Scope, last: Version | None)
 def _build_digest(dry_run: bool) -> Built:
     last = latest_versions(locating.digest_files()).get(locating.DIGEST)
     week = locating.this_week()
+    if last is None and not week.entries:
+        raise NotFound("the last week has nothing for a digest", "build it after your next session")
     version = next_version(locating.DIGEST, Scope(locating.DIGEST), week.entries, last)
     if version is not last and not dry_run:
         path, data = replace(version, commits=week.commits, since=week.since).as_file()

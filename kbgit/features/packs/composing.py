@@ -7,6 +7,7 @@ from datetime import UTC, datetime, timedelta
 from kbgit.base.errors import NotFound, UsageError
 from kbgit.features.packs.entries import Entry, arrange, select
 from kbgit.features.packs.scope import DAYS, Scope
+from kbgit.features.packs.sections import section_for_page
 from kbgit.features.packs.versions import PACKS
 from kbgit.wiki.snapshot import Snapshot
 
@@ -38,7 +39,10 @@ def compose(
         else:
             paths = (path for path in shortlist(scope) if path in snapshot)
         if scope.tags or scope.kind != "domain":
-            yield from select(map(snapshot.page, paths), scope, window_start(scope.kind))
+            for entry in select(map(snapshot.page, paths), scope, window_start(scope.kind)):
+                # A page's section is chosen by the pack that shows it.
+                section = section_for_page(snapshot.page(entry.path), scopes[name].kind)
+                yield replace(entry, section=section)
         for other in filter(None, (scope.extends, *scope.includes)):
             yield from gather(other, (*within, pack))
 

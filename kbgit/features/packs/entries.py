@@ -6,8 +6,10 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from itertools import zip_longest
 
-from kbgit.features.packs.scope import SECTIONS, Scope
+from kbgit.features.packs.scope import CHANGED_LATELY, RULE_TYPES, SECTIONS, Scope
+from kbgit.features.packs.sections import section_for_type
 from kbgit.inject.recall_links import is_only_links
+from kbgit.rank.card import Card
 from kbgit.wiki.evidence import strip_citations, times_repeated
 from kbgit.wiki.markdown import Link
 from kbgit.wiki.page import Page
@@ -16,7 +18,9 @@ from kbgit.wiki.stems import stems
 
 # About as many one-line items as the full form has room for.
 MOST_ENTRIES = 100
-Rank = tuple[bool, bool, int, float, str]
+Rank = tuple[bool, bool, int, bool, float, int, str]
+# Nearly any activity can be put with one of these, so they say nothing about which it is.
+_GENERAL_WORDS = "code project work working do doing make making write writing run running"
 
 
 @dataclass(frozen=True)
@@ -28,7 +32,9 @@ class Entry:
     text: str
     claimed_by: str = ""  # whose claim it is, unless a person said, wrote or accepted it
     pinned: bool = False
-    project: str = ""  # in the digest
+    project: str = ""  # the one that it is from, in the digest and the person pack
+    only_in: tuple[str, ...] = ()  # the paths of a rule that does not hold everywhere
+    code_path: str = ""  # the first file or folder that the page is about
     section: str = ""
     label: str = ""  # what a reader must know of its state
 
@@ -54,6 +60,8 @@ def entry_of(page: Page) -> Entry:
         text="\n".join(texts),
         claimed_by="" if page.is_trusted else page.stated_by,
         pinned=page.pinned,
+        only_in=tuple(path for path in page.applies_to if path.strip("*/")),
+        code_path=page.refs[0].partition("#")[0] if page.refs else "",
     )
 
 
@@ -96,18 +104,51 @@ def select(pages: Iterable[Page], scope: Scope, since: str = "") -> list[Entry]:
     chosen = [page for page in pages if _belongs(page, scope, since)]
     chosen.sort(key=lambda page: page.path)
     chosen.sort(key=_rank_of, reverse=True)
+    if scope.kind == "onboard":
+        chosen = _with_latest_decisions_first(chosen)
     return [entry_of(page) for page in chosen]
 
 
-def rank(pinned: bool, trusted: bool, repeated: int, effectiveness: str, updated: str) -> Rank:
-    """Return a key by which the best page sorts last."""
-    is_number = re.fullmatch(r"-?[0-9]+(\.[0-9]+)?", effectiveness)
-    return pinned, trusted, repeated, float(effectiveness) if is_number else 0.0, updated
+def _with_latest_decisions_first(pages: list[Page]) -> list[Page]:
+    decisions = [page for page in pages if page.type == "decision"]
+    decisions.sort(key=lambda page: page.updated, reverse=True)
+    return [*decisions, *(page for page in pages if page.type != "decision")]
+
+
+def rank_of_card(card: Card) -> Rank:
+    """Return a key by which the best page sorts last. The brief has the same order."""
+    return (
+        card["pinned"],
+        card["is_trusted"],
+        card["repeated"],
+        not card["applies_to"],
+        _number(card["effectiveness"]),
+        _precedence(card["type"]),
+        card["updated"],
+    )
 
 
 def _rank_of(page: Page) -> Rank:
-    effectiveness = page.value("effectiveness")
-    return rank(page.pinned, page.is_trusted, times_repeated(page), effectiveness, page.updated)
+    """Return what `rank_of_card` does, for a page that the index may not have seen."""
+    return (
+        page.pinned,
+        page.is_trusted,
+        times_repeated(page),
+        not page.applies_to,
+        _number(page.value("effectiveness")),
+        _precedence(page.type),
+        page.updated,
+    )
+
+
+def _number(text: str) -> float:
+    return float(text) if re.fullmatch(r"-?[0-9]+(\.[0-9]+)?", text) else 0.0
+
+
+def _precedence(page_type: str) -> int:
+    if page_type in RULE_TYPES:
+        return -RULE_TYPES.index(page_type)
+    return -len(RULE_TYPES)
 
 
 def arrange(entries: Iterable[Entry], kind: str) -> list[Entry]:
@@ -118,13 +159,21 @@ def arrange(entries: Iterable[Entry], kind: str) -> list[Entry]:
     sections: dict[str, list[Entry]] = {heading: [] for heading in SECTIONS[kind]}
     seen: set[str] = set()
     for entry in entries:
-        wording = " ".join((entry.text or entry.title).lower().split())
-        if entry.path in seen or wording in seen:
+        marks = {entry.path, _wording(entry.text or entry.title)}
+        if entry.summary:
+            marks.add(_wording(entry.summary))
+        if marks & seen:
             continue
-        seen.update((entry.path, wording))
-        heading = _section_for(entry.type, kind)
+        seen |= marks
+        heading = entry.section
+        if heading not in SECTIONS[kind]:
+            heading = section_for_type(entry.type, kind)
         sections.setdefault(heading, []).append(replace(entry, section=heading))
     return sorted(in_turns(sections.values()), key=lambda entry: not entry.pinned)
+
+
+def _wording(text: str) -> str:
+    return " ".join(text.lower().replace("`", "").split()).rstrip(".!")
 
 
 def in_turns(groups: Iterable[list[Entry]]) -> list[Entry]:
@@ -132,20 +181,13 @@ def in_turns(groups: Iterable[list[Entry]]) -> list[Entry]:
     return [entry for row in zip_longest(*groups) for entry in row if entry is not None]
 
 
-def _section_for(page_type: str, kind: str) -> str:
-    # An included pack may bring a type that this kind of pack has no section for.
-    for sections in (SECTIONS[kind], SECTIONS["installed"]):
-        for heading, types in sections.items():
-            if page_type in types:
-                return heading
-    return "More"
-
-
 def _belongs(page: Page, scope: Scope, since: str) -> bool:
     is_unaccepted_web = page.stated_by == "web" and not page.is_trusted
     if page.problem or not page.is_current or is_unaccepted_web:
         return False
-    if page.updated and page.updated < since and not page.pinned:
+    # A newcomer needs an old build command as much as a new one. Only news has an age limit.
+    is_news = section_for_type(page.type, scope.kind) == CHANGED_LATELY
+    if is_news and page.updated and page.updated < since and not page.pinned:
         return False
     has_section = any(page.type in types for types in SECTIONS[scope.kind].values())
     return has_section and _is_on_subject(page, scope)
@@ -156,8 +198,19 @@ def _is_on_subject(page: Page, scope: Scope) -> bool:
     if scope.tags and not has_tag(page.tags, scope.tags):
         return False
     if scope.activity:
-        about = " ".join((page.title, page.summary, *page.tags, *page.aliases, page.body))
-        return set(stems(scope.activity)) <= set(stems(about))
+        return _is_about_activity(page, scope.activity)
     if scope.kind == "playbook" and not scope.tags:
         return page.type in SECTIONS["playbook"]["Processes"]
     return True
+
+
+def _is_about_activity(page: Page, activity: str) -> bool:
+    """Return True if the page has the activity's words, or is a process tagged with some."""
+    wanted = set(stems(activity))
+    wanted = wanted.difference(stems(_GENERAL_WORDS)) or wanted
+    about = " ".join((page.title, page.summary, *page.tags, *page.aliases, page.body))
+    if wanted <= set(stems(about)):
+        return True
+    subjects = [set(stems(tag.rpartition("/")[2])) for tag in page.tags]
+    is_process = page.type in SECTIONS["playbook"]["Processes"]
+    return is_process and any(subject and subject <= wanted for subject in subjects)

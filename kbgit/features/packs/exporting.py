@@ -11,7 +11,7 @@ from kbgit.base.errors import KbError, NotFound, UsageError
 from kbgit.base.files import read_bytes, write_atomic
 from kbgit.features.packs import locating
 from kbgit.features.packs.building import build
-from kbgit.features.packs.entries import MOST_ENTRIES
+from kbgit.features.packs.entries import MOST_ENTRIES, Entry
 from kbgit.features.packs.markers import with_block
 from kbgit.features.packs.portable import MANIFEST, PAGES, export_files
 from kbgit.features.packs.reading import doubts_about, pack_contents, pages_now, show_pack
@@ -19,6 +19,9 @@ from kbgit.features.packs.versions import latest_versions
 from kbgit.privacy.snapshots import screened_snapshot
 from kbgit.store.change_hooks import watch_plain_git
 from kbgit.vault.workspace import Workspace
+from kbgit.wiki.names import file_name
+from kbgit.wiki.snapshot import Snapshot, memory_snapshot
+from kbgit.wiki.writing import new_page
 
 
 @dataclass(frozen=True)
@@ -45,15 +48,27 @@ def export_folder(ws: Workspace, name: str, folder: Path, *, dry_run: bool = Fal
         number = last.number
     else:
         number = build(ws, name, dry_run=dry_run).version
-    paths = [entry.path for entry in pack_contents(home, name).entries[:MOST_ENTRIES]]
+    entries = pack_contents(home, name).entries[:MOST_ENTRIES]
+    paths = [entry.path for entry in entries if not entry.project]
     doubts = doubts_about(home, dict.fromkeys(paths, ""))
     doubtful = [path for path in paths if doubts[path]]
+    gathered = _as_pages([entry for entry in entries if entry.project])
     shown = screened_snapshot(pages_now(home))
-    pages = (shown.page(path) for path in paths if path not in doubtful)
+    pages = [shown.page(path) for path in paths if path not in doubtful]
+    pages += screened_snapshot(gathered).pages()
     files = export_files(name, number, show_pack(ws, name, full=True).text, pages)
     if not dry_run:
         _replace_export(folder, files)
     return Exported(name, number, tuple(files), tuple(doubtful))
+
+
+def _as_pages(entries: list[Entry]) -> Snapshot:
+    """Return a page for each preference that the person pack gathered from a project."""
+    files: dict[str, bytes] = {}
+    for entry in entries:
+        meta = {"title": entry.title, "type": entry.type, "summary": entry.summary}
+        files[file_name(entry.title, files)] = new_page(meta, entry.text)
+    return memory_snapshot(files)
 
 
 def _check_can_overwrite(folder: Path) -> None:

@@ -9,7 +9,15 @@ from kbgit.base import local_files, paths
 from kbgit.base.errors import KbError, NotFound
 from kbgit.features.packs.composing import compose, window_start
 from kbgit.features.packs.digest import week
-from kbgit.features.packs.entries import MOST_ENTRIES, Entry, arrange, has_tag, in_turns, rank
+from kbgit.features.packs.entries import (
+    MOST_ENTRIES,
+    Entry,
+    arrange,
+    has_tag,
+    in_turns,
+    rank_of_card,
+)
+from kbgit.features.packs.preferences import preferences_in
 from kbgit.features.packs.scope import KINDS, SECTIONS, Scope
 from kbgit.features.packs.versions import Version, latest_versions
 from kbgit.rank.card import Card
@@ -67,18 +75,17 @@ def entries_now(
     # Plain git may have moved the vault. A compile, which names its pages, has seen to that.
     with open_index(ws, () if edited else None) as index:
         cards = index.cards()
-    cards.sort(
-        key=lambda c: rank(
-            c["pinned"], c["is_trusted"], c["repeated"], c["effectiveness"], c["updated"]
-        ),
-        reverse=True,
-    )
-    return compose(
+    cards.sort(key=rank_of_card, reverse=True)
+    entries = compose(
         snapshot,
         name,
         {**scopes_in(snapshot), name: scope},
         lambda wanted: {*_shortlist(cards, wanted), *edited},
     )
+    if scope != Scope("person"):
+        return entries
+    stated = (list(preferences_in(*each)) for each in _vaults_by_project().items())
+    return arrange([*entries, *in_turns(stated)], scope.kind)
 
 
 def _shortlist(cards: list[Card], scope: Scope) -> Iterator[str]:

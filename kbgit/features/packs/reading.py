@@ -10,7 +10,7 @@ from kbgit.base.wrapper import PACK, UNTRUSTED, one_line, wrap
 from kbgit.features.freshness.states import page_states
 from kbgit.features.packs import locating
 from kbgit.features.packs.entries import Entry, entry_of
-from kbgit.features.packs.rendering import render_block, render_full
+from kbgit.features.packs.rendering import render_block, render_full, whole_text
 from kbgit.features.packs.scope import KINDS, Scope, task_types
 from kbgit.features.packs.versions import Version, latest_versions, next_version, read_version
 from kbgit.privacy.screen import screened_mixture
@@ -94,9 +94,10 @@ def show_pack(ws: Workspace, name: str, *, full: bool = False, task: str = "") -
     heading = f"# {name} {contents.version}\n{purpose}."
     if full:
         where = " in each project" if scope.kind == locating.DIGEST else ""
-        text, shown = render_full(heading, entries, f"`kb search`{where} finds them.")
+        text, shown = render_full(heading, entries, scope.kind, f"`kb search`{where} finds them.")
     else:
-        text, shown = render_block(heading, entries, f"`kb pack show {asked} --full` has more.")
+        more = f"`kb pack show {asked} --full` has more."
+        text, shown = render_block(heading, entries, scope.kind, more)
     text = screened_mixture(text)  # A page that came with a pull has not been screened yet.
     paths = tuple(entry.path for entry in shown)
     tier = UNTRUSTED if any("/sessions/" in path for path in paths) else PACK
@@ -176,17 +177,22 @@ def _entries_then(home: Workspace, version: Version, commit: str) -> list[Entry]
     if not commit:
         return locating.this_week(version).entries
     then = home.store.snapshot(commit)
+    entries = {path: entry_of(then.page(path)) for path in version.items if path in then}
+    if version.scope.kind == "person":
+        # What it gathered from projects is in no commit of this vault, so it is read from there.
+        now = locating.entries_now(home, then, version.name, version.scope)
+        entries |= {entry.path: entry for entry in now if entry.project}
     return [
-        replace(entry_of(then.page(path)), section=item.section)
+        replace(entries[path], section=item.section)
         for path, item in version.items.items()
-        if path in then
+        if path in entries
     ]
 
 
 def _labelled(home: Workspace, scope: Scope, entries: list[Entry]) -> list[Entry]:
     """Return the entries, each labelled with any doubt about its page or the code it describes."""
     if scope.kind != locating.DIGEST:
-        labels = doubts_about(home, {entry.path: entry.digest for entry in entries})
+        labels = doubts_about(home, {e.path: e.digest for e in entries if not e.project})
     else:
         labels = {}
         for project, vault in locating.this_week().vaults.items():
@@ -235,4 +241,4 @@ def _doubts(page: Page, shown_digest: str, state: str) -> str:
 
 
 def _as_files(entries: list[Entry]) -> Snapshot:
-    return memory_snapshot({e.path: f"{e.title}\n{e.text}\n".encode() for e in entries})
+    return memory_snapshot({e.path: f"{e.title}\n{whole_text(e)}\n".encode() for e in entries})

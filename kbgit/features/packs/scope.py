@@ -19,16 +19,40 @@ _BACKGROUND: Sections = {
 }
 _EVERYTHING = {**_RULES, **_PRACTICE, **_BACKGROUND}
 
+LESSONS = "Lessons"
+PREFERENCES = "Preferences"
+BUILD_AND_TEST = "Build and test"
+WHERE_THINGS_ARE = "Where things are"
+CONVENTIONS = "How things are done"
+CHANGED_LATELY = "What changed lately"
+# The project block's places in each section, as in the brief.
+PLACES = {"Rules": 5, "Anti-patterns": 3, "Decisions": 3}
+# Earlier types rank higher when nothing else tells two pages apart, as in the brief.
+RULE_TYPES = ("tenet", "pattern", "process", "heuristic", "learning")
+
 SECTIONS: dict[str, Sections] = {
-    "project": _EVERYTHING,
-    "person": {**_RULES, **_PRACTICE, "Preferences": ("concept", "entity")},
+    "project": {
+        "Rules": RULE_TYPES,
+        "Anti-patterns": ("anti-pattern",),
+        "Decisions": ("decision",),
+        LESSONS: ("false-belief",),
+        "Workflows": ("workflow",),
+        **_BACKGROUND,
+    },
+    "person": {PREFERENCES: ("concept", "entity"), **_RULES, **_PRACTICE},
     "domain": _EVERYTHING,
     "playbook": {
         "Processes": _PRACTICE["Processes"],
         **_RULES,
         "Patterns": ("pattern", "learning"),
     },
-    "onboard": {**_BACKGROUND, "Decisions": ("decision",), **_RULES, **_PRACTICE},
+    "onboard": {
+        BUILD_AND_TEST: ("process", "workflow", "environment"),
+        WHERE_THINGS_ARE: _BACKGROUND["How it works"],
+        "Traps": ("anti-pattern", "false-belief", "learning"),
+        CONVENTIONS: ("tenet", "pattern", "heuristic"),
+        CHANGED_LATELY: ("decision",),
+    },
     "digest": {
         "Decisions": ("decision",),
         "New patterns": ("pattern", "anti-pattern"),
@@ -42,7 +66,7 @@ _PURPOSES = {
     "person": "One person's style, preferences and tenets",
     "domain": "Expertise, by tag",
     "playbook": "How things are done here",
-    "onboard": "The project's last 90 days, for a newcomer",
+    "onboard": "What a newcomer needs, and the decisions of the last 90 days",
     "digest": "The last week across your projects",
     "installed": "Advice from outside this project",
 }
