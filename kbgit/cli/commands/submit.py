@@ -44,6 +44,7 @@ def command(
     done = submit(ctx.workspace, change, dry_run=dry_run)
     if done.dropped:
         ctx.note(
-            f"Dropped {counted(done.dropped, 'fact')} that the cited evidence does not support"
+            f"Dropped {counted(done.dropped, 'fact')} that the cited evidence does not support; "
+            "`kb sources --refused` says why"
         )
     return ctx.report(done.outcome, dropped=done.dropped)

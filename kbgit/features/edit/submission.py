@@ -7,6 +7,7 @@ from typing import Any
 from kbgit.base.errors import NotFound, UsageError
 from kbgit.features.compile.drafts import Draft, Fact
 from kbgit.features.compile.editing.apply_drafts import merge_drafts
+from kbgit.features.compile.refusals import Refusal
 from kbgit.wiki import clock, ledger
 from kbgit.wiki.change import Change
 from kbgit.wiki.evidence import read_evidence
@@ -43,7 +44,7 @@ SUBMISSION = _fields("reason", "pages", reason=TEXT, source=TEXT, pages=list_of(
 @dataclass(frozen=True)
 class Submitted:
     change: Change
-    dropped: int  # facts that their evidence did not bear out
+    refused: tuple[Refusal, ...]
 
 
 def plan_submission(
@@ -80,7 +81,7 @@ def plan_submission(
         model=MADE_BY,
         approval="; ".join(filter(None, approvals)),
     )
-    return Submitted(change, merged.dropped)
+    return Submitted(change, merged.refused)
 
 
 def _draft(page: Mapping[str, Any], find: Callable[[str], str]) -> Draft:

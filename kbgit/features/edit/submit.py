@@ -8,6 +8,8 @@ from typing import Any
 import jsonschema
 
 from kbgit.base.errors import UsageError
+from kbgit.features.compile.refusal_log import record_refusals
+from kbgit.features.compile.refusals import Refusal, count_facts
 from kbgit.features.edit.submission import SUBMISSION, plan_submission
 from kbgit.features.freshness.anchoring import anchor_edits
 from kbgit.features.freshness.session_code import moment_of
@@ -40,19 +42,21 @@ def submit(ws: Workspace, change: Mapping[str, Any], *, dry_run: bool = False) -
         raise UsageError(
             f"the change is malformed at {problem}", "see `kb submit --help`"
         ) from None
-    dropped = 0
+    refused: tuple[Refusal, ...] = ()
 
     def plan(head: Snapshot) -> Change:
-        nonlocal dropped
+        nonlocal refused
         planned = plan_submission(head, _masked(change), partial(find_page, ws))
-        dropped = planned.dropped
+        refused = planned.refused
         cited = planned.change.sources
         moment = moment_of(ws.places, head.page(cited[0])) if cited else None
         edits = anchor_edits(ws, head, planned.change.edits, moment=moment)
         return replace(planned.change, edits=edits)
 
     outcome = write(ws, plan, dry_run)
-    return Submission(outcome, dropped)
+    if change.get("source") and not dry_run:
+        record_refusals(ws.places, find_page(ws, change["source"]), "submit", refused)
+    return Submission(outcome, count_facts(refused))
 
 
 def flag(ws: Workspace, name: str, reason: str, *, dry_run: bool = False) -> Outcome:

@@ -9,6 +9,8 @@ from functools import partial
 from kbgit.base import local_files
 from kbgit.base.errors import KbError
 from kbgit.base.files import read_line, write_atomic
+from kbgit.features.compile.refusal_log import record_refusals
+from kbgit.features.compile.refusals import Refusal
 from kbgit.features.freshness.anchoring import anchor_edits
 from kbgit.features.freshness.session_code import moment_of
 from kbgit.features.freshness.verify import names_or_count
@@ -89,6 +91,9 @@ def dream(
     run = _Promotion(ws, base, asker, mentions)
     recurring = [run.consider(theme) for theme in themes]
     promotion = run.publish(recurring, dry_run)
+    if not dry_run:
+        for source, refused in run.refused.items():
+            record_refusals(ws.places, source, "dream", refused)
     # An agent that was shown a page says it back, so only the user's words keep a page alive.
     said = {
         found.page: theme.time
@@ -125,6 +130,7 @@ class _Promotion:
         self._wiki = base
         self._edits: dict[str, bytes | None] = {}
         self._sources: list[str] = []
+        self.refused: dict[str, list[Refusal]] = {}  # by the note that last had the theme
         self._made_by = asker.model.name if asker.model else OFFLINE
         pages = sorted(base.pages() if mentions else (), key=lambda page: page.is_current)
         self._citing = {found: page for page in pages for found in cited_ids(page.body)}
@@ -192,7 +198,8 @@ class _Promotion:
         root = self._ws.code_root
         refs = (ref for ref in draft.refs if root and os.path.exists(root / ref.partition("#")[0]))
         draft = replace(draft, refs=tuple(refs))
-        path, edits = promoting.promote(self._wiki, theme, draft, related, self._made_by)
+        path, edits, refused = promoting.promote(self._wiki, theme, draft, related, self._made_by)
+        self.refused.setdefault(theme.last.note.path, []).extend(refused)
         if path:
             moment = moment_of(self._ws.places, self._base.page(theme.last.note.path))
             self._edits |= anchor_edits(self._ws, self._wiki, edits, moment=moment)

@@ -1,4 +1,10 @@
+import pytest
+
+from kbgit.features.compile.language.sentences import Passage
+from kbgit.features.compile.offline.stated import stated
 from kbgit.features.compile.run import compile_sources
+from kbgit.features.edit.submit import submit
+from kbgit.wiki.evidence import evidence_id
 from tests.support.compiling import add_note, answer, draft, fact, update, wiki
 from tests.support.scripted import script_model
 from tests.support.team import places_of, traces
@@ -47,3 +53,29 @@ def test_an_update_changes_the_summary_if_the_page_bears_it_out(ws, kb, monkeypa
     assert wiki(ws)["sessions"].summary == good
     (item,) = kb("sources", "--refused", "--json").json["refused"]
     assert (item["part"], item["text"]) == ("summary", bad)
+
+
+def test_a_submitted_fact_that_is_refused_is_listed(ws, kb):
+    note = add_note(ws, 1, ("decision", REDIS))
+    invented = {"text": "Backups run hourly.", "evidence": [evidence_id("user", REDIS)]}
+    change = {"reason": "Add", "source": note, "pages": [{"title": "B", "facts": [invented]}]}
+    submit(ws, change, dry_run=True)
+    assert kb("sources", "--refused", "--json").json["refused"] == []
+    submit(ws, change)
+    (item,) = kb("sources", "--refused", "--json").json["refused"]
+    assert (item["source"], item["stage"], item["text"]) == (note, "submit", invented["text"])
+
+
+@pytest.mark.parametrize(
+    ("said", "kinds"),
+    [
+        ("Remember that we always sign releases with the team key.", ["rule"]),
+        ("Please note that all migrations must be reversible.", ["rule"]),
+        ("Don't forget that we use pnpm, not npm.", ["correction"]),
+        ("Remember that staging is reset nightly.", ["fact"]),
+        ("Remember that bug from the login page.", []),
+        ("Remember that you broke the build.", []),
+    ],
+)
+def test_offline_a_statement_after_remember_that_is_kept(said, kinds):
+    assert [each.kind for each in stated([Passage("user", said)])] == kinds

@@ -14,8 +14,14 @@ _FILLER = (
     r"ok(?:ay)?|no|nope|nah|yes|yeah|yep|oh|and|but|so|also|please|pls|just|actually|again|then"
     r"|right|well|now|btw|fyi|remember|note|important"
 )
+# "Remember that" before a whole clause, and not as in "remember that bug".
+_REMEMBER_THAT = (
+    r"(?:remember|note|(?:keep|bear) in mind|(?:don'?t|do not) forget) that"
+    r"(?= (?:we|you|our|the|all|every|no)\b"
+    r"| \S+ (?:is|are|must|should|has|have|needs?|uses?|runs?|always|never|only)\b)"
+)
 # The start of a clause, and the small words that may come first.
-START = rf"(?:^|[,;:(] ?|[—–] ?| - )(?:(?:{_FILLER})[, ]+){{0,3}}"
+START = rf"(?:^|[,;:(] ?|[—–] ?| - )(?:(?:{_REMEMBER_THAT}|{_FILLER})[, ]+){{0,3}}"
 _WE = r"\b(?:we|the team|our team)(?:'ve| have| has)?(?: \w+ly| all| already| just)?"
 _WE_WILL = r"\b(?:let'?s|let us|we'?ll|we will|we(?:'?re| are)(?: going to| gonna)?)(?: just)?"
 # What follows is a name or a kind of thing, and no pointer to something on the screen.
@@ -156,7 +162,8 @@ _CORRECTION = any_of(
 )
 _BACKGROUND = any_of(
     r"^\W*(?:\w+,? )?(?:fyi|for (?:future reference|the record)|(?:keep|bear) in mind"
-    r"|remember(?::| that))(?!.*\b(?:i|you|was|were|just|now|already|(?:is|are) \w+ed\W*$)\b)"
+    r"|remember(?::| that)|(?:don'?t|do not) forget that)"
+    r"(?!.*\b(?:i|you|was|were|just|now|already|(?:is|are) \w+ed\W*$)\b)"
 )
 # Often just a task. Compile makes a page of it only if it reverses a page that exists.
 _CHANGE = any_of(

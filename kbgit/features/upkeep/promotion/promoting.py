@@ -13,6 +13,7 @@ from kbgit.features.compile.language.claims import main_claim, words
 from kbgit.features.compile.language.reversals import reverses
 from kbgit.features.compile.language.sameness import said, same_claim
 from kbgit.features.compile.offline.verbatim import draft_verbatim
+from kbgit.features.compile.refusals import Refusal
 from kbgit.features.upkeep.comparing.wording import claims
 from kbgit.features.upkeep.fixes.outdated import written
 from kbgit.features.upkeep.promotion.recurring import Mention, Theme
@@ -118,8 +119,11 @@ def _prompt(theme: Theme, quotes: dict[str, Evidence], related: Sequence[Page]) 
 
 def promote(
     snapshot: Snapshot, theme: Theme, draft: Draft, related: Sequence[Page], made_by: str
-) -> tuple[str, dict[str, bytes]]:
-    """Return the new page's path and the edits, or ("", {}) if they would need approval."""
+) -> tuple[str, dict[str, bytes], tuple[Refusal, ...]]:
+    """Return the new page's path, the edits, and what the checks refused.
+
+    There is no path and no edit if they would need approval.
+    """
     merger = merge_drafts(
         snapshot,
         [draft],
@@ -131,9 +135,10 @@ def promote(
     )
     path = merger.paths.get(draft.title, "")
     if path not in merger.edits or merger.approval:
-        return "", {}
+        return "", {}, merger.refused
     sources = [mention.note.path for mention in theme.mentions]
-    return path, {**merger.edits, path: extend_lists(merger.edits[path], {"sources": sources})}
+    page = extend_lists(merger.edits[path], {"sources": sources})
+    return path, {**merger.edits, path: page}, merger.refused
 
 
 def _cited(theme: Theme) -> tuple[str, ...]:
