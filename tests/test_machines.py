@@ -219,3 +219,33 @@ def test_read_only_objects_are_removed_on_windows(project, monkeypatch):
     monkeypatch.setattr(os, "unlink", on_windows)
     remove_tree(project / ".git")
     assert not (project / ".git").exists()
+
+
+@pytest.mark.parametrize("has_state", [True, False])
+def test_reading_works_with_a_read_only_home(ws, kb, home, has_state):
+    kb("remember", "Always squash merges.", "--type", "tenet")
+    as_user = []
+    if os.geteuid() == 0:  # Root ignores permissions until it gives that right up.
+        as_user = [shutil.which("setpriv") or pytest.skip("needs setpriv as root")]
+        as_user.append("--bounding-set=-dac_override")
+    if not has_state:
+        shutil.rmtree(ws.places.state)
+        shutil.rmtree(ws.places.cache)
+    subprocess.check_call(["chmod", "-R", "a-w", home])
+    try:
+        for command, expected in (("status", "1 page"), ("context", "squash merges")):
+            shown = subprocess.check_output([*as_user, sys.executable, "-m", "kbgit", command])
+            assert expected in shown.decode()
+    finally:
+        subprocess.check_call(["chmod", "-R", "u+w", home])
+
+
+def test_onnxruntime_is_told_to_send_no_telemetry_before_it_loads(monkeypatch):
+    pytest.importorskip("numpy")
+    from kbgit.index import onnx_model
+
+    monkeypatch.setenv("ORT_DISABLE_TELEMETRY", "0")
+    monkeypatch.setitem(sys.modules, "onnxruntime", None)
+    with pytest.raises(ImportError):
+        onnx_model.OnnxModel("model.onnx")
+    assert os.environ["ORT_DISABLE_TELEMETRY"] == "1" and not hasattr(onnx_model, "onnxruntime")

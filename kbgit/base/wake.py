@@ -43,7 +43,10 @@ def take_calls(places: Places) -> list[str]:
 
 
 def worker_is_running(places: Places) -> bool:
-    lock = lock_worker(places)
+    try:
+        lock = lock_worker(places)
+    except OSError:
+        return False  # The state folder is missing or read-only, so no worker can use it.
     if lock is not None:
         os.close(lock)
     return lock is None

@@ -1,9 +1,9 @@
 """Runs a BERT-like ONNX model on one text, or one pair, at a time."""
 
+import os
 from typing import Any
 
 import numpy as np
-import onnxruntime
 from numpy.typing import NDArray
 
 Vectors = NDArray[np.float32]
@@ -11,6 +11,10 @@ Vectors = NDArray[np.float32]
 
 class OnnxModel:
     def __init__(self, file: str) -> None:
+        # As it loads, the library would store a device id and start reporting to its maker.
+        os.environ["ORT_DISABLE_TELEMETRY"] = "1"
+        import onnxruntime
+
         options = onnxruntime.SessionOptions()
         options.log_severity_level = 4
         # Spinning threads would take a core from the agent between runs.

@@ -22,6 +22,33 @@ def check(options: Options) -> None:
     check_provider(options)
 
 
+def try_login(options: Options) -> int | None:
+    """Ask for the list of models, which is free. Return the answer's HTTP status.
+
+    Return None for a cloud provider, whose client has no such request.
+    """
+    if options.provider in ("bedrock", "vertex"):
+        return None
+    import anthropic  # Takes two seconds.
+
+    with anthropic.DefaultHttpxClient(follow_redirects=False) as http:
+        client = open_client(options, http)
+        assert isinstance(client, anthropic.Anthropic)
+        headers = dict.fromkeys(foreign_headers(options), anthropic.omit)
+        try:
+            client.with_options(max_retries=0).models.with_raw_response.list(
+                extra_headers=headers, timeout=options.timeout
+            )
+        except anthropic.APIStatusError as error:
+            return error.status_code
+        except anthropic.APIConnectionError as error:
+            raise Unavailable(
+                f"no answer from the anthropic back end: {brief(str(error))}",
+                "check the network, and `endpoint` in `kb config`",
+            ) from None
+    return 200
+
+
 def send(call: Call, options: Options) -> Reply:
     answer_format = {"format": {"type": "json_schema", "schema": dict(call.schema)}}
     try:

@@ -27,6 +27,14 @@ class ClientBackend(Backend, Protocol):
         """Return who would pay for a call, or raise `Unavailable`. This makes no call."""
 
 
+class ApiBackend(Backend, Protocol):
+    """A back end that kb reaches over HTTP."""
+
+    def try_login(self, options: Options) -> int | None:
+        """Return the status of a free request with the key, or None if there is none to make."""
+
+
+API_BACKENDS: dict[str, ApiBackend] = {"anthropic": anthropic_api, "openai": openai_api}
 CLIENT_BACKENDS: dict[str, ClientBackend] = {
     "claude-code": claude_code,
     "codex": codex,
@@ -34,7 +42,6 @@ CLIENT_BACKENDS: dict[str, ClientBackend] = {
 }
 MODEL_BACKENDS: dict[str, Backend] = {
     **CLIENT_BACKENDS,
-    "anthropic": anthropic_api,
-    "openai": openai_api,
+    **API_BACKENDS,
     "command": command,
 }

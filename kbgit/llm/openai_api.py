@@ -54,6 +54,21 @@ def check(options: Options) -> None:
         )
 
 
+def try_login(options: Options) -> int:
+    """Ask for the list of models, which is free. Return the answer's HTTP status."""
+    import httpx2  # Slow to import, and offline runs never need it.
+
+    endpoint = _endpoint(options)
+    address = urlsplit(endpoint)
+    url = urlunsplit(address._replace(path=address.path + "/models"))
+    try:
+        with httpx2.Client(timeout=options.timeout, trust_env=not is_loopback(endpoint)) as client:
+            return client.get(url, headers=_headers(endpoint)).status_code
+    except (httpx2.HTTPError, httpx2.InvalidURL, ValueError) as error:
+        reason = _without_key(str(error), endpoint) or type(error).__name__
+        raise Unavailable(f"no answer from {_shown(endpoint)}: {reason}", _CHECK_ENDPOINT) from None
+
+
 def send(call: Call, options: Options) -> Reply:
     """Put one question to the server, and return its reply."""
     endpoint = _endpoint(options)

@@ -8,7 +8,7 @@ from typing import Any
 
 from kbgit.base.errors import KbError
 from kbgit.llm.answers import Check, obtain
-from kbgit.llm.backends import CLIENT_BACKENDS, MODEL_BACKENDS, OFFLINE
+from kbgit.llm.backends import API_BACKENDS, CLIENT_BACKENDS, MODEL_BACKENDS, OFFLINE
 from kbgit.llm.call import Call, Options, Reply
 from kbgit.llm.client import Login
 from kbgit.llm.errors import OutOfCredit, Paused, RateLimited, Unavailable
@@ -129,6 +129,13 @@ def check_backend(ws: Workspace) -> str:
 def client_login(settings: Settings, backend: str) -> Login:
     """Return who pays for a client's calls, or raise `Unavailable`. It runs the client."""
     return CLIENT_BACKENDS[backend].login(_options(settings, backend))
+
+
+def try_api_login(settings: Settings, backend: str) -> int | None:
+    """Return the HTTP status of a free request with the key, or None if none can be made."""
+    if backend not in API_BACKENDS:
+        return None
+    return API_BACKENDS[backend].try_login(replace(_options(settings, backend), timeout=15))
 
 
 def estimate_cost(ws: Workspace, chars: int) -> float:

@@ -1,5 +1,6 @@
 """Finds the vault, and holds what every operation needs. Heavy parts load on first use."""
 
+import errno
 import os
 from contextlib import suppress
 from functools import cached_property
@@ -8,7 +9,7 @@ from typing import TYPE_CHECKING
 
 from kbgit.base import local_files, paths
 from kbgit.base.errors import KbError
-from kbgit.base.files import read_bytes, read_line, remove, write_atomic
+from kbgit.base.files import read_bytes, read_line, remove, remove_tree, write_atomic
 from kbgit.base.paths import ID_FILE, VAULT_FOLDER, Checkout, Places
 from kbgit.base.relocation import project_places
 from kbgit.vault.settings import Settings
@@ -86,6 +87,14 @@ class Workspace:
                 "run `kb init` to give it one; for your personal vault, "
                 "add --global to `kb remember`, `ingest` or `import`, or `-p ~/kb` to any command",
             )
+
+    def use_temporary_cache(self) -> None:
+        """Keep caches in a private folder, which is removed with this workspace."""
+        import tempfile
+        import weakref
+
+        self.places.cache = tempfile.mkdtemp(prefix="kb-cache-")
+        weakref.finalize(self, remove_tree, self.places.cache)
 
     def head(self) -> "Snapshot":
         """Return what is committed."""
@@ -287,5 +296,14 @@ def _places(vault: str, owner: Checkout | None) -> Places:
         if is_copy or not known:
             places = Places(vault, os.urandom(8).hex())
         write_atomic(os.path.join(git_dir, ID_FILE), places.id.encode(), durable=True)
-        write_atomic(places.in_state(local_files.LOCATION), os.fsencode(vault), durable=True)
+        try:
+            write_atomic(places.in_state(local_files.LOCATION), os.fsencode(vault), durable=True)
+        except OSError as error:
+            if not is_read_only(error):  # Reading must work with a read-only home folder.
+                raise
     return places
+
+
+def is_read_only(error: OSError) -> bool:
+    """Return True if a write failed because the folder or its file system forbids it."""
+    return error.errno in (errno.EACCES, errno.EPERM, errno.EROFS)

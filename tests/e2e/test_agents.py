@@ -150,6 +150,24 @@ def test_no_client_reads_a_source_through_its_shell(connect, server, kind, tool,
     assert "Keep context.md current" in last and "Unreviewed words" not in last
 
 
+def test_gemini_reads_memory_without_asking(connect, server, kb, project):
+    gemini = connect(Gemini)
+    add_pages(kb)
+    add_source()
+    commands = (
+        "kb show lottery",
+        "kb show raw/a.md --approve",
+        "kb show raw/a.md --yes",
+        "kb search lottery && touch chained",
+    )
+    server.scripts["kb"] = [
+        {"tool": "run_shell_command", "input": {"command": c}} for c in commands
+    ]
+    last = session(gemini, server, "SCRIPT:kb")
+    assert ON_FILE in last and "Unreviewed words" not in last
+    assert not (project / "chained").exists()
+
+
 def test_claude_cannot_approve_its_own_url(connect, server, project, website):  # noqa: F811
     claude = connect(Claude)
     write_files(project, {"guide.md": "Queues smooth out bursts of load."})

@@ -14,7 +14,7 @@ from kbgit.inject.memory import Memory
 from kbgit.inject.session import Session
 from kbgit.vault.caches.refresh import refresh_caches
 from kbgit.vault.publish import run_after_commit_steps
-from kbgit.vault.workspace import Workspace
+from kbgit.vault.workspace import Workspace, is_read_only
 
 
 @dataclass(frozen=True)
@@ -50,7 +50,7 @@ def session_context(ws: Workspace, mode: str = "", agent: str = "claude") -> Con
     if mode not in BUDGETS:
         raise UsageError(f"there is no mode `{mode}`", f"choose from {', '.join(BUDGETS)}")
     for vault in filter(None, (ws, ws.personal)):
-        refresh_caches(vault)
+        _refresh_anywhere(vault)
     run_after_commit_steps(ws)
     memory = Memory(
         ws.places, ws.personal.places if ws.personal else None, ws.checkout, str(ws.cwd)
@@ -63,6 +63,17 @@ def session_context(ws: Workspace, mode: str = "", agent: str = "claude") -> Con
         for cards in (made.pages, made.withheld)
     )
     return Context(mode, text, count_tokens(text), pages, withheld, made.missing_pins)
+
+
+def _refresh_anywhere(ws: Workspace) -> None:
+    """Bring the caches up to date, in a temporary folder if the user's own is read-only."""
+    try:
+        refresh_caches(ws)
+    except OSError as error:
+        if not is_read_only(error):
+            raise
+        ws.use_temporary_cache()
+        refresh_caches(ws)
 
 
 def last_injection(ws: Workspace) -> LastInjection:

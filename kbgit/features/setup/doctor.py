@@ -8,6 +8,7 @@ import sqlite3
 import subprocess
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from http import HTTPStatus
 
 from kbgit.base.errors import KbError
 from kbgit.base.failures import failures
@@ -30,7 +31,7 @@ from kbgit.store.backup import open_backup
 from kbgit.store.git_hook import has_current_hook, has_foreign_hook
 from kbgit.store.repository import BRANCH
 from kbgit.vault.error_handler import screened_traceback
-from kbgit.vault.models import check_backend, client_login
+from kbgit.vault.models import check_backend, client_login, try_api_login
 from kbgit.vault.settings import SETTINGS
 from kbgit.vault.spend import spend
 from kbgit.vault.workspace import Workspace
@@ -193,12 +194,20 @@ def _backend(ws: Workspace) -> Verdicts:
         return
     # A client that is not logged in raises, and that is reported as this check's error.
     login = client_login(ws.settings, name) if name in CLIENT_BACKENDS else None
-    if paused := spend(ws).paused:
+    status = try_api_login(ws.settings, name)
+    if status == HTTPStatus.UNAUTHORIZED:
+        yield ERROR, f"{name}: the server refuses the key (401)", "set KB_API_KEY to a valid one"
+    elif paused := spend(ws).paused:
         yield WARNING, f"{name}: the worker is paused, as {paused}", ""
     elif login and login.warning:
         yield WARNING, f"{name}: {login.warning}", ""
     elif login:
         yield OK, f"{name}, on {redact(login.payer)}", ""
+    elif status == HTTPStatus.OK:
+        yield OK, f"{name}: the server accepts the login", ""
+    elif status:  # A gateway may have no list of models, and a key may lack the right to read it.
+        level = OK if status == HTTPStatus.NOT_FOUND else WARNING
+        yield level, f"{name}: the login is untested, as listing models gave {status}", ""
     else:
         yield OK, name, ""
 

@@ -1,5 +1,7 @@
 import json
 import shutil
+import threading
+from http.server import BaseHTTPRequestHandler, HTTPServer
 from pathlib import Path
 
 import pytest
@@ -55,3 +57,25 @@ def test_a_branch_that_lost_its_commit_is_not_started_anew(ws, kb, tmp_path, dam
         assert "has lost its commit" in run.out + run.err
     ws.vault.rename(tmp_path / "damaged")
     assert kb("log", "--json").json["commits"][0]["id"] == commit
+
+
+class ListsModels(BaseHTTPRequestHandler):
+    def do_GET(self):
+        is_known = self.path == "/v1/models" and "good-key" in str(self.headers)
+        self.send_response(200 if is_known else 401)
+        self.end_headers()
+
+
+@pytest.mark.parametrize("backend", ["anthropic", "openai"])
+def test_an_apis_login_is_tried(ws, kb, monkeypatch, backend):
+    with HTTPServer(("127.0.0.1", 0), ListsModels) as server:
+        threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
+        kb("config", "endpoint", f"http://127.0.0.1:{server.server_port}")
+        kb("config", "backend", backend)
+        monkeypatch.setenv("KB_API_KEY", "good-key")
+        accepted = kb("doctor")
+        monkeypatch.setenv("KB_API_KEY", "old-key")
+        refused = kb("doctor")
+        server.shutdown()
+    assert "accepts the login" in accepted.out
+    assert refused.code == 1 and "refuses the key" in refused.out
