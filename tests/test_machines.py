@@ -53,7 +53,7 @@ def test_an_old_git_is_refused_by_name(ws, kb, tmp_path, monkeypatch):
     supported_git_version.cache_clear()
     for args in (["log"], ["init", "--yes"], ["doctor"]):
         run = kb(*args)
-        assert run.code and "needs git 2.32 or later" in run.out + run.err
+        assert run.code and "needs git 2.31 or later" in run.out + run.err
 
 
 def test_an_ascii_locale_reads_as_utf8(project, kb, home):
@@ -226,7 +226,7 @@ def test_reading_works_with_a_read_only_home(ws, kb, home, has_state):
     kb("remember", "Always squash merges.", "--type", "tenet")
     as_user = []
     if os.geteuid() == 0:  # Root ignores permissions until it gives that right up.
-        as_user = [shutil.which("setpriv") or pytest.skip("needs setpriv as root")]
+        as_user = [shutil.which("setpriv", path=os.defpath) or pytest.skip("needs setpriv as root")]
         as_user.append("--bounding-set=-dac_override")
     if not has_state:
         shutil.rmtree(ws.places.state)

@@ -8,8 +8,8 @@ from collections.abc import Mapping
 
 from kbgit.base.errors import KbError
 
-# History needs `log --diff-merges`, and the backup `repack --geometric`.
-OLDEST_GIT = (2, 32)
+# History needs `log --diff-merges`. `.ci/other-machine` runs kb with this version.
+OLDEST_GIT = (2, 31)
 # What `git rev-parse --local-env-vars` lists. Git sets these for hooks, and they
 # would point a command that is meant for the vault at the code repository.
 # GIT_CONFIG_COUNT stays: it is the user's, and containers give `safe.directory` by it.

@@ -76,7 +76,9 @@ def keep_packed(store: Store) -> None:
     folders = (store.git_dir / "objects" / name for name in _SAMPLED_FOLDERS)
     if sum(len(os.listdir(folder)) for folder in folders if folder.is_dir()) >= _SAMPLE_LIMIT:
         # Geometric repacking rewrites only the small packs, so its cost does not grow.
-        store.git("repack", "-d", "-q", "--geometric=2", "--no-write-bitmap-index", check=False)
+        repack = ("repack", "-d", "-q", "--no-write-bitmap-index")
+        if store.git(*repack, "--geometric=2", check=False).returncode:
+            store.git(*repack, check=False)  # git 2.31 lacks that option.
 
 
 def _copy_last_commit(store: Store, backup: Store) -> bool:
