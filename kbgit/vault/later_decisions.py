@@ -1,5 +1,6 @@
 """Finds the decisions that were made after the checked-out release branch left the main line."""
 
+import math
 import re
 from contextlib import suppress
 from dataclasses import dataclass
@@ -37,6 +38,7 @@ class _Release:
     fork: str  # the last commit that it shares with the default branch
     forked_at: float  # the time of that commit
     first_own_at: float  # the time of its first commit after that
+    main_left_at: float  # the time of the default branch's first commit after that
     since_fork: frozenset[str]  # its own commits
     on_main: frozenset[str]  # the default branch's commits that it lacks
 
@@ -102,19 +104,27 @@ def _release(checkout: Checkout, name: str) -> _Release | None:
         releases = list(filter(is_release_name, [name, *sharing]))
         if not releases:
             return None
-        times = repository.git("show", "-s", "--format=%ct", fork, *own[-1:]).split()
         on_main = repository.git("rev-list", f"{head}..{main}").split() if main else []
-    first_own_at = float(times[1]) if own else float("inf")
-    branches = frozenset([name, releases[0]])
-    return _Release(
-        releases[0],
-        branches,
-        fork,
-        float(times[0]),
-        first_own_at,
-        frozenset(own),
-        frozenset(on_main),
-    )
+
+        def oldest_time(commits: list[str]) -> float:
+            if not commits:
+                return math.inf
+            return float(
+                repository.git(
+                    "log", "-1", "--no-show-signature", "--format=%ct", commits[-1], "--"
+                )
+            )
+
+        return _Release(
+            name=releases[0],
+            branches=frozenset([name, releases[0]]),
+            fork=fork,
+            forked_at=oldest_time([fork]),
+            first_own_at=oldest_time(own),
+            main_left_at=oldest_time(on_main),
+            since_fork=frozenset(own),
+            on_main=frozenset(on_main),
+        )
 
 
 def _is_later(ws: Workspace, release: _Release, record: Page) -> bool:
@@ -150,6 +160,8 @@ def _remarks(ws: Workspace, release: _Release) -> dict[str, str]:
             verb = "decided" if late[0] is by_statement[0] else "amended"
             branch = one_line(head.page(late[0][0]).value("code_branch"), 60) or "another branch"
             later[page.path] = f"{verb} on {branch} after {release.name} branched off"
+        elif not by_statement and _is_created_after(page, release.main_left_at):
+            later[page.path] = f"recorded after {release.name} branched off"
     remarks = {}
     for path, when in later.items():
         remarks[path] = f"{when}, so it may not hold here"
@@ -161,6 +173,11 @@ def _remarks(ws: Workspace, release: _Release) -> dict[str, str]:
             if old.stated_by != "web":
                 remarks[path] = f"{when}, where {old.name}.md still holds: {said}"
     return remarks
+
+
+def _is_created_after(page: Page, time: float) -> bool:
+    created = parse_time(page.created)
+    return created is not None and created.timestamp() > time
 
 
 def _records(head: Snapshot, page: Page) -> list[list[str]]:

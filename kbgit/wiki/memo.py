@@ -8,6 +8,7 @@ from difflib import get_close_matches
 from kbgit.base.errors import UsageError
 from kbgit.base.repositories import differ
 from kbgit.wiki import clock
+from kbgit.wiki.folders import are_apart
 from kbgit.wiki.links import fold
 from kbgit.wiki.names import file_name, slug
 from kbgit.wiki.page import WIKI, Page
@@ -43,7 +44,7 @@ def write_memo(snapshot: Snapshot, memo: Memo) -> tuple[str, bytes]:
     title = " ".join(memo.title.split()) or _title_from(text)
     if existing := _page_titled(snapshot, title, memo):
         return existing.path, _added(snapshot.read(existing.path) or b"", existing, memo, text)
-    guessed = next((name for name, cue in _TYPE_CUES if cue.match(text)), "learning")
+    guessed = guess_type(text)
     meta = {
         "title": title,
         "type": memo.type or (guessed if guessed in snapshot.schema.types else "concept"),
@@ -56,6 +57,11 @@ def write_memo(snapshot: Snapshot, memo: Memo) -> tuple[str, bytes]:
         **memo.triggers,
     }
     return file_name(title, snapshot.paths), new_page(meta, text)
+
+
+def guess_type(text: str) -> str:
+    """Return the page type that the text's wording suggests."""
+    return next((name for name, cue in _TYPE_CUES if cue.match(text.strip())), "learning")
 
 
 def _check_type(snapshot: Snapshot, name: str) -> None:
@@ -84,7 +90,10 @@ def _page_titled(snapshot: Snapshot, title: str, memo: Memo) -> Page | None:
         page = snapshot.page(path)
         # An agent's words must not borrow the authority of a person's page, nor the reverse.
         same_voice = page.is_trusted == (memo.speaker == "user")
-        can_take = page.is_current and not differ(page.repositories, memo.repositories)
+        is_apart = are_apart(page.applies_to, memo.triggers.get("applies_to", ()))
+        can_take = page.is_current and not (
+            is_apart or differ(page.repositories, memo.repositories)
+        )
         if page.value("title") == title and can_take and same_voice:
             return page
     return None

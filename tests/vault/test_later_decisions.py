@@ -5,7 +5,7 @@ import pytest
 from kbgit.base.release_branches import is_release_name
 from tests.support import hooks
 from tests.support.compiling import add_note
-from tests.support.vaults import commit_code, git
+from tests.support.vaults import commit_code, commit_files, git, page
 
 LATER = "decided on main after release/1.2 branched off"
 
@@ -67,3 +67,11 @@ def test_release_names():
     releases = ["release/1.2", "release-1.2", "stable", "v2.1", "2.x", "7-1-stable", "support/3"]
     others = ["main", "release-notes", "fix/1.2", "123", "123-fix-login", "v2-api", "a1b2c3", ""]
     assert list(filter(is_release_name, releases + others)) == releases
+
+
+def test_a_hand_written_decision_goes_by_its_date(kb, ws, moved_on):
+    dates = {"old": "2001-01-01", "new": "2099-01-01"}
+    commit_files(ws, {f"wiki/{n}.md": page(n, type="decision", created=dates[n]) for n in dates})
+    git(moved_on, "switch", "-q", "release/1.2")
+    assert "recorded after release/1.2 branched off" in kb("show", "new").out
+    assert "branched off" not in kb("show", "old").out

@@ -7,7 +7,7 @@ from kbgit.vault.repositories import present_mark
 from kbgit.vault.workspace import open_workspace
 from tests.support import hooks
 from tests.support.compiling import add_note
-from tests.support.vaults import commit_code, git
+from tests.support.vaults import commit_code, git, page, write_files
 
 RULE = "Tokens are refreshed once, by `refresh_token`."
 NAME = "tokens-are-refreshed-once-by-refresh-token"
@@ -49,7 +49,7 @@ def web(tmp_path):
 
 
 def states(kb, root):
-    return [page["state"] for page in kb("stale", "--json", cwd=root).json["pages"]]
+    return [each["state"] for each in kb("stale", "--json", cwd=root).json["pages"]]
 
 
 def test_a_page_is_not_judged_by_or_given_for_another_repositorys_code(kb, api, web, join):
@@ -86,7 +86,7 @@ def test_a_note_compiled_elsewhere_keeps_its_repository(kb, api, web, join):
     (mark,) = present_mark(ours.places, ours.checkout)
     add_note(theirs, 1, ("rule", "Never call `sleep` in src/auth.py."), code_repository=mark)
     kb("compile", cwd=web)
-    (made,) = [page for page in theirs.head().pages("wiki/") if "sleep" in page.body]
+    (made,) = [each for each in theirs.head().pages("wiki/") if "sleep" in each.body]
     assert (made.repositories, made.anchors) == ((mark,), ())
 
 
@@ -134,3 +134,10 @@ def test_a_mark_is_the_same_by_any_address_and_holds_no_credential(ws, project):
         marks.update(present_mark(ws.places, ws.checkout))
     (mark,) = marks
     assert (Mark(mark).name, Mark(mark).root) == ("api", git(project, "rev-parse", "HEAD")[:12])
+
+
+def test_a_hand_written_page_is_marked_before_it_is_shared(kb, api, web, join):
+    write_files(api / ".kb", {"wiki/pool.md": page("Pool", refs=["src/db.py"])})
+    assert kb("push", "--yes", cwd=api).code == 0
+    assert states(kb, join(web)) == []
+    assert "about the repository api" in kb("show", "pool", cwd=web).out

@@ -18,7 +18,8 @@ from kbgit.vault.workspace import Workspace
 from kbgit.wiki import limits
 from kbgit.wiki.change import Change
 from kbgit.wiki.contradictions import describe_disputes
-from kbgit.wiki.memo import Memo, write_memo
+from kbgit.wiki.folders import part_holding
+from kbgit.wiki.memo import Memo, guess_type, write_memo
 from kbgit.wiki.page import parse_page
 from kbgit.wiki.preferences import is_about_the_speaker
 from kbgit.wiki.refs import named_refs
@@ -91,6 +92,9 @@ def remember(
             )
             return Remembered(OWN_CONTEXT, outcome, tuple(warnings))
         ws = ws.personal
+    if service := _deciding_service(ws, memo):
+        memo = replace(memo, triggers={**memo.triggers, "applies_to": [f"{service}/**"]})
+        warnings.append(f"this holds in {service}/ only; for all of the project, run it at the top")
     page = ""
     marks = learn_marks(ws.places, ws.checkout) if ws.checkout else []
     memo = replace(memo, repositories=tuple(marks))
@@ -111,6 +115,21 @@ def remember(
     if guard and speaker != "user":
         warnings.append(_ask_for_guard(ws, page, dry_run))
     return Remembered(page, outcome, tuple(warnings))
+
+
+def _deciding_service(ws: Workspace, memo: Memo) -> str:
+    """Return the service of a monorepo to which a decision made there is confined, or ""."""
+    root = ws.code_root
+    is_decision = (memo.type or guess_type(memo.text)) == "decision"
+    is_placed = memo.pinned or memo.refs or any(memo.triggers.values())
+    if not is_decision or is_placed or root is None or not ws.cwd.is_relative_to(root):
+        return ""
+    service = part_holding(root, ws.cwd.relative_to(root).as_posix())
+    if not service:
+        return ""
+    from kbgit.features.compile.editing.scoping import reaches_further
+
+    return "" if reaches_further(memo.text) else service
 
 
 def _forbidden_in(text: str) -> dict[str, list[str]]:

@@ -7,6 +7,7 @@ from kbgit.base import inbox
 from kbgit.base.errors import KbError, NeedsApproval, UsageError
 from kbgit.features.sync import pull_request as requests
 from kbgit.features.sync.forget.old_notes import trim_unpushed
+from kbgit.features.sync.marking import mark_outgoing_pages
 from kbgit.features.sync.pull import NO_BRANCH, UP_TO_DATE, Pulled, is_ancestor, take_in
 from kbgit.features.sync.push_preview import Texts, new_text, preview_rows
 from kbgit.features.sync.push_queue import finish_queue
@@ -135,6 +136,7 @@ class _Pushing:
         ws, remote = self.ws, self.remote
         if self.proposal is None and not self.dry_run and ws.store.head() != tip:
             add_readme(ws)
+            mark_outgoing_pages(ws, remote, tip)
         trimmed = trim_unpushed(ws, tip, self.dry_run)
         commit, branch = _target(ws, remote, self.proposal)
         commit = trimmed.get(commit, commit)

@@ -72,3 +72,16 @@ def test_an_ordinary_folder_is_no_service(tmp_path):
     (tmp_path / "frontend/package.json").write_text("{}")
     found = [part_holding(tmp_path, name) for name in ("src/auth", "frontend/src", "apps/a/b")]
     assert found == ["", "frontend", "apps/a"]
+
+
+def test_a_decision_remembered_in_a_service_holds_only_there(kb, ws, project):
+    for service, text in (
+        ("pay", "We decided to use Redis for the cache."),
+        ("web", "We decided to use Memcached for the cache."),
+        ("docs", "We decided to use uv in all services."),
+    ):
+        (project / "services" / service).mkdir(parents=True, exist_ok=True)
+        assert kb("remember", text, cwd=project / "services" / service).code == 0
+    made = ws.head().pages("wiki/")
+    found = sorted((each.applies_to, each.flag("disputed")) for each in made)
+    assert found == [((), False), (("services/pay/**",), False), (("services/web/**",), False)]

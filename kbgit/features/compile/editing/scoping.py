@@ -27,11 +27,16 @@ def folder_of(note: Note) -> str:
     return str(note.meta.get(FOLDER, ""))
 
 
+def reaches_further(said: str) -> bool:
+    """Return True if the words speak of more than the service in which they were said."""
+    return bool(_REACHES_FURTHER.search(said))
+
+
 def concerns(note: Note, page: Page) -> bool:
     """Return False for a page of another service, unless the note speaks of more than its own."""
     said = " ".join(quote.text for quote in note.evidence)
     is_elsewhere = folder_of(note) and are_apart([f"{folder_of(note)}/"], page.applies_to)
-    return not is_elsewhere or bool(_REACHES_FURTHER.search(said))
+    return not is_elsewhere or reaches_further(said)
 
 
 def confined(working: WorkingCopy, note: Note, draft: Draft) -> Draft:
@@ -40,7 +45,7 @@ def confined(working: WorkingCopy, note: Note, draft: Draft) -> Draft:
     cited = {found for fact in draft.facts for found in fact.evidence}
     said = " ".join(quote.text for quote in note.evidence if quote.id in cited)
     is_for_elsewhere = not all(is_within(pattern, folder) for pattern in draft.applies_to)
-    if not folder or is_for_elsewhere or _REACHES_FURTHER.search(said):
+    if not folder or is_for_elsewhere or reaches_further(said):
         return draft
 
     def is_ours(name: str) -> bool:
