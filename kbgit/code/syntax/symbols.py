@@ -27,6 +27,7 @@ _TYPE_ARGUMENTS = re.compile(r"<[^<>]*>|\[[\w, ]+\]")
 _FUNCTION_VALUES = ("arrow_function", "function_expression", "generator_function", "lambda")
 _PREFIXES = ("attribute_item", "decorator")
 _COMMENT_MARKS = re.compile(r"^\s*(?:/\*+|\*+/|\*|//[/!]?|#)\s?|\s*\*/\s*$", re.MULTILINE)
+_LONGEST_SIGNATURE = 3000
 
 
 @dataclass(frozen=True)
@@ -266,7 +267,7 @@ def _signature(node: Node) -> str:
     if body is None:
         return text_of(node).partition("\n")[0].rstrip(" {;")[:300]
     head = (node.text or b"")[: body.start_byte - node.start_byte].decode("utf-8", "replace")
-    return " ".join(head.split()).rstrip(":")[:300]
+    return " ".join(head.split()).rstrip(":")[:_LONGEST_SIGNATURE]
 
 
 def _doc(found: Definition) -> str:

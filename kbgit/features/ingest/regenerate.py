@@ -12,6 +12,7 @@ from kbgit.features.compile.checks.vetting import summary_from, vet
 from kbgit.features.compile.drafts import Draft
 from kbgit.features.compile.editing.apply_drafts import merge_drafts
 from kbgit.features.compile.editing.working_copy import WorkingCopy
+from kbgit.features.compile.refusals import Refusal
 from kbgit.wiki import relink
 from kbgit.wiki.clock import now
 from kbgit.wiki.evidence import Evidence
@@ -28,7 +29,7 @@ Anchor = Callable[[str, bytes, bytes | None], bytes]
 @dataclass(frozen=True)
 class Regenerated:
     edits: Mapping[str, bytes | None]
-    dropped: int
+    refused: tuple[Refusal, ...]
 
 
 class GeneratedPages:
@@ -57,6 +58,10 @@ class GeneratedPages:
             self._paths[page_id] = self._working_copy.claim_path(title)
         return self._paths[page_id]
 
+    def last_version(self, key: str) -> Page:
+        """Return the page as it was last generated, which is empty if it never was."""
+        return parse_page("", self._last_generated(self._page_id(key)) or b"")
+
     def regenerate(
         self,
         drafts: Mapping[str, Draft],
@@ -83,8 +88,10 @@ class GeneratedPages:
                 edits |= self._updated(self._page_id(key), data, anchor)
         gone = self._records.keys() - set(map(self._page_id, drafts))
         edits |= self._withdrawn([m for m in gone if self._may_change(m, is_complete)], edits)
-        lost = sum(len(drafts[key].facts) for key in drafts.keys() - placed.keys())
-        return Regenerated(edits, merged.dropped + lost)
+        refused = list(merged.refused)
+        for key in drafts.keys() - placed.keys():
+            refused += vet(snapshot, drafts[key], known).refused
+        return Regenerated(edits, tuple(refused))
 
     def _place(
         self, snapshot: Snapshot, drafts: Mapping[str, Draft], known: dict[str, Evidence]

@@ -1,13 +1,15 @@
 """What one run of ingestion is allowed to do, and what it has done."""
 
 import os
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TypeVar
 
 from kbgit.base import local_files
 from kbgit.base.errors import KbError
+from kbgit.features.compile.refusal_log import record_refusals
+from kbgit.features.compile.refusals import Refusal, count_facts
 from kbgit.features.ingest.documents.stored import RAW, Catalog, hash_text
 from kbgit.features.ingest.readers.document import Document, Failure, Unsupported
 from kbgit.features.ingest.readers.urls import without_credentials
@@ -139,6 +141,13 @@ class Run:
     ) -> None:
         done = Result(document.origin, status, title=document.title, raw=raw, takeaways=takeaways)
         self.results.append(replace(done, pages=outcome.pages, from_web=document.from_web))
+
+    def note_refusals(self, note: str, stage: str, refusals: Iterable[Refusal]) -> None:
+        """Count what the checks refused of a source, and keep it for `kb sources --refused`."""
+        distinct = list({(each.text, each.part): each for each in refusals}.values())
+        self.dropped += count_facts(distinct)
+        if not self.dry_run:
+            record_refusals(self.ws.places, note, stage, distinct)
 
     def fail(self, origin: str, error: KbError) -> None:
         self.results.append(Result(origin, "failed", error.message, error.hint))

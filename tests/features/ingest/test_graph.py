@@ -17,7 +17,7 @@ def run_command(command):
 def quotes(text, quote, shown, **options):
     graph = Graph(mapped({"a.py": ""}), "raw/notes/map.md")
     facts = graph.facts([{"text": text, "quote": quote}], shown, **options)
-    assert len(facts) + len(graph.dropped) == 1
+    assert len(facts) + len(graph.refused) == 1
     return [graph.evidence[fact.evidence[0]].text for fact in facts]
 
 

@@ -177,3 +177,33 @@ def test_the_title_of_a_pdf(headings, title):
     [paper] = read("paper.pdf", make_pdf([*headings, body]))
     assert paper.title == title
     assert paper.text.endswith(f"\n\n{body[3]}\n")
+
+
+def test_word_equations_become_latex_and_a_lost_object_is_reported():
+    def run(text):
+        return f"<m:r><m:t>{text}</m:t></m:r>"
+
+    square = f"<m:sSup><m:e>{run('r')}</m:e><m:sup>{run('2')}</m:sup></m:sSup>"
+    math = (
+        '<m:oMath xmlns:m="http://schemas.openxmlformats.org/officeDocument/2006/math">'
+        f"{run('θ=')}<m:f><m:num>{run('π')}</m:num><m:den>{square}</m:den></m:f></m:oMath>"
+    )
+    sentence = f"The angle is </w:t></w:r>{math}<w:r><w:t>."
+    embedded = "</w:t><w:object><w:OLEObject/></w:object><w:t>"
+    [document] = read("a.docx", make_docx("Optics", sentence, embedded))
+    assert r"The angle is $θ=\frac{π}{r^{2}}$." in document.text
+    assert document.warnings[0].startswith("1 embedded object")
+
+
+def test_a_pdf_table_is_read_by_row():
+    rows = [("Plan", "Seats", "Price"), ("Free", "1", ""), ("Team", "10", "40"), ("Big", "99", "7")]
+    cells = [
+        (72 + 120 * column, 660 - 14 * row, 11, text)
+        for row, texts in enumerate(rows)
+        for column, text in enumerate(texts)
+    ]
+    [document] = read("a.pdf", make_pdf([*LINE, *cells, (72, 560, 11, "Prices are monthly.")]))
+    assert (
+        "load.\n\n| Plan | Seats | Price |\n| --- | --- | --- |\n| Free | 1 |  |\n"
+        "| Team | 10 | 40 |\n| Big | 99 | 7 |\n\nPrices are monthly."
+    ) in document.text

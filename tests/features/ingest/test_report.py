@@ -93,3 +93,50 @@ def test_a_run_that_its_author_discarded_did_not_work(tmp_path):
     discarded, diverged = section(text, "What did not work").split("\n")
     assert discarded.startswith("- Trying deep was discarded")
     assert diverged.endswith("failed: loss was infinite.")
+
+
+@pytest.mark.parametrize(
+    ("column", "worse", "better"),
+    [
+        ("memory", "1.2GB", "900MB"),
+        ("memory", "1 GiB", "1010 mb"),
+        ("runtime", "2m", "90s"),
+        ("runtime", "1m30s", "80 sec"),
+        ("accuracy", "88.0", "91.2%"),
+        ("accuracy", "88%", "91.2"),
+        ("neg_mean_squared_error", "-0.9", "-0.2"),
+    ],
+)
+def test_units_and_signs_decide_the_verdict(tmp_path, column, worse, better):
+    table = f"name,{column}\nbaseline,{worse}\nrun 2,{better}\n"
+    log = f"baseline: {column}={worse}\nrun 2: {column}={better}\n"
+    for files in ({"a.csv": table}, {"a.log": log}):
+        assert "run 2 improved on baseline" in report(tmp_path, files).text
+
+
+@pytest.mark.parametrize(
+    ("column", "one", "other"),
+    [
+        ("memory", "900", "1.2GB"),
+        ("memory", "900M", "1.2G"),
+        ("memory", "90%", "1.2GB"),
+        ("error", "1.2%", "0.9"),
+        ("accuracy", "0.91", "88"),
+    ],
+)
+def test_values_that_cannot_be_compared_get_a_reason_and_no_verdict(tmp_path, column, one, other):
+    found = report(tmp_path, {"a.csv": f"name,{column}\na,{one}\nb,{other}\n"})
+    assert "Trying" not in found.text
+    assert found.warnings[0].startswith(f"The values of {column} were not compared, because")
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        {"a.csv": "name,f1,error\nbaseline,0.5,None\nrun 2,0.6,n/a\n"},
+        {"a.csv": 'name,f1,status\nbaseline,0.5,no errors\nrun 2,0.6,"finished, 0 failed"\n'},
+        {"a.log": "baseline: f1=0.5\nrun 2: f1=0.6\n  finished, 0 failed\n"},
+    ],
+)
+def test_a_report_of_no_failure_is_no_failure(tmp_path, files):
+    assert "run 2 improved on baseline" in report(tmp_path, files).text

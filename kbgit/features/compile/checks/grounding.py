@@ -27,6 +27,7 @@ _LINE_MARKUP = re.compile(
 )
 _ADDRESS = re.compile(r"https?://[^\s<>`\"')\]]*[\w/]")
 _NUMBER = re.compile(r"(?<![\w.])v?(\d+(?:\.\d+)*)")
+_TITLE_NUMBER = re.compile(r"(?:([^\W\d]+) )?\bv?(\d+(?:\.\d+)*)", re.IGNORECASE)
 _LINK = re.compile(r"\[\[[^\[\]]*\]\]")
 _CONTROL = re.compile(r"[\x00-\x1f\x7f\u202a-\u202e\u2066-\u2069\U000e0000-\U000e007f]")
 
@@ -83,9 +84,24 @@ def _why_unsupported(snapshot: Snapshot, text: str, cited: list[Evidence], quote
         return "it adds a web address or an order that its quotes lack"
     if not is_borne_out(text, quotes) and not endorses(_said_by("user", cited), text, proposal=""):
         return "it shares almost no words with its quotes"
-    if misquotes(text, quotes):
+    if misquotes(_without_titles_versions(snapshot, text, cited), quotes):
         return "it negates its quotes, or changes a number"
     return ""
+
+
+def _without_titles_versions(snapshot: Snapshot, text: str, cited: list[Evidence]) -> str:
+    """Return the text without the version or year in a quoted document's title.
+
+    All of a document speaks of that version, though few of its sentences name it.
+    """
+    for source in {each.source for each in cited if each.source.startswith("raw/")}:
+        for word, number in _TITLE_NUMBER.findall(snapshot.page(source).title):
+            # A bare "2" could be any amount, so it must follow the title's word, or "version".
+            is_distinct = "." in number or len(number) == 4
+            names = "|".join(filter(None, ["v", "version", word]))
+            lead = r"(?<![\w.])v?" if is_distinct else rf"\b(?:{names}) ?v?"
+            text = re.sub(rf"(?i){lead}{re.escape(number)}(?!\w|\.\d)", "", text)
+    return text
 
 
 def _why_not_advisable(text: str, speaker: str, cited: list[Evidence]) -> str:

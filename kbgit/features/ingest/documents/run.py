@@ -5,14 +5,17 @@ from dataclasses import dataclass, replace
 
 from kbgit.base.errors import KbError
 from kbgit.features.compile.plan import Plan, plan_compile
+from kbgit.features.compile.refusals import Refusal
 from kbgit.features.ingest.answer_cache import remembering
 from kbgit.features.ingest.documents.retraction import retract, with_lasting_evidence
 from kbgit.features.ingest.documents.stored import SourceFiles, hash_text, note_meta, render_raw
 from kbgit.features.ingest.documents.takeaways import spread, summary_drafts, take_note, takeaways
+from kbgit.features.ingest.documents.versions import mark_overturned, without_outdated_items
 from kbgit.features.ingest.readers.document import Document
-from kbgit.features.ingest.regenerate import GeneratedPages
+from kbgit.features.ingest.regenerate import GeneratedPages, Regenerated
 from kbgit.features.ingest.run import Result, Run, each_step, restored_evidence
 from kbgit.llm.errors import Unavailable
+from kbgit.privacy.redact import redact
 from kbgit.vault.index import open_index
 from kbgit.wiki import ledger
 from kbgit.wiki.change import counted
@@ -36,6 +39,7 @@ class _Reading:
     document: Document
     stored: SourceFiles
     note: Note | KbError
+    refused: tuple[Refusal, ...]  # of the model's note
 
     @property
     def takeaways(self) -> tuple[str, ...]:
@@ -74,19 +78,22 @@ def _read_all(run: Run, documents: Sequence[Document], in_place: str, redo: bool
             continue
         digest = hash_text(document.text)
         stored = catalog.register(document.origin, document.title, digest, in_place)
-        note = outage or _read(run, document)
+        refused: list[Refusal] = []
+        note = outage or _read(run, document, refused)
         if isinstance(note, Unavailable):
             outage = note
-        readings.append(_Reading(document, stored, note))
+        readings.append(_Reading(document, stored, note, tuple(refused)))
     return readings
 
 
-def _read(run: Run, document: Document) -> Note | KbError:
+def _read(run: Run, document: Document, refused: list[Refusal]) -> Note | KbError:
     run.detail(f"Reading {document.origin} ({document.format}, {len(document.text)} characters)")
+    for warning in document.warnings:
+        run.progress(f"warning: {document.origin}: {redact(warning)}")
     # Remembered, so that a dry run, a refusal or a kill halfway is not paid for twice.
     ask = remembering(run.model, run.answers_folder) if run.model else None
     try:
-        return take_note(document, ask)
+        return take_note(document, ask, refused)
     except KbError as error:
         return error
 
@@ -112,13 +119,18 @@ def _store(run: Run, reading: _Reading, is_in_place: bool) -> None:
     note_edits, proposals = _replace_note(run, base, reading, note)
     edits |= note_edits
 
-    plan = _plan(run, base.with_edits(edits), stored.note)
+    uncompiled = base.with_edits(edits)
+    plan = _plan(run, uncompiled, stored.note)
+    refused = list(reading.refused)
     if isinstance(plan, Plan):
         edits |= plan.change.edits
         if plan.held:
             proposals.append(_Proposal(plan.held.edits, plan.held.approval))
-        run.dropped += len(plan.refused)
-    edits |= _summary(run, base.with_edits(edits), reading, note, changed=edits)
+        refused += plan.refused
+    summary = _summary(run, base.with_edits(edits), reading, note, changed=edits)
+    edits |= summary.edits
+    edits |= mark_overturned(uncompiled, base.with_edits(edits), stored.note, changed=edits)
+    run.note_refusals(stored.note, "ingest", [*refused, *summary.refused])
 
     outcome = run.publish(base, reason, edits, stored.note)
     for proposal in proposals:
@@ -141,7 +153,8 @@ def _replace_note(
     whole = with_lasting_evidence(base, stored.note, note, document.text)
     ids = [quote.id for quote in whole.evidence]
     meta = {**note.meta, **note_meta(document, stored), "made_by": run.made_by}
-    edits: dict[str, bytes | None] = {stored.note: render_note(replace(whole, meta=meta))}
+    whole = without_outdated_items(base, replace(whole, meta=meta))
+    edits: dict[str, bytes | None] = {stored.note: render_note(whole)}
     edits |= restored_evidence(base, stored.note, ids)
 
     regenerated = GeneratedPages(base, stored.note).paths
@@ -162,19 +175,17 @@ def _plan(run: Run, snapshot: Snapshot, note: str) -> Plan | KbError:
 
 def _summary(
     run: Run, snapshot: Snapshot, reading: _Reading, note: Note, changed: Iterable[str]
-) -> Edits:
+) -> Regenerated:
     """Return the edits that write the source's summary, with links to the pages that cite it."""
     document, stored = reading.document, reading.stored
     generated = GeneratedPages(snapshot, stored.note)
     citing = _citing_pages(generated, stored.note, changed)
     meta = {"stated_by": "web" if document.from_web else "document", "made_by": run.made_by}
     drafts = summary_drafts(document, note, stored, citing)
-    made = generated.regenerate(
+    return generated.regenerate(
         {key: replace(draft, meta=meta) for key, draft in drafts.items()},
         [replace(quote, source=stored.note) for quote in note.evidence],
     )
-    run.dropped += made.dropped
-    return made.edits
 
 
 def _citing_pages(generated: GeneratedPages, note: str, changed: Iterable[str]) -> list[str]:

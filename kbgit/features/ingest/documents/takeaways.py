@@ -8,6 +8,7 @@ from typing import TypeVar
 from kbgit.features.compile.drafts import Draft, Fact
 from kbgit.features.compile.extraction.extract import extract_note
 from kbgit.features.compile.language.sentences import Passage, read_lines, split_line
+from kbgit.features.compile.refusals import Refusal
 from kbgit.features.ingest.documents.stored import SourceFiles
 from kbgit.features.ingest.readers.document import Document
 from kbgit.wiki.evidence import make_evidence
@@ -18,8 +19,9 @@ from kbgit.wiki.writing import inert
 
 T = TypeVar("T")
 
-_WHOLE = 40  # A document with no more sentences than this is its own summary.
+_WHOLE = 12  # A document with no more sentences than this is its own summary.
 _MOST_FACTS = 120
+_FEW = 6
 _MOST_TRIALS = 40
 _MARKUP_STARTS = ("[", "!", "<", "..", ":", "Copyright")
 _DEPENDENT = re.compile(r"(It|They|This|That|These|Those|So|But|And|However|Even|Note also)\b")
@@ -29,12 +31,12 @@ _WHOLE_SENTENCE = re.compile(r"[.!?。！？।][\"'”’)*_]*$")
 _FINDINGS = {"What worked": "learning", "What did not work": "anti-pattern"}
 
 
-def take_note(document: Document, ask: Ask | None) -> Note:
+def take_note(document: Document, ask: Ask | None, refused: list[Refusal]) -> Note:
     """Return the document's note.
 
     Its items go on to compile. Quotes that no item cites are for the summary alone.
     """
-    note = extract_note([Passage("document", document.text)], ask, document.title)
+    note = extract_note([Passage("document", document.text)], ask, document.title, refused)
     findings = [line for name in ("Result", *_FINDINGS) for line in _findings(document, name)]
     # Each finding gets its page from `summary_drafts`, so compile is not to make another.
     items = [item for item in note.items if not any(item.text in line for line in findings)]
@@ -42,6 +44,7 @@ def take_note(document: Document, ask: Ask | None) -> Note:
         return _note_with(note, items, findings)
     items, minor = _split_off_minor(items, document.text)
     key_sentences = findings or _key_sentences(document.text)
+    minor = spread(minor, max(2, len(document.text) // 1500))
     return _note_with(note, items, [*key_sentences, *minor])
 
 
@@ -174,7 +177,8 @@ def _key_sentences(text: str) -> list[str]:
                 is_new_section = False
     if len(fragments) <= _WHOLE:
         return fragments
-    most = min(_WHOLE // 2 + len(text) // 4000, _MOST_FACTS)
+    # A few for one page, about twenty for five pages, and then one for each further page.
+    most = max(_FEW, min(len(text) // 700, 20 + len(text) // 4000, _MOST_FACTS))
     for choice in (section_leads, paragraph_leads, found):
         if len(choice) >= most // 2:
             return spread(choice, most)

@@ -20,7 +20,23 @@ _FIELD = re.compile(r"^[\s*-]*([A-Za-z][\w ]{0,24}?)\**\s*[:=]\**\s*(.+)")
 _TOTAL = re.compile(r"((grand|sub) ?)?(totals?|sum|mean|average|avg|median|std):?", re.IGNORECASE)
 _UNIT = re.compile(r"[(\[].*[)\]]|[^\d\s]{1,2}|sec|min|units?")
 _NUMBER = r"[-+]?(?:\d*\.?\d+(?:e[-+]?\d+)?|nan)"
-_PAIR = re.compile(rf"([A-Za-z][\w/@.]*)\s*[:=]\s*({_NUMBER} ?%?)(?![\w-]|\.\d)", re.IGNORECASE)
+_PAIR_UNIT = r"(?: ?(?:%|[kmgt]i?b|[mµun]?s|secs?|seconds|mins?|minutes|h|hours)|[a-z]{1,3})"
+_PAIR = re.compile(
+    rf"([A-Za-z][\w/@.]*)\s*[:=]\s*((?:\d+[hm])*{_NUMBER}{_PAIR_UNIT}?(?:/s)?)(?![\w-]|\.\d)",
+    re.IGNORECASE,
+)
+_MISHAP = r"(?:fail(?:ed|ures?|s)?|errors?|errored|crash(?:ed|es)?|timed out|time-?outs?|aborted)"
+_ZERO_COUNT = re.compile(
+    rf"(?<![\w.=])(?:0|no|none|zero|nothing|without|never|not) (?:\w+ )?{_MISHAP}\b"
+    rf"|\b{_MISHAP} ?[:=] ?(?:0|none|false)\b(?!\.\d)",
+    re.IGNORECASE,
+)
+_FAILED = re.compile(r"(?i:\b(failed|crashed|diverged|timed out)\b)|\wError\b(?! ?[:=] ?-?[\d.]+(?!\S))")
+
+
+def without_zero_counts(text: str) -> str:
+    """Return the text without phrases such as "0 failed", which report no failure."""
+    return _ZERO_COUNT.sub("", text)
 
 
 def structured(text: str, suffix: str) -> list[Record] | None:
@@ -57,7 +73,7 @@ def _blocks(lines: list[str]) -> Iterator[Record]:
                 current.setdefault("description", words)
         elif (field := _FIELD.match(line)) and not _PAIR.match(line.lstrip(" *-")):
             current[field[1]] = field[2].strip()
-        if re.search(r"\b(failed|crashed|diverged|timed out)\b|\w+Error\b", line, re.IGNORECASE):
+        if _FAILED.search(without_zero_counts(line)):
             current["error"] = line.strip(" -*")
         current.update(_PAIR.findall(line))
     yield from found.values()

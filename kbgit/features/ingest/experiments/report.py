@@ -4,8 +4,10 @@ from collections.abc import Iterator
 from pathlib import PurePosixPath
 
 from kbgit.features.ingest.experiments import records
+from kbgit.features.ingest.experiments.scores import Incomparable
 from kbgit.features.ingest.experiments.trials import (
     Trial,
+    comparable_scores,
     direction,
     main_metric,
     read_trial,
@@ -39,9 +41,9 @@ def read_experiments(
         yield Failure(origin, error)
         return
     title = source.title or f"Experiments in {PurePosixPath(origin).stem or 'this project'}"
-    parts = [_report(trials)] if trials else []
-    text = "\n\n".join([*parts, *logs.prose])
-    yield finished(Document(title, text, origin, "solution", from_web=source.is_url))
+    report, doubts = _report(trials) if trials else ("", [])
+    text = "\n\n".join(filter(None, [report, *logs.prose]))
+    yield finished(Document(title, text, origin, "solution", source.is_url, warnings=tuple(doubts)))
 
 
 class _Logs:
@@ -78,22 +80,37 @@ def _add_folder(logs: _Logs, files: Members, origin: str) -> Iterator[Failure]:
                 yield Failure(f"{origin}/{name}", error)
 
 
-def _report(trials: list[Trial]) -> str:
+def _report(trials: list[Trial]) -> tuple[str, list[str]]:
+    """Return the report, and its sentences on what could not be ranked."""
     metric = main_metric(trials)
     scored = [trial for trial in trials if metric in trial.scores and not trial.failure]
     baseline = _baseline(scored)
+    result = f"None of the {len(trials)} runs has a score that can be ranked."
+    worked: list[str] = []
+    failed: list[str] = []
+    doubts = []
     if baseline:
-        result, worked, failed = _compare(scored, baseline, metric, len(trials))
-    else:
-        result = f"None of the {len(trials)} runs has a score that can be ranked."
-        worked, failed = [], []
+        try:
+            result, worked, failed = _compare(scored, baseline, metric, len(trials))
+            doubts = _unranked(trials, metric)
+        except Incomparable as reason:
+            doubts = [f"The values of {metric} were not compared, because {reason}."]
     for trial in trials:
         if trial.failure:
             reason = trial.failure.rstrip(".")
             failed.append(f"Trying {_label(trial, baseline)} failed: {reason}{_note(trial)}.")
-    sections = {"Result": [result], "What worked": worked, "What did not work": failed}
+    sections = {"Result": [result, *doubts], "What worked": worked, "What did not work": failed}
     lists = [_section(heading, lines) for heading, lines in sections.items() if lines]
-    return "\n\n".join([*lists, "## What was tried", _table(trials)])
+    return "\n\n".join([*lists, "## What was tried", _table(trials)]), doubts
+
+
+def _unranked(trials: list[Trial], metric: str) -> list[str]:
+    """Return a sentence on the runs that did not fail and yet have no score, if there are any."""
+    names = [trial.name for trial in trials if metric not in trial.scores and not trial.failure]
+    if not names:
+        return []
+    listed = ", ".join(names[:10]) + (" and others" if names[10:] else "")
+    return [f"No {metric} could be read for {listed}, so the ranking leaves that out."]
 
 
 def _section(heading: str, lines: list[str]) -> str:
@@ -113,7 +130,8 @@ def _compare(
 ) -> tuple[str, list[str], list[str]]:
     """Return a sentence on the best run, those on what worked, and those on what did not."""
     sign = direction(metric)
-    ranked = sorted(scored, key=lambda trial: -sign * trial.scores[metric].value)
+    values = dict(zip(map(id, scored), comparable_scores(scored, metric), strict=True))
+    ranked = sorted(scored, key=lambda trial: -sign * values[id(trial)])
     better = "higher" if sign > 0 else "lower"
     result = (
         f"The best of {total} runs was {_label(ranked[0], baseline)}, with {metric}"
@@ -125,7 +143,7 @@ def _compare(
         if trial is baseline:
             continue
         score = trial.scores[metric]
-        gain = sign * (score.value - before.value)
+        gain = sign * (values[id(trial)] - values[id(baseline)])
         sentence = (
             f"Trying {_label(trial, baseline)} {_verdict(trial, gain)} {baseline.name}:"
             f" {metric} {score.text} against {before.text}{_note(trial)}."

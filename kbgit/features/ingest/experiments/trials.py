@@ -4,8 +4,8 @@ import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from kbgit.features.ingest.experiments.records import Record
-from kbgit.features.ingest.readers.document import Unreadable
+from kbgit.features.ingest.experiments.records import Record, without_zero_counts
+from kbgit.features.ingest.experiments.scores import Incomparable, Score, on_one_scale, read_score
 
 _LOWER = re.compile(
     r"\b(loss|error|err|r?mse|rmsle|mae|s?mape|logloss|perplexity|ppl|[wc]er|fid|bp[bc]|regret)\b"
@@ -14,7 +14,16 @@ _HIGHER = re.compile(
     r"\b(score|accuracy|acc|f1|auc|auroc|precision|recall|bleu|rouge\w?|m?iou|map|mrr|ndcg|r2|dice"
     r"|reward|throughput|qps|rps|speedup|pass|win|success rate)\b"
 )
-_COSTS = re.compile(r"\b(latency|p9\d|p50|runtime|duration|seconds|ms|memory|cost)\b")
+_COSTS = re.compile(
+    r"\b(latency|p9\d|p50|runtime|duration|elapsed|(wall|run|build|train|training) time|seconds|ms"
+    r"|memory|mem|v?ram|rss|cost)\b"
+)
+_SHARES = re.compile(r"\b(accuracy|acc|f1|auc|auroc|precision|recall|m?iou|success rate)\b")
+# As in scikit-learn, which negates errors so that more is always better.
+_NEGATED = re.compile(r"\b(neg|negative|negated)\b")
+# Such a column is about a score, and need not share its direction.
+_DERIVED = re.compile(r"\b(std|stddev|rank|delta|diff|reduction|improvement|drop|saved|free)\b")
+_NO_ERROR = re.compile(r"|false|none|null|nil|nan|n/?a|no|ok|0|[-–—]+|\[\]|\{\}", re.IGNORECASE)
 _SETTING = re.compile(r"\b(params?|config|hparams|hyperparameters|weight|max|min|threshold)\b")
 _NAMES = ("name", "run name", "experiment", "exp", "run", "trial", "id", "run id", "commit")
 _DESCRIPTIONS = ("description", "approach", "change", "idea", "tried", "method", "solution")
@@ -24,13 +33,6 @@ _TIMES = ("date", "timestamp", "datetime", "created", "created at", "start time"
 _DISCARDED = re.compile(r"discard|revert|reject|abandon", re.IGNORECASE)
 _DIVERGED = re.compile(r"nan|[-+]?inf(inity)?", re.IGNORECASE)
 _FAILURE = re.compile(r"fail|crash|error|oom|time.?out|killed|diverg|abort", re.IGNORECASE)
-_NUMBER = re.compile(r"([-+]?(?:\d[\d.,]*|\.\d+)(?:e[-+]?\d+)?)\s*(%|[a-zµ]+)?\s*([±(].*)?", re.I)
-
-
-@dataclass(frozen=True)
-class Score:
-    value: float
-    text: str
 
 
 @dataclass(frozen=True)
@@ -52,10 +54,10 @@ def words(column: str) -> str:
 def direction(metric: str) -> int:
     """1 if more is better, -1 if less is, 0 for a column that is not known as a score."""
     name = words(metric)
-    if _SETTING.search(name):
+    if _SETTING.search(name) or _DERIVED.search(name):
         return 0
     if _LOWER.search(name):
-        return -1
+        return 1 if _NEGATED.search(name) else -1
     if _HIGHER.search(name):
         return 1
     if _COSTS.search(name):
@@ -79,6 +81,15 @@ def main_metric(trials: list[Trial]) -> str:
         )
 
     return max((metric for trial in trials for metric in trial.scores), key=rank, default="")
+
+
+def comparable_scores(trials: list[Trial], metric: str) -> list[float]:
+    """Return each run's score on one scale, or raise Incomparable."""
+    scores, name = [trial.scores[metric] for trial in trials], words(metric)
+    if _NEGATED.search(name) and _LOWER.search(name) and any(s.number > 0 for s in scores):
+        raise Incomparable("the name says that they are negated, but some are positive")
+    is_share = bool(_SHARES.search(name)) and not _LOWER.search(name)
+    return on_one_scale(scores, is_share=is_share)
 
 
 class _Cells:
@@ -117,40 +128,19 @@ def _scores(record: Record, name: str) -> dict[str, Score]:
     return {
         column: score
         for column, cell in record.items()
-        if direction(column) and (score := _score(cell, f"{column} of {name}"))
+        if direction(column) and (score := read_score(cell, f"{column} of {name}"))
     }
 
 
 def _failure(cells: _Cells, statuses: list[str]) -> str:
     """Return why the run failed: its error, its status, or a score that diverged; or ""."""
     for error in cells.take("error", "exception"):
-        if error.lower() not in ("", "false"):
+        if not _NO_ERROR.fullmatch(without_zero_counts(error).strip(" .")):
             return error
     for status in statuses:
-        if _FAILURE.search(status):
+        if _FAILURE.search(without_zero_counts(status)):
             return status
     for column, cell in cells.left.items():
         if direction(column) and _DIVERGED.fullmatch(cell):
             return f"{column} was {'NaN' if cell.lower() == 'nan' else 'infinite'}"
     return ""
-
-
-def _score(cell: str, where: str) -> Score | None:
-    if not (match := _NUMBER.fullmatch(cell.strip().replace("−", "-"))):
-        return None
-    digits = match[1].rstrip(".,")
-    if re.fullmatch(r"[-+]?[1-9]\d{0,2},\d{3}", digits):
-        raise Unreadable(
-            f"{where} is {digits}, in which the comma may mark decimals or thousands",
-            "write the number with a decimal point and no separator",
-        )
-    if digits.count(",") == 1 and digits.rfind(",") > digits.rfind("."):
-        digits = digits.replace(".", "").replace(",", ".")
-    digits = digits.replace(",", "")
-    try:
-        value = float(digits)
-    except ValueError:
-        return None
-    unit = match[2] or ""
-    scale = {"%": 0.01, "ms": 1e-3, "us": 1e-6, "µs": 1e-6, "min": 60, "h": 3600}.get(unit, 1)
-    return Score(value * scale, digits + unit)

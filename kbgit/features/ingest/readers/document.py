@@ -48,6 +48,7 @@ class Document:
     format: str
     from_web: bool = False
     was_screened: bool = False  # whether a secret or a private passage was taken out
+    warnings: tuple[str, ...] = ()  # what its reader could not keep, or could not be sure of
 
 
 @dataclass(frozen=True)

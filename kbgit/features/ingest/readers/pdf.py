@@ -4,15 +4,17 @@ import io
 import logging
 import re
 from collections import Counter
+from collections.abc import Iterable
 from dataclasses import dataclass
-from itertools import product
+from itertools import groupby, product
 
 from pdfminer.high_level import extract_pages
-from pdfminer.layout import LAParams, LTChar, LTFigure, LTImage, LTPage, LTTextBox
+from pdfminer.layout import LAParams, LTChar, LTFigure, LTImage, LTPage, LTTextBox, LTTextLine
 from pdfminer.pdfdocument import PDFEncryptionError
 
 from kbgit.features.ingest.readers.cleaning import clean
 from kbgit.features.ingest.readers.document import Blob, Document, Unreadable
+from kbgit.features.ingest.readers.pdf_tables import Table, find_tables
 from kbgit.features.ingest.readers.plain import title_of
 
 _LIGATURES = str.maketrans({"ﬀ": "ff", "ﬁ": "fi", "ﬂ": "fl", "ﬃ": "ffi", "ﬄ": "ffl"})
@@ -26,6 +28,7 @@ class _Block:
     text: str
     size: float
     in_margin: bool
+    is_table: bool = False
 
 
 def read(blob: Blob) -> list[Document]:
@@ -54,22 +57,43 @@ def read(blob: Blob) -> list[Document]:
 
 
 def _blocks(container: LTPage | LTFigure, page: LTPage) -> list[_Block]:
+    """Return the paragraphs and tables. A table stands where its first cell would be read."""
+    tables = find_tables(item for item in container if isinstance(item, LTTextBox))
+    table_of = {line: table for table in tables for line in table.lines}
     blocks = []
     for item in container:
         if isinstance(item, LTFigure):
             blocks += _blocks(item, page)
-        elif isinstance(item, LTTextBox) and (text := _unwrap(_text_of(item))):
-            sizes = sorted(c.size for line in item for c in line if isinstance(c, LTChar))
-            in_margin = item.y1 < 0.1 * page.height or item.y0 > 0.9 * page.height
-            blocks.append(_Block(text, round(sizes[len(sizes) // 2]), in_margin))
+        elif isinstance(item, LTTextBox):
+            for table, run in groupby(item, table_of.get):
+                lines = list(run)
+                if table and table in tables:
+                    tables.remove(table)
+                    blocks.append(_Block(_table_text(table), _size(table.lines), False, True))
+                elif table is None and (text := _unwrap(_text_of(lines))):
+                    in_margin = item.y1 < 0.1 * page.height or item.y0 > 0.9 * page.height
+                    blocks.append(_Block(text, _size(lines), in_margin))
     return blocks
 
 
-def _text_of(box: LTTextBox) -> str:
+def _size(lines: list[LTTextLine]) -> int:
+    sizes = sorted(c.size for line in lines for c in line if isinstance(c, LTChar))
+    return round(sizes[len(sizes) // 2])
+
+
+def _table_text(table: Table) -> str:
+    def cell_text(lines: list[LTTextLine]) -> str:
+        return " ".join(_unwrap(_text_of(lines)).split()).replace("|", r"\|")
+
+    header, *body = ([cell_text(cell) for cell in row] for row in table.rows)
+    return "\n".join(f"| {' | '.join(row)} |" for row in (header, ["---"] * len(header), *body))
+
+
+def _text_of(lines: Iterable[LTTextLine]) -> str:
     """A letter that is printed over itself, to look bold, is read once."""
     seen: set[tuple[str, int, int]] = set()
     letters = []
-    for item in (item for line in box for item in line):
+    for item in (item for line in lines for item in line):
         if isinstance(item, LTChar):
             letter, x, y = item.get_text(), round(item.x0), round(item.y0)
             is_wide = item.width > 2.5  # Narrower letters stand that close to their neighbours.
@@ -115,7 +139,9 @@ def _markdown(blocks: list[_Block]) -> str:
     paragraphs: list[str] = []
     for block in blocks:
         is_heading = block.size >= 1.15 * body_size and len(block.text) < 150
-        if is_heading and block.size == blocks[0].size and len(paragraphs) == 1:
+        if block.is_table:
+            paragraphs.append(block.text)
+        elif is_heading and block.size == blocks[0].size and len(paragraphs) == 1:
             paragraphs[0] += f" {block.text}"  # The title's next line.
         elif is_heading:
             marks = "##" if paragraphs else "#"

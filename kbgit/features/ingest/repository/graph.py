@@ -3,11 +3,14 @@
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 
 from kbgit.features.compile.checks.grounding import is_borne_out
 from kbgit.features.compile.drafts import Draft, Fact
 from kbgit.features.compile.language.sentences import Quotable, verify
+from kbgit.features.compile.refusals import Refusal
 from kbgit.features.ingest.repository.mapping import RepoMap
+from kbgit.features.ingest.repository.named_code import NamedCode
 from kbgit.wiki.evidence import Evidence, make_evidence
 from kbgit.wiki.links import fold
 from kbgit.wiki.model import TEXT, Answer, list_of, record
@@ -28,7 +31,11 @@ class Graph:
     drafts: dict[str, Draft] = field(default_factory=dict)
     evidence: dict[str, Evidence] = field(default_factory=dict)
     by_model: set[str] = field(default_factory=set)
-    dropped: set[str] = field(default_factory=set)  # claims; an audit may meet one again
+    refused: list[Refusal] = field(default_factory=list)
+
+    @cached_property
+    def code(self) -> NamedCode:
+        return NamedCode(self.repo)
 
     def cite(self, text: str) -> str:
         found = make_evidence("document", text, self.note)
@@ -37,14 +44,18 @@ class Graph:
     def facts(
         self, claims: Iterable[Answer], shown: str, *, is_prose: bool = False, section: str = ""
     ) -> tuple[Fact, ...]:
-        """The claims whose quotes are in what the model was shown. The others are counted."""
+        """The claims whose quotes are in what the model was shown. The others are refused."""
         facts = []
         for claim in claims:
-            whole = _sentences(claim["quote"], shown) if is_prose else _code(claim, shown)
-            if whole and len(whole) <= _LONGEST_QUOTE:
-                facts.append(Fact(claim["text"], (self.cite(whole),), section))
+            whole = _sentences(claim["quote"], shown) if is_prose else ""
+            whole = whole or _code(claim, shown)  # A guide has code in it too.
+            if not whole:
+                reason = "its quote is not in the source, or shares almost no words with it"
+                self.refused.append(Refusal(claim["text"], reason))
+            elif len(whole) > _LONGEST_QUOTE:
+                self.refused.append(Refusal(claim["text"], "its quote is too long to check"))
             else:
-                self.dropped.add(claim["text"])
+                facts.append(Fact(claim["text"], (self.cite(whole),), section))
         return tuple(facts)
 
     def add(self, key: str, draft: Draft) -> str:

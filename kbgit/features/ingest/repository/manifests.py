@@ -6,7 +6,7 @@ import json
 import re
 import tomllib
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from fnmatch import fnmatch
 from typing import Any
 from xml.etree import ElementTree
@@ -15,6 +15,11 @@ _MALFORMED = (
     *(ValueError, SyntaxError, TypeError, AttributeError, KeyError, configparser.Error),
     *(RecursionError, MemoryError),  # How parsers meet deep nesting.
 )
+_DEVELOPMENT_EXTRA = re.compile(
+    r"dev(el(op(ment)?)?)?|test(s|ing)?|docs?|documentation|lint(ing)?|typing|ci|qa|coverage", re.I
+)
+_MAKE_RULE = re.compile(r"^([A-Za-z][\w./ -]*?) *::?(?![:=])(.*)\n((?:\t.*\n|#.*\n|\n)*)", re.M)
+_NPM_RUN = "npm run "
 
 
 @dataclass(frozen=True)
@@ -26,6 +31,8 @@ class Manifest:
     dependencies: list[str] = field(default_factory=list)
     development: list[str] = field(default_factory=list)
     commands: dict[str, str] = field(default_factory=dict)  # name: what it runs
+    extras: dict[str, list[str]] = field(default_factory=dict)  # optional features' dependencies
+    package_manager: str = ""  # for Node.js, if the file names one
 
 
 def _pairs(table: object) -> list[str]:
@@ -45,18 +52,29 @@ def _find(pattern: str, text: str) -> list[str]:
     return list(dict.fromkeys(found.strip() for found in re.findall(pattern, text, re.MULTILINE)))
 
 
+def _runtime_extras(extras: dict[str, Any]) -> dict[str, list[str]]:
+    return {
+        name: _texts(items.strip().split("\n") if isinstance(items, str) else items)
+        for name, items in extras.items()
+        if not _DEVELOPMENT_EXTRA.fullmatch(name)
+    }
+
+
 def _pyproject(text: str) -> Manifest:
     data = tomllib.loads(text)
     project, poetry = data.get("project", {}), data.get("tool", {}).get("poetry", {})
-    groups = {**project.get("optional-dependencies", {}), **data.get("dependency-groups", {})}
+    extras = {**project.get("optional-dependencies", {}), **poetry.get("extras", {})}
+    groups = [items for name, items in extras.items() if _DEVELOPMENT_EXTRA.fullmatch(name)]
+    groups += data.get("dependency-groups", {}).values()
     return Manifest(
         "Python",
         project.get("name") or poetry.get("name", ""),
         project.get("description") or poetry.get("description", ""),
         [f"Python {wanted}" for wanted in _texts([project.get("requires-python")])],
         _texts(project.get("dependencies", [])) + _pairs(poetry.get("dependencies")),
-        _texts(item for group in groups.values() for item in group),
+        _texts(item for group in groups for item in group),
         {**project.get("scripts", {}), **poetry.get("scripts", {})},
+        _runtime_extras(extras),
     )
 
 
@@ -71,6 +89,7 @@ def _setuptools(options: dict[str, Any], scripts: Iterable[str]) -> Manifest:
         [f"Python {wanted}" for wanted in _texts([options.get("python_requires")])],
         _texts(filter(None, needs)),
         commands={s.split("=")[0].strip(): s.split("=")[1].strip() for s in scripts if "=" in s},
+        extras=_runtime_extras(options.get("extras_require", {})),
     )
 
 
@@ -83,6 +102,8 @@ def _setup_cfg(text: str) -> Manifest:
         if name in parser
         for key, value in parser.items(name)
     }
+    if "options.extras_require" in parser:
+        options["extras_require"] = dict(parser.items("options.extras_require"))
     scripts = parser.get("options.entry_points", "console_scripts", fallback="")
     return _setuptools(options, scripts.split("\n"))
 
@@ -107,18 +128,31 @@ def _package_json(text: str) -> Manifest:
     name, programs = data.get("name", ""), data.get("bin", {})
     if isinstance(programs, str):
         programs = {name: programs}
+    manager, _, version = data.get("packageManager", "").partition("+")[0].partition("@")
+    optional = _pairs(data.get("optionalDependencies"))
     return Manifest(
         "Node.js",
         name,
         data.get("description", ""),
-        _pairs(data.get("engines")),
+        _pairs(data.get("engines")) + ([f"{manager} {version}".strip()] if manager else []),
         _pairs(data.get("dependencies")) + _pairs(data.get("peerDependencies")),
         _pairs(data.get("devDependencies")),
         {
             **programs,
-            **{f"npm run {key}": value for key, value in data.get("scripts", {}).items()},
+            **{_NPM_RUN + key: value for key, value in data.get("scripts", {}).items()},
         },
+        {"optionalDependencies": optional} if optional else {},
+        manager,
     )
+
+
+def run_with(manifest: Manifest, package_manager: str) -> Manifest:
+    """Return the manifest with its scripts as this package manager runs them."""
+    commands = {
+        name.replace(_NPM_RUN, f"{package_manager} run ", 1): target
+        for name, target in manifest.commands.items()
+    }
+    return replace(manifest, commands=commands)
 
 
 def _cargo(text: str) -> Manifest:
@@ -171,8 +205,19 @@ def _listing(kind: str, dependencies: str, requires: str = "(?!)") -> Callable[[
 
 
 def _makefile(text: str) -> Manifest:
-    rules = re.findall(r"^([A-Za-z][\w-]*):(?!=).*\n\t[@-]?(.*)", text, re.MULTILINE)
-    return Manifest("Make", commands={f"make {target}": recipe for target, recipe in rules})
+    commands = {}
+    unwrapped = re.sub(r"[ \t]*\\\n\s*", " ", text + "\n")
+    for targets, rest, recipe in _MAKE_RULE.findall(unwrapped):
+        needs, _, inline = rest.partition("#")[0].partition(";")
+        if "=" in needs:
+            continue  # It sets a variable for the target.
+        lines = [line.strip().lstrip("@-+") for line in (inline, *recipe.split("\n"))]
+        steps = [line for line in lines if line and not line.startswith("#")]
+        if needs.strip():
+            steps.insert(0, "make " + " ".join(needs.replace("|", " ").split()))
+        if steps:
+            commands |= {f"make {target}": "\n".join(steps) for target in targets.split()}
+    return Manifest("Make", commands=commands)
 
 
 _READERS: dict[str, Callable[[str], Manifest]] = {

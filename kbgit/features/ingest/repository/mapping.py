@@ -7,9 +7,15 @@ from collections import Counter, defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass
 from itertools import filterfalse, product
+from pathlib import PurePosixPath
 
 from kbgit.features.ingest.repository.imports import Modules
-from kbgit.features.ingest.repository.manifests import Manifest, is_manifest, read_manifest
+from kbgit.features.ingest.repository.manifests import (
+    Manifest,
+    is_manifest,
+    read_manifest,
+    run_with,
+)
 from kbgit.features.ingest.repository.outline import Entry, Outline
 from kbgit.features.ingest.repository.tree import Tree
 from kbgit.features.ingest.repository.triage import is_test, role
@@ -18,6 +24,16 @@ from kbgit.wiki.writing import inert
 
 # Files of one folder see each other without an import in these.
 _PACKAGE_SCOPED = ("go", "java", "csharp")
+_LOCK_FILES = {
+    "pnpm-lock.yaml": "pnpm",
+    "pnpm-workspace.yaml": "pnpm",
+    "yarn.lock": "yarn",
+    "bun.lock": "bun",
+    "bun.lockb": "bun",
+    "package-lock.json": "npm",
+}
+# What the top package of a workspace is often called, since it is never published.
+_PLACEHOLDER_NAMES = ("", "root", "monorepo", "workspace", "workspaces", "workspace-root", "repo")
 
 
 @dataclass(frozen=True)
@@ -104,12 +120,35 @@ def _read_manifests(tree: Tree) -> tuple[dict[str, Manifest], list[str]]:
             manifests[path] = manifest
         else:
             malformed.append(path)
+    for path, manifest in manifests.items():
+        if manifest.kind == "Node.js":
+            manifests[path] = run_with(manifest, _package_manager(tree, manifests, path))
     return manifests, malformed
 
 
+def _package_manager(tree: Tree, manifests: Mapping[str, Manifest], path: str) -> str:
+    """Return the one that the nearest package.json names, or whose lock file is nearest."""
+    for folder in PurePosixPath(path).parents:
+        manifest = manifests.get(str(folder / "package.json"))
+        if manifest and manifest.package_manager:
+            return manifest.package_manager
+        for name, manager in _LOCK_FILES.items():
+            if str(folder / name) in tree.files or str(folder / name) in tree.unread:
+                return manager
+    return "npm"
+
+
 def _project_name(tree: Tree, manifests: Mapping[str, Manifest]) -> str:
-    name = next((m.name for path, m in manifests.items() if m.name and "/" not in path), tree.name)
-    return re.sub(r"/v\d+$", "", name).rpartition("/")[2]
+    """Return the name in a top manifest, or its scope if it is a placeholder, or the folder's."""
+    for path, manifest in manifests.items():
+        scope, _, name = re.sub(r"/v\d+$", "", manifest.name).rpartition("/")
+        if "/" in path:
+            continue
+        if name.lower() not in _PLACEHOLDER_NAMES:
+            return name
+        if scope.startswith("@"):
+            return scope[1:]
+    return tree.name
 
 
 def _imports(

@@ -19,7 +19,7 @@ from kbgit.privacy.redact import redact
 if TYPE_CHECKING:
     from tree_sitter import Node
 
-VERSION = 3  # Of the cached form.
+VERSION = 4  # Of the cached form.
 
 _COMMENT_MARKS = re.compile(r"^\s*(?:/\*+!?|\*+/|\*|//[/!]?|#:?)\s?|\s*\*/\s*$", re.MULTILINE)
 _COMMENT_BLOCK = re.compile(r"^(?:(?:#+|//+|--)(?: .*)?\n)+|^/\*(?s:.*?)\*/", re.MULTILINE)

@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterable, Mapping
 from kbgit.features.compile.drafts import Draft
 from kbgit.features.compile.language.sentences import sentences, split_line
 from kbgit.features.ingest.repository.graph import as_code
+from kbgit.features.ingest.repository.guide_text import sections_of
 from kbgit.features.ingest.repository.manifests import Manifest
 from kbgit.features.ingest.repository.mapping import RepoMap
 from kbgit.features.ingest.repository.outline import Entry, opening
@@ -27,6 +28,14 @@ _OVERVIEW_FILES = 60
 _PICTURE = re.compile(r"!\[[^\]]*\](?:\([^)]*\)|\[[^\]]*\])")
 _LINK = re.compile(r"\[([^\[\]]*)\](?:\([^)]*\)|\[[^\]]*\])")
 _USAGE = re.compile(r"\Ausage:.*\n\n", re.IGNORECASE)
+_GUIDE_NAMES = ("readme", "usage", "guide", "quickstart", "install", "contributing")
+_GUIDE_FOLDER = re.compile(r"(^|/)(docs?|documentation|guides?|manual|tutorials?|book)(/|$)")
+# Histories, legal texts, and the instructions for agents that `kb import` reads.
+_NO_GUIDE = re.compile(
+    r"(^|/)(change(s|logs?)|history|news|release.?notes|licen[sc]e[\w-]*|copying|notice|authors"
+    r"|contributors|code.of.conduct|(claude|agents|gemini)(\.local)?)(\.\w+$|/)",
+    re.IGNORECASE,
+)
 _SPELLINGS = {"cpp": "C++", "csharp": "C#", "javascript": "JavaScript", "typescript": "TypeScript"}
 
 
@@ -62,8 +71,12 @@ def environment_page(repo: RepoMap, path: str, manifest: Manifest) -> Draft | No
     sections = {
         "Requires": list(map(as_code, manifest.requires)),
         "Dependencies": list(map(as_code, manifest.dependencies)),
+        "Optional extras": [
+            _listed(f"{as_code(name)} adds", map(as_code, items), len(items))
+            for name, items in manifest.extras.items()
+        ],
         "For development": list(map(as_code, dict.fromkeys(manifest.development))),
-        "Commands": [f"{as_code(k)} runs {as_code(str(v))}" for k, v in manifest.commands.items()],
+        "Commands": [_command(name, str(runs)) for name, runs in manifest.commands.items()],
     }
     if not any(sections.values()):
         return None
@@ -73,6 +86,19 @@ def environment_page(repo: RepoMap, path: str, manifest: Manifest) -> Draft | No
     title = f"{manifest.kind} environment ({path})"
     body = _sections(intro, sections)
     return Draft(title=title, type="environment", summary=summary or intro, body=body, refs=(path,))
+
+
+def _command(name: str, runs: str) -> str:
+    steps = map(_exact_code, runs.split("\n"))
+    return f"{as_code(name)} runs {', then '.join(steps)}"
+
+
+def _exact_code(text: str) -> str:
+    """Return the text as code, with its backticks, which mean something to a shell."""
+    if "`" not in text:
+        return as_code(text)
+    ticks = "`" * (max(map(len, re.findall("`+", text))) + 1)
+    return f"{ticks} {' '.join(text.split())} {ticks}"
 
 
 def variables_page(repo: RepoMap, files: Iterable[str], mention: Mention) -> Draft | None:
@@ -128,17 +154,28 @@ def _folder_rows(repo: RepoMap, paths: list[str], mention: Mention) -> list[str]
 
 
 def guides(repo: RepoMap) -> list[str]:
-    """The READMEs and like files at the top of the repository, the main one first."""
-    names = ("readme", "usage", "guide", "quickstart", "install", "contributing")
-    found = (path for path in repo.outlines if "/" not in path and not repo.outlines[path].language)
+    """The READMEs, the other prose at the top and the documentation, the main README first."""
     return sorted(
-        (path for path in found if path.lower().startswith(names) and not role(path)),
-        key=lambda path: (not path.lower().startswith("readme"), len(path), path),
+        filter(_is_guide, repo.outlines),
+        key=lambda path: (path.count("/"), not path.lower().startswith("readme"), len(path), path),
     )
 
 
+def _is_guide(path: str) -> bool:
+    folder, name = posixpath.split(path.lower())
+    stem, suffix = posixpath.splitext(name)
+    if role(path) not in ("", "support", "example") or _NO_GUIDE.search(path):
+        return False
+    if suffix in ("", ".txt"):
+        return stem in _GUIDE_NAMES
+    is_in_place = not folder or stem in _GUIDE_NAMES or bool(_GUIDE_FOLDER.search(folder))
+    return is_in_place and suffix in (".md", ".markdown", ".mdx", ".rst")
+
+
 def _readme_opening(repo: RepoMap) -> str:
-    text = "".join(repo.tree.text(path)[:6000] for path in guides(repo)[:1])
+    main = [path for path in guides(repo)[:1] if "/" not in path]
+    sections = (s for path in main for s in sections_of(path, repo.tree.text(path)[:6000]))
+    text = "\n\n".join(section.text for section in sections)
     plain = _LINK.sub(r"\1", _PICTURE.sub("", text))
     prose = (s for s in sentences(plain) if s[0].isalpha() and s.endswith(".") and len(s) > 25)
     return opening(next(prose, ""))
@@ -199,8 +236,6 @@ def _definition(repo: RepoMap, path: str, entry: Entry) -> str:
         if member.public and member.name.rpartition(".")[0] == entry.name
     ]
     signature = entry.signature.replace("( ", "(").replace(", )", ")").replace(" )", ")")
-    if len(signature) > 160:
-        signature = signature[:160] + " …"
     row = as_code(signature)
     about = " ".join(filter(None, [inert(entry.doc), _listed("Has", members, 12)]))
     return f"{row}: {about}" if about else row

@@ -10,6 +10,7 @@ from kbgit.features.ingest.repository.asking import Interview, Question
 from kbgit.features.ingest.repository.audit import audit
 from kbgit.features.ingest.repository.conventions import find_conventions
 from kbgit.features.ingest.repository.graph import Graph, as_code
+from kbgit.features.ingest.repository.guide_pages import add_guide_pages
 from kbgit.features.ingest.repository.mapping import RepoMap, render_map
 from kbgit.features.ingest.repository.triage import DISCARD, KEEP, role, triage
 from kbgit.wiki.model import TEXT
@@ -81,6 +82,7 @@ def build(repo: RepoMap, note: str, interview: Interview, path_of: PathOf) -> Bu
 
     # Only now is it known which files have a page to link to. Every kept file gets one here.
     _add_file_pages(graph, kept, purposes, mention)
+    add_guide_pages(graph)
     _add_environments(graph, kept, mention)
     _add_overview(graph, kept, mention)
     fates = {path: _fate(path, verdict) for path, verdict in verdicts.items()}
@@ -149,11 +151,20 @@ def _nearest(homes: Mapping[tuple[str, str], str], path: str, language: str) -> 
     return ""
 
 
+def _link_guides(graph: Graph) -> None:
+    """Link the overview to each guide's first page, and each of those to the guide's others."""
+    first_pages: dict[str, str] = {}
+    for key in graph.of_type("concept"):
+        first = first_pages.setdefault(key.partition("#")[0], key)
+        graph.link("overview" if key == first else first, "", key)
+
+
 def _add_overview(graph: Graph, kept: list[str], mention: pages.Mention) -> None:
     summaries = {path: graph.drafts[f"file:{path}"].summary for path in kept}
     graph.drafts["overview"] = pages.overview_page(graph.repo, summaries, mention)
     for page_type in ("workflow", "environment", "heuristic", "pattern"):
         for key in graph.of_type(page_type):
             graph.link("overview", "", key)
+    _link_guides(graph)
     if graph.by_model:
         graph.by_model.add("overview")

@@ -11,6 +11,7 @@ from kbgit.features.ingest.readers.document import Document
 from kbgit.features.ingest.regenerate import GeneratedPages
 from kbgit.features.ingest.repository import outline
 from kbgit.features.ingest.repository.asking import Interview
+from kbgit.features.ingest.repository.drift import keeping_old_anchors, with_drift_notice
 from kbgit.features.ingest.repository.mapping import RepoMap, build_map
 from kbgit.features.ingest.repository.phases import Built, build
 from kbgit.features.ingest.repository.placement import Placement, prefix_in_project
@@ -169,7 +170,10 @@ def _pages(
     speaker = "web" if parse_page(graph.note, note).flag("web") else "document"
     drafts = {}
     for key, draft in graph.drafts.items():
+        if "wording" in draft.meta:
+            draft = with_drift_notice(draft, generated.last_version(key), graph.code)
         meta = {
+            **draft.meta,
             "stated_by": speaker,
             "made_by": run.made_by if key in graph.by_model else "offline",
         }
@@ -181,9 +185,10 @@ def _pages(
             graph.evidence.values(),
             given={**restored, graph.note: note},
             is_complete=is_complete,
-            anchor=anchor,
+            anchor=keeping_old_anchors(anchor),
         )
-    run.dropped += made.dropped + len(graph.dropped)
+    if is_complete or graph.refused or made.refused:  # An offline run keeps a model's list.
+        run.note_refusals(graph.note, "ingest", [*graph.refused, *made.refused])
     return {**restored, **made.edits}
 
 

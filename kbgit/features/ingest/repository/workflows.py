@@ -17,6 +17,8 @@ from kbgit.privacy.redact import redact
 from kbgit.wiki.model import TEXT, list_of, record
 
 _PART_CHARS = 8000
+_MOST_GUIDE_CHARS = 100_000  # for the model; every guide is kept as pages all the same
+_MOST_MODULES = 5
 _SYMBOL_CHARS = 4000
 _TRACE_CHARS = 20_000
 _MOST_EXAMPLES = 12
@@ -35,6 +37,8 @@ def guide_parts(repo: RepoMap) -> dict[str, str]:
     """Cut at headings, so that an edit changes few parts."""
     parts: dict[str, str] = {}
     for path in guides(repo):
+        if sum(map(len, parts.values())) > _MOST_GUIDE_CHARS:
+            break
         pieces = [""]
         for paragraph in repo.tree.text(path).split("\n\n"):
             room = _PART_CHARS // 2 if paragraph.startswith("#") else _PART_CHARS
@@ -78,6 +82,9 @@ def find_workflows(
                     key, Draft("create", found["title"], "workflow", "", found["summary"], steps)
                 )
                 starts[key] = [name, *_files_defining(repo, found["names"])]
+                said = " ".join(f"`{named}`" for named in found["names"])
+                for path in graph.code.files_for(found["title"], said)[:_MOST_MODULES]:
+                    graph.link(key, "", f"file:{path}")
     return starts
 
 
