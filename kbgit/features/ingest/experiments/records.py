@@ -31,7 +31,9 @@ _ZERO_COUNT = re.compile(
     rf"|\b{_MISHAP} ?[:=] ?(?:0|none|false)\b(?!\.\d)",
     re.IGNORECASE,
 )
-_FAILED = re.compile(r"(?i:\b(failed|crashed|diverged|timed out)\b)|\wError\b(?! ?[:=] ?-?[\d.]+(?!\S))")
+_FAILED = re.compile(
+    r"(?i:\b(failed|crashed|diverged|timed out)\b)|\wError\b(?! ?[:=] ?-?[\d.]+(?!\S))"
+)
 
 
 def without_zero_counts(text: str) -> str:
