@@ -27,6 +27,7 @@ from kbgit.wiki.evidence import citations
 from kbgit.wiki.page import WIKI, Page
 from kbgit.wiki.snapshot import Snapshot
 
+_MAIN_LINES = ("main", "master", "trunk", "develop")
 _COMMIT = re.compile(r"[0-9a-f]{40,64}")
 _REF_PREFIX = re.compile(r"refs/(?:heads|tags|remotes/[^/]+)/")
 
@@ -41,6 +42,7 @@ class _Release:
     main_left_at: float  # the time of the default branch's first commit after that
     since_fork: frozenset[str]  # its own commits
     on_main: frozenset[str]  # the default branch's commits that it lacks
+    is_shallow: bool
 
 
 def where_decided(ws: Workspace) -> dict[str, str]:
@@ -51,7 +53,7 @@ def where_decided(ws: Workspace) -> dict[str, str]:
     branch = git_text(root, "symbolic-ref", "-q", "--short", "HEAD", check=False)
     commit = git_text(root, "rev-parse", "-q", "--verify", "HEAD", check=False)
     # Any other branch's name is of no use later, and may have been made from a prompt.
-    is_lasting = is_release_name(branch) or branch in ("main", "master", "trunk", "develop")
+    is_lasting = is_release_name(branch) or branch in _MAIN_LINES
     return {"code_branch": branch if is_lasting else "", "code_commit": commit}
 
 
@@ -92,8 +94,6 @@ def _release(checkout: Checkout, name: str) -> _Release | None:
         head, main = repository.head, repository.default_branch
         if not head or (main == head and not is_release_name(name)):
             return None
-        if main == head and repository.is_shallow:
-            main = ""  # A clone of one branch takes that branch for the default.
         fork = (main and repository.merge_base(head, main)) or head
         own = repository.git("rev-list", "--first-parent", f"{fork}..{head}").split()
         sharing = []
@@ -124,6 +124,7 @@ def _release(checkout: Checkout, name: str) -> _Release | None:
             main_left_at=oldest_time(on_main),
             since_fork=frozenset(own),
             on_main=frozenset(on_main),
+            is_shallow=repository.is_shallow,
         )
 
 
@@ -135,10 +136,12 @@ def _is_later(ws: Workspace, release: _Release, record: Page) -> bool:
     if commit in release.on_main:
         return True
     written = parse_time(record.created)
-    if written is None or written.timestamp() < release.forked_at:
-        return False
+    time = written.timestamp() if written else 0
     if commit == release.fork:
-        return written.timestamp() > release.first_own_at
+        return time > release.first_own_at
+    # Work from before the fork may be here under another commit, or beyond a shallow history.
+    if time < release.forked_at and (release.is_shallow or branch not in _MAIN_LINES):
+        return False
     # Its branch was squashed, is unmerged, or has not been fetched.
     asked = ("merge-base", "--is-ancestor", commit, "HEAD")
     is_contained = run_git(str(ws.code_root), *asked, check=False).returncode == 0

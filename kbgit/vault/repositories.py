@@ -19,9 +19,6 @@ from kbgit.wiki.page import Page, parse_page
 from kbgit.wiki.refs import parse_anchor
 from kbgit.wiki.writing import set_meta
 
-_SCHEME_AND_USER = re.compile(r"^(?:[a-z][\w+.-]*://)?(?:[^/]*@)?", re.IGNORECASE)
-_PORT_OR_COLON = re.compile(r":(?:\d+/|/)?")
-
 
 def learn_marks(places: Places, checkout: Checkout) -> list[str]:
     """Return the marks that this clone is known by, the present one first, and save them.
@@ -57,16 +54,20 @@ def _mark(checkout: Checkout, root: str) -> str:
     url = git_text(checkout.root, "config", "remote.origin.url", check=False)
     if not (url or root):
         return ""
-    # One repository has one address, whether it is reached by SSH or by HTTPS.
-    address = _PORT_OR_COLON.sub("/", _SCHEME_AND_USER.sub("", url), count=1).partition("?")[0]
-    address = address.rstrip("/").removesuffix(".git").rstrip("/")
+    address = host_and_path(url.partition("?")[0]).rstrip("/")
     name = os.path.basename(address or checkout.main_root.removesuffix(".git"))
     parts = [re.sub(r"[^\w.-]+", "-", redact(name)) or "unnamed"]
     if root:
         parts.append(f"root={root}")
     if address:
-        parts.append(f"origin={sha256(os.fsencode(address.lower())).hexdigest()[:8]}")
+        parts.append(f"origin={sha256(os.fsencode(address)).hexdigest()[:8]}")
     return " ".join(parts)
+
+
+def host_and_path(url: str) -> str:
+    """Return a form of `url` that is the same for a repository's SSH and HTTPS addresses."""
+    bare = re.sub(r"^(?:\w+://)?(?:[^/]*@)?", "", url)
+    return bare.replace(":", "/").rstrip("/").removesuffix(".git").lower()
 
 
 def _save(places: Places, checkout: Checkout, head: str, marks: list[str]) -> None:

@@ -75,3 +75,12 @@ def test_a_hand_written_decision_goes_by_its_date(kb, ws, moved_on):
     git(moved_on, "switch", "-q", "release/1.2")
     assert "recorded after release/1.2 branched off" in kb("show", "new").out
     assert "branched off" not in kb("show", "old").out
+
+
+def test_a_clone_of_the_release_alone_knows_what_it_lacks(kb, ws, moved_on, tmp_path):
+    git(tmp_path, "clone", "-q", "--single-branch", "-b", "release/1.2", moved_on.as_uri(), "ci")
+    commit_code(tmp_path / "ci", {"fix.py": "y = 1\n"})
+    git(tmp_path, "clone", "-q", str(ws.vault), "memory")
+    brief = kb("context", "-p", tmp_path / "memory", cwd=tmp_path / "ci").out
+    assert LATER in line_with(brief, "SQS")
+    assert "branched off" not in line_with(brief, "JSON")

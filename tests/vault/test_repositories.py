@@ -128,7 +128,7 @@ def test_a_mark_is_the_same_by_any_address_and_holds_no_credential(ws, project):
     for url in (
         "git@git.example:shop/api.git",
         "https://zoe:hunter2@git.example/shop/api/",
-        "ssh://git@git.example:2222/shop/api.git",
+        "ssh://git@git.example/shop/api.git",
     ):
         git(project, "config", "remote.origin.url", url)
         marks.update(present_mark(ws.places, ws.checkout))

@@ -1,6 +1,5 @@
 """Which remote a vault uses, and what this machine knows about it."""
 
-import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from itertools import chain
@@ -24,6 +23,7 @@ from kbgit.store.remote import (
 )
 from kbgit.store.repository import BRANCH
 from kbgit.store.transaction import locked
+from kbgit.vault.repositories import host_and_path
 from kbgit.vault.settings import Settings, settings_file
 from kbgit.vault.workspace import Workspace
 
@@ -92,7 +92,7 @@ def has_address(ws: Workspace, team: TeamRemote) -> bool:
     if remote is None or not team.address:
         return False
     address = absolute(team.address, ws.code_root or ws.vault)
-    return _host_and_path(address) == _host_and_path(remote.url)
+    return host_and_path(address) == host_and_path(remote.url)
 
 
 def record_remote(ws: Workspace) -> str:
@@ -148,7 +148,7 @@ def require_remote(ws: Workspace, unattended: bool = False) -> Remote:
         if not ws.is_personal:
             hint += ", or give the project an `origin`"
         raise KbError("this vault has no remote", hint)
-    if ws.is_personal and _host_and_path(remote.destination) in _team_remotes(ws):
+    if ws.is_personal and host_and_path(remote.destination) in _team_remotes(ws):
         raise KbError(
             f"{remote.destination} is a project's remote, and personal pages never go to one",
             "give the personal vault a repository of its own with `kb config remote URL`",
@@ -165,7 +165,7 @@ def _team_remotes(ws: Workspace) -> set[str]:
             urls += _urls_of_project(vault)
             urls += chain.from_iterable(remote_urls(vault).values())
             urls.append(Settings(record.parent.name).text("remote"))
-    return {_host_and_path(url) for url in urls if url}
+    return {host_and_path(url) for url in urls if url}
 
 
 def _urls_of_project(folder: str) -> list[str]:
@@ -173,12 +173,6 @@ def _urls_of_project(folder: str) -> list[str]:
     if checkout is None:
         return []
     return list(chain.from_iterable(remote_urls(checkout.root).values()))
-
-
-def _host_and_path(url: str) -> str:
-    """Return a form of `url` that is the same for a repository's SSH and HTTPS addresses."""
-    bare = re.sub(r"^(?:\w+://)?(?:[^/]*@)?", "", url)
-    return bare.replace(":", "/").rstrip("/").removesuffix(".git").lower()
 
 
 @contextmanager
