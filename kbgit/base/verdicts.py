@@ -52,12 +52,18 @@ class _Explained(str):
     """A state with its reason, so that whoever has the one has the other."""
 
     line = ""
+    contradicts = False
     remark = ""  # where the page holds, if not simply here
 
 
-def contradicted(lines: "Sequence[str]") -> str:
-    """Return the state of a page that these lines contradict."""
-    return _explained(CONTRADICTED, lines)
+def contradicted(lines: "Sequence[str]", *, has_gone_ref: bool = False) -> str:
+    """Return the state of a page that these lines contradict.
+
+    A page with a deleted ref is "gone" as well, and that is the name that programs see.
+    """
+    state = _explained("gone" if has_gone_ref else CONTRADICTED, lines)
+    state.contradicts = True
+    return state
 
 
 def deleted(refs: "Sequence[str]") -> str:
@@ -65,7 +71,7 @@ def deleted(refs: "Sequence[str]") -> str:
     return _explained("gone", [f"{one_line(ref, 200)} was deleted" for ref in refs])
 
 
-def _explained(name: str, lines: "Sequence[str]") -> str:
+def _explained(name: str, lines: "Sequence[str]") -> _Explained:
     state = _Explained(name)
     state.line = "; ".join(lines[:_LINES_GIVEN])
     if len(lines) > _LINES_GIVEN:
@@ -75,7 +81,7 @@ def _explained(name: str, lines: "Sequence[str]") -> str:
 
 def contradiction(state: str) -> str:
     """Return the line to give in place of a contradicted page, or "" for any other state."""
-    return reason(state) if state == CONTRADICTED else ""
+    return state.line if isinstance(state, _Explained) and state.contradicts else ""
 
 
 def reason(state: str) -> str:
@@ -184,7 +190,7 @@ class Checker:
         if "changed" in found:
             self._wake_worker()
         if lines:
-            return contradicted(lines)
+            return contradicted(lines, has_gone_ref=bool(gone_refs))
         return deleted(gone_refs) if gone_refs else worst(found)
 
     def remember(self) -> None:

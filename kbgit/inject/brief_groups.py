@@ -121,6 +121,8 @@ def _add_sections(
 def _cut_line(card: "AnyCard", state: str, tokens: int) -> str:
     """Return the page's line in about `tokens`. A file name or a label is never cut."""
     line = page_line(card, state, summary=True)
+    if count_tokens(line + "\n") <= tokens:
+        return line  # Counted in two parts, as below, it could come to a token more.
     labelled = len(page_line({**card, "title": ""}, state))
     for_text = max(tokens - count_tokens(line[:labelled] + "\n"), _FEWEST_TOKENS)
     return line[:labelled] + _cut(line[labelled:], for_text)

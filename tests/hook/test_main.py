@@ -18,7 +18,7 @@ FACT = "Retrying a refresh token logs the user out, because each token is single
 
 @pytest.fixture
 def known(ws, kb):
-    """A page on QUESTION, anchored to app.py, of a type that the brief does not state."""
+    """A page on QUESTION, anchored to app.py, which so small a vault also has in its brief."""
     done = kb("remember", FACT, "--title", "Tokens", "--type", "concept", "--ref", "app.py")
     assert done.code == 0, done.err
     return ws
@@ -77,8 +77,8 @@ def test_no_page_comes_twice_between_compactions(known):
     assert prompt(QUESTION) == ""
     assert FACT in read("app.py", agent_id="sub")
     assert FACT in prompt(QUESTION, session_id="s2")
-    start("compact")
-    assert FACT in read("app.py")
+    assert FACT in start("compact")
+    assert read("app.py") == ""
 
 
 def test_the_brief_counts_and_a_parallel_sessions_decision_arrives(ws, kb):
@@ -129,7 +129,8 @@ def test_gemini(known):
     assert "\\@app.py" in brief
     echoed = f"<hook_context>{QUESTION}</hook_context>\n\ngo on"
     assert injected("BeforeAgent", "gemini", prompt=echoed) == ""
-    assert FACT in injected("AfterTool", "gemini", tool_input={"file_path": "app.py"})
+    relative = {"file_path": "app.py"}
+    assert FACT in injected("AfterTool", "gemini", tool_input=relative, session_id="s2")
     injected("PreCompress", "gemini", trigger="auto")
     assert injected("BeforeAgent", "gemini", prompt=QUESTION) == ""
     injected("PreCompress", "gemini", trigger="manual")

@@ -152,7 +152,8 @@ def reports(
         if deleted := [str(finding.ref) for finding in refs if finding.state == GONE]:
             state = verdicts.deleted(deleted)
         if names := gone.get(page.path, ()):
-            state = verdicts.contradicted([line_for(name) for name in names])
+            lines = [line_for(name) for name in names]
+            state = verdicts.contradicted(lines, has_gone_ref=bool(deleted))
         made.append(PageReport(page.path, page.title, state, refs, names))
     return made
 

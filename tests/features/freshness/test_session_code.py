@@ -20,7 +20,7 @@ from tests.support.compiling import fact
 from tests.support.transcripts import append, tool_call, user
 from tests.support.vaults import commit_code, git, write_files
 
-RULE = f"Rule: `Store.refresh` in {FILE} must always rotate the token."
+DECISION = f"We decided that `Store.refresh` in {FILE} rotates the token."
 
 
 @pytest.fixture(autouse=True)
@@ -33,7 +33,7 @@ def history(project, ws, monkeypatch):
 
 
 def captured(ws, tmp_path, *records, is_past=False):
-    file = append(tmp_path / "session.jsonl", *(records or [user(RULE)]))
+    file = append(tmp_path / "session.jsonl", *(records or [user(DECISION)]))
     if is_past:
         os.utime(file, (0, 0))
     capture(ws, [file])
@@ -49,7 +49,7 @@ def compiled_state(ws):
 @pytest.mark.parametrize(("code", "expected"), [(CHANGED, "stale"), (ELSEWHERE, "fresh")])
 def test_a_backfill_is_judged_by_what_changed_since(ws, project, tmp_path, branch, code, expected):
     commit_on(project, "2026-06-01", {FILE: code})
-    captured(ws, tmp_path, user(RULE, gitBranch=branch), is_past=True)
+    captured(ws, tmp_path, user(DECISION, gitBranch=branch), is_past=True)
     assert compiled_state(ws) == expected
 
 
@@ -67,7 +67,7 @@ def test_a_past_sessions_own_commit_is_no_change(ws, project, tmp_path, day, has
     if expected == "stale":
         commit_on(project, "2026-06-01", {FILE: CHANGED_AGAIN})
     edits = [tool_call("Edit", file_path=FILE)] * has_edit
-    captured(ws, tmp_path, user(RULE), *edits, is_past=True)
+    captured(ws, tmp_path, user(DECISION), *edits, is_past=True)
     assert compiled_state(ws) == expected
 
 
@@ -91,7 +91,7 @@ def test_a_session_on_another_branch_describes_that_branch(ws, project, tmp_path
     tree = tmp_path / "feature"
     git(project, "worktree", "add", "-qb", "feature", str(tree))
     commit_code(tree, {FILE: CHANGED})
-    captured(open_workspace(cwd=tree), tmp_path, user(RULE, cwd=tree))
+    captured(open_workspace(cwd=tree), tmp_path, user(DECISION, cwd=tree))
     assert compiled_state(ws) == "unmerged"
 
 
@@ -99,7 +99,7 @@ def test_an_agent_that_compiles_an_old_note_gets_the_same_anchors(ws, project, t
     commit_on(project, "2026-06-01", {FILE: CHANGED})
     captured(ws, tmp_path, is_past=True)
     (note,) = ws.head().page_paths("sessions/")
-    pages = [{"title": "Rotation", "facts": [fact(RULE)]}]
+    pages = [{"title": "Rotation", "facts": [fact(DECISION)]}]
     (path,) = submit(ws, {"reason": "Compile", "source": note, "pages": pages}).outcome.pages
     assert state(ws, path) == "stale"
 
@@ -109,7 +109,7 @@ def test_what_dream_promotes_is_judged_by_what_changed_since(
     ws, project, tmp_path, kb, code, expected
 ):
     for day in (1, 2):
-        said = user(RULE, sessionId=f"s{day}", timestamp=f"2026-03-0{day}T10:00:00Z")
+        said = user(DECISION, sessionId=f"s{day}", timestamp=f"2026-03-0{day}T10:00:00Z")
         capture(ws, [append(tmp_path / f"{day}.jsonl", said)])
     commit_on(project, "2026-06-01", {FILE: code})
     [promoted] = kb("dream", "--json").json["recurring"]

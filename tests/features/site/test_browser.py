@@ -132,18 +132,18 @@ def test_everything_is_in_reach_of_the_keyboard(ws, visit):
 def test_the_reader_gives_state_code_links_and_quotes(ws, visit):
     furnish(ws)
     tab = visit("pages/wiki/tokens.md", sources=True)
-    expect(tab.locator(".warning")).to_contain_text("has changed")
+    expect(tab.locator(".warning").first).to_contain_text("has changed")
     expect(tab.locator("pre.source")).to_contain_text("'twice'")
     tab.locator("section", has_text="Backlinks").get_by_role("link", name="Use JWT").click()
     tab.locator(".rail").get_by_role("link", name="Use cookies").click()
-    expect(tab.locator(".warning")).to_contain_text("superseded. See Use JWT")
+    expect(tab.locator(".warning").first).to_contain_text("superseded. See Use JWT")
     tab.locator(".side").get_by_role("link", name="Pool size disputed").click()
-    expect(tab.locator(".warning")).to_contain_text("disputed")
+    expect(tab.locator(".warning").first).to_contain_text("disputed")
     tab.locator(".side").get_by_role("link", name="Retry policy").click()
     tab.get_by_role("button", name=re.compile("^user")).click()
     expect(tab.locator(".origin:visible")).to_contain_text("Quokka says")
     tab.locator("cite").get_by_role("link").click()
-    expect(tab.locator(".warning")).to_contain_text("Unreviewed")
+    expect(tab.locator(".warning").first).to_contain_text("Unreviewed")
 
 
 def test_page_text_stays_text(ws, visit):
@@ -242,7 +242,7 @@ def test_the_past_is_not_coloured_by_today(ws, visit, kb, monkeypatch):
     press(tab, "7")
     expect(tab.locator("h1:visible")).to_have_text("project 1.0.0")
     tab.locator("article:visible").get_by_role("link", name="stale").click()
-    expect(tab.locator(".warning:visible")).to_contain_text("has changed")
+    expect(tab.locator(".warning:visible").first).to_contain_text("has changed")
 
 
 def test_neighbouring_changed_words_are_one_phrase(ws, visit):
@@ -270,6 +270,6 @@ def test_a_state_that_the_scripts_do_not_know_still_shows_as_a_doubt(ws, visit):
     index.write_bytes(index.read_bytes().replace(b'"state":"stale"', b'"state":"doubtful"'))
     tab.reload()
     tab.get_by_role("region", name="Needs attention").get_by_role("link", name="doubtful").click()
-    expect(tab.locator(".warning")).to_contain_text("This page is doubtful")
+    expect(tab.locator(".warning").first).to_contain_text("This page is doubtful")
     press(tab, "3")
     expect(tab.get_by_role("checkbox", name="doubtful")).to_be_checked()
