@@ -58,7 +58,10 @@ def _add_page(
     subject = one_line(bearing.subject)
     if bearing.trigger == "commands":
         subject = f"`{subject}`"
-    if not with_text or len(page["excerpt"]) > _SHORT_TEXT:
+    # A person's rules for these files are in no brief, so their summary is not enough.
+    is_scoped_rule = page["is_trusted"] and bearing.trigger == "applies_to"
+    is_too_long = len(page["excerpt"]) > _SHORT_TEXT and not is_scoped_rule
+    if not with_text or is_too_long:
         page = {**page, "excerpt": ""}
     why = f"{_REASONS[bearing.trigger]} {subject}"
     add_brief_pages(out, memory, f"From memory, on {subject}:", [page], why)

@@ -8,7 +8,7 @@ from functools import cached_property
 from pathlib import Path
 
 from kbgit.features.importing.formats.entry import Bundle, Entry
-from kbgit.features.importing.record import Written, all_records, record_path
+from kbgit.features.importing.record import Written, record_path
 from kbgit.wiki.page import Page, is_page, parse_page
 from kbgit.wiki.snapshot import Snapshot, hash_blob
 
@@ -26,6 +26,7 @@ class EarlierImports:
     def __init__(
         self,
         snapshot: Snapshot,
+        records: Mapping[str, Mapping[str, Written]],
         bundle: Bundle,
         folder: str | None,
         read_blob: Callable[[str], bytes | None],
@@ -34,7 +35,7 @@ class EarlierImports:
         self._bundle = bundle
         self._folder = folder
         self._read_blob = read_blob
-        self._records = all_records(snapshot)
+        self._records = records
         self._text_ids = {entry.path: hash_blob(entry.data) for entry in bundle.entries}
 
     def find(self) -> dict[str, Written]:

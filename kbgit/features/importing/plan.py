@@ -13,8 +13,8 @@ from kbgit.features.importing.names import Names
 from kbgit.features.importing.pages import as_page
 from kbgit.features.importing.record import (
     Written,
+    all_records,
     fingerprint,
-    read_record,
     record_path,
     render_record,
 )
@@ -24,6 +24,7 @@ from kbgit.wiki.refs import parse_anchor, parse_refs
 from kbgit.wiki.snapshot import Edits, Snapshot, hash_blob
 from kbgit.wiki.writing import set_meta
 
+_EDITED = "was edited since it was imported; `kb rm` it to import anew"
 _SET_BY_PEOPLE = ("pinned", "guard", "commands", "errors")
 _ANCHORING = ("refs", "anchors", "verified")
 
@@ -45,6 +46,7 @@ class Job:
     following: Collection[str] | None  # if given, only these files' changes are taken
     finish: Callable[[Edits], Edits]  # adds to new pages, as anchoring does
     read_blob: Callable[[str], bytes | None]
+    elsewhere: Callable[[Collection[Page]], set[str]]  # picks the pages of other repositories
 
     def takes(self, file: str) -> bool:
         return self.following is None or file in self.following
@@ -52,43 +54,31 @@ class Job:
 
 def plan_import(snapshot: Snapshot, job: Job) -> Plan:
     """Return the edits that import what is new or changed, and retire renamed sections."""
+    records, is_shared = _own_records(snapshot, job)
+    path = record_path(job.bundle.root if job.folder is None or is_shared else Path(job.folder))
+    record = records.get(record_path(job.bundle.root), {}) | records.get(path, {})
+    earlier = EarlierImports(snapshot, records, job.bundle, job.folder, job.read_blob).find()
     bundle = job.bundle
-    path = record_path(bundle.root if job.folder is None else Path(job.folder))
-    record = read_record(snapshot, record_path(bundle.root)) | read_record(snapshot, path)
-    earlier = EarlierImports(snapshot, bundle, job.folder, job.read_blob).find()
     if job.following is not None:
-        # A page that a person removed or renamed does not come back by itself.
-        new = [e for e in bundle.entries if job.takes(e.file) and e.path not in record]
-        new = [entry for entry in new if entry.path not in earlier]
-        bundle = replace(bundle, entries=(*(e for e in bundle.entries if e.path in earlier), *new))
+        bundle = replace(bundle, entries=_entries_to_follow(job, record, earlier, is_shared))
     places = _places(snapshot, bundle, earlier)
     visible = {path for path in (*snapshot.paths, *places.values()) if not path.startswith(".")}
     relinker = Relinker(bundle, places, Resolver(visible))
-    edits: dict[str, bytes | None] = {}
     left_behind = {row.place for name, row in record.items() if not (bundle.only or name in places)}
+    edits: dict[str, bytes | None] = {}
     kept, taken, unchanged = {}, [], []
-    for entry in bundle.entries:
+    for entry in (entry for entry in bundle.entries if job.takes(entry.file)):
         place, before = places[entry.path], earlier.get(entry.path)
-        if not job.takes(entry.file):
-            continue
         added = _properties_added(snapshot, job, before) if before else {}
         is_renamed = place in left_behind and entry.path not in record
-        if before and _is_up_to_date(before, entry, added is None, is_renamed):
-            if added is not None:
-                unchanged.append(entry)
-            continue
         if added is None:
-            kept[entry.path] = (
-                f"{place} was edited since it was imported; `kb rm` it to import anew"
-            )
-            continue
-        data = _converted(entry, place, snapshot, relinker)
-        if job.following is not None and _is_cut_short(snapshot.page(place), data):
-            continue
-        if before and is_page(place):
-            added = {**_chosen_by_a_person(snapshot.page(place), entry), **added}
-        edits[place] = set_meta(data, added) if added else data
-        taken.append(entry)
+            if earlier[entry.path].text_id != hash_blob(entry.data):
+                kept[entry.path] = f"{place} {_EDITED}"
+        elif before and before.original == fingerprint(entry) and not is_renamed:
+            unchanged.append(entry)
+        elif (data := _new_version(snapshot, job, entry, place, relinker, added)) is not None:
+            edits[place] = data
+            taken.append(entry)
     edits = dict(job.finish(edits))
     edits |= _reanchored(snapshot, job, {places[e.path]: e for e in unchanged})
     written = _written(taken, places, edits)
@@ -103,11 +93,56 @@ def plan_import(snapshot: Snapshot, job: Job) -> Plan:
     return Plan(edits, places, kept, tuple((p, link.target) for p, link in relinker.unlinked))
 
 
-def _is_up_to_date(before: Written, entry: Entry, is_edited: bool, is_renamed: bool) -> bool:
-    """Return True if there is nothing to take. A page that a person edited is not read anew."""
-    if is_edited:
-        return before.text_id == hash_blob(entry.data)
-    return before.original == fingerprint(entry) and not is_renamed
+def _own_records(snapshot: Snapshot, job: Job) -> tuple[dict[str, dict[str, Written]], bool]:
+    """Return the records without other repositories' pages, and whether the folder's had any.
+
+    Repositories that share a memory may each have a file of one name.
+    """
+    records = all_records(snapshot)
+    if job.folder is None:
+        return records, False
+    places = {row.place for record in records.values() for row in record.values()}
+    foreign = job.elsewhere([snapshot.page(p) for p in places if is_page(p) and p in snapshot])
+    in_folder = records.get(record_path(Path(job.folder)), {}).values()
+    own = {
+        path: {name: row for name, row in record.items() if row.place not in foreign}
+        for path, record in records.items()
+    }
+    return own, any(row.place in foreign for row in in_folder)
+
+
+def _entries_to_follow(
+    job: Job, record: Mapping[str, Written], earlier: Mapping[str, Written], is_shared: bool
+) -> tuple[Entry, ...]:
+    """Return the entries that have a page, and new sections. A removed page does not come back."""
+    known = [entry for entry in job.bundle.entries if entry.path in earlier]
+    new = [
+        entry
+        for entry in job.bundle.entries
+        if job.takes(entry.file) and entry.path not in record and entry.path not in earlier
+    ]
+    if is_shared:  # It may be only the other repository's file of this name that was imported.
+        files = {entry.file for entry in known}
+        new = [entry for entry in new if entry.file in files]
+    return (*known, *new)
+
+
+def _new_version(
+    snapshot: Snapshot,
+    job: Job,
+    entry: Entry,
+    place: str,
+    relinker: Relinker,
+    added: Mapping[str, object],
+) -> bytes | None:
+    """Return what to write for the entry, or None if its page is to stay as it is."""
+    data = _converted(entry, place, snapshot, relinker)
+    if not (is_page(place) and place in snapshot):
+        return data
+    page = snapshot.page(place)
+    if job.following is not None and _is_cut_short(page, data):
+        return None
+    return set_meta(data, {**_chosen_by_a_person(page, entry), **added})
 
 
 def _chosen_by_a_person(page: Page, entry: Entry) -> dict[str, object]:

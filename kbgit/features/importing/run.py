@@ -14,6 +14,7 @@ from kbgit.features.importing.followed import (
     Followed,
     add_imported_here,
     as_on_default_branch,
+    followed_files,
     project_path,
 )
 from kbgit.features.importing.formats.entry import Bundle, Entry, Role
@@ -24,6 +25,7 @@ from kbgit.lint.run import run_rules
 from kbgit.lint.scope import Scope
 from kbgit.vault.outcome import Outcome
 from kbgit.vault.publish import write
+from kbgit.vault.repositories import pages_elsewhere
 from kbgit.vault.workspace import Workspace
 from kbgit.wiki.change import Change, counted
 from kbgit.wiki.refs import Ref
@@ -105,13 +107,14 @@ def import_bundle(
 
     def change(head: Snapshot) -> Change:
         finish = partial(anchor_edits, ws, head)
-        plan = plan_import(head, Job(anchored, folder, following, finish, partial(_blob, ws)))
+        read_blob, elsewhere = partial(_blob, ws), partial(pages_elsewhere, ws)
+        plan = plan_import(head, Job(anchored, folder, following, finish, read_blob, elsewhere))
         planned.append((head, plan))
         files = {e.file for e in bundle.entries if plan.places.get(e.path) in plan.edits}
         reason = f"Import {counted(len(files), 'file')} as {bundle.format}"
         if following is not None:
             reason = f"Follow changes to {shorten(', '.join(sorted(following)), 60)}"
-        edits = {**plan.edits, **{record.path: record.render() for record in records.values()}}
+        edits = {**plan.edits, **_record_edits(head, records, files)}
         return Change("import", reason, head.commit, edits, tolerates=_INHERITED)
 
     outcome = write(ws, change, dry_run)
@@ -141,6 +144,19 @@ def _follow_records(
             if path and disk.blob(path):
                 records[file] = as_on_default_branch(main, path, source, bundle.format)
     return records
+
+
+def _record_edits(
+    head: Snapshot, records: Mapping[str, Followed], changed: Collection[str]
+) -> dict[str, bytes]:
+    """Return the records to write. Naming an unchanged file in another way changes none."""
+    known = followed_files(head)
+    edits = {}
+    for file, record in records.items():
+        before = known.get(record.file)
+        if file in changed or before is None or before.blob != record.blob:
+            edits[record.path] = record.render()
+    return edits
 
 
 def _with_ref(entry: Entry, bundle: Bundle, records: Mapping[str, Followed]) -> Entry:

@@ -2,12 +2,13 @@
 
 import json
 
+from kbgit.features.importing.following import follow_imported_files
 from kbgit.features.importing.record import record_path
 from kbgit.features.importing.run import import_path
 from kbgit.wiki.snapshot import hash_blob
 from kbgit.wiki.writing import set_meta
 from tests.support.importing import imported
-from tests.support.vaults import commit_files
+from tests.support.vaults import commit_code, commit_files
 
 NOTES = {"a.md": "The first note of three.", "sub/b.md": "The second note of three."}
 
@@ -57,3 +58,17 @@ def test_a_pin_outlasts_several_changes(ws, tmp_path):
     for text in ("Two.", "Three."):
         page = imported(ws, tmp_path / "notes", {"a.md": text})[1].page("wiki/a.md")
         assert (page.body, page.pinned) == (text, True)
+
+
+def test_another_repositorys_file_of_one_name_keeps_its_page(ws, project):
+    commit_code(project, {"CLAUDE.md": "Always use npm.\n"})
+    _, vault = imported(ws, project, {}, "CLAUDE.md")
+    (page,) = vault.pages()
+    theirs = {"code_repository": ["other root=0123456789ab origin=01234567"]}
+    commit_files(ws, {page.path: set_meta(vault.read(page.path), theirs)})
+    commit_code(project, {"CLAUDE.md": "Always use cargo.\n"})
+    follow_imported_files(ws)
+    assert bodies(ws.head()) == ["Always use npm.\n"]
+    for _ in range(2):
+        _, vault = imported(ws, project, {}, "CLAUDE.md")
+        assert bodies(vault) == ["Always use cargo.\n", "Always use npm.\n"]

@@ -45,7 +45,7 @@ def status_lines(page: Page) -> list[str]:
     """Return the lines in which the record states its status, and what replaces it."""
     header = without_code("\n".join(each.text for each in page.sections if each.level < 2))
     lines = [*_stated(page).split("\n"), *_RELATION_LINE.findall(header)]
-    for key in ("superseded_by", "superseded-by"):
+    for key in ("superseded_by", "superseded-by", "supersededBy"):
         lines += [f"Superseded by {value}" for value in page.values(key)]
     lines = [_STRUCK_OUT.sub("", line).strip() for line in lines]
     return [line for line in dict.fromkeys(lines) if line and not _NOTHING.search(line)]

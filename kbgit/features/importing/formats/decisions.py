@@ -36,6 +36,7 @@ _DECISION = (
 _OUTCOME = re.compile(rf"(?i)[\W\d]*(?:{_DECISION})\W*(?:\(.*\))?")
 _OUTCOME_LINE = re.compile(rf"(?im)^[-* ]*(?:{_DECISION})\**[:：]\** *(\S.*)")
 _PROPERTY_LINE = re.compile(r"[^:：]{1,24}[:：]|[\d\W]+$")
+_BARE_ADDRESS = re.compile(r"\s*https?://\S+\s*")
 _NOT_PROSE = ("```", "~~~", "|", "!", "<")
 
 
@@ -68,6 +69,8 @@ def read(tree: Tree) -> Iterator[Entry]:
 
 def read_files(tree: Tree, paths: Iterable[str]) -> Iterator[Entry]:
     entries = list(tree.read(paths))
+    tree.skip((entry.path for entry in entries if not entry.data.strip()), "it is empty")
+    entries = [entry for entry in entries if entry.data.strip()]
     records = {e.path: e.page for e in entries if e.is_note and _is_record(e.path)}
     replaced = _replacements(records)
     outdated = {old for olds in replaced.values() for old in olds}
@@ -111,9 +114,9 @@ def _outcome(page: Page) -> str:
     end = next((section.start_line for section in later), page.text.count("\n") + 2)
     said = [each.text for each in page.statements if start.start_line < each.start_line < end]
     prose = [_plain(text) for text in said if not text.startswith(_NOT_PROSE)]
-    # A sentence that ends in a colon or a comma runs on into its list.
-    runs_on = prose and prose[0].endswith((":", "：", ",", "because"))
-    if runs_on:
+    prose = list(filter(None, prose))
+    # A sentence that has not ended runs on into its list.
+    if prose and not prose[0].endswith((".", "。", "!", "?", ")", "`")):
         return f"{prose[0]} {'; '.join(text.rstrip('.') for text in prose[1:4])}".strip()
     return "".join(prose[:1])
 
@@ -130,7 +133,8 @@ def _first_prose(page: Page) -> str:
 
 
 def _plain(text: str) -> str:
-    lines = " ".join(map(plain_line, without_code(text).split("\n")))
+    rows = (row for row in without_code(text).split("\n") if not _BARE_ADDRESS.fullmatch(row))
+    lines = " ".join(map(plain_line, rows))
     return plain_line(lines)  # A link may run over two lines.
 
 

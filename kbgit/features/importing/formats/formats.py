@@ -46,6 +46,7 @@ FORMATS: dict[str, Format] = {
     "basic-memory": basic_memory,
     "obsidian": obsidian,
 }
+_AGENTS_FORMATS = ("instructions", "agent-memory")
 
 
 def read_bundle(
@@ -103,4 +104,5 @@ def _detect(tree: Tree) -> str:
 def _skip_unread_notes(tree: Tree, entries: Iterable[Entry], format: str) -> None:
     seen = {*tree.skipped, *(entry.file for entry in entries)}
     reason = f"it is no part of the {format} format; `--format obsidian` takes every note"
-    tree.skip((note for note in tree.notes if note not in seen), reason)
+    notes = filter(is_markdown, tree.agent_paths) if format in _AGENTS_FORMATS else tree.notes
+    tree.skip([note for note in notes if note not in seen], reason)

@@ -17,6 +17,7 @@ from kbgit.wiki.markdown import Section
 _ONLY_INCLUDES = re.compile(r"(?:\s*+(?:@\S++|#++ .*+))*+\s*")
 # `kb pack export --into` wrote this from pages that the vault has already.
 _PACK_BLOCK = re.compile(rb"(?ms)^<!-- kb:(\S+) .*?^<!-- kb:\1 end -->\n?")
+_SECOND_HEADER = re.compile(r"\s*---\n((?:\w+:.*\n)+)---\n")
 # Agents' generators open a file with a sentence about the file itself.
 _ABOUT_THE_FILE = re.compile(r"(?im)\A\s*(?:#.*\s+)*This (?:file|document) (?:provides|contains).*")
 
@@ -41,6 +42,7 @@ def read_files(tree: Tree, paths: Iterable[str]) -> Iterator[Entry]:
         if _PACK_BLOCK.search(entry.data):
             tree.skip([f"{entry.path}#pack"], "kb wrote this block, from pages that it has")
             entry = replace(entry, data=_PACK_BLOCK.sub(b"", entry.data))
+        entry = _with_second_header_as_code(entry)
         text = (entry.page.body.strip(), scope, entry.personal)
         if _ONLY_INCLUDES.fullmatch(COMMENT.sub("", entry.page.body)):
             tree.skip([entry.path], "it has no text of its own")
@@ -48,6 +50,16 @@ def read_files(tree: Tree, paths: Iterable[str]) -> Iterator[Entry]:
             tree.skip([entry.path], f"it is a copy of {first_with[text]}")
         else:
             yield from _pages(tree, entry, scope, first_with)
+
+
+def _with_second_header_as_code(entry: Entry) -> Entry:
+    """A rule that was pasted into an editor's form has two headers. Markdown sees a heading."""
+    page = entry.page
+    if page.yaml is None or not (header := _SECOND_HEADER.match(page.body)):
+        return entry
+    first = page.text.removesuffix(page.body)
+    text = f"{first}```yaml\n{header[1]}```\n{page.body[header.end() :]}"
+    return replace(entry, data=text.encode())
 
 
 def _pages(
@@ -72,7 +84,9 @@ def _pages(
     top = _described(replace(entry, data=preamble.encode()), title, "", scope)
     if top.type != "tenet":
         # A list of contents is no use to an agent that opens a file in the scope.
-        top = replace(top, type="overview", properties={**entry.properties, "title": title})
+        summary = top.properties["summary"] or "; ".join(each.heading for each in starts[:10])
+        properties = {**entry.properties, "title": title, "summary": summary}
+        top = replace(top, type="overview", properties=properties)
     yield replace(top, data=f"{preamble}\n\n{''.join(contents)}".lstrip().encode())
 
 

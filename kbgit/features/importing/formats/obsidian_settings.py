@@ -58,7 +58,7 @@ def _values(settings: Any, key: str) -> list[str]:
     """Return the texts under `key`, at the top of the settings or in one of their groups."""
     if not isinstance(settings, dict):
         return []
-    found = []
+    found: list[object] = []
     for group in (settings, *settings.values()):
         value = group.get(key) if isinstance(group, dict) else None
         found += value if isinstance(value, list) else [value]

@@ -7,10 +7,10 @@ import re
 from pathlib import Path
 from urllib.parse import unquote
 
+from kbgit.features.importing.formats.agent_files import HIDDEN_NAMES
 from kbgit.wiki.decoding import decode
 
 INDEX = "MEMORY.md"
-_AGENT_HOMES = (".claude", ".codex", ".gemini")
 _LOCAL_ENDINGS = ("claude.local.md", "agents.local.md", "gemini.local.md")
 # Claude Code's frontmatter may be invalid or never closed, so it is not parsed.
 _HEAD = re.compile(r"\s*---[ \t]*\n(.*?)(?:\n---|\Z)", re.DOTALL)
@@ -54,5 +54,7 @@ def _is_personal_file(file: Path) -> bool:
 def _is_user_wide(file: Path) -> bool:
     """Whether it is among the instructions that an agent loads in all of this user's projects."""
     home = Path.home().resolve()
-    folder = file.parent.parent if file.parent.name == "rules" else file.parent
-    return folder.name in _AGENT_HOMES and folder.parent == home
+    if not file.is_relative_to(home):
+        return False
+    top, *below = file.relative_to(home).parts
+    return top in HIDDEN_NAMES and (len(below) <= 1 or below[0] in ("rules", "steering"))

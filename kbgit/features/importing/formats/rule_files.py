@@ -36,7 +36,14 @@ def read_rule_files(tree: Tree, paths: Iterable[str]) -> list[RuleFile]:
             waiting.append(
                 (replace(included, personal=personal), _inherited(tree, included, scope))
             )
-    return list(found.values())
+    return [(_with_speaker(tree, entry), scope) for entry, scope in found.values()]
+
+
+def _with_speaker(tree: Tree, entry: Entry) -> Entry:
+    """A model's note stays its claim, though a rule file includes it."""
+    if is_model_note(tree.location(entry.path)):
+        return replace(entry, properties={"stated_by": "assistant"})
+    return entry
 
 
 def _inherited(tree: Tree, included: Entry, scope: RuleScope) -> RuleScope:
@@ -73,7 +80,4 @@ def _included(tree: Tree, entry: Entry) -> Iterator[Entry]:
         elif not is_text:
             tree.skip([where], "it is not markdown, so it was not followed")
         else:
-            for included in tree.read_text(path):
-                if is_model_note(tree.within + included.path):
-                    included = replace(included, properties={"stated_by": "assistant"})
-                yield included
+            yield from tree.read_text(path)

@@ -15,7 +15,7 @@ _RULE_HEADING = re.compile(
     r"""(?ix)\b(?:rules?\b|convention|style|guideline|principle|standard|polic[iy]|forbidden|prohibit
     |banned|never|do\snot|don['’]?ts?\b|avoid|constraint|restriction|boundaries|guardrail|off.limits
     |not\sallowed|best\spractice|must|non.negotiable|regel|konvention|richtlinie|verbot|règle
-    |nicht\serlaubt|prinzip|checklist
+    |nicht\serlaubt|prinzip|checklist|muss\b|sollte
     |interdi|consigne|regla|regra|regol[ae]|conven[cçz]|prohibid|proibi|vietat|diretriz|zasady|zakaz
     |правил|запре|заборон|соглашени|kural|yasak|quy\stắc|aturan)
     |规则|规范|約定|约定|禁止|原则|規則|規範|規約|ルール|方針|原則|注意|규칙|금지|컨벤션|원칙"""
@@ -27,7 +27,8 @@ _PROCESS_HEADING = re.compile(
 _DESCRIPTIVE_HEADING = re.compile(
     r"""(?ix)\b(?:overview|about|architectur|structur|layout|stack|director(?:y|ies)|features
     |background|glossary|references?\b|resources|links|see\salso|purpose|status|history|changelog
-    |key\sfiles|dependencies|introduction|description|überblick|übersicht|architektur|struktur
+    |key\sfiles|artifacts|troubleshooting|issues|environment\svariables
+    |dependencies|introduction|description|überblick|übersicht|architektur|struktur
     |aperçu|arquite|estru[ct]|descri[pç]|resumen|visão|tecnolog|technolog|обзор|структур|архитектур
     |стек|описани)|概要|概述|简介|架构|结构|技术栈|構成|構造|アーキテクチャ|スタック|개요|구조|스택"""
 )
@@ -35,7 +36,7 @@ _ORDER = re.compile(
     r"""(?ix)(?:^|[.:;,—–]\s)\W*(?:always|never|do\snot|don['’]t|use|prefer|avoid|keep|no|only|follow
       |ensure|make\ssure|write|put)\s
     |\b(?:must|should|shall|forbidden|prohibited|not\sallowed
-      |immer|niemals|nie|keine?n?|muss|müssen|darf|dürfen|verwenden?|nutze|verboten
+      |immer|niemals|nie|keine?n?|muss|müssen|soll(?:te|en)?|darf|dürfen|verwenden?|nutze|verboten
       |toujours|jamais|doit|doivent|utilise[rz]|évite[rz]|ne\spas|interdit
       |siempre|nunca|deben?|usar?|utiliza|evitar?|prohibido|sempre|devem?|evite|proibido|mai|altijd
       |nooit|zawsze|nigdy|używaj|należy|всегда|никогда|нельзя|долж\w+|используй\w*|использовать
@@ -67,7 +68,7 @@ def section_type(heading: str, body: str) -> str:
         return "process"
     if not lines:
         return "concept"
-    if _RULE_HEADING.search(heading) or orders * 2 >= len(lines):
+    if _RULE_HEADING.search(heading) or orders * 2 > len(lines):
         return "tenet"
     if _DESCRIPTIVE_HEADING.search(heading):
         return "concept"

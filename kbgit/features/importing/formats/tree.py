@@ -90,8 +90,14 @@ class Tree:
         return sorted(self._walk(f"{path}/"))
 
     def location(self, path: str) -> str:
-        """Return a file's path with the two folders above the root, which may say whose it is."""
-        return "/".join([*self.root.parts[1:][-2:], path])
+        """Return a file's path with the folders above the root that may say whose it is."""
+        return self._above + path
+
+    @cached_property
+    def _above(self) -> str:
+        if self.within or any((self.root / mark).exists() for mark in (".git", ".obsidian")):
+            return self.within
+        return "".join(f"{name}/" for name in self.root.parts[1:][-2:])
 
     def is_file(self, path: str) -> bool:
         return os.path.isfile(self.root / path)
