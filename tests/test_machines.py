@@ -12,13 +12,16 @@ from types import SimpleNamespace
 
 import pytest
 
-from kbgit.base import wake
+from kbgit.base import attendance, wake
 from kbgit.base.files import remove_tree
 from kbgit.base.git import supported_git_version
 from kbgit.base.launcher import claude_runs_launcher
+from kbgit.cli import keys
 from kbgit.features.setup.wiring import commented_json, hook_commands
 from kbgit.hook import main as hook_main
 from kbgit.inject import child
+from kbgit.llm import client
+from kbgit.store import worktree
 from tests.support.hooks import payload
 from tests.support.vaults import write_files
 
@@ -206,6 +209,34 @@ def test_a_hooks_child_on_windows_has_no_window(monkeypatch):
     monkeypatch.setattr(subprocess, "check_output", on_windows)
     assert child.run_briefly(["git", "--version"], 60).startswith(b"git version")
     assert child.run_briefly(["no-such-program"], 60) is None
+
+
+def test_a_login_is_shared_on_windows_without_a_symbolic_link(tmp_path, monkeypatch):
+    original, link = tmp_path / "auth.json", tmp_path / "shared.json"
+    original.write_text("{}")
+    monkeypatch.setattr(client, "os", SimpleNamespace(name="nt"))
+    client.share_file(original, link)
+    assert link.samefile(original) and not link.is_symlink()
+
+
+def test_a_key_is_read_on_windows_without_termios(monkeypatch):
+    monkeypatch.setattr(keys, "sys", SimpleNamespace(platform="win32"))
+    monkeypatch.setitem(sys.modules, "termios", None)
+    monkeypatch.setattr(keys.typer, "getchar", lambda: "y")
+    assert keys.read_key() == "y"
+
+
+def test_a_process_on_windows_counts_as_attended(monkeypatch):
+    no_proc = SimpleNamespace(isdir=lambda path: False)
+    monkeypatch.setattr(attendance, "os", SimpleNamespace(name="nt", path=no_proc))
+    assert attendance._describe(os.getpid()) == (0, [], True)
+
+
+def test_a_name_that_git_for_windows_does_not_index_is_not_marked(ws, monkeypatch):
+    with monkeypatch.context() as windows:
+        windows.setattr(worktree, "os", SimpleNamespace(name="nt", fsencode=os.fsencode))
+        worktree._mark_withheld(ws.store, ["wiki/Why?.md", "KB.md"])
+    assert b"S KB.md" in ws.store.git("ls-files", "-t").stdout
 
 
 def test_read_only_objects_are_removed_on_windows(project, monkeypatch):

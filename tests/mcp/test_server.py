@@ -76,3 +76,19 @@ def test_without_a_vault_it_explains_and_creates_nothing(project, home):
         [".gitconfig"],
         False,
     )
+
+
+def test_no_schema_has_an_empty_choice(ws, project):
+    """Gemini's API refuses a tool whose enum holds an empty string."""
+
+    async def list_tools():
+        server = StdioServerParameters(
+            command=sys.executable, args=["-m", "kbgit", "mcp"], cwd=project, env=dict(os.environ)
+        )
+        async with Client(server) as client:
+            return (await client.list_tools()).tools
+
+    schemas = {tool.name: tool.input_schema["properties"] for tool in asyncio.run(list_tools())}
+    assert "task" in schemas["pack"]
+    for fields in schemas.values():
+        assert not any("" in field.get("enum", ()) for field in fields.values())

@@ -83,6 +83,6 @@ class Scratch:
         if done.returncode != expect:
             raise KbError(
                 f"`{shlex.join(command)}` exited with {done.returncode}: {done.stderr.strip()}",
-                "check that git 2.32 or later is installed",
+                "check that git 2.31 or later is installed",
             )
         return done.stdout.rstrip()
