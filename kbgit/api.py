@@ -1,9 +1,11 @@
 """The Python API: the command line's operations as typed methods."""
 
+import sys
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
+from kbgit.base.errors import KbError
 from kbgit.base.paths import is_vault
 from kbgit.features.capture import run as capture
 from kbgit.features.capture.run import Captured
@@ -84,6 +86,7 @@ class Vault:
     @classmethod
     def open(cls, path: PathLike | None = None) -> "Vault":
         """Open a vault by its folder or its project's; with no path, as the command line does."""
+        _check_file_names_are_utf8()
         folder = Path(path).expanduser().resolve() if path else None
         if folder is None or is_vault(str(folder)):
             ws = open_workspace(folder)
@@ -96,6 +99,7 @@ class Vault:
         cls, project: PathLike = ".", *, backend: str = "", agents: Sequence[str] = ()
     ) -> "Vault":
         """Set up a project's vault. Only the `agents` named have their settings edited."""
+        _check_file_names_are_utf8()
         folder = Path(project).resolve()
         return cls(init.init(folder, init.InitOptions(backend, tuple(agents))).vault, folder)
 
@@ -379,3 +383,12 @@ def _confirmation(yes: bool) -> Callable[[object], bool] | None:
     if not yes:
         return None
     return lambda _preview: True
+
+
+def _check_file_names_are_utf8() -> None:
+    """Refuse a Python that would misname pages. The command restarts itself; a library cannot."""
+    if (encoding := sys.getfilesystemencoding()) != "utf-8":
+        raise KbError(
+            f"this Python encodes file names as {encoding}, and a vault's are UTF-8",
+            "start Python with PYTHONUTF8=1, or in a UTF-8 locale",
+        )

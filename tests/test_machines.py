@@ -12,7 +12,9 @@ from types import SimpleNamespace
 
 import pytest
 
+from kbgit import Vault
 from kbgit.base import attendance, wake
+from kbgit.base.errors import KbError
 from kbgit.base.files import remove_tree
 from kbgit.base.git import supported_git_version
 from kbgit.base.launcher import claude_runs_launcher
@@ -66,6 +68,20 @@ def test_an_ascii_locale_reads_as_utf8(project, kb, home):
     env = {**os.environ, "LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
     search = [sys.executable, "-m", "kbgit", "search", "Zoë", "--json"]
     assert subprocess.check_output(search, env=env).decode() == kb("search", "Zoë", "--json").out
+
+
+def test_the_api_refuses_to_misname_pages_in_latin1(ws, monkeypatch):
+    monkeypatch.setattr(sys, "getfilesystemencoding", lambda: "iso8859-1")
+    for start in (Vault.open, Vault.init):
+        with pytest.raises(KbError, match="iso8859-1"):
+            start()
+
+
+@pytest.mark.parametrize("name", ["runs.json", "runs.jsonl"])
+def test_a_deeply_nested_log_is_refused(ws, project, kb, name):
+    (project / name).write_text('{"a":' * 100_000 + "1" + "}" * 100_000)
+    run = kb("ingest", name, "--type", "solution")
+    assert run.code and name in run.err and "nested too deeply" in run.err
 
 
 @pytest.mark.parametrize("line_end", ["\n", "\r\n"])

@@ -45,7 +45,11 @@ def structured(text: str, suffix: str) -> list[Record] | None:
     """The rows of a file that is all data; None for prose."""
     stripped = text.strip()
     if suffix in (".json", ".jsonl", ".ndjson") or re.match(r'(\[\s*)?\{\s*"', stripped):
-        return [dict(_flatten(row)) for row in _json_rows(stripped)]
+        try:
+            return [dict(_flatten(row)) for row in _json_rows(stripped)]
+        except RecursionError:
+            hint = "give each run as a flat object, then ingest the log again"
+            raise Unreadable("its JSON is nested too deeply", hint) from None
     if suffix in (".csv", ".tsv"):
         return _delimited(stripped)
     widths = {len(re.findall("[,;\t]", line)) for line in stripped.split("\n")[:20]}
