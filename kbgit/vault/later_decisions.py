@@ -149,15 +149,31 @@ def _is_later(ws: Workspace, release: _Release, record: Page) -> bool:
 
 
 def _remarks(ws: Workspace, release: _Release) -> dict[str, str]:
+    """Return a remark for each later decision, and for each page that one of them replaced."""
     head = ws.head()
+    later = _later_pages(ws, head, release)
+    remarks = {}
+    for path, when in later.items():
+        remarks[path] = f"{when}, so it may not hold here"
+        for old in _replaced(head, head.page(path), later):
+            remarks[old.path] = f"still holds on {release.name}, which branched off earlier"
+            said = one_line(screened(old.summary or old.title), 200).rstrip(".")
+            if old.stated_by != "web":
+                remarks[path] = f"{when}, where {old.name}.md still holds: {said}"
+    return remarks
+
+
+def _later_pages(ws: Workspace, head: Snapshot, release: _Release) -> dict[str, str]:
+    """Return, by path, words that say when each later decision was made."""
 
     @cache
     def is_later(path: str) -> bool:
         return _is_later(ws, release, head.page(path))
 
-    choices = [p for p in head.pages(WIKI) if p.type == "decision" or p.values("supersedes")]
     later = {}
-    for page in choices:
+    for page in head.pages(WIKI):
+        if page.type != "decision" and not page.values("supersedes"):
+            continue
         by_statement = _records(head, page)
         if late := [records for records in by_statement if all(map(is_later, records))]:
             verb = "decided" if late[0] is by_statement[0] else "amended"
@@ -165,17 +181,7 @@ def _remarks(ws: Workspace, release: _Release) -> dict[str, str]:
             later[page.path] = f"{verb} on {branch} after {release.name} branched off"
         elif not by_statement and _is_created_after(page, release.main_left_at):
             later[page.path] = f"recorded after {release.name} branched off"
-    remarks = {}
-    for path, when in later.items():
-        remarks[path] = f"{when}, so it may not hold here"
-        for old in _replaced(head, head.page(path), later):
-            remarks[old.path] = (
-                f"still holds on {release.name}, which branched off before it was superseded"
-            )
-            said = one_line(screened(old.summary or old.title), 200).rstrip(".")
-            if old.stated_by != "web":
-                remarks[path] = f"{when}, where {old.name}.md still holds: {said}"
-    return remarks
+    return later
 
 
 def _is_created_after(page: Page, time: float) -> bool:
