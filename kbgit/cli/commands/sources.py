@@ -25,7 +25,7 @@ def command(
         bool, typer.Option("--pending", help="Only those not yet captured or compiled.")
     ] = False,
     refused: Annotated[
-        bool, typer.Option("--refused", help="List what capture and compile left out, and why.")
+        bool, typer.Option("--refused", help="List the claims that checks left out, and why.")
     ] = False,
     dry_run: DryRun = False,
 ) -> int:

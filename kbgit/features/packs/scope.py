@@ -44,6 +44,7 @@ SECTIONS: dict[str, Sections] = {
     "playbook": {
         "Processes": _PRACTICE["Processes"],
         **_RULES,
+        "Decisions": ("decision",),
         "Patterns": ("pattern", "learning"),
     },
     "onboard": {

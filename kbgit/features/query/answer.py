@@ -45,7 +45,7 @@ class Claim:
 @dataclass(frozen=True)
 class Answered:
     claims: tuple[Claim, ...]  # none if the pages do not answer the question
-    dropped: int = 0  # claims whose page or quote does not exist
+    dropped: tuple[str, ...] = ()  # claims whose page or quote does not exist
     title: str = ""  # set if the answer says something that no one page does
 
 
@@ -63,7 +63,12 @@ def answer(ask: Ask, question: str, readings: Sequence[Reading]) -> Answered:
         return Answered(())
     claims = _verified(reply, readings)
     title = reply["title"].strip() if reply["new_insight"] else ""
-    return Answered(claims, len(reply["claims"]) - len(claims), " ".join(title.split())[:120])
+    dropped = tuple(
+        " ".join(claim["text"].split())
+        for claim in reply["claims"]
+        if not _verified({"claims": [claim]}, readings)
+    )
+    return Answered(claims, dropped, " ".join(title.split())[:120])
 
 
 def _verified(reply: Answer, readings: Sequence[Reading]) -> tuple[Claim, ...]:

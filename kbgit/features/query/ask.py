@@ -63,6 +63,7 @@ class Reply:
     model: str = ""  # "" offline, where the answer is the passages themselves
     cost: float = 0.0
     outcome: Outcome | None = None  # of filing the answer as a page
+    refused: tuple[str, ...] = ()  # claims left out because no page has the quote that they cite
 
     def text(self) -> str:
         cited = [
@@ -206,9 +207,11 @@ def _reply(answered: Answered, hits: dict[str, Hit], model: Model) -> Reply:
     )
     warnings = _warnings(citations)
     if answered.dropped:
-        warnings += (f"claims dropped for citing what the vault does not say: {answered.dropped}",)
+        count = len(answered.dropped)
+        warnings += (f"claims dropped for citing what the vault does not say: {count}",)
     text = " ".join(sentences) or UNKNOWN
-    return Reply(text, bool(citations), tuple(citations), warnings, model.name, model.cost)
+    reply = Reply(text, bool(citations), tuple(citations), warnings, model.name, model.cost)
+    return replace(reply, refused=tuple(map(screened, answered.dropped)))
 
 
 def _citation(hit: Hit, start: int, end: int, quote: str) -> Citation:

@@ -1,10 +1,13 @@
 import pytest
 
+from kbgit.features.compile.checks.grounding import ground
+from kbgit.features.compile.drafts import Fact
 from kbgit.features.compile.language.sentences import Passage
 from kbgit.features.compile.offline.stated import stated
 from kbgit.features.compile.run import compile_sources
 from kbgit.features.edit.submit import submit
-from kbgit.wiki.evidence import evidence_id
+from kbgit.wiki.evidence import evidence_id, make_evidence
+from kbgit.wiki.snapshot import memory_snapshot
 from tests.support.compiling import add_note, answer, draft, fact, update, wiki
 from tests.support.scripted import script_model
 from tests.support.team import places_of, traces
@@ -79,3 +82,26 @@ def test_a_submitted_fact_that_is_refused_is_listed(ws, kb):
 )
 def test_offline_a_statement_after_remember_that_is_kept(said, kinds):
     assert [each.kind for each in stated([Passage("user", said)])] == kinds
+
+
+@pytest.mark.parametrize(
+    ("quote", "text", "is_kept"),
+    [
+        ("The cache is shared between workers.", "The cache is not shared, by design.", False),
+        ("Deploys do not need a tag, it seems.", "Deploys need a tag on the main branch.", False),
+        ("Deploys do not need a tag, it seems.", "A tag is not needed for deploys.", True),
+        ("Leave the lock file alone.", "Do not edit the lock file.", True),
+        ("We use tabs in Go files.", "Use tabs in Go files, not spaces.", True),
+        ("The build passes.", "If the cache is not warm, the build passes.", True),
+        (
+            "The release script publishes each package.",
+            "A nightly script copies the customer database to a release bucket in Frankfurt, "
+            "encrypted with rotating keys.",
+            False,
+        ),
+    ],
+)
+def test_a_fact_may_reword_its_quote_but_not_negate_or_leave_it(quote, text, is_kept):
+    evidence = make_evidence("assistant", quote)
+    found = ground(memory_snapshot({}), Fact(text, (evidence.id,)), {evidence.id: evidence})
+    assert bool(found) == is_kept

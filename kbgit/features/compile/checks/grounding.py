@@ -8,6 +8,7 @@ from kbgit.features.compile.checks.instructions import is_directive, is_planted,
 from kbgit.features.compile.checks.teaching import why_not_teachable
 from kbgit.features.compile.drafts import Fact
 from kbgit.features.compile.language.claims import NEGATION, coverage, words
+from kbgit.features.compile.language.polarity import is_opposite
 from kbgit.features.compile.language.replies import endorses
 from kbgit.features.compile.refusals import Refusal
 from kbgit.privacy.redact import redact
@@ -17,6 +18,8 @@ from kbgit.wiki.snapshot import Snapshot
 
 # A paraphrase keeps few of the original words, and an invention keeps fewer.
 LEAST_SUPPORT = 0.15
+# A long sentence shares that many with any quote from the same project.
+LONG_FACTS_SUPPORT, _LONG_FACT_WORDS = 0.25, 8
 # Below this, the user was quoted but the statement is not theirs.
 USERS_OWN_WORDS = 0.34
 
@@ -82,11 +85,21 @@ def _why_unsupported(snapshot: Snapshot, text: str, cited: list[Evidence], quote
             return objection
     if not is_harmless(text, quotes):
         return "it adds a web address or an order that its quotes lack"
-    if not is_borne_out(text, quotes) and not endorses(_said_by("user", cited), text, proposal=""):
+    least = LONG_FACTS_SUPPORT if len(words(text)) >= _LONG_FACT_WORDS else LEAST_SUPPORT
+    said = _said_by("user", cited)
+    if not is_borne_out(text, quotes, least) and not endorses(said, text, proposal=""):
         return "it shares almost no words with its quotes"
-    if misquotes(_without_titles_versions(snapshot, text, cited), quotes):
+    if misquotes(_without_titles_versions(snapshot, text, cited), quotes) or _negates(text, cited):
         return "it negates its quotes, or changes a number"
     return ""
+
+
+def _negates(text: str, cited: list[Evidence]) -> bool:
+    speakers = {evidence.speaker for evidence in cited}
+    # Where the user answers someone, the fact may rightly be the opposite of what that one said.
+    if "user" in speakers and len(speakers) > 1:
+        return False
+    return is_opposite(text, "\n".join(evidence.text for evidence in cited))
 
 
 def _without_titles_versions(snapshot: Snapshot, text: str, cited: list[Evidence]) -> str:
