@@ -28,6 +28,8 @@ def test_each_agents_files_are_found_and_followed(ws, project):
         ".serena/memories/style.md": "Always use spaces.\n",
         "memory-bank/progress.md": "The login works.\n",
         ".claude/commands/ship.md": "Ship it.\n",
+        ".agents/skills/react/AGENTS.md": "Always memoize.\n",
+        "tests/sample/adr/0001-a.md": "Status: accepted\n",
     }
     commit_code(project, files)
     report, vault = imported(ws, project, {})
@@ -104,6 +106,7 @@ TABLE = "| Task | Command |\n|---|---|\n| Test | `make test` |\n| Lint | `make l
     ("heading", "body", "kind"),
     [
         ("Forbidden changes", "- Editing old migrations\n- New dependencies\n", "tenet"),
+        ("Forbidden commands", "- `git push --force`\n- `make clean`\n", "tenet"),
         ("Git", "- No force pushes\n- Commits to main are not allowed\n", "tenet"),
         ("Datenbank", "- Migrationen niemals ändern.\n", "tenet"),
         ("提交", "提交前必须运行测试。\n", "tenet"),
@@ -119,6 +122,7 @@ def test_section_types(heading, body, kind):
 @pytest.mark.parametrize(
     ("body", "summary"),
     [
+        ("| Avoid | Use |\n|---|---|\n| npm | pnpm |\n", "Avoid: Use; npm: pnpm"),
         (TABLE, "Test: `make test`; Lint: `make lint`"),
         ("Never run:\n\n```sh\nmake all\nls\n```\n", "Never run: … make all; ls"),
         (

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from itertools import takewhile
 
 from kbgit.base.wrapper import one_line
 from kbgit.features.importing.formats.decision_status import (
@@ -14,7 +15,12 @@ from kbgit.features.importing.formats.decision_status import (
     status_of,
 )
 from kbgit.features.importing.formats.entry import Entry
-from kbgit.features.importing.formats.prose import SUMMARY_CHARS, plain_line, without_code
+from kbgit.features.importing.formats.prose import (
+    LIST_ITEM,
+    SUMMARY_CHARS,
+    plain_line,
+    without_code,
+)
 from kbgit.features.importing.formats.tree import Tree
 from kbgit.wiki.links import Resolver
 from kbgit.wiki.page import Page, implied_title
@@ -113,12 +119,20 @@ def _outcome(page: Page) -> str:
     later = (s for s in page.sections if s.start_line > start.start_line and s.level <= start.level)
     end = next((section.start_line for section in later), page.text.count("\n") + 2)
     said = [each.text for each in page.statements if start.start_line < each.start_line < end]
-    prose = [_plain(text) for text in said if not text.startswith(_NOT_PROSE)]
-    prose = list(filter(None, prose))
-    # A sentence that has not ended runs on into its list.
-    if prose and not prose[0].endswith((".", "。", "!", "?", ")", "`")):
-        return f"{prose[0]} {'; '.join(text.rstrip('.') for text in prose[1:4])}".strip()
-    return "".join(prose[:1])
+    prose = [text for text in said if not text.startswith(_NOT_PROSE) and _plain(text)]
+    outcome = _with_its_list(prose[0], prose[1:4]) if prose else ""
+    if outcome.endswith((":", "：")):  # It leads into a table or a block of code.
+        return opening("\n\n".join(said))
+    return outcome
+
+
+def _with_its_list(statement: str, following: list[str]) -> str:
+    """Return the statement as plain text. One that has not ended runs on into its list."""
+    text = _plain(statement)
+    if text.endswith((".", "。", "!", "?")):
+        return text
+    items = takewhile(LIST_ITEM.match, following)
+    return f"{text} {'; '.join(_plain(item).rstrip('.') for item in items)}".strip()
 
 
 def _first_prose(page: Page) -> str:

@@ -1,5 +1,6 @@
 """A code project: its instructions, decision records and journals, and none of its code."""
 
+import re
 from collections.abc import Iterator
 
 from kbgit.features.importing.formats import agent_memory, decisions, instructions, memsearch
@@ -11,11 +12,15 @@ _MARKS = (
     *(".kb", "pyproject.toml", "setup.py", "package.json", "go.mod", "Cargo.toml", "pom.xml"),
     *("build.gradle", "build.gradle.kts", "Gemfile", "composer.json", "CMakeLists.txt", "src"),
 )
-_OTHERS_CODE = ("vendor/", "third_party/")
+# Other people's code, installed skills and test data may hold files of the same names.
+_NOT_THE_PROJECTS = re.compile(
+    r"(?:^|/)(?:vendor|third_party|\.\w+/skills|_*fixtures_*|testdata)/"
+    r"|(?:^|/)(?:\w+-)?tests?/.*\b(?:adrs?|decisions)/"
+)
 
 
 def _own(paths: list[str]) -> list[str]:
-    return [path for path in paths if not path.startswith(_OTHERS_CODE)]
+    return [path for path in paths if not _NOT_THE_PROJECTS.search(path)]
 
 
 def _instructions(tree: Tree) -> list[str]:
@@ -25,10 +30,10 @@ def _instructions(tree: Tree) -> list[str]:
 def _records(tree: Tree) -> list[str]:
     return [
         path
-        for path in tree.paths
+        for path in _own(tree.paths)
         if any(map(decisions.FOLDER.fullmatch, path.split("/")[:-1]))
         and path.lower().endswith((".md", ".png", ".svg", ".jpg", ".jpeg", ".gif", ".pdf"))
-        and not (path.startswith(_OTHERS_CODE) or is_rule_file(path) or is_model_note(path))
+        and not (is_rule_file(path) or is_model_note(path))
     ]
 
 
@@ -65,7 +70,9 @@ def _report_the_rest(tree: Tree, seen: set[str]) -> None:
     visible = set(tree.paths)
     for path in (path for path in tree.agent_paths if path not in seen):
         folders = path.split("/")[:-1]
-        if path in visible:
+        if is_markdown(path) and _NOT_THE_PROJECTS.search(path):
+            tree.skip([path], "it is test data, a skill or others' code; name it to import it")
+        elif path in visible:
             if not is_markdown(path) and any(map(decisions.FOLDER.fullmatch, folders)):
                 tree.skip([path], "it is not markdown; `kb ingest` reads other documents")
         elif is_markdown(path) or "rules" in folders:

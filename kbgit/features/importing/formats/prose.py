@@ -20,6 +20,9 @@ _EMPHASIS = re.compile(r"(`[^`]*`)|(?<![/*])\*\*(?![/*])")
 _TAG_LINE = re.compile(r"^[ \t]*</?[a-zA-Z][^<>\n]*>[ \t]*$", re.MULTILINE)
 _OWN_HEADING = re.compile(r"\A\s*#+ .*")
 _STARTS_A_PART = re.compile(r"\s*(?:[#|>]|\*\*)")
+_WARNING = re.compile(
+    r"(?i)\b(?:don['’]?t|not?|never|avoid|wrong|bad|forbidden|instead)\b|❌|禁止|错误|금지"
+)
 _PUNCTUATION = tuple(".:;,!?。：；、！？")
 
 
@@ -50,7 +53,8 @@ def opening(body: str) -> str:
         runs += _runs(body[end : block.start()])
         end = block.end()
         is_introduced = bool(runs) and runs[-1].endswith((":", "："))
-        if is_introduced or block["language"].strip().lower() in SHELLS:
+        is_all_there_is = not (runs or body[end:].strip())
+        if is_introduced or is_all_there_is or block["language"].strip().lower() in SHELLS:
             lines = (line.strip().lstrip("# ") for line in block["code"].split("\n"))
             runs.append("; ".join(line for line in lines if re.search(r"\w", line)))
     runs += _runs(body[end:])
@@ -59,8 +63,13 @@ def opening(body: str) -> str:
 
 def _runs(prose: str) -> list[str]:
     """Return the text between tags and the heads of tables, each part on one line."""
-    parts = _TAG_LINE.sub("\0", TABLE_HEAD.sub("\0", prose)).split("\0")
+    parts = _TAG_LINE.sub("\0", TABLE_HEAD.sub(_table_head, prose)).split("\0")
     return [text for text in map(_joined, parts) if text]
+
+
+def _table_head(head: re.Match[str]) -> str:
+    """Keep the head of a table of what not to do, whose rows would otherwise read as advice."""
+    return head[0] if _WARNING.search(head[0]) else "\0"
 
 
 def _joined(text: str) -> str:

@@ -11,14 +11,20 @@ from kbgit.features.importing.formats.prose import (
     without_code,
 )
 
+_FORBIDDING_HEADING = re.compile(
+    r"""(?ix)\b(?:forbidden|prohibit|banned|never|do\snot|don['’]?ts?\b|avoid|off.limits|dangerous
+    |not\sallowed|anti.?pattern|verbot|nicht\serlaubt|interdi|prohibid|proibi|vietat|zakaz|запре
+    |заборон|yasak)|禁止|금지"""
+)
 _RULE_HEADING = re.compile(
-    r"""(?ix)\b(?:rules?\b|convention|style|guideline|principle|standard|polic[iy]|forbidden|prohibit
-    |banned|never|do\snot|don['’]?ts?\b|avoid|constraint|restriction|boundaries|guardrail|off.limits
-    |not\sallowed|best\spractice|must|non.negotiable|regel|konvention|richtlinie|verbot|règle
-    |nicht\serlaubt|prinzip|checklist|muss\b|sollte
-    |interdi|consigne|regla|regra|regol[ae]|conven[cçz]|prohibid|proibi|vietat|diretriz|zasady|zakaz
-    |правил|запре|заборон|соглашени|kural|yasak|quy\stắc|aturan)
-    |规则|规范|約定|约定|禁止|原则|規則|規範|規約|ルール|方針|原則|注意|규칙|금지|컨벤션|원칙"""
+    r"""(?ix)\b(?:rules?\b|convention|style|guideline|principle|standard|polic[iy]|constraint|must
+    |restriction|boundaries|guardrail|best\spractice|non.negotiable|checklist|criteria|regel|prinzip
+    |konvention|richtlinie|muss\b|sollte|règle|consigne|regla|regra|regol[ae]|conven[cçz]|diretriz
+    |zasady|правил|соглашени|kural|quy\stắc|aturan)
+    |规则|规范|約定|约定|原则|規則|規範|規約|ルール|方針|原則|注意|규칙|컨벤션|원칙"""
+)
+_COMMAND_HEADING = re.compile(
+    r"(?i)\b(?:commands|befehle|comandos|команды)$|(?:命令|コマンド|명령어)$"
 )
 _PROCESS_HEADING = re.compile(
     r"""(?ix)\b(?:command|build|test|set\s?up|workflow|deploy|releas|run(?:ning)?\b|install|befehl
@@ -64,11 +70,18 @@ def section_type(heading: str, body: str) -> str:
     lines = [plain_line(row) for row in rows]
     orders = sum(bool(_ORDER.search(line)) for line in lines)
     commands = sum(bool(_LISTED_COMMAND.search(line)) for line in lines) + _lines_of_shell(body)
+    # A list of commands that must not be run is no process.
+    if _FORBIDDING_HEADING.search(heading) and (lines or commands):
+        return "tenet"
     if commands > orders * 2 and commands * 2 >= len(lines):
         return "process"
     if not lines:
         return "concept"
-    if _RULE_HEADING.search(heading) or orders * 2 > len(lines):
+    if orders * 2 > len(lines):
+        return "tenet"
+    if _COMMAND_HEADING.search(heading):
+        return "process"
+    if _RULE_HEADING.search(heading):
         return "tenet"
     if _DESCRIPTIVE_HEADING.search(heading):
         return "concept"
