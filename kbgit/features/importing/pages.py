@@ -3,6 +3,7 @@
 import re
 
 from kbgit.features.importing.formats.entry import Entry
+from kbgit.privacy.redact import redact
 from kbgit.wiki.frontmatter import written_value
 from kbgit.wiki.page import DEFAULT_TYPE, Page, implied_title, page_name
 from kbgit.wiki.schema import Schema
@@ -39,7 +40,11 @@ def as_page(entry: Entry, place: str, schema: Schema) -> bytes:
     updates = {**needed, **missing, **_originals(page, needed), "imported_from": origin}
     if page.flag("guard"):  # Only a person turns a guard on.
         updates |= {"guard": None, "original_guard": True}
-    return set_meta(entry.data, updates)
+    data = set_meta(entry.data, updates)
+    # The note has been masked, but lines that a summary joins or cuts can look like a new secret.
+    if "summary" in missing and redact(data.decode()) != data.decode():
+        return set_meta(entry.data, {**updates, "summary": None})
+    return data
 
 
 def _type(entry: Entry, schema: Schema) -> str:

@@ -135,3 +135,14 @@ def test_a_summary_has_no_markup_and_is_known_to_be_in_its_file(tmp_path, body, 
     (tmp_path / "CLAUDE.md").write_text(f"## Heading\n\n{body}")
     assert opening(f"## Heading\n\n{body}") == summary
     assert LoadedText([str(tmp_path / "CLAUDE.md")]).says(summary)
+
+
+def test_a_summary_that_is_cut_to_look_like_a_secret_stops_no_import(ws, project):
+    example = "const dbPassword = process.env.DATABASE_PASSWORD"
+    files = {
+        f".claude/rules/r{length}.md": f"Never {'o' * length}:\n\n```js\n{example}\n```\n"
+        for length in range(182, 198)
+    }
+    _, vault = imported(ws, project, files)
+    assert [example in page.body for page in vault.pages()] == [True] * len(files)
+    assert not all(page.summary for page in vault.pages())

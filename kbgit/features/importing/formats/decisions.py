@@ -18,6 +18,7 @@ from kbgit.features.importing.formats.entry import Entry
 from kbgit.features.importing.formats.prose import (
     LIST_ITEM,
     SUMMARY_CHARS,
+    opening,
     plain_line,
     without_code,
 )
