@@ -93,8 +93,8 @@ def _report(trials: list[Trial]) -> tuple[str, list[str]]:
         try:
             result, worked, failed = _compare(scored, baseline, metric, len(trials))
             doubts = _unranked(trials, metric)
-        except Incomparable as reason:
-            doubts = [f"The values of {metric} were not compared, because {reason}."]
+        except Incomparable as obstacle:
+            doubts = [f"The values of {metric} were not compared, because {obstacle}."]
     for trial in trials:
         if trial.failure:
             reason = trial.failure.rstrip(".")

@@ -51,17 +51,21 @@ def _section_ref(path: str, heading: str) -> str:
 
 
 def _joined(sections: list[Section]) -> Iterator[Section]:
-    heading, text = "", ""
+    """Yield runs of sections as one, each named after its first and last heading."""
+    runs: list[list[Section]] = []
+    size = 0
     for section in sections:
-        if text and len(text) + len(section.text) > _SHARED_CHARS:
-            yield Section(heading, text)
-            text = ""
-        if text:
-            text += f"\n\n## {inert(section.heading)}\n\n{section.text}"
-        else:
-            heading, text = section.heading, section.text
-    if text:
-        yield Section(heading, text)
+        size += len(section.text)
+        if not runs or size > _SHARED_CHARS:
+            runs.append([])
+            size = len(section.text)
+        runs[-1].append(section)
+    for first, *rest in runs:
+        heading = first.heading
+        if rest and len(runs) > 1:
+            heading = f"{heading or 'Introduction'} … {rest[-1].heading}"
+        texts = (f"## {inert(section.heading)}\n\n{section.text}" for section in rest)
+        yield Section(heading, "\n\n".join([first.text, *texts]))
 
 
 def _page(graph: Graph, path: str, section: Section, ref: str) -> Draft:

@@ -205,7 +205,7 @@ def _listing(kind: str, dependencies: str, requires: str = "(?!)") -> Callable[[
 
 
 def _makefile(text: str) -> Manifest:
-    commands = {}
+    commands: dict[str, str] = {}
     unwrapped = re.sub(r"[ \t]*\\\n\s*", " ", text + "\n")
     for targets, rest, recipe in _MAKE_RULE.findall(unwrapped):
         needs, _, inline = rest.partition("#")[0].partition(";")
