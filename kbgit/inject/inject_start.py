@@ -104,7 +104,7 @@ def load_vault_briefs(memory: Memory, changes: "Changes | None" = None) -> list[
 
 
 def _edited_in_place(vaults: list[VaultBrief], out: Injection) -> set[Places]:
-    """Return the vaults in which a chosen page was saved since the cache was made.
+    """Return the vaults in which a chosen or withheld page was saved since the cache was made.
 
     Saving over a page leaves no trace on its folder, so the vault's stamp misses it.
     """
@@ -112,7 +112,7 @@ def _edited_in_place(vaults: list[VaultBrief], out: Injection) -> set[Places]:
     return {
         vault.places
         for vault in vaults
-        for card, _ in out.pages
+        for card, _ in (*out.pages, *out.withheld)
         if card["vault"] == vault.label
         and vault.data["time"] < modified(os.path.join(vault.places.vault, card["path"])) <= now
     }
