@@ -107,6 +107,11 @@ def test_restructured_text_gets_headings_and_fences():
     ]
 
 
+def test_a_link_by_reference_keeps_its_words():
+    [section] = sections_of("a.md", "Read [the rules][r] first.\n\n[r]: rules.md\n")
+    assert section.text.startswith("Read the rules first.")
+
+
 def test_manifests_and_signatures_are_whole_and_right(ws, project):
     parameters = ", ".join(f"option_number_{n}: int = {n}" for n in range(20))
     package = {"name": "root", "packageManager": "pnpm@9.1.0+sha1.ab", "scripts": {"test": "ava"}}

@@ -121,14 +121,9 @@ def _marked(snapshot: Snapshot, found: _Overturning) -> Edits:
         return {}
     if new.stated_by == "web" and old.stated_by != "web":
         return {}  # Text from the web may not overrule what came from elsewhere.
-    rows = old.body.split("\n")
-    overturned = [at for at, row in enumerate(rows) if found.quotes.intersection(cited_ids(row))]
-    if not overturned:
+    if found.quotes.isdisjoint(cited_ids(old.body)):
         return {}
-    for at in overturned:
-        if _MARK not in rows[at]:
-            rows[at] = re.sub(r"^(- )?", rf"\g<0>{_MARK} [[{new.name}]]: ", rows[at])
-    data = set_body(snapshot.read(old.path) or b"", "\n".join(rows))
+    data = set_body(snapshot.read(old.path) or b"", _marked_body(old, found.quotes, new))
     if not old.summary.startswith(_SUMMARY_MARK):
         data = set_meta(data, {"summary": f"{_SUMMARY_MARK} {old.summary}"})
     if not found.is_new_version or old.pinned or old.is_trusted:
@@ -137,6 +132,17 @@ def _marked(snapshot: Snapshot, found: _Overturning) -> Edits:
         old.path: set_meta(data, {"status": "superseded"}),
         new.path: extend_lists(snapshot.read(new.path) or b"", {"supersedes": [f"[[{old.name}]]"]}),
     }
+
+
+def _marked_body(old: Page, quotes: set[str], new: Page) -> str:
+    """Return the old summary's text, with a mark before each takeaway that cites these quotes."""
+    rows = []
+    for row in old.body.split("\n"):
+        if quotes.intersection(cited_ids(row)) and _MARK not in row:
+            bullet = "- " if row.startswith("- ") else ""
+            row = f"{bullet}{_MARK} [[{new.name}]]: {row.removeprefix(bullet)}"
+        rows.append(row)
+    return "\n".join(rows)
 
 
 def _summary_of(snapshot: Snapshot, note: str) -> Page | None:

@@ -49,13 +49,19 @@ def _without_file_links(body: str) -> str:
     for link in sorted(markdown.links(body), key=lambda link: -link.offset):
         end = link.offset + len(link.raw.encode())
         if end <= unchanged_until:
-            label = re.sub(r"[\[\]]", "", link.text or link.target or link.heading)
-            data = data[: link.offset] + label.encode() + data[end:]
+            data = data[: link.offset] + _label(link).encode() + data[end:]
             unchanged_until = link.offset
     text = data.decode(errors="replace")
     if text != body:
         return _without_file_links(text)  # A link can hold a picture, which is a link too.
     return text
+
+
+def _label(link: markdown.Link) -> str:
+    label = link.text or link.target or link.heading
+    if by_reference := re.fullmatch(r"!?\[([^\[\]]+)\](?:\[[^\[\]]*\])?", link.raw):
+        label = by_reference[1]
+    return re.sub(r"[\[\]]", "", label)
 
 
 def _from_restructured_text(lines: list[str]) -> Iterator[str]:
