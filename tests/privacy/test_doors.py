@@ -201,8 +201,13 @@ def test_commands_print_only_through_the_screen():
     call = re.compile(rb"(?<![\w.])print\(|typer\.echo\(")
     files = (file for file in root.rglob("*.py") if call.search(file.read_bytes()))
     printing = {file.relative_to(root).as_posix() for file in files}
-    # The version, and search results, which come from the screened index.
-    assert printing == {"cli/output.py", "cli/app.py", "cli/quick_search.py"}
+    assert printing == {
+        "cli/output.py",
+        "cli/app.py",  # The version.
+        "cli/quick_search.py",  # Results, which come from the screened index.
+        "features/sync/push_hook.py",  # Git runs it, and it screens its one message.
+        "hook/main.py",  # Whether its own modules load, for `kb doctor`.
+    }
 
 
 def test_commands(planted, kb, tmp_path, monkeypatch):

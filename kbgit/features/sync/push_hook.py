@@ -6,7 +6,7 @@ from pathlib import Path
 from kbgit.base.errors import KbError, Rejected
 from kbgit.features.sync.forget.old_notes import find_old_notes
 from kbgit.features.sync.push_scan import scan_outgoing
-from kbgit.privacy.redact import redact
+from kbgit.privacy.screen import screened_mixture
 from kbgit.store.remote import TRACKING
 from kbgit.store.repository import Store
 
@@ -36,7 +36,7 @@ def main() -> int:
             *_, local, _, remote = line.split()
             check_push(store, local, remote)
     except KbError as error:
-        print(redact(f"error: {error.message}\nhint: {error.hint}"), file=sys.stderr)
+        print(screened_mixture(f"error: {error.message}\nhint: {error.hint}"), file=sys.stderr)
         return 1
     return 0
 
