@@ -69,6 +69,7 @@ POSITIONS = _add("positions.db", STATE, NO_TEXT)  # how far each transcript has 
 NEW_POSITIONS = _add("positions.db.new", STATE, NO_TEXT)  # while it is first being made
 CAPTURE_LOCK = _add("capture.lock", STATE, NO_TEXT)
 PAUSES = _add("pauses.json", STATE, NO_TEXT)
+FORGOT_AT = _add("forgot-at", STATE, NO_TEXT)  # when something was last forgotten
 BACKFILL_REQUESTED = _add("backfill-requested", STATE, NO_TEXT)
 MISSING_TRANSCRIPTS = _add("missing", STATE, NO_TEXT)
 UNREAD = _add("unread", STATE, TEXT)  # turns that wait for a model

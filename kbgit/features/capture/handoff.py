@@ -8,13 +8,14 @@ import sys
 from collections import deque
 from collections.abc import Iterator
 from contextlib import suppress
+from datetime import datetime
 from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
 from kbgit.base import local_files
 from kbgit.base.errors import KbError
-from kbgit.base.files import modified, read_bytes, read_cache, remove, write_cache
+from kbgit.base.files import modified, read_bytes, read_cache, read_line, remove, write_cache
 from kbgit.base.paths import Places
 from kbgit.base.wrapper import one_line
 from kbgit.features.capture.batches import (
@@ -65,14 +66,16 @@ def read_tail(ws: Workspace, session: Session) -> None:
     size_read, offset, before = _load_tail(file)
     if size == size_read:
         return
-    if size < size_read:  # It has been written afresh.
+    if size < size_read or any(session.transcript.undone_turns()):
+        # It has been written afresh or rewound, so what was read before may no longer stand.
         offset, before = 0, None
     turns: deque[ScreenedTurn] = deque(maxlen=_TURNS_READ)
+    forgot_at = clock.parse_time(read_line(ws.places.in_state(local_files.FORGOT_AT)))
     if session.checkout and not (header.is_subagent or header.is_unattended):
         for turn in screened_turns(ws, session, offset):
             if turn.starts_exchange:
                 offset = turn.offset
-            if turn.visible and turn.visible.text and turn.visible.speaker != "tool":
+            if _may_be_repeated(turn, forgot_at):
                 turns.append(turn)
     stop = _stop_after(ws, session, list(turns), before) if turns else before
     write_cache(file, (size, offset, tuple(stop) if stop else ()))
@@ -99,6 +102,20 @@ def branch_of(session: Session, batch: Batch) -> str:
     if not branch and session.checkout:
         branch = current_branch(session.checkout)
     return "" if branch == "HEAD" else branch
+
+
+def _may_be_repeated(turn: ScreenedTurn, forgot_at: datetime | None) -> bool:
+    """Return True for words of the user or the agent that cannot have been forgotten.
+
+    The client's transcript still holds what `kb forget` erased, and kb keeps no record of what
+    that was. So nothing that was said before then is taken from a transcript again.
+    """
+    if not turn.visible or not turn.visible.text or turn.visible.speaker == "tool":
+        return False
+    if forgot_at is None:
+        return True
+    said_at = clock.parse_time(turn.visible.time)
+    return said_at is not None and said_at.replace(microsecond=0) > forgot_at
 
 
 def _stop_after(

@@ -1,5 +1,7 @@
 import pytest
 
+from kbgit.features.capture.batches import open_session
+from kbgit.features.capture.handoff import read_tail, write_handoffs
 from kbgit.features.capture.open_items import OpenItem, asking_about, finished, with_closed
 from kbgit.features.compile.language.sentences import Passage
 from kbgit.wiki.note import Note, NoteItem
@@ -35,6 +37,40 @@ def test_items_stay_on_their_branch_and_this_machine_until_they_are_done(ws, kb,
     git(project, "switch", "-q", "-")
     kb("capture", str(session(tmp_path, "c", 12, "Go on.", "I added the uploader's retry tests.")))
     assert "Left open" not in start()
+
+
+@pytest.mark.parametrize("by_note", [False, True])
+def test_what_was_forgotten_is_not_read_from_the_transcript_again(ws, kb, tmp_path, by_note):
+    path = session(tmp_path, "a", 10, "We decided to use Dingo for queues.", "Dingo it is.")
+    kb("capture", str(path))
+    (note,) = [name for name in ws.head().paths if name.startswith("sessions/2")]
+    assert "Dingo it is" in start()
+    kb("forget", note if by_note else "dingo", "--yes")
+    append(path, assistant("Anything else?", sessionId="a", timestamp="2099-01-01T10:00:00Z"))
+    kb("capture", str(path))
+    text = start(session_id="b")
+    assert "Anything else?" in text
+    assert "Dingo" not in text
+
+
+def test_a_rewind_takes_back_an_item_that_no_note_holds_yet(ws, tmp_path):
+    path = tmp_path / "a.jsonl"
+
+    def exchange(number, parent, asked):
+        fields = {"sessionId": "a", "timestamp": f"2026-03-01T1{number}:00:00Z"}
+        question = user(asked, uuid=f"u{number}", parentUuid=parent, **fields)
+        reply = assistant("Fine.", uuid=f"a{number}", parentUuid=f"u{number}", **fields)
+        append(path, question, reply)
+        read_tail(ws, open_session(ws, path))
+        write_handoffs(ws.places)
+
+    exchange(1, None, "Look around.")
+    exchange(2, "a1", ITEM.text)
+    assert "retry tests" in start()
+    exchange(3, "a1", "Tidy the readme.")
+    text = start(session_id="b")
+    assert "Tidy the readme" in text
+    assert "retry tests" not in text
 
 
 @pytest.mark.parametrize(

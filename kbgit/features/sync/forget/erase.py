@@ -22,6 +22,7 @@ from kbgit.vault.caches.refresh import refresh_caches
 from kbgit.vault.local_notes import local_paths
 from kbgit.vault.publish import run_after_commit_steps
 from kbgit.vault.workspace import Workspace
+from kbgit.wiki import clock
 from kbgit.wiki.note_parts import UNTITLED, retitled_path
 from kbgit.wiki.page import page_name
 
@@ -43,6 +44,8 @@ def move_refs(ws: Workspace, forgetting: Forgetting, new: Mapping[str, str], hea
     # The text cannot be written down for a later run, so what needs it comes first.
     _scrub_state(ws, forgetting)
     _scrub_unsaved(ws, forgetting)
+    if forgetting.texts or forgetting.paths:
+        write_atomic(ws.places.in_state(local_files.FORGOT_AT), clock.now().encode(), durable=True)
     if ws.is_personal:
         _drop_projects_copies(forgetting)
     write_atomic(ws.places.in_state(local_files.SYNC, _UNFINISHED), b"", durable=True)
