@@ -53,6 +53,18 @@ def test_what_was_forgotten_is_not_read_from_the_transcript_again(ws, kb, tmp_pa
     assert "Dingo" not in text
 
 
+def test_text_can_be_forgotten_before_its_session_is_captured(ws, kb, tmp_path):
+    session(tmp_path, "a", 10, "We decided to use Redis for locks.", "Fine.")
+    path = session(tmp_path, "a", 11, "We decided to call the deal Dingo.", "Dingo it is.")
+    injected("SessionEnd", session_id="a", transcript_path=path, reason="clear")
+    assert "Dingo it is" in start("clear", session_id="b")
+    kb("forget", "dingo", "--yes")
+    kb("capture")
+    history = git(ws.vault, "log", "-p")
+    assert "Redis" in history
+    assert "Dingo" not in history + start(session_id="c")
+
+
 def test_a_rewind_takes_back_an_item_that_no_note_holds_yet(ws, tmp_path):
     path = tmp_path / "a.jsonl"
 

@@ -21,6 +21,7 @@ from kbgit.features.sync.forget.old_notes import (
 from kbgit.features.sync.forget.old_notes_plan import Trimming
 from kbgit.features.sync.forget.request import unsaved_files, what_to_forget
 from kbgit.features.sync.forget.tidying import tidy
+from kbgit.features.sync.forget.waiting import pass_over, waiting_turns
 from kbgit.features.sync.pull import pull
 from kbgit.features.sync.remote import find_remote, read_lines
 from kbgit.privacy.forgetting import MASK, Forgetting, digest, make_record
@@ -49,6 +50,7 @@ class Forgotten:
     commit: str | None = None
     dry_run: bool = False
     trimmed: int = 0  # old session notes that are cut down to what was learned
+    waiting: int = 0  # messages that hold the text, and will now never be captured
 
     @property
     def preview(self) -> str:
@@ -59,6 +61,8 @@ class Forgotten:
             rows.append("  keep what is cut from your own notes on this machine")
         rows += [f"  rewrite proposal {proposal}" for proposal in self.proposals]
         rows.append(f"  rewrite {counted(self.commits, 'commit')}")
+        if self.waiting:
+            rows.append(f"  never capture {counted(self.waiting, 'waiting message')} with the text")
         if self.local_files:
             rows.append(f"  clean {counted(self.local_files, 'file')} of local state")
         return "\n".join([*rows, "  rebuild the backup, the search index and the other caches"])
@@ -81,12 +85,15 @@ def forget(
     begin(ws, dry_run)
     forgetting, evidence = what_to_forget(ws, what, as_text=as_text, secrets=secrets)
     plan, rewriter = _plan(ws, forgetting)
-    if not (plan.commits or plan.masked or plan.local_files):
+    waiting = waiting_turns(ws, forgetting)
+    plan = replace(plan, waiting=len(waiting))
+    if not (plan.commits or plan.masked or plan.local_files or waiting):
         raise _nothing_found(ws, secrets)
     if dry_run:
         return replace(plan, dry_run=True)
     if not (confirm and confirm(plan)):
         raise NeedsApproval("nothing was forgotten: it cannot be undone", "agree with --yes")
+    pass_over(ws, waiting)
     return _rewrite_history(ws, plan, rewriter, forgetting, evidence)
 
 
