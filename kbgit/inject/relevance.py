@@ -46,7 +46,10 @@ _MOST_SENTENCES = 16
 _LONGEST_REQUEST = 12  # terms
 _REQUEST_SHARE = 0.4  # of the prompt's terms
 # "Run the tests" is an order, but "how do we run the tests" asks what the vault may know.
-_ASKS_FOR_PRACTICE = (" how do we ", " how do i ", " how should ", " how to ", " our ", " do we ")
+_ASKS_FOR_PRACTICE = (
+    *(" how do we ", " how do i ", " how should ", " how to ", " our ", " do we "),
+    *(" should i ", " should we ", " can i ", " may i ", " allowed to ", " ok to ", " okay to "),
+)
 
 
 class Sentence:

@@ -53,6 +53,13 @@ def test_a_question_about_practice_is_not_generic(places):
     assert names(for_prompt(places, "how do we run the tests?")) == ["tests"]
 
 
+@pytest.mark.parametrize("prompt", ["should I squash commits here?", "is it ok to squash commits"])
+def test_asking_what_is_allowed_gets_both_of_two_opposite_rules(ws, prompt):
+    put(ws, "always", "Always squash commits", "Always squash commits.")
+    put(ws, "never", "Never squash commits", "Never squash commits.")
+    assert sorted(names(for_prompt(indexed(ws), prompt))) == ["always", "never"]
+
+
 def test_one_rare_name_earns_a_title(places):
     [page] = for_prompt(places, "please check and update the pgbouncer setup")
     assert (page["name"], page["sure"]) == ("pool", False)
