@@ -46,7 +46,8 @@ def _run(argv: list[str]) -> int:
     if not argv:
         from kbgit.cli.home import show_home
 
-        if show_home():
+        # A shell asks for completions by running bare `kb` with this variable.
+        if "_KB_COMPLETE" not in os.environ and show_home():
             return 0
         argv = ["--help"]
     if argv[0] in COMMANDS:

@@ -65,6 +65,7 @@ def test_help_gives_each_command_its_own_first_line(kb):
 @pytest.mark.parametrize("args", ["compile", "dream", "pack build project", "config model x"])
 @pytest.mark.parametrize("flags", [(), ("-n",)])
 def test_every_writer_says_whether_it_was_a_dry_run(ws, kb, args, flags):
+    kb("remember", "Always squash commits.")  # An empty pack is refused.
     assert kb(*args.split(), *flags, "--json").json["dry_run"] is bool(flags)
 
 
