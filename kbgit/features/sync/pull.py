@@ -9,7 +9,7 @@ from kbgit.features.sync.forget.erase import finish_erasing
 from kbgit.features.sync.forget.replay import catch_up, needs_replay
 from kbgit.features.sync.pull_screen import Screened, screen, without_markers
 from kbgit.features.sync.remote import record_refusal, require_remote, syncing
-from kbgit.features.sync.rule_changes import authors_of, describe_rule
+from kbgit.features.sync.rule_changes import arrived_disputes, authors_of, describe_rule
 from kbgit.features.sync.squashed import last_taken, rebase_later_work
 from kbgit.lint.gate import introduced_errors
 from kbgit.privacy.snapshots import screened_snapshot
@@ -282,7 +282,7 @@ def _describe(
         previous=ours.commit,
         summary=summarize(pages),
         pages=tuple(page.path for page in pages),
-        disputes=merge.disputes,
+        disputes=arrived_disputes(ours, merged, changed) | merge.disputes,
         rules=tuple(rules),
         rule_changes={path: describe_rule(before, after, path) for path in rules[:_SHOWN]},
         refused=merge.screened.refused | unfit,

@@ -140,6 +140,18 @@ def test_a_pull_names_what_changes_a_brief_and_who_changed_it(team, ann, kb):
     assert 'new guard "Fork" (wiki/fork.md), by Zoe' in out and "Idea" not in out
 
 
+def test_a_pull_names_a_dispute_that_a_teammate_already_met(team, ann, kb):
+    (team.remote / "hooks" / "pre-receive").unlink()
+    kb("remember", "Always squash commits")
+    kb("push", "--yes")
+    bob = str(team.join("bob").vault)
+    kb("remember", "Never squash commits", "-p", bob)
+    kb("push", "--yes", "-p", bob)
+    out = kb("pull").out
+    assert out.count("disputed: ") == 1
+    assert "never-squash-commits.md: it contradicts wiki/always-squash-commits.md, by " in out
+
+
 def test_a_plain_git_push_is_scanned(team):
     ws = team.join("bob")
     plain_commit(ws, {"wiki/fine.md": page("Fine", "Nothing secret.")})
