@@ -111,6 +111,12 @@ def test_my_own_context_is_injected_and_never_committed(ws, kb, project):
     assert "Zorblat" not in (ws.vault / "context.local.md").read_text() + start()
 
 
+def test_two_opposite_rules_are_one_item_to_review(ws, kb):
+    kb("remember", "Always squash commits")
+    kb("remember", "Never squash commits")
+    assert "1 item to review" in for_person()
+
+
 def test_the_person_gets_one_line_only_when_there_is_something_to_say(ws, kb):
     assert for_person() == ""
     add(ws, rule=page("Never force-push", type="tenet", updated=now()))

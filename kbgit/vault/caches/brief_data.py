@@ -24,6 +24,8 @@ from kbgit.privacy.screen import screened
 from kbgit.vault.caches.catalog import Row, Rows, packed_card
 from kbgit.wiki.decoding import decode
 from kbgit.wiki.limits import PAGE_BYTES
+from kbgit.wiki.links import fold
+from kbgit.wiki.page import page_name
 
 if TYPE_CHECKING:
     from kbgit.inject.brief_cache import BriefData, Entry
@@ -84,7 +86,7 @@ def write_brief_data(
         "time": started_ns,
         "pages": len(live) + sum(path not in rows for path in pack_of),
         "pinned": sum(row.pinned for row in live),
-        "disputed": sum(row.disputed for row in rows.values()),
+        "disputed": _count_disputes(rows),
         "pending": pending,
         "repositories": {row.repositories for row in live},
         "top": top,
@@ -235,3 +237,14 @@ def _title_card(row: Row) -> bytes:
 def _write_if_changed(path: str, data: bytes) -> None:
     if read_bytes(path) != data:
         write_atomic(path, data)
+
+
+def _count_disputes(rows: Rows) -> int:
+    """Return how many disputes there are. Two pages that contradict each other are one."""
+    disputes: set[frozenset[str]] = set()
+    for path, row in rows.items():
+        if row.disputed:
+            rivals = marshal.loads(row.card).get("rivals") if row.card else None
+            name = page_name(fold(path))
+            disputes.update(frozenset((name, rival)) for rival in rivals or [name])
+    return len(disputes)
