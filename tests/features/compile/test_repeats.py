@@ -8,6 +8,7 @@ from kbgit.wiki.merge.files import merge_file
 from kbgit.wiki.page import parse_page
 from tests.support.compiling import add_note, answer, fact, update, verdict, wiki
 from tests.support.scripted import script_model
+from tests.support.transcripts import append, assistant, user
 from tests.support.vaults import commit_files, page
 from tests.support.worded_notes import add_session
 
@@ -95,3 +96,11 @@ def test_a_repeated_rule_leads_the_brief_and_the_pack(ws, kb, rule):
     brief = kb("context").out
     assert brief.index("changelog") < brief.index("squash")
     assert select(ws.head().pages(), Scope("project"))[0].path == rule.path
+
+
+@pytest.mark.parametrize("said", ["you didnt add a changelog line. AGAIN", f"{RULE} Again!"])
+def test_a_repeat_counts_when_again_is_a_sentence_of_its_own(ws, kb, rule, tmp_path, said):
+    kb("capture", str(append(tmp_path / "a.jsonl", user(said), assistant("Sorry."))))
+    compile_sources(ws)
+    (only,) = wiki(ws).values()
+    assert (times_repeated(only), len(only.statements)) == (1, 1)

@@ -15,6 +15,9 @@ _END = re.compile(
 _ABBREVIATION = re.compile(
     r"(?i)(?:\b(?:e\.?g|i\.?e|vs|cf|approx|incl|mr|mrs|ms|dr|fig)|\s|\.\.)\.$"
 )
+# Alone, this word says nothing. It belongs to the complaint before it.
+_LONE_AGAIN = re.compile(r"(?i) +(?:yet |once )?again[.!]*(?:$|(?<=[.!]) )")
+_TO_THE_AGENT = re.compile(r"(?i) *(?:you|u)\b")
 _LOOSE = str.maketrans("‘’“”–—", "''\"\"--", "*`_")
 _SHORTEST_QUOTE = 12
 
@@ -94,6 +97,8 @@ def split_line(line: str) -> list[str]:
     for end in _END.finditer(line):
         before, after = line[max(0, end.end() - 9) : end.end()], line[end.end() : end.end() + 2]
         goes_on = before.endswith("etc.)") and after.islower()
+        if _LONE_AGAIN.match(line, end.end()) and _TO_THE_AGENT.match(line, start):
+            goes_on = True
         if end["stop"] and not goes_on and not _ABBREVIATION.search(before):
             found.append(line[start : end.end()].strip())
             start = end.end()

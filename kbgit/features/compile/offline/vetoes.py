@@ -45,6 +45,8 @@ _POINTER = re.compile(
     r"(?! (?:repo|repository|project|code ?base|team)\b)"
     r"|\bthat(?= (?:with|for|to|from|again)\b|\W*$)"
 )
+# In "each change that users notice", "change" is a noun and "that" begins a clause.
+_NOUN_AND_THAT = re.compile(r"\b(?:(?:each|every|any|an?) (?:\w+ )?|the )(?:change|use) that\b")
 _CLAUSE_END = re.compile(r"[,;:(—–] | - | (?:because|since|so|and|but|or|unless|when|if|which) ")
 _CUE_WORDS = "root cause fix fixed bug issue problem turns suspect thing something ruled okay yeah"
 
@@ -83,7 +85,7 @@ def leans_back(text: str) -> bool:
     pronoun = _PRONOUN.search(clause)
     if pronoun and substance(clause[: pronoun.start()]) < 2:
         return True
-    return bool(_POINTER.search(clause))
+    return bool(_POINTER.search(_NOUN_AND_THAT.sub("", clause)))
 
 
 def substance(text: str) -> int:
