@@ -106,6 +106,9 @@ def pages_elsewhere(ws: Workspace, pages: Collection[Page]) -> set[str]:
         last_head = read_line(own_marks_file(ws.places, checkout)).partition("\n")[0]
         _save(ws.places, checkout, last_head, [*own, *recognised])
         others = _not_among([*own, *recognised], others)
+    if own and not any(Mark(mark).root for mark in own):
+        # A shallow clone has only its address to go by, and these were written without one.
+        others = [page for page in others if all(Mark(mark).origin for mark in page.repositories)]
     return {page.path for page in others}
 
 

@@ -99,10 +99,15 @@ def test_a_fork_under_another_name_is_the_same_repository(kb, api, tmp_path, joi
     assert states(kb, join(tmp_path / "ci")) == ["stale"]
 
 
-def test_a_shallow_clone_of_another_repository_passes(kb, api, web, tmp_path, join):
+def test_a_shallow_clone_cannot_tell_another_repository_from_its_upstream(
+    kb, api, web, tmp_path, join
+):
     commit_code(web, {"more.py": "z = 1\n"})
     git(tmp_path, "clone", "-q", "--depth", "1", web.as_uri(), "ci")
-    assert states(kb, join(tmp_path / "ci")) == []
+    refused = kb("stale", cwd=join(tmp_path / "ci"))
+    assert refused.code == 3 and "git fetch --unshallow" in refused.err
+    git(tmp_path / "ci", "fetch", "-q", "--unshallow")
+    assert states(kb, tmp_path / "ci") == []
 
 
 def test_pages_outlive_a_rewritten_first_commit(kb, api):

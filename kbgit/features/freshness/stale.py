@@ -5,6 +5,7 @@ from dataclasses import asdict, dataclass, replace
 from typing import Any
 
 from kbgit.base.errors import UsageError
+from kbgit.base.repositories import Mark, own_marks
 from kbgit.base.verdicts import STATES
 from kbgit.code.by_date import check_by_age
 from kbgit.code.bystanders import without_bystanders
@@ -25,6 +26,7 @@ from kbgit.features.freshness.shallow import (
     undecided_pages,
 )
 from kbgit.features.freshness.states import PageReport, check_pages, open_code, reports
+from kbgit.vault.repositories import pages_elsewhere
 from kbgit.vault.workspace import Workspace
 from kbgit.wiki.clock import revision_moment
 from kbgit.wiki.page import Page
@@ -97,6 +99,10 @@ def _require_history(
     ws: Workspace, pages: list[Page], cuts: frozenset[str], since: str | None, by: str
 ) -> None:
     """Raise unless this shallow clone can give the verdicts that a full one would."""
+    if not _knows_first_commit(ws):
+        # Pages that seem to be another repository's could be those of this one's upstream.
+        anchored = [page for page in ws.head().pages() if page.refs and page.is_current]
+        refuse_pages(pages_elsewhere(ws, anchored))
     with open_code(ws) as repository:
         if since is None:
             history = ShallowHistory(checked_out(repository), cuts)
@@ -110,6 +116,11 @@ def _require_history(
             raise lacking_history(f"what changed since {since}")
         if by == "content":
             refuse_pages(undecided_pages(ws, history, pages, by, Tree(repository, start)))
+
+
+def _knows_first_commit(ws: Workspace) -> bool:
+    marks = own_marks(ws.places, ws.checkout) if ws.checkout else []
+    return any(Mark(mark).root for mark in marks)
 
 
 def _report(found: list[PageReport], checked: int) -> StaleReport:

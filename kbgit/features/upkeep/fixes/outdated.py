@@ -97,7 +97,9 @@ def _reversed(survey: Survey) -> Iterator[Step]:
         old, new = sorted((pair.one, pair.other), key=written)
         is_later = 0 < written(old) < written(new) and can_supersede(new, old)
         are_choices = old.type in _CHOICES and new.type in _CHOICES
-        is_rival = is_later and are_choices and share_scope(old, new)
+        # A person settles a dispute, and the date does not.
+        is_in_dispute = old.flag("disputed") and new.flag("disputed")
+        is_rival = is_later and are_choices and share_scope(old, new) and not is_in_dispute
         if is_rival and reverses(main_claim(new), main_claim(old)):
             yield superseding(old, new, "the later page reverses it")
 
