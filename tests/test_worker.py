@@ -178,8 +178,8 @@ def test_a_broken_vault_is_reported_and_its_work_is_kept(ws, kb, turn):
 @pytest.mark.parametrize("folder", ["vault", "state"])
 def test_a_detached_worker_answers_calls_and_ends_with_its_folder(ws, turn, monkeypatch, folder):
     monkeypatch.delenv("KB_NO_WORKER")
-    spawned, spawn = [], os.posix_spawn
-    monkeypatch.setattr(os, "posix_spawn", lambda *a, **k: spawned.append(spawn(*a, **k)))
+    spawned, spawn = [], wake.spawn
+    monkeypatch.setattr(wake, "spawn", lambda *a, **k: spawned.append(spawn(*a, **k)))
     going_on = append(ws.cwd.parent / "other.jsonl", user("hello"))
     enqueue(ws.places, "claude", "Stop", str(going_on), "other", str(ws.cwd))
     for count, text in enumerate((DECISION, "Never run migrations against the replica."), 1):
