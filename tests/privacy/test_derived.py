@@ -8,6 +8,7 @@ import pytest
 from kbgit.features.query.ask import ask
 from tests.support import hooks
 from tests.support.scripted import script_model
+from tests.support.sites import Built
 from tests.support.team import Team, sync, traces
 from tests.support.vaults import commit_files, git, page, write_files
 
@@ -105,6 +106,12 @@ def test_an_answer_goes_with_its_page(ws, kb, filed, change):
         hit for hit in kb("search", QUESTION, "--json").json["results"] if hit["path"] == filed
     ]
     assert [hit["status"] for hit in found] in ([], ["retired"])
+
+
+def test_the_site_retires_an_answer_that_plain_git_outdated(ws, kb, filed):
+    assert not Built(ws).card(filed).get("retired")
+    edit_with_git(ws, kb)
+    assert Built(ws).card(filed)["retired"]
 
 
 def test_an_answer_goes_with_a_page_that_a_teammate_corrected(tmp_path, monkeypatch):

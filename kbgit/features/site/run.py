@@ -22,12 +22,16 @@ from kbgit.features.site.proposals import proposal_records
 from kbgit.features.site.timeline import Timeline
 from kbgit.features.site.vault_reader import VaultReader
 from kbgit.features.site.words import word_index
+from kbgit.index.answers import answer_cards
 from kbgit.store.locking import exclusive
+from kbgit.vault.index import open_index
 from kbgit.vault.progress import OnStep, ignore_steps
 from kbgit.vault.publish import begin
 from kbgit.vault.workspace import PathLike, Workspace
 from kbgit.wiki.clock import now
 from kbgit.wiki.page import is_page
+from kbgit.wiki.snapshot import Snapshot
+from kbgit.wiki.writing import set_meta
 
 _Item = TypeVar("_Item")
 
@@ -100,8 +104,20 @@ def _open_vault(ws: Workspace, vault: Workspace, sources: bool, prefix: str = ""
     if ws.checkout:
         stand_ins[os.path.dirname(ws.checkout.default_vault)] = "."
         stand_ins[ws.checkout.root] = "."
-    snapshot = begin(vault, dry_run=True)
+    snapshot = _with_lapsed_answers_retired(vault, begin(vault, dry_run=True))
     return VaultReader(vault.store, snapshot, stand_ins, sources=sources, prefix=prefix)
+
+
+def _with_lapsed_answers_retired(vault: Workspace, snapshot: Snapshot) -> Snapshot:
+    """Retire each answer whose pages plain git or a pull has changed, as the index has."""
+    with open_index(vault) as index:
+        lapsed = [card["path"] for card in answer_cards(index.db) if not card["is_current"]]
+    edits = {
+        path: set_meta(snapshot.read(path) or b"", {"status": "retired"})
+        for path in lapsed
+        if path in snapshot and snapshot.page(path).is_current
+    }
+    return snapshot.with_edits(edits) if edits else snapshot
 
 
 def _site_files(
