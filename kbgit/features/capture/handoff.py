@@ -26,6 +26,7 @@ from kbgit.features.capture.batches import (
     screened_turns,
 )
 from kbgit.features.capture.open_items import OpenItem, closed_by, finished, items_of
+from kbgit.features.capture.positions import open_positions
 from kbgit.features.compile.extraction.extract import extract_note
 from kbgit.features.compile.language.sentences import Passage
 from kbgit.inject.last_session import branches_file, current_branch, tail_file
@@ -33,7 +34,7 @@ from kbgit.llm.backends import OFFLINE
 from kbgit.privacy.screen import screened
 from kbgit.vault.local_notes import local_paths
 from kbgit.vault.workspace import Workspace, open_workspace
-from kbgit.wiki import clock
+from kbgit.wiki import clock, ledger
 from kbgit.wiki.note import Note, read_note
 from kbgit.wiki.page import parse_page
 
@@ -57,6 +58,7 @@ class Stop(NamedTuple):
     opened: list[tuple[str, str]]  # each an `OpenItem`
     closed: list[str]  # the keys of items
     by_model: bool = False  # whether a model wrote `state`
+    is_skipped: bool = False  # whether the user left its note out, with `kb sources skip`
 
 
 def read_tail(ws: Workspace, session: Session) -> None:
@@ -81,18 +83,23 @@ def read_tail(ws: Workspace, session: Session) -> None:
     write_cache(file, (size, offset, tuple(stop) if stop else ()))
 
 
-def write_handoffs(places: Places) -> None:
+def write_handoffs(ws: Workspace) -> None:
     """Write the lines that the next session on each branch starts with."""
-    stops = _stops(places)
+    stops = _stops(ws)
     last = {stop.branch: stop for stop in stops if stop.state}
     still_open = _open_by_branch(stops)
     texts = {branch: _text(stop, still_open.get(branch, [])) for branch, stop in last.items()}
-    write_cache(branches_file(places), texts)
+    write_cache(branches_file(ws.places), texts)
 
 
-def open_items(places: Places, branch: str) -> list[OpenItem]:
+def drop_tail(ws: Workspace, transcript: str) -> None:
+    """Delete what was read of the transcript's end."""
+    remove(tail_file(ws.places, transcript))
+
+
+def open_items(ws: Workspace, branch: str) -> list[OpenItem]:
     """Return the newest items that sessions on the branch have left open, by their notes."""
-    return _open_by_branch(sorted(_note_stops(places))).get(branch, [])
+    return _open_by_branch(_not_skipped(sorted(_note_stops(ws)))).get(branch, [])
 
 
 def branch_of(session: Session, batch: Batch) -> str:
@@ -129,9 +136,7 @@ def _stop_after(
     opened, closed = (before.opened, before.closed) if before else ([], [])
     opened = [*opened, *((item.time, item.text) for item in items_of(extract_note(passages, None)))]
     # Another session may be waiting for its note, so the tails count too.
-    others = [
-        stop for stop in _stops(ws.places) if stop.session != session.transcript.header.session
-    ]
+    others = [stop for stop in _stops(ws) if stop.session != session.transcript.header.session]
     earlier = _open_by_branch(others).get(branch, [])
     done = finished(earlier, [*map(OpenItem._make, opened)], passages)
     return Stop(
@@ -163,25 +168,33 @@ def _last_exchange(passages: list[Passage]) -> str:
     return "\n".join(lines)
 
 
-def _stops(places: Places) -> list[Stop]:
+def _stops(ws: Workspace) -> list[Stop]:
     """Return the stops of notes and tails, oldest first. A note's items replace its tail's."""
-    of_notes = sorted(_note_stops(places))
+    of_notes = sorted(_note_stops(ws))
     newest_note = {stop.session: stop for stop in of_notes}
     of_tails = []
-    for tail in _tail_stops(places):
+    for tail in _tail_stops(ws.places):
         if note := newest_note.get(tail.session):
             tail = tail._replace(opened=[item for item in tail.opened if item[0] > note.time])
             if note.time >= tail.time:
                 # A model's account is better than the last exchange, which beats an offline one.
                 tail = tail._replace(time=note.time, state="" if note.by_model else tail.state)
         of_tails.append(tail)
-    return sorted([*of_notes, *of_tails], key=lambda stop: stop.time)
+    return sorted(_not_skipped([*of_notes, *of_tails]), key=lambda stop: stop.time)
 
 
-def _note_stops(places: Places) -> Iterator[Stop]:
-    for path in local_paths(places)[-_NOTES_READ:]:
-        if data := read_bytes(places.in_state(local_files.LOCAL_NOTES, path)):
-            yield _note_stop(path, data)
+def _note_stops(ws: Workspace) -> Iterator[Stop]:
+    head = ws.head()
+    for path in local_paths(ws.places)[-_NOTES_READ:]:
+        if data := read_bytes(ws.places.in_state(local_files.LOCAL_NOTES, path)):
+            is_skipped = path in head and ledger.consumed_by(head, path) == ledger.SKIPPED
+            yield _note_stop(path, data)._replace(is_skipped=is_skipped)
+
+
+def _not_skipped(stops: list[Stop]) -> list[Stop]:
+    """Leave out every stop of a session whose note the user has skipped."""
+    skipped = {stop.session for stop in stops if stop.is_skipped}
+    return [stop for stop in stops if stop.session not in skipped]
 
 
 @lru_cache(maxsize=2 * _NOTES_READ)  # Each batch that is captured looks at the same notes again.
@@ -256,8 +269,11 @@ def main(vault: str, transcript: str, cwd: str) -> None:
     """Read a transcript's end for the start hook, which cannot wait for the worker."""
     with suppress(KbError, OSError):  # Capture meets the same fault, and reports it.
         ws = open_workspace(vault, cwd)
+        with open_positions(ws.places, dry_run=True) as positions:
+            if positions.is_skipped(Path(transcript).resolve()):
+                return
         read_tail(ws, open_session(ws, Path(transcript), cwd))
-        write_handoffs(ws.places)
+        write_handoffs(ws)
 
 
 if __name__ == "__main__":

@@ -179,7 +179,7 @@ class Run:
             result.cost = self.model.cost
         if self.dry_run:
             return result
-        write_handoffs(self.ws.places)
+        write_handoffs(self.ws)
         if result.failed:
             path, message = result.failed[0]
             record_failure(self.ws.places, "capture", f"{Path(path).name}: {message}")
@@ -195,7 +195,7 @@ class Run:
             with suppress(KbError, OSError):  # Capture meets the same fault, and reports it.
                 if is_live(session):
                     read_tail(self.ws, session)
-                    write_handoffs(self.ws.places)
+                    write_handoffs(self.ws)
 
     def _learn_remedies(self, session: Session, patient: bool) -> None:
         """Remember the session's remedies. That needs no model, so it goes on during an outage."""
@@ -312,7 +312,7 @@ class Run:
             return False
         passages = batch.passages
         refused: list[Refusal] = []
-        earlier = open_items(self.ws.places, branch_of(session, batch))
+        earlier = open_items(self.ws, branch_of(session, batch))
         if self.model and (named or is_worth_a_call(batch)):
             spent = self.model.cost
             note = extract_note(passages, asking_about(earlier, self.model.ask), refused=refused)

@@ -7,6 +7,7 @@ from pathlib import Path
 from kbgit.base import inbox
 from kbgit.base.errors import NotFound, UsageError
 from kbgit.features.capture.batches import has_news, open_session
+from kbgit.features.capture.handoff import drop_tail, write_handoffs
 from kbgit.features.capture.killed import unreported
 from kbgit.features.capture.pause import is_paused
 from kbgit.features.capture.positions import open_positions
@@ -67,12 +68,23 @@ def set_skipped(ws: Workspace, name: str, skipped: bool, dry_run: bool = False) 
             edits = (ledger.skip if skipped else ledger.requeue)(head, source.name)
             return Change("sources", subject, head.commit, edits, (source.name,))
 
-        return write(ws, plan, dry_run)
-    with open_positions(ws.places, dry_run) as positions:
-        positions.set_skipped(Path(source.name), skipped)
-    if not skipped and not dry_run:
-        inbox.enqueue(ws.places, "", "SessionEnd", source.name, "", str(ws.cwd))
-    return Outcome("sources", subject, dry_run=dry_run)
+        outcome = write(ws, plan, dry_run)
+    else:
+        outcome = Outcome("sources", subject, dry_run=dry_run)
+        if not dry_run:
+            _set_transcript_skipped(ws, source.name, skipped)
+    if not dry_run:
+        write_handoffs(ws)  # The next session must not be told of one that was left out.
+    return outcome
+
+
+def _set_transcript_skipped(ws: Workspace, transcript: str, skipped: bool) -> None:
+    with open_positions(ws.places) as positions:
+        positions.set_skipped(Path(transcript), skipped)
+    if skipped:
+        drop_tail(ws, transcript)
+    else:
+        inbox.enqueue(ws.places, "", "SessionEnd", transcript, "", str(ws.cwd))
 
 
 def _note(head: Snapshot, path: str) -> SourceState:

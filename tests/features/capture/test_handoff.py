@@ -65,6 +65,24 @@ def test_text_can_be_forgotten_before_its_session_is_captured(ws, kb, tmp_path):
     assert "Dingo" not in history + start(session_id="c")
 
 
+def test_the_next_session_is_not_told_of_a_skipped_note(ws, kb, tmp_path):
+    path = session(tmp_path, "a", 10, "We decided to use Dingo for queues.", "Dingo it is.")
+    kb("capture", str(path))
+    (note,) = [name for name in ws.head().paths if name.startswith("sessions/2")]
+    kb("sources", "skip", note)
+    assert "Dingo it is" not in start()
+    kb("sources", "requeue", note)
+    assert "Dingo it is" in start(session_id="c")
+
+
+def test_the_next_session_is_not_told_of_a_skipped_transcript(ws, kb, tmp_path):
+    path = session(tmp_path, "a", 10, "Draft my letter to Dingo.", "Here is the Dingo letter.")
+    injected("SessionEnd", session_id="a", transcript_path=path, reason="clear")
+    assert "Dingo" in start("clear", session_id="b")
+    kb("sources", "skip", str(path))
+    assert "Dingo" not in start("clear", session_id="c")
+
+
 def test_a_rewind_takes_back_an_item_that_no_note_holds_yet(ws, tmp_path):
     path = tmp_path / "a.jsonl"
 
@@ -74,7 +92,7 @@ def test_a_rewind_takes_back_an_item_that_no_note_holds_yet(ws, tmp_path):
         reply = assistant("Fine.", uuid=f"a{number}", parentUuid=f"u{number}", **fields)
         append(path, question, reply)
         read_tail(ws, open_session(ws, path))
-        write_handoffs(ws.places)
+        write_handoffs(ws)
 
     exchange(1, None, "Look around.")
     exchange(2, "a1", ITEM.text)
