@@ -51,8 +51,16 @@ if [ -n "$address" ]; then
   git fetch --quiet --no-tags -- "$address" "+refs/heads/$branch:$memory" ||
     give_up "$branch could not be fetched from the memory's own remote. Set KB_MEMORY_REMOTE to an address that this job can read."
 elif ! git show-ref --quiet --verify "$memory"; then
-  echo "::warning::There is no $branch branch yet, so no page was checked."
-  echo "There is no $branch branch yet, so no page can be stale." >>"$summary"
+  # A project that has shared no memory yet passes. Any sign that it has some must fail the job.
+  other="$(git for-each-ref --format='%(refname):kb.yaml %(refname:lstrip=3)' refs/remotes/origin |
+    git cat-file --batch-check='found %(rest)' | sed -n 's/^found //p' | sed -n 1p)"
+  [ -z "$other" ] ||
+    give_up "there is no $branch branch, but $other holds memory. Set KB_MEMORY_BRANCH to the right one."
+  [ "${KB_MEMORY_WAS_PUSHED:-false}" != true ] ||
+    give_up "$branch was pushed, and is no longer on origin. Run 'kb push', or commit .kb-remote if memory has moved."
+  notice="There is no $branch branch yet, so no page was checked. Run 'kb push', or commit .kb-remote if memory has its own remote."
+  echo "::warning::$notice"
+  echo "$notice" >>"$summary"
   exit 0
 fi
 vault="$(mktemp -d "${RUNNER_TEMP:-/tmp}/kb.XXXXXX")"

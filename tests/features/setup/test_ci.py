@@ -90,6 +90,23 @@ def test_no_memory_branch_yet(remote):
     assert (done.returncode, done.stderr) == (0, "") and "no kb/memory branch" in summary
 
 
+def test_memory_on_another_branch_fails_the_job(ws, remote):
+    git(ws.vault, "push", "-q", str(remote), "kb/memory:team/notes")
+    runner = check_out(remote, "merge")
+    done, summary = run(last_step(runner / STALE_WORKFLOW), runner)
+    assert done.returncode == 3 and "team/notes holds memory" in summary
+
+
+def test_memory_that_has_left_the_remote_fails_the_job(project, ws, remote, kb):
+    git(project, "remote", "add", "origin", str(remote))
+    assert kb("push", "--yes").code == 0
+    write_workflows(ws, URL)
+    git(remote, "branch", "-D", "kb/memory")
+    runner = check_out(remote, "merge")
+    done, summary = run(last_step(project / STALE_WORKFLOW), runner)
+    assert done.returncode == 3 and "no longer on origin" in summary
+
+
 @pytest.mark.parametrize("pointer", ["readable", "unreadable", "missing"])
 def test_memory_on_its_own_remote(project, ws, remote, tmp_path, pointer):
     memory = tmp_path / "the memory.git"
