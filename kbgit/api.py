@@ -17,6 +17,8 @@ from kbgit.features.edit import commit, moving, remember, submit
 from kbgit.features.edit.commit import Committed
 from kbgit.features.edit.remember import Remembered
 from kbgit.features.edit.submit import Submission
+from kbgit.features.forget import run as forget
+from kbgit.features.forget.run import Forgotten
 from kbgit.features.freshness import refresh, stale, verify
 from kbgit.features.freshness.refresh import Refreshed
 from kbgit.features.freshness.stale import StaleReport
@@ -48,8 +50,6 @@ from kbgit.features.sources import listing as sources
 from kbgit.features.sources.compiling import compile_everything
 from kbgit.features.sources.listing import SourceState
 from kbgit.features.sync import pull, push
-from kbgit.features.sync.forget import run as forget
-from kbgit.features.sync.forget.run import Forgotten
 from kbgit.features.sync.pull import Pulled
 from kbgit.features.sync.push import Pushed
 from kbgit.features.upkeep import dream, dream_archive, reorganize

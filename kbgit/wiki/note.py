@@ -25,6 +25,8 @@ HEADINGS = {
     "bug-opened": "Bugs opened",
     "bug-fixed": "Bugs fixed",
 }
+# The kinds of item that choose one way of working over another.
+CHOICE_KINDS = ("decision", "rule", "correction")
 _KINDS = {heading.lower(): kind for kind, heading in HEADINGS.items()}
 _POINTER = re.compile(r" ?\[\[#\^(e[0-9a-f]{10})\|quote\]\]")
 

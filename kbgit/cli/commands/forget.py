@@ -6,7 +6,7 @@ from kbgit.base.errors import UsageError
 from kbgit.cli.invocation import Invocation
 from kbgit.cli.options import DryRun
 from kbgit.cli.stdin import read_stdin
-from kbgit.features.sync.forget.run import Forgotten, forget, forget_old_notes
+from kbgit.features.forget.run import Forgotten, forget, forget_old_notes
 from kbgit.wiki.change import counted
 
 

@@ -49,7 +49,7 @@ def command(
 
 def _erase_from_project(ctx: Invocation, path: str) -> bool:
     """Take the page out of the project's history. If that cannot be done, say so."""
-    from kbgit.features.sync.forget.moved import erase_if_unshared
+    from kbgit.features.forget.moved import erase_if_unshared
 
     try:
         if erase_if_unshared(ctx.workspace, path):

@@ -120,8 +120,8 @@ def _take(run: "Run", path: str, redo: bool) -> bool:
 
 
 def _read(snapshot: Snapshot, path: str) -> Iterator[Document | Failure]:
-    from kbgit.features.ingest.documents.stored import read_raw
     from kbgit.features.ingest.readers.reading import finished, read_blob
+    from kbgit.features.ingest.stored import read_raw
 
     if path.endswith(".md") and (own := read_raw(snapshot.page(path))):
         yield finished(own)

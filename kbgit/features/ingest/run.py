@@ -10,10 +10,10 @@ from kbgit.base import local_files
 from kbgit.base.errors import KbError
 from kbgit.features.compile.refusal_log import record_refusals
 from kbgit.features.compile.refusals import Refusal, count_facts
-from kbgit.features.ingest.documents.stored import RAW, Catalog, hash_text
 from kbgit.features.ingest.readers.document import Document, Failure, Unsupported
 from kbgit.features.ingest.readers.urls import without_credentials
 from kbgit.features.ingest.regenerate import sources_with_pages
+from kbgit.features.ingest.stored import RAW, Catalog, hash_text
 from kbgit.privacy.redact import redact
 from kbgit.vault.models import Model
 from kbgit.vault.outcome import Outcome

@@ -15,7 +15,7 @@ from kbgit.features.history.disputes import list_disputes
 from kbgit.features.setup.activity import Activity, activity
 from kbgit.features.setup.init import wired_agents
 from kbgit.features.sources.listing import pending
-from kbgit.features.sync.forget.remote import removal_command
+from kbgit.features.sync.erasing.remote import removal_command
 from kbgit.features.sync.remote import PUSH, find_remote
 from kbgit.features.sync.standing import count_behind, count_unpushed, open_request
 from kbgit.store.proposals import list_proposals

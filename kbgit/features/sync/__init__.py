@@ -2,5 +2,5 @@
 
 Start with `pull.py`, as every push begins with a pull. `remote.py` says which remote a vault uses.
 `pull_request.py` serves a protected branch, and `squashed.py` follows the host's squash of one.
-`forget/` rewrites history, and is here because every other clone must then follow.
+`erasing/` follows a history that `kb forget` has rewritten.
 """

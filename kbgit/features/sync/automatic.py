@@ -9,7 +9,7 @@ from kbgit.base import local_files
 from kbgit.base.errors import KbError
 from kbgit.base.failures import clear_failure
 from kbgit.base.files import write_atomic
-from kbgit.features.sync.forget.erase import finish_erasing
+from kbgit.features.sync.erasing.erase import finish_erasing
 from kbgit.features.sync.pull import Pulled, take_in
 from kbgit.features.sync.push import push
 from kbgit.features.sync.remote import (

@@ -5,8 +5,8 @@ from dataclasses import dataclass, field, replace
 from kbgit.base.errors import KbError, NotFound
 from kbgit.features.disputes.noticing import Noticed, ask_about_new_pages, notice_pulled
 from kbgit.features.sync import withholding
-from kbgit.features.sync.forget.erase import finish_erasing
-from kbgit.features.sync.forget.replay import catch_up, needs_replay
+from kbgit.features.sync.erasing.erase import finish_erasing
+from kbgit.features.sync.erasing.replay import catch_up, needs_replay
 from kbgit.features.sync.pull_screen import Screened, screen, without_markers
 from kbgit.features.sync.remote import record_refusal, require_remote, syncing
 from kbgit.features.sync.rule_changes import arrived_disputes, authors_of, describe_rule

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from kbgit.base import inbox
 from kbgit.base.errors import KbError, NeedsApproval, UsageError
 from kbgit.features.sync import pull_request as requests
-from kbgit.features.sync.forget.old_notes import trim_unpushed
+from kbgit.features.sync.erasing.old_notes import trim_unpushed
 from kbgit.features.sync.marking import mark_outgoing_pages
 from kbgit.features.sync.pull import NO_BRANCH, UP_TO_DATE, Pulled, is_ancestor, take_in
 from kbgit.features.sync.push_preview import Texts, new_text, preview_rows

@@ -4,7 +4,7 @@ import sys
 from pathlib import Path
 
 from kbgit.base.errors import KbError, Rejected
-from kbgit.features.sync.forget.old_notes import find_old_notes
+from kbgit.features.sync.erasing.old_notes import find_old_notes
 from kbgit.features.sync.push_scan import scan_outgoing
 from kbgit.privacy.screen import screened_mixture
 from kbgit.store.remote import TRACKING

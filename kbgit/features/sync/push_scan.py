@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from kbgit.base.errors import Rejected
-from kbgit.features.sync.forget.targets import private_lines, searchable_text
+from kbgit.features.sync.erasing.targets import private_lines, searchable_text
 from kbgit.privacy.redact import find_secrets, redact
 from kbgit.store.repository import Store
 from kbgit.store.rewrite import added_names, contents

@@ -7,10 +7,10 @@ import pytest
 from kbgit.base import inbox
 from kbgit.base.errors import NeedsApproval
 from kbgit.features.capture.run import capture
+from kbgit.features.forget import run as forget_module
+from kbgit.features.forget.run import forget
 from kbgit.features.sync.automatic import sync_unattended
-from kbgit.features.sync.forget import replay as forget_replay
-from kbgit.features.sync.forget import run as forget_module
-from kbgit.features.sync.forget.run import forget
+from kbgit.features.sync.erasing import replay as forget_replay
 from kbgit.features.sync.pull import pull
 from kbgit.features.sync.push import push
 from kbgit.store.proposals import list_proposals

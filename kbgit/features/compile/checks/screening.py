@@ -9,12 +9,11 @@ from kbgit.features.compile.checks.vetting import PASSED_ON, is_passed_on
 from kbgit.features.compile.language.claims import words
 from kbgit.features.compile.language.reversals import rejects_something, reverses
 from kbgit.features.compile.language.sameness import same_claim
-from kbgit.features.compile.offline.verbatim import CHOICE_KINDS
 from kbgit.features.compile.refusals import Refusal
 from kbgit.wiki.bug_reports import fixes
 from kbgit.wiki.evidence import Evidence
 from kbgit.wiki.ledger import is_removed
-from kbgit.wiki.note import Note, NoteItem
+from kbgit.wiki.note import CHOICE_KINDS, Note, NoteItem
 from kbgit.wiki.snapshot import Snapshot
 
 _MOST_COMPARED = 200

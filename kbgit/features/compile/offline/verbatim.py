@@ -15,7 +15,7 @@ from kbgit.features.compile.language.topics import refs_for, tags_for
 from kbgit.features.compile.offline import cues
 from kbgit.features.compile.offline.verdicts import outcome_of, verdict_on
 from kbgit.wiki.evidence import Evidence
-from kbgit.wiki.note import Note, NoteItem
+from kbgit.wiki.note import CHOICE_KINDS, Note, NoteItem
 from kbgit.wiki.page import Page, parse_page
 from kbgit.wiki.snapshot import Snapshot
 from kbgit.wiki.writing import new_page
@@ -31,7 +31,6 @@ _TYPES = {
     "hypothesis": "hypothesis",
     "outcome": "learning",
 }
-CHOICE_KINDS = ("decision", "rule", "correction")
 _CHOICE_TYPES = ("decision", "tenet", "anti-pattern", "pattern", "concept")
 _FINDING_KINDS = ("outcome", "lesson", "bug-fixed", "correction", "fact", "abandoned")
 _BAN = re.compile(r"(?:never|don['’]?t|do not|avoid|stop)\b", re.I)

@@ -8,12 +8,12 @@ from kbgit.features.compile.plan import Plan, plan_compile
 from kbgit.features.compile.refusals import Refusal
 from kbgit.features.ingest.answer_cache import remembering
 from kbgit.features.ingest.documents.retraction import retract, with_lasting_evidence
-from kbgit.features.ingest.documents.stored import SourceFiles, hash_text, note_meta, render_raw
 from kbgit.features.ingest.documents.takeaways import spread, summary_drafts, take_note, takeaways
 from kbgit.features.ingest.documents.versions import mark_overturned, without_outdated_items
 from kbgit.features.ingest.readers.document import Document
 from kbgit.features.ingest.regenerate import GeneratedPages, Regenerated
 from kbgit.features.ingest.run import Result, Run, each_step, restored_evidence
+from kbgit.features.ingest.stored import SourceFiles, hash_text, note_meta, render_raw
 from kbgit.llm.errors import Unavailable
 from kbgit.privacy.redact import redact
 from kbgit.vault.index import open_index

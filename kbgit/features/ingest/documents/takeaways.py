@@ -9,8 +9,8 @@ from kbgit.features.compile.drafts import Draft, Fact
 from kbgit.features.compile.extraction.extract import extract_note
 from kbgit.features.compile.language.sentences import Passage, read_lines, split_line
 from kbgit.features.compile.refusals import Refusal
-from kbgit.features.ingest.documents.stored import SourceFiles
 from kbgit.features.ingest.readers.document import Document
+from kbgit.features.ingest.stored import SourceFiles
 from kbgit.wiki.evidence import make_evidence
 from kbgit.wiki.model import Ask
 from kbgit.wiki.note import HEADINGS, Note, NoteItem

@@ -8,8 +8,8 @@ from kbgit.features.compile.editing.statements import extend_lists
 from kbgit.features.compile.language.claims import coverage
 from kbgit.features.compile.language.sameness import same_claim
 from kbgit.features.compile.language.sentences import sentences
-from kbgit.features.ingest.documents.stored import NOTES
 from kbgit.features.ingest.regenerate import GeneratedPages
+from kbgit.features.ingest.stored import NOTES
 from kbgit.wiki.evidence import Evidence, cited_ids, read_evidence
 from kbgit.wiki.note import Note
 from kbgit.wiki.page import Page, is_page

@@ -9,10 +9,10 @@ from kbgit.code.anchors import Anchorer
 from kbgit.code.repository import Repository
 from kbgit.code.trees import Tree
 from kbgit.features.freshness.refresh import find_cases
-from kbgit.features.ingest.documents.stored import NOTES
 from kbgit.features.ingest.regenerate import GeneratedPages
 from kbgit.features.ingest.repository.run import learn_repository
 from kbgit.features.ingest.run import Run
+from kbgit.features.ingest.stored import NOTES
 from kbgit.vault.workspace import Workspace, open_workspace
 from kbgit.wiki.snapshot import Snapshot
 from kbgit.wiki.source import Source

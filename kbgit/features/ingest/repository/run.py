@@ -6,7 +6,6 @@ from dataclasses import asdict, replace
 from kbgit.base import local_files
 from kbgit.base.errors import KbError
 from kbgit.base.files import read_cache, write_cache
-from kbgit.features.ingest.documents.stored import SourceFiles, hash_text, note_meta, render_raw
 from kbgit.features.ingest.readers.document import Document
 from kbgit.features.ingest.regenerate import GeneratedPages
 from kbgit.features.ingest.repository import outline
@@ -17,6 +16,7 @@ from kbgit.features.ingest.repository.phases import Built, build
 from kbgit.features.ingest.repository.placement import Placement, prefix_in_project
 from kbgit.features.ingest.repository.tree import Tree, read_tree
 from kbgit.features.ingest.run import Result, Run, each_step, origin_of, restored_evidence
+from kbgit.features.ingest.stored import SourceFiles, hash_text, note_meta, render_raw
 from kbgit.privacy.redact import redact
 from kbgit.vault.models import estimate_cost
 from kbgit.vault.progress import OnStep, ignore_steps

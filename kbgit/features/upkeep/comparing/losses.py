@@ -3,12 +3,20 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
+from kbgit.base.repositories import REPOSITORY
 from kbgit.features.compile.language.sameness import said
 from kbgit.features.upkeep.comparing.wording import claims, covers, without_links
-from kbgit.features.upkeep.fixes.merging import OWN_KEYS
 from kbgit.wiki.evidence import cited_ids
 from kbgit.wiki.page import Page
+from kbgit.wiki.triggers import TRIGGERS
 
+# When two pages are merged, these lists are joined.
+LIST_KEYS = ("tags", "aliases", "questions", "refs", "sources", REPOSITORY, *TRIGGERS)
+# These describe the page that goes, and would be false of the one that stays.
+OWN_KEYS = (
+    *("title", "type", "summary", "status", "stated_by", "accepted", "made_by", "pinned"),
+    *("created", "updated", "verified", "anchors", "code_branch", "code_commit", *LIST_KEYS),
+)
 _KEPT: dict[str, Callable[[Page], Iterable[str]]] = {
     "source": lambda page: page.sources,
     "ref": lambda page: page.refs,

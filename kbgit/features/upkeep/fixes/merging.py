@@ -5,13 +5,13 @@ from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from typing import Any
 
-from kbgit.base.repositories import REPOSITORY
 from kbgit.features.compile.editing.statements import (
     BULLET,
     extend_lists,
     remove_statements,
     replace_statement,
 )
+from kbgit.features.upkeep.comparing.losses import LIST_KEYS, OWN_KEYS
 from kbgit.features.upkeep.comparing.wording import claims, is_twin, without_links
 from kbgit.features.upkeep.fixes.links import add_link
 from kbgit.features.upkeep.step_editor import StepEditor
@@ -22,15 +22,8 @@ from kbgit.wiki.markdown import BLOCK_ID, Link, Statement
 from kbgit.wiki.page import Page, parse_page
 from kbgit.wiki.refs import anchors_by_ref
 from kbgit.wiki.relink import retargeted, unlink
-from kbgit.wiki.triggers import TRIGGERS
 from kbgit.wiki.writing import append_to_section, set_body, set_meta
 
-_LISTS = ("tags", "aliases", "questions", "refs", "sources", REPOSITORY, *TRIGGERS)
-# These describe the page that goes, and would be false of the one that stays.
-OWN_KEYS = (
-    *("title", "type", "summary", "status", "stated_by", "accepted", "made_by", "pinned"),
-    *("created", "updated", "verified", "anchors", "code_branch", "code_commit", *_LISTS),
-)
 _DEFINITION = re.compile(r"^ {0,3}\[[^\[\]^]+\]: .+$", re.MULTILINE)
 
 
@@ -141,7 +134,7 @@ def _missing_properties(keeper: Page, extra: Page) -> dict[str, object]:
 
 
 def _lists_to_add(keeper: Page, extra: Page, title: str) -> dict[str, tuple[str, ...]]:
-    lists = {key: extra.values(key) for key in _LISTS}
+    lists = {key: extra.values(key) for key in LIST_KEYS}
     names = (keeper.title, extra.title, *extra.aliases)
     lists["aliases"] = tuple(name for name in names if name.casefold() != title.casefold())
     for key, value in extra.meta.items():

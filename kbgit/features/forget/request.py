@@ -4,7 +4,7 @@ from contextlib import suppress
 from itertools import chain
 
 from kbgit.base.errors import NotFound, UsageError
-from kbgit.features.sync.forget.targets import (
+from kbgit.features.sync.erasing.targets import (
     forget_files,
     forget_texts,
     private_lines,

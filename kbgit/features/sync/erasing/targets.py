@@ -3,7 +3,7 @@
 import re
 from collections.abc import Collection, Iterable, Iterator
 
-from kbgit.features.sync.forget.clipped import clipped_lines, words_in_name
+from kbgit.features.sync.erasing.clipped import clipped_lines, words_in_name
 from kbgit.features.sync.summary import lines_about
 from kbgit.privacy.forgetting import MASK, SHORTEST, Forgetting, digest
 from kbgit.privacy.passages import private_passages

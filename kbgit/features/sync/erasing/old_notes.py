@@ -6,8 +6,8 @@ from dataclasses import replace
 from kbgit.base.git import git_text
 from kbgit.features.capture import dialogue
 from kbgit.features.freshness.touched import copy_touched, remove_touched
-from kbgit.features.sync.forget.erase import check_can_rewrite, finish_erasing, move_refs
-from kbgit.features.sync.forget.old_notes_plan import (
+from kbgit.features.sync.erasing.erase import check_can_rewrite, finish_erasing, move_refs
+from kbgit.features.sync.erasing.old_notes_plan import (
     OldNote,
     Trimming,
     cut_down,

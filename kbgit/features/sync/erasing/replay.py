@@ -5,10 +5,10 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from itertools import permutations
 
-from kbgit.features.sync.forget.erase import check_can_rewrite, finish_erasing, move_refs
-from kbgit.features.sync.forget.old_notes import find_old_notes, keep_what_is_cut
-from kbgit.features.sync.forget.old_notes_plan import Trimming
-from kbgit.features.sync.forget.tidying import tidy
+from kbgit.features.sync.erasing.erase import check_can_rewrite, finish_erasing, move_refs
+from kbgit.features.sync.erasing.old_notes import find_old_notes, keep_what_is_cut
+from kbgit.features.sync.erasing.old_notes_plan import Trimming
+from kbgit.features.sync.erasing.tidying import tidy
 from kbgit.privacy.forgetting import (
     Forgetting,
     Record,

@@ -1,7 +1,7 @@
 """Erases a page that went to the personal vault from the project's history, if it never left."""
 
 from kbgit.base.errors import NeedsApproval
-from kbgit.features.sync.forget.run import forget
+from kbgit.features.forget.run import forget
 from kbgit.vault.workspace import Workspace
 
 

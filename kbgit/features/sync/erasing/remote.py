@@ -4,7 +4,7 @@ from contextlib import suppress
 from dataclasses import replace
 
 from kbgit.base.errors import KbError
-from kbgit.features.sync.forget.erase import LEASE
+from kbgit.features.sync.erasing.erase import LEASE
 from kbgit.features.sync.remote import read_lines
 from kbgit.privacy.forgetting import digest, read_records
 from kbgit.store.remote import Remote, branches, force_command

@@ -4,24 +4,24 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 from kbgit.base.errors import NeedsApproval, NotFound, UsageError
-from kbgit.features.sync.forget.erase import (
+from kbgit.features.forget.request import unsaved_files, what_to_forget
+from kbgit.features.forget.waiting import pass_over, waiting_turns
+from kbgit.features.sync.erasing.erase import (
     LEASE,
     check_can_rewrite,
     finish_erasing,
     local_copies,
     move_refs,
 )
-from kbgit.features.sync.forget.old_notes import (
+from kbgit.features.sync.erasing.old_notes import (
     apply_trimming,
     find_old_notes,
     notes_committed_by_me,
     rewrite_old_notes,
     trim_unpushed,
 )
-from kbgit.features.sync.forget.old_notes_plan import Trimming
-from kbgit.features.sync.forget.request import unsaved_files, what_to_forget
-from kbgit.features.sync.forget.tidying import tidy
-from kbgit.features.sync.forget.waiting import pass_over, waiting_turns
+from kbgit.features.sync.erasing.old_notes_plan import Trimming
+from kbgit.features.sync.erasing.tidying import tidy
 from kbgit.features.sync.pull import pull
 from kbgit.features.sync.remote import find_remote, read_lines
 from kbgit.privacy.forgetting import MASK, Forgetting, digest, make_record
