@@ -25,6 +25,7 @@ INSERT INTO totals VALUES (0, 0, '', 0);
 CREATE TABLE pages (
     id INTEGER PRIMARY KEY, path TEXT UNIQUE, type TEXT, day TEXT, digest TEXT, card BLOB
 );
+CREATE INDEX answers ON pages (type) WHERE type = 'qa';
 CREATE TABLE stamps (path TEXT PRIMARY KEY, stamp INTEGER) WITHOUT ROWID;
 CREATE TABLE keys (
     page INTEGER, kind INTEGER, key TEXT, target TEXT, PRIMARY KEY (page, kind, key, target)

@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from kbgit.rank.card import Card, Passage
 
 # Raise this with any change to the tables, to a card or to how text becomes terms.
-FORMAT = 14
+FORMAT = 15
 
 # Kinds of row in the `keys` table.
 FILE, NAME, LINK, TAG, REF, SUPERSEDES, SUPERSEDED_BY = range(7)
