@@ -2,14 +2,13 @@
 
 from kbgit.base.paths import find_checkout
 from kbgit.hook.events import Event
-from kbgit.inject import usage
 from kbgit.inject.action import Action
 from kbgit.inject.inject_action import add_action_pages
 from kbgit.inject.inject_settings import Values
-from kbgit.inject.inject_text import Injection, for_agent
+from kbgit.inject.inject_text import Injection
 from kbgit.inject.memory import Memory
 from kbgit.inject.recall_action import Bearing, pages_on
-from kbgit.inject.session import Session, record_injection
+from kbgit.inject.session import Session
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -35,9 +34,12 @@ def answer_tool_call(
         return occasion, injection
     found = pages_on(memory, action)
     if event.name == "PreToolUse":
-        is_stopped = settings["guards"] and _stop_if_guarded(event, memory, session, found)
-        # The other clients take context only after the tool has run.
-        if is_stopped or event.agent != "claude":
+        if settings["guards"] and any(page["guard"] for page, _ in found):
+            from kbgit.hook.stopping import stop_if_guarded
+
+            if stop_if_guarded(event, memory, session, found):
+                return "guard", injection
+        if event.agent != "claude":  # The others take context only after the tool has run.
             return "guard", injection
     on_commands = [(page, bearing) for page, bearing in found if bearing.trigger == "commands"]
     if not injection.lines:
@@ -91,24 +93,3 @@ def _was_answered_before(event: Event, session: Session, action: Action) -> bool
     texts = [command.text for command in action.commands]
     is_first = session.is_first("call", call, *action.paths, *texts)
     return not is_first and event.name != "PreToolUse"
-
-
-def _stop_if_guarded(
-    event: Event, memory: Memory, session: Session, found: "list[tuple[Recalled, Bearing]]"
-) -> bool:
-    """Deny the call if a guard has yet to stop this session, and return whether one did."""
-    if not any(page["guard"] for page, _ in found):
-        return False
-    from kbgit.hook.answers import deny
-    from kbgit.inject.guards import reason_to_stop
-
-    # Kept apart from what the context was given, which compaction resets.
-    stops = Session(memory.places, session.id, f"stops of {event.text('agent_id')}")
-    reason = reason_to_stop(memory, session, stops, found)
-    if not (text := reason.text()):
-        return False
-    deny(event, for_agent(text, event.agent))
-    paths = [page["path"] for page, _ in reason.pages]
-    usage.record(memory.places, usage.STOPPED, paths, session.id, "guard")
-    record_injection(memory.places, memory.personal, session, "guard", reason, text)
-    return True

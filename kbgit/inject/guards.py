@@ -22,21 +22,20 @@ _WAY_FORWARD = (
 _NO_LONGER_TRUE = ("gone", "contradicted", "elsewhere")
 
 
-def reason_to_stop(
-    memory: Memory, session: Session, stops: Session, found: "list[tuple[Recalled, Bearing]]"
-) -> Injection:
-    """Return the pages that stop the action, or nothing. `stops` has those that did so before."""
-    pages = [
-        page
-        for page, bearing in found
-        if _is_guarded(page, bearing) and _still_holds(memory, page) and _is_first_stop(stops, page)
+def guarding_pages(memory: Memory, found: "list[tuple[Recalled, Bearing]]") -> "list[Recalled]":
+    """Return those of an action's pages that guard against it."""
+    return [
+        page for page, bearing in found if _is_guarded(page, bearing) and _still_holds(memory, page)
     ]
+
+
+def reason_to_stop(memory: Memory, session: Session, pages: "list[Recalled]") -> Injection:
+    """Return what the agent is told when these pages stop its call."""
     out = Injection()
     for page in pages:
         mark_given(session, page)
     add_brief_pages(out, memory, _HEADING, pages, "stopped the call")
-    if pages:
-        out.add(_WAY_FORWARD)
+    out.add(_WAY_FORWARD)
     return out
 
 
@@ -60,9 +59,3 @@ def _still_holds(memory: Memory, page: "Recalled") -> bool:
         paths = [split_ref(ref)[0] for ref in page["refs"]]
         return all(os.path.lexists(os.path.join(memory.checkout.root, path)) for path in paths)
     return state not in _NO_LONGER_TRUE
-
-
-def _is_first_stop(stops: Session, page: "Recalled") -> bool:
-    """Record the stop. One that cannot be recorded is not made, or no repeat would get through."""
-    occasion = (page["vault"], page["path"])
-    return stops.is_first(*occasion) and not stops.is_first(*occasion)

@@ -1,4 +1,8 @@
-"""What one agent's context has been given since it was last compacted."""
+"""What one agent's context has been given since it was last compacted.
+
+A context has a file with a line for each mark: a random token, then the key of a page or occasion.
+Hooks that run side by side only append. The one whose token comes first for a key was the first.
+"""
 
 import os
 import time
@@ -36,22 +40,31 @@ class Session:
             return cards  # Twice is better than never.
         return [card for card in cards if self._marks().get(_key(card), token) == token]
 
-    def is_first(self, *occasion: str) -> bool:
+    def has_had(self, *occasion: str) -> bool:
+        return short_name(*occasion) in self._marks()
+
+    def note_on(self, *occasion: str) -> str:
+        """Return the note that the occasion was first marked with, or ""."""
+        return self._marks().get(short_name(*occasion), "").partition(":")[2]
+
+    def is_first(self, *occasion: str, note: str = "") -> bool:
         """Mark the occasion, and return whether this context had not had it before."""
         key = short_name(*occasion)
         if key in self._marks():
             return False
-        token = self._mark([key])
+        token = self._mark([key], note)
         return self._marks().get(key, token) == token
 
     def mark_seen(self, cards: "list[AnyCard]") -> str:
         """Mark the cards as seen. Return this hook's token, or "" if no mark was made."""
         return self._mark([_key(card) for card in cards])
 
-    def _mark(self, keys: list[str]) -> str:
+    def _mark(self, keys: list[str], note: str = "") -> str:
         if not (self._file and keys):
             return ""
         token = os.urandom(4).hex()
+        if note.isascii() and note.split() == [note]:  # A token is one word.
+            token += f":{note}"
         try:
             append_line(self._file, "\n".join([f"{token} {key}" for key in keys]))
         except OSError:

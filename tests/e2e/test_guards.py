@@ -59,3 +59,37 @@ def test_a_guard_stops_a_push_once_and_a_new_file_brings_its_rule(
     assert "pushed" in git(project, "ls-remote", "origin")
     assert [text.count(RULE) for text in requests] == [0, 0, 0, 0, 1]
     assert (project / "db/new.sql").exists()
+
+
+@pytest.mark.parametrize(
+    "kind, options, in_sub_agent",
+    [
+        (Claude, ALLOW, False),
+        (Claude, ALLOW, True),
+        (Codex, ("--sandbox", "workspace-write"), False),
+        (Gemini, ("--yolo",), False),
+    ],
+    ids=["claude", "sub-agent", "codex", "gemini"],
+)
+def test_a_guard_stops_all_the_calls_of_one_reply(
+    connect,  # noqa: F811
+    server,  # noqa: F811
+    kb,
+    project,
+    kind,
+    options,
+    in_sub_agent,
+):
+    client = connect(kind)
+    kb("remember", "Empty files confuse the build", "--command", "touch", "--guard")
+    shell, key, _ = CALLS[kind]
+
+    def reply(*commands):
+        return {"calls": [{"tool": shell, "input": {key: command}} for command in commands]}
+
+    first = reply("touch a.new", "touch b.new", "echo > free.new", "touch c.new")
+    server.scripts["act"] = [first, reply("touch b.new", "touch d.new")]
+    task = {"description": "act", "prompt": "SCRIPT:act", "run_in_background": False}
+    server.scripts["delegate"] = [{"tool": "Agent", "input": task}]
+    session(client, server, "SCRIPT:delegate" if in_sub_agent else "SCRIPT:act", *options)
+    assert sorted(path.stem for path in project.glob("*.new")) == ["b", "d", "free"]

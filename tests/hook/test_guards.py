@@ -46,6 +46,61 @@ def test_a_guard_stops_a_command_once_in_each_session(ws, agent, tool):
     assert Path(ws.places.in_state("usage.log")).read_text().count("\tstopped\t") == 3
 
 
+class Transcript:
+    """Writes a client's records of the model's replies, and sends the hook their calls."""
+
+    def __init__(self, path, agent):
+        self.path, self.agent = path, agent
+        self.tool = "run_shell_command" if agent == "gemini" else "Bash"
+
+    def reply(self, name, *calls):
+        records = {
+            "claude": [{"message": {"id": name, "content": [{"id": call}]}} for call in calls],
+            "codex": [
+                {"payload": {"type": kind, "call_id": call}}
+                for kind in ("function_call", "function_call_output")
+                for call in calls
+            ],
+            "gemini": [{"id": name, "toolCalls": [{"name": self.tool}]}],
+        }
+        with self.path.open("a") as file:
+            file.write("[damaged\n")
+            file.writelines(json.dumps(record) + "\n" for record in records[self.agent])
+
+    def is_stopped(self, call, branch="main"):
+        fields = {"transcript_path": self.path, "tool_use_id": call}
+        push = {"command": f"git push origin {branch}"}
+        return bool(denial(self.tool, push, self.agent, **fields))
+
+
+@pytest.mark.parametrize("agent", ["claude", "codex", "gemini"])
+def test_a_call_from_the_same_reply_is_no_repeat(ws, tmp_path, agent):
+    add_guard(ws)
+    transcript = Transcript(tmp_path / "session.jsonl", agent)
+    transcript.reply("first", "call_1", "call_2", "call_3")
+    assert transcript.is_stopped("call_2")  # Hooks that run side by side come in any order.
+    assert transcript.is_stopped("call_1") and transcript.is_stopped("call_3", "other")
+    transcript.reply("second", "call_4", "call_5")
+    assert not transcript.is_stopped("call_4") and not transcript.is_stopped("call_5", "new")
+
+
+def test_a_call_is_looked_up_once_the_client_has_written_it(ws, tmp_path, monkeypatch):
+    add_guard(ws)
+    transcript = Transcript(tmp_path / "session.jsonl", "claude")
+    transcript.reply("first", "call_1")
+    assert transcript.is_stopped("call_1")
+    monkeypatch.setattr("time.sleep", lambda _: transcript.reply("first", "call_2"))
+    assert transcript.is_stopped("call_2")
+
+
+def test_a_transcript_that_misleads_or_lacks_the_call_bars_nothing(ws, tmp_path):
+    add_guard(ws)
+    transcript = Transcript(tmp_path / "session.jsonl", "claude")
+    transcript.reply("the id of every reply", "call_1", "call_2", "call_3")
+    assert [transcript.is_stopped(f"call_{n}") for n in (1, 2, 3)] == [True, True, False]
+    assert not transcript.is_stopped("unwritten", "other")
+
+
 def test_one_repeat_gets_past_every_guard(ws):
     add_guard(ws)
     add_guard(ws, "wiki/make.md", commands=["make"])

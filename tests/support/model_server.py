@@ -4,6 +4,7 @@ Each request is answered by one step:
 
     {"text": "..."}                     a plain reply
     {"tool": name, "input": {...}}      a tool call
+    {"calls": [...]}                    several tool calls in one reply
     {"json": {...}}                     structured output, in the form that the request asked for
     {"status": 429, "message": "..."}   an error, with optional "type" and "headers"
 
@@ -146,13 +147,17 @@ def _structured(body, step):
     return {**step, "text": json.dumps(step["json"])}
 
 
+def _calls(step):
+    return [step] if "tool" in step else step.get("calls", [])
+
+
 def _anthropic(body, step, number):
     blocks = [{"type": "text", "text": step["text"]}] if "text" in step else []
-    if "tool" in step:
-        call = {"id": f"toolu_{number:06}", "name": step["tool"], "input": step["input"]}
+    for each in _calls(step):
+        call = {"id": f"toolu_{next(_ids):06}", "name": each["tool"], "input": each["input"]}
         blocks.append({"type": "tool_use", **call})
     ending = {
-        "stop_reason": step.get("stop", "tool_use" if "tool" in step else "end_turn"),
+        "stop_reason": step.get("stop", "tool_use" if _calls(step) else "end_turn"),
         "stop_sequence": None,
     }
     usage = {
@@ -182,7 +187,8 @@ def _anthropic(body, step, number):
     return [*events, last, {"type": "message_stop"}]
 
 
-def _responses(body, step, number):
+def _response_item(step):
+    number = next(_ids)
     if "tool" not in step:
         content = [{"type": "output_text", "text": step["text"]}]
         item = {"type": "message", "role": "assistant", "content": content}
@@ -194,12 +200,17 @@ def _responses(body, step, number):
         item |= {"call_id": f"call_{number}", "name": step["tool"]}
     if "namespace" in step:
         item["namespace"] = step["namespace"]
+    return {"id": f"item_{number}", **item}
+
+
+def _responses(body, step, number):
+    items = [_response_item(each) for each in _calls(step) or [step]]
     tokens = step.get("tokens", 1000)
     usage = {"input_tokens": tokens, "output_tokens": OUTPUT_TOKENS}
     usage["total_tokens"] = tokens + OUTPUT_TOKENS
     return [
         {"type": "response.created", "response": {"id": f"resp_{number}"}},
-        {"type": "response.output_item.done", "item": {"id": f"item_{number}", **item}},
+        *({"type": "response.output_item.done", "item": item} for item in items),
         {"type": "response.completed", "response": {"id": f"resp_{number}", "usage": usage}},
     ]
 
@@ -215,11 +226,9 @@ def _chat(body, step, number):
 
 
 def _gemini(body, step, number):
-    if "tool" in step:
-        part = {"functionCall": {"name": step["tool"], "args": step["input"]}}
-    else:
-        part = {"text": step["text"]}
-    candidate = {"content": {"role": "model", "parts": [part]}, "finishReason": "STOP", "index": 0}
+    calls = [{"name": each["tool"], "args": each["input"]} for each in _calls(step)]
+    parts = [{"functionCall": call} for call in calls] or [{"text": step["text"]}]
+    candidate = {"content": {"role": "model", "parts": parts}, "finishReason": "STOP", "index": 0}
     usage = {"promptTokenCount": 1000, "candidatesTokenCount": OUTPUT_TOKENS}
     usage["totalTokenCount"] = 1000 + OUTPUT_TOKENS
     return {"candidates": [candidate], "usageMetadata": usage}
