@@ -54,4 +54,5 @@ class NameChecker:
     def _is_quoted(self, name: str, page: str) -> bool:
         """Return False if the name has been edited out of the page since the full check."""
         text = (read_code(self._places.vault, page) or b"").replace(b"\0", b"")
-        return b"`" in text and name.rpartition(".")[2].encode() in text
+        last_word = name.rpartition(".")[2].rpartition(" ")[2]
+        return b"`" in text and last_word.strip("\"'").encode() in text

@@ -11,6 +11,7 @@ from kbgit.code.syntax.documents import find_part
 from kbgit.code.syntax.symbols import parse, plain_text
 from kbgit.code.trees import Tree
 from kbgit.privacy.passages import public_code
+from kbgit.wiki.quoted_names import VALUE, key_and_value
 from kbgit.wiki.refs import Ref
 
 _SYMBOL_CONTEXT_LINES = 20
@@ -49,6 +50,8 @@ def describe_removal(tree: Tree, gone: GoneName) -> str:
     old, new = (_lines(file, each.read(gone.file)) for each in (before, after))
     header, *hunks = re.split(r"(?m)^(?=@@ )", _diff(file, old, file, new))
     word = gone.name.rpartition(".")[2]
+    if gone.kind == VALUE:
+        _, word = key_and_value(gone.name)
     naming = [hunk for hunk in hunks if word in hunk]
     return "".join([header, *naming]) if new and naming else ""
 

@@ -21,6 +21,10 @@ _CHANGELOG = re.compile(
       | (?-i:CHANGELOG|ChangeLog|CHANGES|HISTORY|NEWS)""",
     re.IGNORECASE | re.VERBOSE,
 )
+TEST_FILE = re.compile(
+    r"(^|/)(tests?|testing|specs?|__tests__|testdata|fixtures|e2e|fuzz|[\w.]+[.-][tT]ests?)/"
+    r"|(^|/)(test_[^/]*|conftest|[^/]*([._](test|spec)|[a-z]Tests?))\.\w+$"
+)
 _PROSE_ENDINGS = (".md", ".mdx", ".markdown", ".rst", ".adoc")
 
 

@@ -1,4 +1,4 @@
-"""Finds the scripts, targets, flags, variables, paths and symbols that a page gives in code style.
+"""Finds the scripts, targets, flags, variables, paths, symbols and values that a page quotes.
 
 It goes by spelling alone. `kbgit.code.names` finds out which of them the project has, or had.
 """
@@ -20,6 +20,9 @@ FLAG = "flag"
 VARIABLE = "variable"
 PATH = "path"
 SYMBOL = "symbol"
+VALUE = "value"  # alone, or with its key: `staging`, `--project staging`, `retries = 3`
+
+VALUE_SPELLING = r"[\w@](?:[\w.:/@+-]*\w)?"
 
 # A page that quotes more is a listing, and these are enough to tell that it is out of date.
 _MAX_NAMES = 200
@@ -52,6 +55,17 @@ _FLAG = re.compile(r"--[a-zA-Z][\w-]+", re.ASCII)
 _VARIABLE = re.compile(r"(?<![\w/-])[A-Z][A-Z0-9]*(?:_[A-Z0-9]+)+(?![\w/.-])", re.ASCII)
 _PATH = re.compile(r"[\w.@+-]*(?:/[\w.@+-]*)+|[\w.-]*\.[A-Za-z]\w{0,7}|[A-Z]\w+file")
 _SYMBOL = re.compile(r"@?([A-Za-z_]\w+(?:(?:\.|::|#)\w+)*)(?:\(.*\))?", re.ASCII)
+_OPTION_VALUE = re.compile(rf"""(--[a-zA-Z][\w-]+)[ =](["']?)({VALUE_SPELLING})\2""", re.ASCII)
+_KEY_VALUE = re.compile(
+    rf"""["']?(?:[\w-]+\.)*([A-Za-z_][\w-]*)["']?(?: ?= ?|: )(["']?)({VALUE_SPELLING})\2""",
+    re.ASCII,
+)
+# A number or a version says nothing without its key.
+_LONE_VALUE = re.compile(rf"""(["']?)(?!v?\d)(?=\S{{3}})({VALUE_SPELLING})\1""", re.ASCII)
+# A page that warns against a value is not wrong once the project has dropped it.
+_WARNED_AGAINST = re.compile(
+    r"(?i)(?:\b(?:never|not|avoid|fail(?:s|ed)?|breaks?|broke|wrong)|n['\u2019]t)\b[^;:,]*$"
+)
 _RUNNERS = ("npm", "pnpm", "yarn", "bun", "composer", "deno", "pdm", "rye", "poe")
 _RUN_WORDS = ("run", "run-script", "task")
 _OPTIONS_WITH_VALUE = ("-C", "-f", "-F", "-w", "--filter", "--workspace", "--prefix", "--cwd")
@@ -67,7 +81,7 @@ _LAUNCHERS = frozenset(
 class Name(NamedTuple):
     kind: str
     text: str
-    # For a flag: the program that it is given to, or "" if that is unstated or a script.
+    # For a flag or its value: the program that gets it, or "" if that is unstated or a script.
     owner: str = ""
 
 
@@ -90,6 +104,13 @@ def quoted_names(page: Page) -> list[Name]:
     return [name for name in dict.fromkeys(relied_on) if name.text not in called_old][:_MAX_NAMES]
 
 
+def key_and_value(text: str) -> tuple[str, str]:
+    """Return the two parts of a `VALUE`. The key is "" if it stands alone."""
+    if match := _OPTION_VALUE.fullmatch(text) or _KEY_VALUE.fullmatch(text):
+        return match[1], match[3]
+    return "", text
+
+
 def _quotations(text: str) -> Iterator[tuple[list[Name], bool]]:
     """Yield the names in each piece of code, and whether the words around it call it old."""
     for _, language, block in _FENCE.findall(text):
@@ -102,7 +123,10 @@ def _quotations(text: str) -> Iterator[tuple[list[Name], bool]]:
             before = sentence[max(span.start() - 150, 0) : span.start()]
             after = sentence[span.end() : span.end() + 150]
             is_old = _CALLED_OLD_BEFORE.search(before) or _CALLED_OLD_AFTER.match(after)
-            yield list(_in_span(span[2].strip(), before, after)), bool(is_old)
+            names = list(_in_span(span[2].strip(), before, after))
+            if _WARNED_AGAINST.search(before):
+                names = [name for name in names if name.kind != VALUE]
+            yield names, bool(is_old)
 
 
 def _in_span(code: str, before: str, after: str) -> Iterator[Name]:
@@ -118,6 +142,10 @@ def _in_span(code: str, before: str, after: str) -> Iterator[Name]:
     if symbol := _SYMBOL.fullmatch(code):
         yield from _symbols(symbol[1])
     yield from _in_commands(code)
+    if _KEY_VALUE.fullmatch(code):
+        yield Name(VALUE, code)
+    elif value := _LONE_VALUE.fullmatch(code):
+        yield Name(VALUE, value[2])
 
 
 def _symbols(written: str) -> Iterator[Name]:
@@ -133,6 +161,8 @@ def _in_commands(code: str) -> Iterator[Name]:
         words = [word.strip("\"',") for word in command.split()]
         for word in words:
             yield from _places(word)
+            if "=" in word and _KEY_VALUE.fullmatch(word):
+                yield Name(VALUE, word)
         while words and (words[0] in _LAUNCHERS or _VARIABLE.match(words[0])):
             del words[0]
         if words:
@@ -167,6 +197,8 @@ def _in_command(words: list[str]) -> Iterator[Name]:
     for word in words:
         if flag := _FLAG.match(word):
             yield Name(FLAG, flag[0], owner)
+    for option in _OPTION_VALUE.finditer(" ".join(words)):
+        yield Name(VALUE, option[0], owner)
 
 
 def _operands(arguments: list[str]) -> list[str]:

@@ -3,10 +3,21 @@
 import re
 
 from kbgit.code.file_kinds import only_mentions_names
+from kbgit.code.names.values import is_set, value_pattern
 from kbgit.code.syntax.documents import is_justfile, is_makefile, parts
 from kbgit.code.syntax.languages import language_of
 from kbgit.code.syntax.symbols import parse, plain_text
-from kbgit.wiki.quoted_names import FLAG, PROGRAM, RECIPE, SCRIPT, TARGET, VARIABLE, Name
+from kbgit.wiki.quoted_names import (
+    FLAG,
+    PROGRAM,
+    RECIPE,
+    SCRIPT,
+    TARGET,
+    VALUE,
+    VARIABLE,
+    Name,
+    key_and_value,
+)
 
 # The kinds of name that a manifest or a Makefile lists.
 LISTED_KINDS = (SCRIPT, PROGRAM, TARGET, RECIPE)
@@ -28,6 +39,9 @@ def word_of(name: Name) -> str:
         return name.text.removeprefix("--")
     if name.kind in LISTED_KINDS:
         return name.text
+    if name.kind == VALUE:
+        key, value = key_and_value(name.text)
+        return key.removeprefix("--") or value
     return name.text.rpartition(".")[2]
 
 
@@ -60,11 +74,13 @@ def listed(kind: str, path: str, data: bytes) -> dict[str, str] | None:
 
 
 def lines_with(name: Name, data: bytes) -> list[tuple[str, re.Match[str]]]:
-    """Return each line that has a flag, a variable or a symbol outside a comment, and where."""
+    """Return each line that has a name of the other kinds outside a comment, and where."""
     word = re.escape(word_of(name))
     if name.kind == FLAG:
         # Some libraries are given a flag's name without its dashes.
         pattern = re.compile(rf"""--{word}(?![\w-])|(?i:flag|option|long).*?["']{word}["']""")
+    elif name.kind == VALUE:
+        pattern = value_pattern(name.text)
     else:
         pattern = re.compile(rf"(?<!\w){word}(?!\w)")
     lines = plain_text(data).decode(errors="replace").split("\n")
@@ -82,6 +98,11 @@ def defines(name: Name, path: str, data: bytes) -> bool:
         return _is_program(path, data) and _declares_flag(name, data)
     if name.kind == VARIABLE:
         return _reads_variable(name, path, data)
+    if name.kind == VALUE:
+        # The same option of another program is another matter.
+        is_for_owner = name.owner.encode() in data
+        lines = lines_with(name, data)
+        return is_for_owner and any(is_set(name.text, path, line) for line, _ in lines)
     source = parse(path, data)
     found = source.find(name.text) if source else []
     is_plain_word = name.text.isalpha() and name.text.islower()

@@ -53,8 +53,10 @@ def find_names(
 def witness_in(name: Name, path: str, data: bytes) -> Witness | None:
     """Return where one file has a name that is not a path, or None."""
     if name.kind not in LISTED_KINDS:
+        line_end = "\r" if b"\r\n" in data else "\n"
         for line, at in lines_with(name, data):
-            return Witness(path, line[: at.end() + 1].lstrip()[-200:].encode())
+            # Without the character after it, `limit = 3` would be found in `limit = 30`.
+            return Witness(path, (line + line_end)[: at.end() + 1].lstrip()[-200:].encode())
         return None
     names = listed(name.kind, path, data)
     # A file that does not parse, as in the middle of a merge, has the benefit of the doubt.
@@ -106,7 +108,8 @@ def _files_to_read(tree: Tree, names: list[Name]) -> list[str]:
 def _files_with(tree: Tree, words: list[str]) -> list[str]:
     if not words or not tree.commit:
         return tree.paths if words else []
-    search = ("grep", "-lzw", "--no-color", "--no-recurse-submodules", "-E", "-e", "|".join(words))
+    pattern = "|".join(words).replace("+", "[+]")
+    search = ("grep", "-lzw", "--no-color", "--no-recurse-submodules", "-E", "-e", pattern)
     if not isinstance(tree, WorkTree):
         listing = tree.repository.git(*search, tree.commit, "--", check=False)
         return [entry.partition(":")[2] for entry in listing.split("\0")[:-1]]

@@ -12,7 +12,7 @@ from kbgit.code.names.definitions import defines, listed, may_list, word_of
 from kbgit.code.names.presence import Witness, matching_paths, witness_in
 from kbgit.code.names.replacements import renamed_path, replacement_in
 from kbgit.code.trees import Tree
-from kbgit.wiki.quoted_names import FLAG, PATH, PROGRAM, Name
+from kbgit.wiki.quoted_names import FLAG, PATH, PROGRAM, VALUE, Name
 
 _UNCOMMITTED = Commit("", "", "", "")
 # A command line has a limited length.
@@ -34,6 +34,8 @@ class GoneName:
 
     def __str__(self) -> str:
         fate = f"renamed to `{self.replacement}`" if self.replacement else "removed"
+        if self.replacement and self.kind == VALUE:
+            fate = f"changed to `{self.replacement}`"
         when = f"commit {self.commit.id[:7]}" if self.commit else "uncommitted changes"
         where = "" if self.kind == PATH else f" in {self.file}"
         return f"the {self.kind} `{self.name}`{where} was {fate} by {when}"
@@ -64,6 +66,8 @@ class Removals:
     def _find_removal(self, name: Name) -> tuple[GoneName, Witness] | None:
         if name.kind == PATH:
             return self._path_removal(name)
+        if name.kind == VALUE and any(matching_paths(name.text, self._tree.paths)):
+            return None  # The page means that file, whether or not any code names it.
         word = word_of(name).encode()
         for touch in (*self._uncommitted, *self._edits):
             old = self._read(touch.old) or b""
@@ -73,6 +77,8 @@ class Removals:
             if defines(name, touch.path, new) or not self._is_for_own_program(name):
                 continue
             replacement = replacement_in(name, touch.path, old, new)
+            if name.kind == VALUE and not replacement:
+                continue  # To stop using a value is not to make it wrong.
             witness = witness_in(name, touch.path, old) or Witness(touch.path, word)
             return _gone(name, touch, replacement), witness
         return None
@@ -142,7 +148,7 @@ class Removals:
         touches: list[Touch] = []
         for start in range(0, len(words), _WORDS_PER_SEARCH):
             pattern = "|".join(words[start : start + _WORDS_PER_SEARCH])
-            touches += self._log("--no-textconv", "-G" + re.sub(r"\.", r"\\.", pattern))
+            touches += self._log("--no-textconv", "-G" + re.sub(r"[.+]", r"\\\g<0>", pattern))
         return touches
 
     @cached_property

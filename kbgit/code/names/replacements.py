@@ -5,8 +5,9 @@ from collections.abc import Mapping
 from difflib import SequenceMatcher
 
 from kbgit.code.names.definitions import LISTED_KINDS, lines_with, listed, word_of
+from kbgit.code.names.values import changed_value
 from kbgit.code.syntax.symbols import parse, plain_text, text_of
-from kbgit.wiki.quoted_names import SYMBOL, Name
+from kbgit.wiki.quoted_names import SYMBOL, VALUE, Name
 
 # How alike two bodies must be for one to be the other under a new name.
 _ALIKE = 0.8
@@ -16,6 +17,8 @@ _NAME = re.compile(r"[\w@][\w:./@-]{0,99}", re.ASCII)
 
 def replacement_in(name: Name, path: str, old: bytes, new: bytes) -> str:
     """Return what stands in the `new` file where the name stood in the `old` one, or ""."""
+    if name.kind == VALUE:
+        return changed_value(name.text, _lines(old), _lines(new))
     if name.kind in LISTED_KINDS:
         before, after = listed(name.kind, path, old), listed(name.kind, path, new)
         found = _with_like_body(name.text, before or {}, after or {})
@@ -33,6 +36,10 @@ def renamed_path(quoted: str, old: str, renames: Mapping[str, str]) -> str:
     inside = f"/{old}".partition(f"/{quoted}")[2]
     new = renames.get(old, "")
     return new.removesuffix(inside) if new.endswith(inside) else ""
+
+
+def _lines(data: bytes) -> list[str]:
+    return plain_text(data).decode(errors="replace").split("\n")
 
 
 def _with_like_body(name: str, before: Mapping[str, str], after: Mapping[str, str]) -> str:

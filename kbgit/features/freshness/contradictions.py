@@ -1,6 +1,6 @@
 """Finds the pages that quote a name which the project has lost since they were written."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterable, Mapping
 
 from kbgit.base.name_verdicts import NameChecker
 from kbgit.base.paths import Checkout
@@ -72,7 +72,7 @@ def gone_in_range(ws: Workspace, base: str, tree: Tree, pages: Collection[Page])
     for page in affected:
         floor = floors.get(page.path, base)
         found = (removals.of(name, floor) for name in quoted[page.path] if name in went)
-        gone[page.path] = tuple(dict.fromkeys(removal[0] for removal in found if removal))
+        gone[page.path] = _each_once(removal[0] for removal in found if removal)
     return gone
 
 
@@ -86,7 +86,7 @@ def gone_at(ws: Workspace, tree: Tree, pages: Collection[Page]) -> GoneByPage:
     gone = {}
     for page in pages:
         found = (removals.of(name, floors[page.path]) for name in names_of(page) if name in missing)
-        gone[page.path] = tuple(dict.fromkeys(removal[0] for removal in found if removal))
+        gone[page.path] = _each_once(removal[0] for removal in found if removal)
     return gone
 
 
@@ -160,4 +160,12 @@ def _explained(tree: Tree, removals: Removals, name: Name, floor: str) -> Known:
 
 
 def _gone(names: KnownNames) -> tuple[GoneName, ...]:
-    return tuple(dict.fromkeys(known.gone for known in names.values() if known.gone))
+    return _each_once(known.gone for known in names.values() if known.gone)
+
+
+def _each_once(gone: Iterable[GoneName]) -> tuple[GoneName, ...]:
+    """Return the first of each name. One word can be read as a script, a symbol and a value."""
+    by_name: dict[str, GoneName] = {}
+    for each in gone:
+        by_name.setdefault(each.name, each)
+    return tuple(by_name.values())

@@ -15,7 +15,7 @@ from kbgit.code.history import Commit
 from kbgit.code.names.presence import Witness
 from kbgit.code.names.removals import GoneName
 from kbgit.privacy.redact import redact
-from kbgit.wiki.quoted_names import PATH, RECIPE, SCRIPT, SYMBOL, TARGET, Name
+from kbgit.wiki.quoted_names import PATH, RECIPE, SCRIPT, SYMBOL, TARGET, VALUE, Name, key_and_value
 
 # Unlike a symbol, such a name seldom turns up in another place when it leaves its own.
 _GONE_IF_MISSING = (SCRIPT, TARGET, RECIPE)
@@ -99,6 +99,8 @@ def _rows_for_hooks(names: KnownNames, disk: NameChecker) -> list[Row]:
 
 def _is_plain_word(name: Name) -> bool:
     """Return True for a name such as `origin`, which any edit may take from the line it was in."""
+    if name.kind == VALUE:
+        return not key_and_value(name.text)[0]
     return name.kind == SYMBOL and name.text.islower() and "_" not in name.text
 
 

@@ -80,6 +80,54 @@ def test_what_is_no_contradiction(project, ws):
     assert report(ws).names == ()
 
 
+SETTINGS = {
+    "run.sh": "vault run --project shop --stage ci -- ./up\nrsync --port 22\nLEVEL=debug ./up\n",
+    "limits.py": 'RETRIES: int = 3\nWAIT = 30\nbucket = "old-photos"\nlint("scripts/up.sh")\n',
+    "deploy.yml": "region: north\nimage: latest\nversion: 1.2.0\ncache: redis\n",
+    "test_limits.py": 'user = "someone"\n',
+}
+
+
+def test_a_value_that_gave_way_to_another_is_reported(project, ws):
+    commit_on(project, "2020-01-02", SETTINGS)
+    body = (
+        "Run `vault run --project shop --stage ci` or `LEVEL=debug ./up`. It has `RETRIES = 3` and"
+        " `WAIT = 30`, writes to `old-photos`, and runs in `north`."
+    )
+    anchor_page(ws, body=body)
+    assert report(ws).names == ()
+    swaps = {"shop": "store", "debug": "info", "= 3\n": "= 30\n", "old-": "new-", "north": "west"}
+    commit_code(project, _swapped(swaps) | {"other.py": 'shop = "shop"\n'})
+    assert {gone.name: gone.replacement for gone in report(ws).names} == {
+        "--project shop": "--project store",
+        "LEVEL=debug": "LEVEL=info",
+        "RETRIES = 3": "RETRIES = 30",
+        "old-photos": "new-photos",
+        "north": "west",
+    }
+    line = "the value `--project shop` in run.sh was changed to `--project store` by commit"
+    assert line in contradiction(hook_state(ws))
+
+
+def test_what_is_no_lost_value(project, ws):
+    commit_on(project, "2020-01-02", SETTINGS)
+    body = (
+        "Never deploy `latest`. It failed with `--stage ci`. `ssh --port 22` is another program."
+        " The bug came in `1.2.0`, with `redis`, for `someone`. Run `scripts/up.sh`."
+    )
+    anchor_page(ws, body=body)
+    swaps = {"latest": "stable", "ci": "qa", "22": "23", "1.2.0": "1.3.0", "someone": "anyone"}
+    commit_code(project, _swapped(swaps | {"cache: redis\n": "", "up.sh": "down.sh"}))
+    assert report(ws).names == ()
+
+
+def _swapped(swaps):
+    files = dict(SETTINGS)
+    for old, new in swaps.items():
+        files = {path: text.replace(old, new) for path, text in files.items()}
+    return files
+
+
 def test_a_name_that_went_before_the_page_was_written_does_not_count(project, ws):
     commit_on(project, "2020-02-01", RENAMED_SCRIPT)
     anchor_page(ws, body="Run `npm run ship`.")

@@ -2,6 +2,7 @@
 
 import re
 
+from kbgit.code.file_kinds import TEST_FILE
 from kbgit.features.ingest.repository.outline import Outline
 from kbgit.features.ingest.repository.tree import OTHER_CODE
 
@@ -10,10 +11,7 @@ KEEP, DISCARD, REVIEW = "keep", "discard", "review"
 _ROLES = {
     "vendored": re.compile(r"(^|/)(_?vendor(ed)?|third[_-]?party|node_modules|dist)/"),
     "tooling": re.compile(r"(^|/)\.[^/]+/"),
-    "test": re.compile(
-        r"(^|/)(tests?|testing|specs?|__tests__|testdata|fixtures|e2e|fuzz|[\w.]+[.-][tT]ests?)/"
-        r"|(^|/)(test_[^/]*|conftest|[^/]*([._](test|spec)|[a-z]Tests?))\.\w+$"
-    ),
+    "test": TEST_FILE,
     "example": re.compile(r"(^|/)(examples?|samples?|demos?|tutorials?)/"),
     "support": re.compile(r"^(docs?|ci|bench\w*)/|(^|/)(benches/.*|setup\.py|[^/]*\.config\.\w+)$"),
 }
