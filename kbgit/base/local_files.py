@@ -106,8 +106,8 @@ LATER_DECISIONS = _add("later-decisions", CACHE, TEXT)  # those that a release b
 HASHED = _add("hashed", CACHE, NO_TEXT)  # the hashes of the project's files
 
 # Other caches
-CATALOG = _add("catalog", CACHE, TEXT)  # the rows that changed lately
-CATALOG_ROWS = _add("catalog-rows", CACHE, TEXT)
+CATALOG = _add("catalog", CACHE, TEXT)  # a row for each page
+CATALOG_ROWS = _add("catalog-rows", CACHE, TEXT)  # written only by kb 0.1.0
 REFRESH_LOCK = _add("refresh.lock", CACHE, NO_TEXT)
 REFS = _add("refs", CACHE, TEXT)  # each page's references to code
 NAME_CHECKS = _add("name-checks", CACHE, TEXT)  # what checking each quoted name found

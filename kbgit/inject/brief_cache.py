@@ -14,8 +14,8 @@ if TYPE_CHECKING:
 
     from kbgit.inject.inject_text import AnyCard
 
-    # Its place in the vault's ranking, its group, whether it is pinned, and its packed card.
-    Entry = tuple[int, str, bool, bytes]
+    # A key that sorts it by rank, its group, whether it is pinned, and its packed card.
+    Entry = tuple[bytes, str, bool, bytes]
 
     class BriefData(TypedDict):
         version: int
@@ -36,7 +36,7 @@ if TYPE_CHECKING:
         newest: list[tuple[float, str, str]]  # each page's time, a key to its wording, its title
 
 
-VERSION = 5
+VERSION = 6
 RULES, AVOID, DECISIONS, LESSONS = "rules", "avoid", "decisions", "lessons"
 WORKING_SETS = ("context.md", OWN_CONTEXT)
 # With this before it, a folder is the key to the rules that hold in it and nowhere else.

@@ -151,7 +151,7 @@ def _candidates(vault: VaultBrief, cwd: str) -> list[Candidate]:
             offered += [Candidate(entry, *wanted[path]) for entry in entries]
     offered = [each for each in offered if each.pinned or not _is_elsewhere(vault, each)]
     offered.sort(key=lambda each: (not each.pinned, -each.nearness, each.rank))
-    nearest: dict[int, Candidate] = {}
+    nearest: dict[bytes, Candidate] = {}
     for candidate in offered:
         nearest.setdefault(candidate.rank, candidate)
     return list(nearest.values())

@@ -1,215 +1,126 @@
-"""One short row for each page: all that the brief, the index and the daily notes need.
-
-Reading every card from the search index would be most of the cost of a commit.
-"""
+"""A table with a row for each page, indexed so that a commit reads only the rows that it needs."""
 
 import marshal
-import math
-import re
-from collections.abc import Collection
-from contextlib import suppress
-from pathlib import PurePosixPath
-from typing import TYPE_CHECKING, NamedTuple
+import sqlite3
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from typing import Any, NamedTuple
 
-from kbgit.base.code_files import split_ref
-from kbgit.base.wrapper import one_line
-from kbgit.index.answers import answer_cards
-from kbgit.index.index import Index
-from kbgit.inject.brief_cache import AVOID, DECISIONS, LESSONS, RULES
-from kbgit.inject.brief_choice import name_keys
-from kbgit.rank import store as ranking_store
-from kbgit.wiki.clock import parse_time
-from kbgit.wiki.page import is_page
+from kbgit.base import local_files
+from kbgit.base.files import remove, write_atomic
+from kbgit.base.paths import Places
+from kbgit.index.database import page_checksum
+from kbgit.rank.store import storable
+from kbgit.vault.caches.rows import Row
 
-if TYPE_CHECKING:
-    from kbgit.rank.card import Card
+# Raise this with any change to the tables, to `Row` or to `State`.
+_VERSION = 8
 
-
-class Row(NamedTuple):
-    """A page's entry in the catalog. It is stored as a plain tuple, which marshal requires."""
-
-    rank: tuple[float, ...]  # sorts the pages that most deserve a place in the brief first
-    pinned: bool
-    ingested: bool  # whether only a document vouches for the page
-    disputed: bool
-    type: str
-    index_line: str  # its line in index.md
-    group: str  # its heading in the brief, or "" if it has no place there
-    created_day: str
-    updated_day: str
-    updated_at: float  # in epoch seconds
-    code_paths: tuple[str, ...]  # the files and folders that it refers to
-    repositories: tuple[str, ...]
-    only_in: tuple[str, ...]  # the patterns of a rule that does not hold everywhere
-    card: bytes  # what the brief is made from, marshalled; empty if the page is never in it
-    name_keys: bytes
-    digest: str
+# `candidates` says which pages compete for a place in the brief, near each code path.
+_SCHEMA = f"""
+BEGIN;
+CREATE TABLE state (fields BLOB);
+CREATE TABLE pages ({", ".join(Row._fields)}, PRIMARY KEY (path));
+CREATE INDEX by_created_day ON pages (created_day);
+CREATE INDEX by_updated_day ON pages (updated_day);
+CREATE INDEX disputed ON pages (path) WHERE rivals != '';
+CREATE INDEX superseded ON pages (path) WHERE is_superseded;
+CREATE INDEX totals ON pages (is_live, repositories, pinned, name_keys);
+CREATE INDEX newest ON pages (is_live, updated_at DESC, rank);
+CREATE INDEX listed ON pages (list_section, rank);
+CREATE TABLE candidates (
+    near, repositories, heading, rank, path, PRIMARY KEY (near, repositories, heading, rank)
+) WITHOUT ROWID;
+CREATE INDEX candidates_by_path ON candidates (path);
+PRAGMA user_version = {_VERSION};
+COMMIT;
+"""
 
 
-Rows = dict[str, Row]
+class State(NamedTuple):
+    """What the last refresh found, apart from the rows."""
 
-# Earlier types win a place when nothing else tells two pages apart.
-_RULE_TYPES = ("tenet", "pattern", "process", "heuristic", "learning")
-_LESSON_TYPES = (*_RULE_TYPES, "anti-pattern", "decision", "environment")
-_EVERYWHERE = {"*", "**", "**/*", "/**", "/"}
-_INJECTED_KEYS = (
-    *("path", "name", "title", "type", "summary", "status", "pinned", "disputed"),
-    *("refs", "anchors", "stated_by", "is_trusted", "rivals", "applies_to", "repositories"),
-)
-
-
-def updated_rows(index: Index, rows: Rows, changed: Collection[str] | None) -> Rows:
-    """Return `rows` with the `changed` pages read again from the index, or with None all pages."""
-    if changed is None:
-        rows = {card["path"]: _row(card, rows.get(card["path"])) for card in index.cards()}
-    else:
-        rows = dict(rows)
-        for path in filter(is_page, changed):
-            if card := index.card(path):
-                rows[path] = _row(card, rows.get(path))
-            else:
-                rows.pop(path, None)
-    # An answer can lapse, or hold again, while its own file stays the same.
-    answers = (card for card in answer_cards(index.db) if card["path"] in rows)
-    return rows | {card["path"]: _row(card, None) for card in answers}
+    commit: str = ""
+    pending: int = 0  # how many sources wait to be compiled
+    log: tuple[tuple[Any, ...], ...] = ()  # the entries of log.md
+    checksum: int = 0  # of the rows, to compare with the search index's
+    shards: int = 0  # how many files hold the brief's entries by code path
+    index_stamp: int = 0  # of index.md as it was left
+    all_written_at: int = 0  # when every derived file was last written, in nanoseconds
 
 
-def superseded(index: Index) -> set[str]:
-    """Return the pages that another replaces, whatever their own status says."""
-    sql = """SELECT path FROM pages WHERE id IN (
-        SELECT b.page FROM keys a CROSS JOIN keys b ON b.kind = ? AND b.key = a.key WHERE a.kind = ?
-        UNION SELECT page FROM keys WHERE kind = ?)"""
-    kinds = (ranking_store.FILE, ranking_store.SUPERSEDES, ranking_store.SUPERSEDED_BY)
-    named = index.db.execute(sql, kinds).fetchall()
-    return {path for (path,) in named if index.successors(path)}
+class Catalog:
+    def __init__(self, db: sqlite3.Connection) -> None:
+        self.db = db
+        stored = db.execute("SELECT fields FROM state").fetchone()
+        self.state = State._make(marshal.loads(stored[0])) if stored else State()
+        self.checksum = self.state.checksum
+
+    def select(self, clause: str, *values: object) -> list[Row]:
+        return [*map(Row._make, self.db.execute(f"SELECT * FROM pages {clause}", values))]
+
+    def column(self, sql: str, *values: object) -> list[Any]:
+        """Return the results of a query that selects one value."""
+        return [value for (value,) in self.db.execute(sql, values)]
+
+    def row(self, path: str) -> Row | None:
+        return next(iter(self.select("WHERE path = ?", storable(path))), None)
+
+    def __contains__(self, path: str) -> bool:
+        return bool(self.column("SELECT 1 FROM pages WHERE path = ?", storable(path)))
+
+    def add(self, row: Row, near: set[str]) -> None:
+        """Store a new row, which competes for the brief near each of these code paths."""
+        self.checksum ^= page_checksum(row.path, row.digest)
+        self.db.execute(f"INSERT INTO pages VALUES ({', '.join('?' * len(row))})", row)
+        self.db.executemany(
+            "INSERT INTO candidates VALUES (?, ?, ?, ?, ?)",
+            [(key, row.repositories, row.heading, row.rank, row.path) for key in near],
+        )
+
+    def remove(self, row: Row) -> set[str]:
+        """Delete a row, and return the code paths that it was stored near."""
+        self.checksum ^= page_checksum(row.path, row.digest)
+        near = self.column("SELECT near FROM candidates WHERE path = ?", row.path)
+        self.db.execute("DELETE FROM candidates WHERE path = ?", (row.path,))
+        self.db.execute("DELETE FROM pages WHERE path = ?", (row.path,))
+        return set(near)
+
+    def commit(self, state: State) -> None:
+        """Keep the changes to the rows, together with `state`."""
+        self.db.execute("DELETE FROM state")
+        self.db.execute("INSERT INTO state VALUES (?)", (marshal.dumps(tuple(state)),))
+        self.db.commit()
 
 
-def _row(card: "Card", known: Row | None) -> Row:
-    """Return the card's row, which is `known` if the page has not changed."""
-    if known and known.digest == card["digest"]:
-        return known
-    updated_at, updated_day = _when(card["updated"])
-    _, created_day = _when(card["created"])
-    group, packed = "", b""
-    if card["is_current"] and card["injectable"] and not _is_from_repository(card):
-        group, packed = _group(card), packed_card(card)
-    return Row(
-        rank=_rank(card, updated_at),
-        pinned=bool(card["pinned"]),
-        ingested=not card["is_trusted"] and card["stated_by"] == "document",
-        disputed=card["disputed"] and card["is_current"],
-        type=card["type"] or "untyped",
-        index_line=_index_line(card),
-        group=group,
-        created_day=created_day,
-        updated_day=updated_day,
-        updated_at=updated_at,
-        code_paths=_code_paths(card),
-        repositories=tuple(card["repositories"]),
-        only_in=_only_in(card),
-        card=packed,
-        name_keys=b"".join(name_keys(card)),
-        digest=card["digest"],
-    )
+@contextmanager
+def open_catalog(places: Places) -> Iterator[Catalog]:
+    """Open the catalog, or an empty one in place of an unusable file. Needs the refresh lock.
 
-
-def packed_card(card: "Card") -> bytes:
-    """Return what the brief needs of the card, marshalled."""
-    kept = {key: value for key, value in card.items() if key in _INJECTED_KEYS}
-    return marshal.dumps({**kept, "only_in": _only_in(card)})
-
-
-def _is_from_repository(card: "Card") -> bool:
-    """Return True for a page that was generated from a repository's files, and is not pinned."""
-    return card["generated"] and not card["pinned"]
-
-
-def _only_in(card: "Card") -> tuple[str, ...]:
-    """Return the patterns that limit a rule or decision, or none if it holds everywhere.
-
-    What an agent found out is no order, and is worth knowing before its files are opened.
+    Changes are dropped unless `Catalog.commit` is called.
     """
-    is_finding = not card["is_trusted"] and card["type"] not in ("tenet", "anti-pattern")
-    if (is_finding and card["stated_by"] != "document") or _EVERYWHERE & {*card["applies_to"]}:
-        return ()
-    if all(_names_file(card, pattern) for pattern in card["applies_to"]):
-        return ()
-    return tuple(card["applies_to"])
+    file = places.in_cache(local_files.CATALOG)
+    if not _is_usable(file):
+        discard_catalog(places)
+        write_atomic(file, b"")  # SQLite would make a file that other users can read.
+        with closing(sqlite3.connect(file)) as db:
+            db.executescript(_SCHEMA)
+    with closing(sqlite3.connect(file)) as db:
+        # Text that was taken off a page must not stay in the file's unused space.
+        db.execute("PRAGMA secure_delete = ON")
+        db.execute("PRAGMA cache_size = -32000")
+        yield Catalog(db)
 
 
-def _names_file(card: "Card", pattern: str) -> bool:
-    """Return True if the pattern is one file that the page speaks of.
-
-    "Always add a changelog entry" states its own scope, and is needed by an agent that would
-    otherwise never open CHANGELOG.md.
-    """
-    if pattern.endswith("/") or set(pattern) & set("*?[!"):
-        return False
-    file = PurePosixPath(pattern)
-    text = f"{card['title']} {card['summary']}"
-    return bool(file.suffix and re.search(rf"\b{re.escape(file.stem)}\b", text, re.IGNORECASE))
+def discard_catalog(places: Places) -> None:
+    for suffix in ("-journal", ""):
+        remove(places.in_cache(local_files.CATALOG) + suffix)
+    remove(places.in_cache(local_files.CATALOG_ROWS))
 
 
-def _rank(card: "Card", updated_at: float) -> tuple[float, ...]:
-    """Return a sort key: pinned, trusted, often repeated, effective and recent pages come first."""
-    precedence = len(_RULE_TYPES)
-    if card["type"] in _RULE_TYPES:
-        precedence = _RULE_TYPES.index(card["type"])
-    return (
-        not card["pinned"],
-        not card["is_trusted"],
-        -card["repeated"],
-        bool(card["applies_to"]),  # It has another way in: with its files.
-        -_effectiveness(card),
-        precedence,
-        -updated_at,
-    )
-
-
-def _code_paths(card: "Card") -> tuple[str, ...]:
-    return tuple({path for path, _ in map(split_ref, card["refs"]) if path not in ("", ".")})
-
-
-def _group(card: "Card") -> str:
-    """Return the page's heading in the brief, or "" if it has no place there.
-
-    Only what a person said, wrote or accepted can be a rule, and no open question is one.
-    """
-    if card["status"] == "open" and not card["pinned"]:
-        return ""
-    if not card["is_trusted"]:
-        is_lesson = card["type"] in _LESSON_TYPES and card["stated_by"] in ("assistant", "tool")
-        return LESSONS if is_lesson or card["pinned"] else ""
-    if card["type"] == "decision":
-        return DECISIONS
-    if card["type"] == "anti-pattern":
-        return AVOID
-    return RULES if card["type"] in _RULE_TYPES or card["pinned"] else ""
-
-
-def _effectiveness(card: "Card") -> float:
-    with suppress(ValueError):
-        if math.isfinite(score := float(card["effectiveness"])):
-            return score
-    return 0.0
-
-
-def _when(text: str) -> tuple[float, str]:
-    """Return epoch seconds and the user's own calendar date, or 0 and "" for a bad time."""
-    with suppress(ValueError, OverflowError, OSError):
-        if moment := parse_time(text):
-            return moment.timestamp(), moment.astimezone().date().isoformat()
-    return 0.0, ""
-
-
-def _index_line(card: "Card") -> str:
-    title = card["title"].translate(str.maketrans("[]|", "()/"))
-    target = card["path"].removeprefix("wiki/").removesuffix(".md")
-    line = f"- [[{target}|{title}]]"
-    if not card["is_current"]:
-        line += f" ({card['status']})"
-    # An agent may read the index, so it quotes no page that could not be injected.
-    summary = one_line(card["summary"], 140) if card["injectable"] else ""
-    if summary.rstrip(".…") not in card["title"]:
-        line += f": {summary}"
-    return line
+def _is_usable(file: str) -> bool:
+    with closing(sqlite3.connect(file)) as db:
+        try:
+            return bool(db.execute("PRAGMA user_version").fetchone() == (_VERSION,))
+        except sqlite3.DatabaseError:
+            return False

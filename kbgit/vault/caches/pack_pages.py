@@ -14,10 +14,10 @@ if TYPE_CHECKING:
 _MOST_PER_PACK = 30
 
 
-def pack_cards(index: Index, vault: Path) -> "dict[str, list[Card]]":
+def pack_cards(index: Index, vault: str) -> "dict[str, list[Card]]":
     """Return the current pages of each installed or composed pack, in the pack's own order."""
     packs = {}
-    for file in sorted(vault.glob("packs/*/*.json")):
+    for file in sorted(Path(vault).glob("packs/*/*.json")):
         cards = filter(None, map(index.card, _members(file)[:_MOST_PER_PACK]))
         if current := [card for card in cards if card["is_current"] and card["injectable"]]:
             packs[file.parent.name] = current
