@@ -1,9 +1,11 @@
 """Reads and builds git trees directly, so that a write costs only what it changes."""
 
 import os
+import re
 import stat
 from binascii import unhexlify
-from collections.abc import Callable, Iterable, Mapping
+from bisect import bisect_left, insort
+from collections.abc import Callable, Mapping
 from functools import lru_cache
 from typing import TYPE_CHECKING
 
@@ -18,8 +20,11 @@ if TYPE_CHECKING:
 _FILE_MODE = 0o100644
 _MAX_DEPTH = 64
 
-_Entry = tuple[bytes, int, bytes]  # name, mode and id, as dulwich parses them
-ReadTree = Callable[[bytes], list[_Entry]]
+# One entry as git stores it: its mode in octal, its name, and its object's id in 20 bytes.
+_ENTRY = re.compile(rb"[^\0]+\0.{20}", re.DOTALL)
+_FOLDER_MODES = (b"40000", b"040000")  # Some programs pad it.
+
+ReadTree = Callable[[bytes], bytes]
 
 
 def object_id(hex_id: str) -> ObjectID:
@@ -27,24 +32,28 @@ def object_id(hex_id: str) -> ObjectID:
 
 
 def tree_reader(objects: "BaseObjectStore") -> ReadTree:
-    """Return a function that lists a tree's entries, and remembers the last few trees."""
+    """Return a function that gives a tree as git stores it, and remembers the last few trees."""
 
     @lru_cache(maxsize=8)  # A write first lists a folder, then edits it.
-    def read(tree_id: bytes) -> list[tuple[bytes, int, bytes]]:
-        return list(parse_tree(objects.get_raw(ObjectID(tree_id))[1], sha_len=20))
+    def read(tree_id: bytes) -> bytes:
+        return objects.get_raw(ObjectID(tree_id))[1]
 
     return read
 
 
-def list_files(read: ReadTree, tree_id: bytes, prefix: str = "") -> dict[str, str]:
+def list_files(read: ReadTree, tree_id: bytes) -> dict[str, str]:
     """Return each regular file's blob id. Links and submodules are not part of a vault."""
-    files = {}
-    for name, mode, found in read(tree_id):
-        path = prefix + name.decode("utf-8", "surrogateescape")
-        if stat.S_ISREG(mode):
-            files[path] = found.decode()
-        elif stat.S_ISDIR(mode) and is_safe_path(path) and path.count("/") < _MAX_DEPTH:
-            files |= list_files(read, found, path + "/")
+    files: dict[str, str] = {}
+
+    def add_folder(folder_id: bytes, prefix: str) -> None:
+        for name, mode, found in parse_tree(read(folder_id), sha_len=20):
+            path = prefix + name.decode("utf-8", "surrogateescape")
+            if stat.S_ISREG(mode):
+                files[path] = found.decode()
+            elif stat.S_ISDIR(mode) and is_safe_path(path) and path.count("/") < _MAX_DEPTH:
+                add_folder(found, path + "/")
+
+    add_folder(tree_id, "")
     return files
 
 
@@ -55,60 +64,61 @@ def edit_tree(
     made: list[ShaFile],
 ) -> ShaFile:
     """Return the tree after `edits`. New objects are added to `made`, and nothing is stored."""
-    entries: dict[bytes, _Entry] = {}
-    if tree_id:
-        entries = {entry[0]: entry for entry in read(tree_id)}
+    # Entries stay as they are stored: parsing and sorting a large folder would outlast the rest.
+    entries: list[bytes] = _ENTRY.findall(read(tree_id)) if tree_id else []
     edits_by_folder: dict[str, dict[str, bytes | None]] = {}
-    for path, data in edits.items():
+    for path, data in sorted(edits.items()):
         first, slash, rest = path.partition("/")
-        name = os.fsencode(first)
         if slash:
             edits_by_folder.setdefault(first, {})[rest] = data
-        elif data is not None:
-            blob = Blob.from_string(data)
-            made.append(blob)
-            entries[name] = (name, _FILE_MODE, blob.id)
-        elif name in entries and not _is_folder(entries[name]):
-            del entries[name]
+        else:
+            _edit_file(entries, os.fsencode(first), data, made)
     for folder, inner_edits in edits_by_folder.items():
         _edit_folder(read, entries, folder, inner_edits, made)
-    tree = _build_tree(entries.values())
+    tree = Tree.from_raw_string(Tree.type_num, b"".join(entries))
     made.append(tree)
     return tree
 
 
+def _edit_file(entries: list[bytes], name: bytes, data: bytes | None, made: list[ShaFile]) -> None:
+    _take_out(entries, name)
+    if data is not None:
+        _take_out(entries, name + b"/")
+        blob = Blob.from_string(data)
+        made.append(blob)
+        _put_in(entries, _FILE_MODE, name, blob)
+
+
 def _edit_folder(
     read: ReadTree,
-    entries: dict[bytes, _Entry],
+    entries: list[bytes],
     folder: str,
     edits: Mapping[str, bytes | None],
     made: list[ShaFile],
 ) -> None:
     """Apply edits within one folder, and update its entry. A folder that ends up empty goes."""
     name = os.fsencode(folder)
-    _, old_mode, old_id = entries.get(name, (name, 0, b""))
-    was_folder = stat.S_ISDIR(old_mode)
-    subtree = edit_tree(read, old_id if was_folder else None, edits, made)
+    old_id = _take_out(entries, name + b"/")[-20:].hex().encode()
+    subtree = edit_tree(read, old_id, edits, made)
     if subtree.raw_length():
-        if stat.S_ISREG(old_mode):
+        if _take_out(entries, name).startswith(b"100"):  # A link may give way, but no file.
             raise KbError(f"{folder} is a file, so it cannot be a folder", "rename that file")
-        entries[name] = (name, stat.S_IFDIR, subtree.id)
-    elif was_folder:
-        del entries[name]
+        _put_in(entries, stat.S_IFDIR, name, subtree)
 
 
-def _build_tree(entries: Iterable[_Entry]) -> ShaFile:
-    # dulwich's own Tree takes three times as long to write a folder of 10,000 pages.
-    ordered = sorted(entries, key=_git_order)
-    rows = [b"%o %b\0%b" % (mode, name, unhexlify(hex_id)) for name, mode, hex_id in ordered]
-    return Tree.from_raw_string(Tree.type_num, b"".join(rows))
+def _take_out(entries: list[bytes], key: bytes) -> bytes:
+    """Remove and return the entry with this sort key, or return b"" if there is none."""
+    place = bisect_left(entries, key, key=_sort_key)
+    if place < len(entries) and _sort_key(entries[place]) == key:
+        return entries.pop(place)
+    return b""
 
 
-def _git_order(entry: _Entry) -> bytes:
-    name, mode, _ = entry
-    return name + b"/" if stat.S_ISDIR(mode) else name
+def _put_in(entries: list[bytes], mode: int, name: bytes, item: ShaFile) -> None:
+    insort(entries, b"%o %b\0%b" % (mode, name, unhexlify(item.id)), key=_sort_key)
 
 
-def _is_folder(entry: _Entry) -> bool:
-    _, mode, _ = entry
-    return stat.S_ISDIR(mode)
+def _sort_key(entry: bytes) -> bytes:
+    """Return the entry's name, with a slash after a folder's, which is how git orders them."""
+    mode, _, name = entry[:-21].partition(b" ")
+    return name + b"/" if mode in _FOLDER_MODES else name

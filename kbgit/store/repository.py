@@ -10,7 +10,7 @@ from functools import cached_property
 from pathlib import Path
 
 from dulwich.file import FileLocked
-from dulwich.objects import Commit, ShaFile
+from dulwich.objects import Commit, ShaFile, Tree
 from dulwich.refs import Ref
 from dulwich.repo import Repo
 
@@ -56,8 +56,6 @@ class Store:
     def repo(self) -> Repo:
         repo = Repo(self.git_dir, bare=True)
         repo.object_store.fsync_object_files = True
-        # A large folder's tree is mostly hashes, which no effort makes smaller.
-        repo.object_store.loose_compression_level = 1
         # A pack that is still open as Python shuts down makes dulwich print a traceback.
         weakref.finalize(self, repo.close)
         return repo
@@ -207,6 +205,8 @@ class Store:
         for item in items:
             # Only a killed writer leaves this: the caller holds the vault's lock.
             remove(f"{self.loose_file(item)}.lock")
+            # A tree is mostly hashes, which hardly shrink, and a large one is slow to compress.
+            objects.loose_compression_level = 0 if item.type_num == Tree.type_num else 1
             objects.add_object(item)
 
     @cached_property

@@ -18,7 +18,8 @@ _HINT = "rename it; `kb mv` does that for a committed page"
 def check(scope: Scope) -> Iterator[Finding]:
     if not scope.is_vault:
         return
-    uses = Counter(map(fold, scope.snapshot.paths))
+    checked = set(map(fold, scope.files))
+    uses = Counter(filter(checked.__contains__, map(fold, scope.snapshot.paths)))
     for path in scope.files:
         if problem := windows_problem(path):
             yield Finding(path, 1, problem, _HINT, key=path)
