@@ -5,12 +5,10 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
-from kbgit.privacy.detectors.labels import labelled_passwords, labels_in
-from kbgit.privacy.detectors.names import named_secrets
-from kbgit.privacy.detectors.phrases import passphrases
+from kbgit.privacy.cues import CueFinder
+from kbgit.privacy.detectors import labels, names, phrases, syntax
 from kbgit.privacy.detectors.randomness import random_strings
 from kbgit.privacy.detectors.shapes import LOOSE_SHAPES, TOKEN_SHAPES
-from kbgit.privacy.detectors.syntax import secrets_by_syntax
 from kbgit.privacy.detectors.tables import secrets_in_tables
 
 MASK = "[REDACTED]"
@@ -38,9 +36,13 @@ _KEY_REST = re.compile(
     r"(?:[A-Za-z0-9+/=]{16,}+|[A-Za-z0-9+/=]++(?=\r?\n|\\n|\Z)|[A-Z][\w-]{3,20}: [^\n\\]*+))++"
 )
 
-_PRINTABLE_TO_X = b" " * 33 + b"x" * 94 + b" " * 129
-_FOREIGN_LETTER = re.compile(r"[\u00c0-\u1fff\u3040-\ud7ff]")
-_LONG_WORD = re.compile(r"[!-~]{17,}")
+# No token holds a "?", which is also what a character outside ASCII is encoded as.
+_TOKEN_BYTES = set(range(ord("!"), ord("~") + 1)) - {ord("?")}
+_X_OR_BLANK = b"".join([b"x" if byte in _TOKEN_BYTES else b" " for byte in range(256)])
+_SHORTEST_TOKEN = b"x" * 17
+_FOREIGN_LETTER = r"[\u00c0-\u1fff\u3040-\ud7ff]"
+
+_CUE_FINDER = CueFinder([*labels.CUES, *names.CUES, *phrases.CUES, *syntax.CUES])
 
 
 @dataclass(frozen=True)
@@ -71,22 +73,29 @@ def _masked(text: str, secrets: list[Secret]) -> str:
 
 def find_secrets(text: str) -> list[Secret]:
     """Return the secrets in `text`, in order. Ones that overlap are joined."""
-    plain = text.encode("ascii", "replace")
-    lower = _lower_case(text, plain)
-    spans = [*_private_keys(text)]
-    # Most pages have no word as long as a token, which this finds ten times faster than a pattern.
-    has_long_word = b"x" * 17 in plain.translate(_PRINTABLE_TO_X)
-    if has_long_word:
-        spans += _by_shape(text)
-    spans += [*secrets_by_syntax(text, lower), *named_secrets(text, lower)]
-    spans += passphrases(text, lower)
-    # The broader rules know less well where a value ends, so they only fill in what is left.
-    labels = labels_in(lower)
-    spans += _outside(spans, labelled_passwords(text, lower, labels))
-    spans += _outside(spans, secrets_in_tables(text, lower, labels))
-    if has_long_word:
-        spans += _outside(spans, random_strings(text))
+    lower = _lower_case(text)
+    long_words = list(_long_words(text))
+    spans = [*_private_keys(text), *_by_shape(text, long_words)]
+    if cues := _CUE_FINDER.cues_in(lower):
+        spans += syntax.secrets_by_syntax(text, cues)
+        spans += names.named_secrets(text, lower, cues)
+        spans += phrases.passphrases(text, cues)
+        # The broader rules know less well where a value ends, so they only fill in what is left.
+        spans += _outside(spans, labels.labelled_passwords(text, lower, cues))
+        spans += _outside(spans, secrets_in_tables(text, lower, labels.labels_among(cues)))
+    if long_words:
+        spans += _outside(spans, random_strings(text, long_words))
     return _joined(text, spans)
+
+
+def _long_words(text: str) -> Iterator[tuple[int, int]]:
+    """Yield the span of each run of printable ASCII that is long enough to hold a token."""
+    # Plain searches in this outline of the text are ten times faster than a pattern.
+    outline = text.encode("ascii", "replace").translate(_X_OR_BLANK) + b" "
+    end = 0
+    while (start := outline.find(_SHORTEST_TOKEN, end)) >= 0:
+        end = outline.index(b" ", start)
+        yield start, end
 
 
 def _joined(text: str, spans: list[_Span]) -> list[Secret]:
@@ -103,10 +112,11 @@ def _joined(text: str, spans: list[_Span]) -> list[Secret]:
     return found
 
 
-def _lower_case(text: str, plain: bytes) -> str:
+def _lower_case(text: str) -> str:
     """Return `text` in lower case and of the same length, to search for words in."""
-    if text.isascii() or not _FOREIGN_LETTER.search(text):
-        return plain.lower().decode()  # It is searched several times faster.
+    if text.isascii() or not re.search(_FOREIGN_LETTER, text):
+        # ASCII is searched several times faster.
+        return text.encode("ascii", "replace").lower().decode()
     return text.replace("İ", "I").lower()  # That letter's lower case is two characters.
 
 
@@ -118,16 +128,15 @@ def _outside(known: list[_Span], candidates: Iterable[_Span]) -> list[_Span]:
     ]
 
 
-def _by_shape(text: str) -> Iterator[_Span]:
-    any_token = re.compile(_ANY_TOKEN, re.ASCII)
-    for word in _LONG_WORD.finditer(text):
-        for match in any_token.finditer(text, *word.span()):
+def _by_shape(text: str, long_words: list[tuple[int, int]]) -> Iterator[_Span]:
+    for start, end in long_words:
+        for match in re.compile(_ANY_TOKEN, re.ASCII).finditer(text, start, end):
             kinds = (k for k, shape in TOKEN_SHAPES.items() if re.match(shape, match[0], re.ASCII))
             yield *match.span(), next(kinds)
-        if len(word[0]) < _SHORTEST_LOOSE_TOKEN:
+        if end - start < _SHORTEST_LOOSE_TOKEN:
             continue
         for kind, shape in LOOSE_SHAPES.items():
-            for match in re.compile(shape, re.ASCII).finditer(text, *word.span()):
+            for match in re.compile(shape, re.ASCII).finditer(text, start, end):
                 yield *match.span(), kind
 
 

@@ -43,6 +43,8 @@ def with_lf(text: str) -> str:
 
 def as_text(data: bytes) -> str:
     """Return any file's text, or "" if the file is binary."""
-    if data.startswith(b"%PDF") or "\0" in decode(data[:8000]):
+    head = data[:8000]
+    # Wide encodings have zero bytes too, but no zero characters.
+    if data.startswith(b"%PDF") or (b"\0" in head and "\0" in decode(head)):
         return ""
     return decode(data)

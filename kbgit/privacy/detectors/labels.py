@@ -21,7 +21,9 @@ _OTHER_WORDS = (
 # Names whose value on the same line is left to the rules for settings and code.
 _KEY_WORDS = ("pwd", "passwd", "secret", "token", "api key", "api_key", "api-key", "apikey")
 _LABELS = (*_PASSWORD_WORDS, *_OTHER_WORDS, *_KEY_WORDS)
-_ASCII_LABELS = tuple(filter(str.isascii, _LABELS))
+# Every label that may follow its value holds one of these.
+_CUES_AFTER_VALUE = ("pass", "key", "secret", "token")
+CUES = (*_LABELS, *_CUES_AFTER_VALUE)
 
 _IS = "is|ist|lautet|est|es|é|è|är|er|on|jest|to|je|adalah|là|это"
 _FOR = "for|of|to|für|zum|zur|pour|de|du|des|del|para|do|da|per|voor|van|för|til|dla|для|от"
@@ -49,19 +51,20 @@ _TEST_RESULT = re.compile(r" \(\d")
 _LINE_END = re.compile(r"[ \t]*(?:\r?\n|\Z)")
 
 
-def labelled_passwords(text: str, lower: str, labels: list[str]) -> Iterator[tuple[int, int, str]]:
+def labelled_passwords(text: str, lower: str, cues: set[str]) -> Iterator[tuple[int, int, str]]:
     """Yield the start, end and kind of each value that a word for "password" stands next to."""
-    for label in labels:
+    for label in labels_among(cues):
         for position in _label_ends(lower, label):
             match = re.compile(_AFTER_LABEL).match(text, position)
             if match and _is_password(label, match):
                 yield *_unquoted(match), "password"
-    yield from _values_before_labels(text, lower)
+    if cues.intersection(_CUES_AFTER_VALUE):
+        yield from _values_before_labels(text, lower)
 
 
-def labels_in(lower: str) -> list[str]:
-    """Return the words for "password" that a text in lower case holds."""
-    return [label for label in (_ASCII_LABELS if lower.isascii() else _LABELS) if label in lower]
+def labels_among(cues: set[str]) -> list[str]:
+    """Return those of a text's cues that are words for "password"."""
+    return [label for label in _LABELS if label in cues]
 
 
 def _label_ends(lower: str, label: str) -> Iterator[int]:

@@ -7,7 +7,8 @@ import re
 from collections.abc import Iterator
 
 _CODES = ("auth", "authorization", "authorisation", "verification", "recovery", "device", "access")
-_STEMS = ("pass", "pw", "secret", "token", "credential", "key", "pat", "salt", "_sk", *_CODES)
+# Every name starts with one of these.
+CUES = ("pass", "pw", "secret", "token", "credential", "key", "pat", "salt", "_sk", *_CODES)
 _NAME = re.compile(
     rf"(?:(?:{'|'.join(_CODES)})[ _-]?code"
     r"|pass(?:word|wd|phrase|code)?|pwd?|secret(?:[_-]?key[_-]?base)?|token|credentials?"
@@ -91,10 +92,10 @@ def looks_like_a_password(value: str) -> bool:
     return bool(is_mixed) and not is_other and "[REDACTED]" not in value
 
 
-def named_secrets(text: str, lower: str) -> Iterator[tuple[int, int, str]]:
+def named_secrets(text: str, lower: str, cues: set[str]) -> Iterator[tuple[int, int, str]]:
     """Yield the start, end and kind of each value whose name says that it is a secret."""
     position = 0
-    for start in sorted(_stems(lower)):
+    for start in sorted(_name_starts(lower, cues)):
         if start < position or not (name := _NAME.match(text, start)):
             continue
         position = name.end()
@@ -134,9 +135,9 @@ def _rest_of_word(text: str, start: int) -> str:
     return rest[0] if rest else ""
 
 
-def _stems(lower: str) -> Iterator[int]:
+def _name_starts(lower: str, cues: set[str]) -> Iterator[int]:
     """Yield each place where a name could be. Plain searches are far faster than the pattern."""
-    for stem in _STEMS:
+    for stem in cues.intersection(CUES):
         underscores = len(stem) - len(stem.lstrip("_"))
         start = lower.find(stem)
         while start >= 0:

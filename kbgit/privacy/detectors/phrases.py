@@ -11,6 +11,7 @@ from kbgit.privacy.detectors.names import stands_for_a_secret
 
 _NAMES = ("password", "passphrase", "pass phrase", "passwd", "_pass=", "_pwd=")
 _SEED_NAMES = ("mnemonic", "seed", "recovery")
+CUES = (*_NAMES, *_SEED_NAMES)
 _WORD = r"[^\W_][\w'’!$%*+@-]*+"
 _PHRASE = rf"(?P<value>{_WORD}(?: {_WORD}){{1,11}}+)"
 _LINE_END = r"(?=\.?[ \t]*+(?:$|\r|(?<=[ \t])#))"
@@ -75,11 +76,11 @@ _COMMAND = re.compile(
 _DETERMINERS = ("the", "my", "our")
 
 
-def passphrases(text: str, lower: str) -> Iterator[tuple[int, int, str]]:
+def passphrases(text: str, cues: set[str]) -> Iterator[tuple[int, int, str]]:
     """Yield the start, end and kind of each seed phrase, and each password of plain words."""
-    if any(name in lower for name in _SEED_NAMES):
+    if cues.intersection(_SEED_NAMES):
         yield from _seed_phrases(text)
-    if any(name in lower for name in _NAMES):
+    if cues.intersection(_NAMES):
         yield from _worded_passwords(text)
 
 

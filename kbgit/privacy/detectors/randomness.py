@@ -99,13 +99,13 @@ _PUBLIC_BLOCK = re.compile(
 )
 
 
-def random_strings(text: str) -> Iterator[tuple[int, int, str]]:
-    """Yield the start, end and kind of each random string that nothing explains."""
+def random_strings(text: str, words: list[tuple[int, int]]) -> Iterator[tuple[int, int, str]]:
+    """Yield the start, end and kind of each random string in `words` that nothing explains."""
     if _is_binary(text):
         return
     public_blocks = _PUBLIC_BLOCK.finditer(text)
     block: tuple[int, int] = (0, 0)
-    for run in _RUN.finditer(text):
+    for run in (run for word in words for run in _RUN.finditer(text, *word)):
         start, end = run.span()
         if text[start - 1 : start] == "\\" and run[0][0] in "nrt":
             start += 1

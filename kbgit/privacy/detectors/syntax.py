@@ -7,7 +7,7 @@ from kbgit.privacy.detectors.names import stands_for_a_secret
 
 _VALUE = r"""(?P<value>"[^"\n]{1,200}"|'[^'\n]{1,200}'|[^\s"'`]++)"""
 _COMMAND = r"(?:[^\n|;&]|(?<=\\)\n){0,200}?"
-# Kind, words of which the text must hold one for the pattern to be worth running, and pattern.
+# Kind, cues of which the text must hold one for the pattern to be worth running, and pattern.
 _BY_SYNTAX = (
     # The last @ ends the password, which people paste without escaping.
     ("url-password", ["://"],
@@ -91,7 +91,7 @@ _BY_SYNTAX = (
     ("password", [" / "],
      r"(?i:login|creds|credentials)(?: is| are|:) [\w.@-]{2,60} / "
      r"(?P<value>(?=[^\s\d]{0,60}\d)[^\s\"'`]{5,60}[\w!])"),
-    ("password", ["in as "],
+    ("password", ["login as ", "log in as ", "signin as ", "sign in as "],
      r"(?i:(?:log|sign) ?in as) [\w.@-]{2,60} (?:with|/) "
      r"(?P<value>(?=[^\s\d]{0,60}\d)(?=\d{0,60}[A-Za-z])[^\s\"'`]{7,60}[\w!])"),
     ("pin", ["pin is ", "pin: ", "pin code"], r"\bPIN(?: code)?(?: is|:) (?P<value>\d{4,8})\b"),
@@ -109,12 +109,13 @@ _BY_SYNTAX = (
      r"(?:\\\r?\n ?)?(?P<value>(?:\\ |[^\s\"'`\\;]|(?<=\w)[\"'](?=\w))++)(?<![.,)])"),
     ("netrc-password", ["password "], r"\blogin \S{1,100}\s{1,20}password (?P<value>\S++)"),
 )  # fmt: skip
+CUES = frozenset(cue for _, cues, _ in _BY_SYNTAX for cue in cues)
 
 
-def secrets_by_syntax(text: str, lower: str) -> Iterator[tuple[int, int, str]]:
-    """Yield the start, end and kind of each secret. `lower` is `text` in lower case."""
-    for kind, words, pattern in _BY_SYNTAX:
-        if not any(map(lower.__contains__, words)):
+def secrets_by_syntax(text: str, cues: set[str]) -> Iterator[tuple[int, int, str]]:
+    """Yield the start, end and kind of each secret in a text that holds these `cues`."""
+    for kind, needed, pattern in _BY_SYNTAX:
+        if cues.isdisjoint(needed):
             continue
         for match in re.finditer(pattern, text):
             value = match["value"].strip("\"'")
