@@ -3,7 +3,7 @@
 import posixpath
 import re
 from collections.abc import Iterator
-from itertools import chain
+from typing import NamedTuple
 
 from kbgit.base.wrapper import one_line
 from kbgit.index.passages import PASSAGE_SIZE, Passage, cut_passages
@@ -30,28 +30,32 @@ Key = tuple[int, str, str]  # kind, key, and a link's folder and name or a quest
 Part = tuple[str, str, str, bytes]  # terms of the title and the body, stop terms, packed passages
 # Plain values, which another process can send: type, day, packed card, keys and parts.
 Entry = tuple[str, str, bytes, set[Key], list[Part]]
-# The chunks of each line of the body, and the passages.
-_Draft = tuple[list[list[str]], list[Passage]]
 
 
-def make_entries(pages: list[tuple[Page, str]], analyzer: Analyzer) -> Iterator[Entry]:
-    """An entry for each page and its digest. New words are analysed far faster together."""
-    drafted = []
-    chunks: list[str] = []
+class _Draft(NamedTuple):
+    """A part of a page whose words are not yet terms."""
+
+    lines: list[str]  # the properties, then one for each passage
+    passages: list[Passage]
+
+
+def make_entries(pages: list[tuple[Page, str]], analyzer: Analyzer) -> list[Entry]:
+    """Return an entry for each page and its digest.
+
+    All the pages go through one step before the next, which is a good deal faster.
+    """
+    cards, keys, drafts = [], [], []
     for page, digest in pages:
         passages = list(cut_passages(page.body, page.body_line))
         card = _card(page, digest, passages)
-        drafts = _drafts(page, card, passages)
-        first = next(drafts)  # The rest of a long page waits, since chunks take much room.
-        drafted.append((page, card, chain([first], drafts)))
-        chunks += " ".join((card["title"], *card["aliases"])).split()
-        for line in first[0]:
-            chunks += line
-    analyzer.learn(chunks)
-    for page, card, drafts in drafted:
-        keys = _keys(page, card) | _question_keys(page, analyzer)
-        parts = [_part(draft, card, analyzer) for draft in drafts]
-        yield card["type"].lower(), card["updated"], store.pack(card), keys, parts
+        cards.append(card)
+        keys.append(_keys(page, card) | _question_keys(page, analyzer))
+        drafts.append(list(_drafts(page, card, passages)))
+    parts = _parts(cards, drafts, analyzer)
+    return [
+        (card["type"].lower(), card["updated"], store.pack(card), page_keys, page_parts)
+        for card, page_keys, page_parts in zip(cards, keys, parts, strict=True)
+    ]
 
 
 def _card(page: Page, digest: str, passages: list[Passage]) -> Card:
@@ -139,7 +143,7 @@ def _link_keys(page: Page) -> set[Key]:
 
 
 def _drafts(page: Page, card: Card, passages: list[Passage]) -> Iterator[_Draft]:
-    """Yield the page's text in parts, split into chunks but not yet turned into terms."""
+    """Yield the page's text in parts."""
     about = (page.summary, *page.values("questions"), *card["tags"], *card["refs"], card["name"])
     about += (*page.commands, *page.errors)
     held: list[Passage] = []
@@ -147,18 +151,28 @@ def _drafts(page: Page, card: Card, passages: list[Passage]) -> Iterator[_Draft]
     for passage in passages:
         heading, _, _, text = passage
         if size > _PART_SIZE:
-            yield list(map(str.split, lines)), held
+            yield _Draft(lines, held)
             lines, held, size, last_heading = [""], [], 0, ""
         lines.append(text if heading == last_heading else f"{heading} {text}")
         held.append(passage)
         size, last_heading = size + len(lines[-1]) + 1, heading
-    yield list(map(str.split, lines)), held
+    yield _Draft(lines, held)
+
+
+def _parts(cards: list[Card], drafts: list[list[_Draft]], analyzer: Analyzer) -> list[list[Part]]:
+    """Return the parts of each page, with their words turned into terms."""
+    # Only first parts are learnt ahead, since all the words of a long page take much room.
+    lines = [line for page in drafts for line in page[0].lines]
+    analyzer.learn(" ".join([*lines, *(card["title"] for card in cards)]).split())
+    return [
+        [_part(draft, card, analyzer) for draft in page]
+        for card, page in zip(cards, drafts, strict=True)
+    ]
 
 
 def _part(draft: _Draft, card: Card, analyzer: Analyzer) -> Part:
-    lines, passages = draft
     stops = {store.GENERATED_TERM} if card["generated"] else set()
     names = (card["title"], *card["aliases"][:_MOST_ALIASES])
     title = "\n".join([analyzer.terms(name[:_LONGEST_NAME], stops) for name in names])
-    body = [analyzer.terms_of(line, stops) for line in lines]
-    return title, "\n".join(body), " ".join(sorted(stops)), store.pack(passages)
+    body = "\n".join([analyzer.terms(line, stops) for line in draft.lines])
+    return title, body, " ".join(sorted(stops)), store.pack(draft.passages)

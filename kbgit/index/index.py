@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Concatenate, ParamSpec, Self, TypeVar
 
 from kbgit.base.errors import KbError
 from kbgit.index import database
-from kbgit.index.scan import PAGE_FOLDERS, Stamps, fingerprint, scan
+from kbgit.index.scan import PAGE_FOLDERS, Listing, list_entries
 from kbgit.inject.recall_edits import anchored_paths_file, mark_seen, save_anchored_paths
 from kbgit.inject.triggers import save_triggers, triggers_file
 from kbgit.rank import ranking, store
@@ -88,8 +88,7 @@ class Index:
 
     def agrees_with(self, ahead: ScanAhead) -> bool:
         """Whether the scan found nothing that the index lacks."""
-        (scanned,) = self.db.execute("SELECT scanned FROM totals").fetchone()
-        if ahead.fingerprint() != scanned:
+        if ahead.listing().fingerprint() != self._last_scan():
             return False
         mark_seen(self.file, ahead.started)
         return True
@@ -111,14 +110,19 @@ class Index:
         self.notice = f"cannot write the search index {self.file} ({error}), so this is slower"
         self.db = database.create()
         try:
-            self._read_changes(None)
+            self._read_listed(list_entries(self.vault, self._folders))
         except OSError as failure:
             raise KbError(f"cannot read {self.vault}: {failure}", "run `kb doctor`") from None
 
     def _catch_up(self, changed: Collection[str] | None, ahead: ScanAhead | None = None) -> None:
         started = ahead.started if ahead else time.time_ns()
         writes = self.db.total_changes
-        self._read_changes(changed, ahead.stamps() if ahead else None)
+        if changed is not None and self._last_scan():
+            self._read_named(changed)
+        elif ahead:
+            self._read_listed(ahead.listing())
+        else:
+            self._read_listed(list_entries(self.vault, self._folders))
         lists = (triggers_file(self.file), anchored_paths_file(self.file))
         if self.db.total_changes != writes or not all(map(os.path.exists, lists)):
             self._save_lists_for_hooks()
@@ -131,26 +135,29 @@ class Index:
             save_triggers(self.file, values)
             save_anchored_paths(self.file, store.key_values(self.db, store.REF))
 
-    def _read_changes(self, changed: Collection[str] | None, on_disk: Stamps | None = None) -> None:
-        (scanned,) = self.db.execute("SELECT scanned FROM totals").fetchone()
-        if changed is not None and scanned:
-            prefixes = tuple(f"{folder}/" for folder in self._folders)
-            paths = {
-                store.storable(p) for p in changed if p.startswith(prefixes) and p[-3:] == ".md"
-            }
-            if paths:
-                with self._write_transaction():
-                    self._update(paths)
-            return
-        if on_disk is None:
-            on_disk = scan(self.vault, self._folders)
-        if (seen := fingerprint(on_disk)) != scanned:
+    def _last_scan(self) -> str:
+        """Return the fingerprint of the listing that the index matches; "" if it is still empty."""
+        return str(self.db.execute("SELECT scanned FROM totals").fetchone()[0])
+
+    def _read_named(self, changed: Collection[str]) -> None:
+        """Read those of the paths that are pages."""
+        prefixes = tuple(f"{folder}/" for folder in self._folders)
+        pages = [path for path in changed if path.startswith(prefixes) and path.endswith(".md")]
+        if pages:
             with self._write_transaction():
-                indexed = dict(self.db.execute("SELECT path, stamp FROM stamps"))
-                if on_disk == indexed:
-                    self.db.execute("UPDATE totals SET scanned = ?", (seen,))
-                else:
-                    self._update({path for path, _ in on_disk.items() ^ indexed.items()})
+                self._update(set(map(store.storable, pages)))
+
+    def _read_listed(self, listing: Listing) -> None:
+        """Read the pages whose stamps differ from those in the index."""
+        fingerprint = listing.fingerprint()
+        if fingerprint == self._last_scan():
+            return
+        with self._write_transaction():
+            indexed = dict(self.db.execute("SELECT path, stamp FROM stamps"))
+            if differing := listing.pages().items() ^ indexed.items():
+                self._update({path for path, _ in differing})
+            else:
+                self.db.execute("UPDATE totals SET scanned = ?", (fingerprint,))
 
     def _write_transaction(self) -> Connection:
         self.db.execute("BEGIN IMMEDIATE")
@@ -166,7 +173,7 @@ class Index:
     @_rebuilds_if_damaged
     def count(self) -> int:
         """How many pages `wiki/` holds."""
-        sql = "SELECT count(*) FROM stamps WHERE path > 'wiki/' AND path < 'wiki0'"
+        sql = "SELECT count(*) FROM pages WHERE path > 'wiki/' AND path < 'wiki0'"
         return int(self.db.execute(sql).fetchone()[0])
 
     @_rebuilds_if_damaged

@@ -1,10 +1,12 @@
 """Reads files into index entries. Many files are shared out among a child on each core."""
 
 import hashlib
+import os
 import time
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import ExitStack
 from functools import partial
+from typing import NamedTuple
 
 from kbgit.base.forked import fork_stream, usable_cores
 from kbgit.index.commit_dates import CommitDates
@@ -18,14 +20,21 @@ from kbgit.wiki.page import Page
 
 # A path, and the digest that the index has for it.
 Job = tuple[str, str]
-# A path, its stamp, its digest ("" if the file is gone), and an entry if the digest is new.
-Reading = tuple[str, int, str, Entry | None]
+# As `_File`, with an entry for the page. Only plain values can be sent by another process.
+Reading = tuple[str, int | None, str, Entry | None]
 
 _FILES_PER_CHILD = 500
 _MOST_CHILDREN = 4
-_BATCH = 32
+_BATCH_CHARACTERS = 100_000
 _SECOND = 1_000_000_000
 _READ_AGAIN = 0  # A stamp that no file has.
+
+
+class _File(NamedTuple):
+    path: str
+    stamp: int | None = None  # None if it is gone or cannot be read
+    digest: str = ""  # of its public part; "" if it has none
+    page: Page | None = None  # if the digest is new
 
 
 def read_files(vault: str, jobs: list[Job], analyzer: Analyzer) -> Iterator[Reading]:
@@ -60,29 +69,47 @@ def _from_children(
 
 def _read_all(vault: str, jobs: list[Job], analyzer: Analyzer) -> Iterator[Reading]:
     dates = CommitDates(vault, [path for path, _ in jobs])
-    for at in range(0, len(jobs), _BATCH):
-        batch = [_read(vault, dates, *job) for job in jobs[at : at + _BATCH]]
-        entries = make_entries([(page, digest) for *_, digest, page in batch if page], analyzer)
-        for path, file_stamp, digest, page in batch:
-            yield path, file_stamp, digest, next(entries) if page else None
+    for batch in _batches(_read(vault, dates, *job) for job in jobs):
+        pages = [(file.page, file.digest) for file in batch if file.page]
+        entries = iter(make_entries(pages, analyzer))
+        for file in batch:
+            yield file.path, file.stamp, file.digest, next(entries) if file.page else None
 
 
-def _read(
-    vault: str, dates: CommitDates, path: str, known_digest: str
-) -> tuple[str, int, str, Page | None]:
+def _batches(files: Iterable[_File]) -> Iterator[list[_File]]:
+    batch, size = [], 0
+    for file in files:
+        batch.append(file)
+        if file.page:
+            size += len(file.page.text)
+        if size >= _BATCH_CHARACTERS:
+            yield batch
+            batch, size = [], 0
+    yield batch
+
+
+def _read(vault: str, dates: CommitDates, path: str, known_digest: str) -> _File:
     if (status := file_status(vault, path)) is None:
-        return path, 0, "", None
-    # A second save within one tick of the file system's clock would leave the stamp as it is.
-    tick = _SECOND // 50 if status.st_mtime_ns % _SECOND else 2 * _SECOND
-    file_stamp = stamp(status) if abs(time.time_ns() - status.st_mtime_ns) > tick else _READ_AGAIN
+        return _File(path)
+    file_stamp = _settled_stamp(status)
     try:
         with open(f"{vault}/{path}", "rb", buffering=0) as file:
             data = public_part(file.read()) if status.st_size <= FILE_BYTES else b""
     except OSError:
-        return path, 0, "", None
-    if data is None:  # All of it is private.
-        return path, 0, "", None
+        return _File(path)
+    if data is None:  # All of it is private. Its stamp spares each later search another look.
+        return _File(path, file_stamp)
     digest = hashlib.sha1(data, usedforsecurity=False).hexdigest()[:20]
     if digest == known_digest:
-        return path, file_stamp, digest, None
-    return path, file_stamp, digest, dates.dated(screened_page(path, data), data, status.st_mtime)
+        return _File(path, file_stamp, digest)
+    page = dates.dated(screened_page(path, data), data, status.st_mtime)
+    return _File(path, file_stamp, digest, page)
+
+
+def _settled_stamp(status: os.stat_result) -> int:
+    """Return the file's stamp, unless it was saved so lately that another save could keep it."""
+    has_whole_seconds = status.st_mtime_ns % _SECOND == 0
+    clock_tick = 2 * _SECOND if has_whole_seconds else _SECOND // 50
+    if abs(time.time_ns() - status.st_mtime_ns) <= clock_tick:
+        return _READ_AGAIN
+    return stamp(status)

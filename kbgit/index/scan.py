@@ -1,10 +1,9 @@
 """Lists a vault's markdown files with a stamp that changes whenever a file does."""
 
 import os
-import stat
 import zlib
-from itertools import compress
 from operator import attrgetter
+from stat import S_ISDIR, S_ISREG
 
 from kbgit.base.forked import fork
 
@@ -17,7 +16,7 @@ PAGE_FOLDERS = ("wiki", "packs")
 Stamps = dict[str, int]
 
 _WORTH_A_FORK = 20_000  # entries
-_FOLDER, _OTHER = _NOT_STAMPS = 1, 2
+_FOLDER, _OTHER = 1, 2  # in place of a stamp
 
 # What changes whenever a file does. Unlike a string's, its hash is the same in every process.
 _MARKS = attrgetter("st_mtime_ns", "st_ctime_ns", "st_size", "st_ino")
@@ -27,27 +26,51 @@ def stamp(status: os.stat_result) -> int:
     return hash(_MARKS(status))
 
 
-def fingerprint(stamps: Stamps) -> str:
-    return f"{zlib.crc32('/'.join(stamps).encode())} {hash(tuple(stamps.values()))}"
+class Listing:
+    """Every entry under some folders. Usually its fingerprint is all that is needed."""
+
+    def __init__(self, paths: str, stamps: list[int]) -> None:
+        self.paths = paths  # with a NUL between them, which is quick to send to another process
+        self.stamps = stamps  # for each path: a plain file's stamp, or else what it is
+
+    def fingerprint(self) -> str:
+        return f"{zlib.crc32(self.paths.encode())} {hash(tuple(self.stamps))}"
+
+    def pages(self) -> Stamps:
+        """Return the stamp of each markdown file."""
+        entries = zip(self.paths.split("\0"), self.stamps, strict=False)
+        return {
+            path: found
+            for path, found in entries
+            if path.endswith(".md") and found not in (_FOLDER, _OTHER)
+        }
 
 
-def scan(vault: str, folders: "Iterable[str]", *, may_fork: bool = False) -> Stamps:
-    """Hidden files are left out, and symbolic links are never followed."""
-    stamps: Stamps = {}
+def scan(vault: str, folders: "Iterable[str]") -> Stamps:
+    """Return the stamp of each markdown file under the folders."""
+    return list_entries(vault, folders).pages()
+
+
+def list_entries(vault: str, folders: "Iterable[str]", *, may_fork: bool = False) -> Listing:
+    """List the folders level by level. Hidden files are left out, and no link is followed."""
+    paths: list[str] = []
+    stamps: list[int] = []
     waiting = [folder for folder in folders if not os.path.islink(os.path.join(vault, folder))]
-    while paths := [path for folder in waiting for path in _listed(vault, folder)]:
-        is_long = may_fork and len(paths) >= _WORTH_A_FORK
-        found = (_look_on_two_cores if is_long else _look)(vault, paths)
-        stamps.update(zip(paths, found, strict=True))
-        waiting = []
-        # Nearly every entry is a page, so it is quicker to take the others out afterwards.
-        for path in compress(paths, map(_NOT_STAMPS.__contains__, found)):
-            if stamps.pop(path, _OTHER) == _FOLDER:
-                waiting.append(path)
-    return stamps
+    while waiting:
+        level = []
+        for folder in waiting:
+            level += _visible_paths(vault, folder)
+        if may_fork and len(level) >= _WORTH_A_FORK:
+            found = _stamps_on_two_cores(vault, level)
+        else:
+            found = _stamps(vault, level)
+        paths += level
+        stamps += found
+        waiting = [path for path, kind in zip(level, found, strict=True) if kind == _FOLDER]
+    return Listing("\0".join(paths), stamps)
 
 
-def _listed(vault: str, folder: str) -> list[str]:
+def _visible_paths(vault: str, folder: str) -> list[str]:
     try:
         names = os.listdir(os.path.join(vault, folder))
     except (FileNotFoundError, NotADirectoryError, PermissionError):
@@ -56,11 +79,11 @@ def _listed(vault: str, folder: str) -> list[str]:
     return [prefix + n for n in names if n[0] != "." and (n.isascii() or _is_text(n))]
 
 
-def _look(vault: str, paths: list[str]) -> list[int]:
-    """For each path, its stamp if it is a page, or else what it is."""
+def _stamps(vault: str, paths: list[str]) -> list[int]:
+    """Return, for each path, its stamp if it is a plain file, or else what it is."""
     found = []
     # With a descriptor, each stat looks up a name or two rather than the whole path.
-    handle = os.open(vault, os.O_RDONLY) if os.stat in os.supports_dir_fd else None
+    handle = os.open(vault, os.O_RDONLY) if paths and os.stat in os.supports_dir_fd else None
     lead = os.path.join(vault, "") if handle is None else ""
     try:
         for path in paths:
@@ -69,22 +92,22 @@ def _look(vault: str, paths: list[str]) -> list[int]:
             except (FileNotFoundError, NotADirectoryError, PermissionError):
                 found.append(_OTHER)
                 continue
-            if stat.S_ISREG(status.st_mode) and path.endswith(".md"):
+            if S_ISREG(status.st_mode):
                 found.append(hash(_MARKS(status)))
             else:
-                found.append(_FOLDER if stat.S_ISDIR(status.st_mode) else _OTHER)
+                found.append(_FOLDER if S_ISDIR(status.st_mode) else _OTHER)
     finally:
         if handle is not None:
             os.close(handle)
     return found
 
 
-def _look_on_two_cores(vault: str, paths: list[str]) -> list[int]:
+def _stamps_on_two_cores(vault: str, paths: list[str]) -> list[int]:
     half = len(paths) // 2
-    if (child := fork(lambda: _look(vault, paths[half:]))) is None:
-        return _look(vault, paths)
+    if (child := fork(lambda: _stamps(vault, paths[half:]))) is None:
+        return _stamps(vault, paths)
     try:
-        return _look(vault, paths[:half]) + (child.result() or _look(vault, paths[half:]))
+        return _stamps(vault, paths[:half]) + (child.result() or _stamps(vault, paths[half:]))
     finally:
         child.close()
 
@@ -105,4 +128,4 @@ def file_status(vault: str, path: str) -> os.stat_result | None:
         status = os.lstat(os.path.join(vault, *parts))
     except (OSError, ValueError):
         return None
-    return status if stat.S_ISREG(status.st_mode) and not os.path.splitdrive(path)[0] else None
+    return status if S_ISREG(status.st_mode) and not os.path.splitdrive(path)[0] else None

@@ -1,10 +1,9 @@
 """Scans a vault on another core while the `kb` program imports and runs its search."""
 
-import marshal
 import time
 
 from kbgit.base.forked import fork
-from kbgit.index.scan import PAGE_FOLDERS, Stamps, fingerprint, scan
+from kbgit.index.scan import PAGE_FOLDERS, Listing, list_entries
 
 
 class ScanAhead:
@@ -17,22 +16,17 @@ class ScanAhead:
     def has_started(self) -> bool:
         return self._child is not None
 
-    def fingerprint(self) -> str | None:
-        """Wait for the scan. None if it failed."""
-        report = self._child.result() if self._child else None
-        return report[0] if report else None
-
-    def stamps(self) -> Stamps | None:
-        """Wait for the scan. None if it failed."""
-        report = self._child.result() if self._child else None
-        return marshal.loads(report[1]) if report else None
+    def listing(self) -> Listing:
+        """Wait for the scan and return what it found. If the child failed, scan here."""
+        if self._child and (report := self._child.result()):
+            return Listing(*report)
+        return list_entries(self.vault, PAGE_FOLDERS)
 
     def close(self) -> None:
         if self._child:
             self._child.close()
 
 
-def _report(vault: str) -> tuple[str, bytes]:
-    """The stamps stay packed, since the fingerprint usually shows that nothing was edited."""
-    stamps = scan(vault, PAGE_FOLDERS, may_fork=True)
-    return fingerprint(stamps), marshal.dumps(stamps, 2)
+def _report(vault: str) -> tuple[str, list[int]]:
+    listing = list_entries(vault, PAGE_FOLDERS, may_fork=True)
+    return listing.paths, listing.stamps

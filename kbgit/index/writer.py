@@ -32,7 +32,9 @@ def update(db: Connection, vault: str, paths: Collection[str], analyzer: Analyze
             writer.remove(page, path, old_digest)
         if entry:
             writer.add(path, digest, entry)
-        if digest:
+        if stamp is None:
+            db.execute("DELETE FROM stamps WHERE path = ?", (path,))
+        else:
             stamps.append((path, stamp))
     db.executemany("REPLACE INTO stamps VALUES (?, ?)", stamps)
     writer.write_counts()
@@ -74,7 +76,6 @@ class _Writer:
         db.execute("DELETE FROM parts WHERE page = ?", (page,))
         db.execute("DELETE FROM keys WHERE page = ?", (page,))
         db.execute("DELETE FROM pages WHERE id = ?", (page,))
-        db.execute("DELETE FROM stamps WHERE path = ?", (path,))
 
     def _count(self, sign: int, title: str, body: str, stops: str) -> None:
         self._parts += sign

@@ -66,7 +66,7 @@ class Analyzer:
         if len(self._known) > _MOST_REMEMBERED:
             self._known, self._stops, self._stems = {}, {}, {}
         known = self._known
-        new = {chunk: split_words(chunk) for chunk in {c for c in chunks if c not in known}}
+        new = {chunk: split_words(chunk) for chunk in set(chunks).difference(known)}
         self._stem({word for words in new.values() for word in words}.difference(self._stems))
         for chunk, words in new.items():
             if not STOP_WORDS.isdisjoint(words):

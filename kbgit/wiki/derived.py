@@ -14,7 +14,8 @@ BASIS = "basis"
 
 # An archived page is unused, not wrong.
 _OVERTURNED = ("superseded", "retired", "deprecated", "refuted", "rejected")
-_LINK_OR_HEADING = re.compile(r"\[\[[^\[\]\n]*\]\]|^#{1,6} .*|^\s*[-*+] ", re.MULTILINE)
+_HEADING_OR_BULLET = re.compile(r"\n(?:#{1,6} .*|\s*[-*+] )")
+_LINK = re.compile(r"\[\[[^\[\]\n]*\]\]")
 
 
 def is_filed_answer(page: Page) -> bool:
@@ -39,6 +40,7 @@ def gist(page: Page) -> str:
     """Return a digest of what the page says, or "" if it no longer holds."""
     if page.status in _OVERTURNED or page.flag("disputed"):
         return ""
-    said = _LINK_OR_HEADING.sub("", strip_citations(f"{page.summary}\n{page.body}"))
+    lines = strip_citations(f"\n{page.summary}\n{page.body}")
+    said = _LINK.sub("", _HEADING_OR_BULLET.sub("\n", lines))
     words = " ".join([page.value("title"), *said.split()])
     return "g" + hashlib.sha256(words.encode("utf-8", "replace")).hexdigest()[:8]

@@ -67,6 +67,8 @@ def cite(evidence: Evidence) -> str:
 
 
 def citations(text: str) -> list[Citation]:
+    if "#^e" not in text:
+        return []
     return [Citation(found, speaker, target) for target, found, speaker in _CITATION.findall(text)]
 
 

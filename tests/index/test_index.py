@@ -57,6 +57,19 @@ def test_updates_leave_what_a_rebuild_would(ws):
     assert kept == rebuilt(ws)
 
 
+def test_a_wholly_private_page_is_read_again_only_when_it_changes(ws):
+    file = ws.vault / "wiki" / "diary.md"
+    write_files(ws.vault, {"wiki/diary.md": "<private>Tulips</private>"})
+    os.utime(file, (1, 1))
+    for _ in range(3):
+        with open_index(ws) as index:
+            assert (index.count(), index.cards()) == (0, [])
+            writes = index.db.total_changes
+    assert writes == 0
+    file.write_text("Roses <private>Tulips</private>")
+    assert [hit.snippet for hit in search(ws, "roses tulips", preset="fast")] == ["Roses"]
+
+
 def test_named_changes_spare_the_scan_but_not_the_first_one(ws):
     put(ws, "a", "Alpha")
     assert open_index(ws, changed=()).count() == 1

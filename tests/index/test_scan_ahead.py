@@ -28,7 +28,7 @@ def test_a_scan_of_another_vault_is_ignored(edited, tmp_path):
 
 
 def test_a_failed_scan_is_done_again(edited, monkeypatch):
-    monkeypatch.setattr(scan_ahead, "scan", None)
+    monkeypatch.setattr(scan_ahead, "_report", None)
     assert found(edited, edited.vault) == ["wiki/b.md"]
 
 
@@ -44,4 +44,5 @@ def test_a_scan_on_two_cores_finds_the_same(tmp_path, monkeypatch, child_fails):
 
     monkeypatch.setattr(scan, "_WORTH_A_FORK", 2)
     monkeypatch.setattr(scan, "fork", fork)
-    assert [*scan.scan(str(tmp_path), ["wiki"], may_fork=True).items()] == [*alone.items()]
+    listing = scan.list_entries(str(tmp_path), ["wiki"], may_fork=True)
+    assert [*listing.pages().items()] == [*alone.items()]
