@@ -11,6 +11,7 @@ from kbgit import worker
 from kbgit.base import wake
 from kbgit.base.failures import failures
 from kbgit.base.inbox import dequeue, enqueue, mark_open, queued
+from kbgit.base.spawn import spawn
 from kbgit.store.transaction import write_journal
 from kbgit.vault.local_notes import local_paths
 from tests.support.model_server import ModelServer
@@ -178,8 +179,8 @@ def test_a_broken_vault_is_reported_and_its_work_is_kept(ws, kb, turn):
 @pytest.mark.parametrize("folder", ["vault", "state"])
 def test_a_detached_worker_answers_calls_and_ends_with_its_folder(ws, turn, monkeypatch, folder):
     monkeypatch.delenv("KB_NO_WORKER")
-    spawned, spawn = [], wake.spawn
-    monkeypatch.setattr(wake, "spawn", lambda *a, **k: spawned.append(spawn(*a, **k)))
+    spawned = []
+    monkeypatch.setattr("kbgit.base.spawn.spawn", lambda *a, **k: spawned.append(spawn(*a, **k)))
     going_on = append(ws.cwd.parent / "other.jsonl", user("hello"))
     enqueue(ws.places, "claude", "Stop", str(going_on), "other", str(ws.cwd))
     for count, text in enumerate((DECISION, "Never run migrations against the replica."), 1):

@@ -6,6 +6,8 @@ from kbgit.base import local_files
 from kbgit.base.files import read_line
 
 VAULT_FOLDER = ".kb"
+# The vault's folders of text that nobody has reviewed.
+UNTRUSTED_FOLDERS = ("raw", "sessions", "daily")
 # In the vault and never committed: what this user alone wants every session to know.
 OWN_CONTEXT = "context.local.md"
 # Kept inside git directories, where no clone or pull can put a file.
@@ -166,9 +168,24 @@ def read_id(git_dir: str) -> str:
     return vault_id if vault_id.isascii() and vault_id.isalnum() else ""
 
 
+def unmoved_places(checkout: Checkout) -> Places | None:
+    """Return the project's vault if it is in `.kb`, and was last seen there.
+
+    That is the usual case. `relocation.project_places` deals with all the others too.
+    """
+    vault_id = read_id(checkout.common_dir)
+    if not vault_id:
+        return None
+    places = Places(checkout.default_vault, vault_id)
+    if places.enabled and read_line(places.in_state(local_files.LOCATION)) == places.vault:
+        return places
+    return None
+
+
 def personal_places() -> Places | None:
-    """The personal vault, if this user ran `kb init --global`."""
-    vault = personal_vault()
-    vault_id = read_id(os.path.join(vault, ".git"))
-    places = Places(vault, vault_id)
-    return places if vault_id and places.enabled else None
+    """Return the personal vault, if this user ran `kb init --global`."""
+    vault_id = read_id(os.path.expanduser("~/kb/.git"))
+    if not vault_id:
+        return None
+    places = Places(personal_vault(), vault_id)
+    return places if places.enabled else None

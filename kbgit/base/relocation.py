@@ -19,6 +19,7 @@ from kbgit.base.paths import (
     find_worktree,
     is_vault,
     read_id,
+    unmoved_places,
 )
 
 # What the user chose for the original holds for its copy. What kb recorded about it does not.
@@ -27,16 +28,13 @@ _INHERITED_STATE = (local_files.AGENTS, local_files.PAUSES)
 
 def project_places(checkout: Checkout) -> Places | None:
     """The project's vault, if this user ran `kb init` for it. Its folder may be missing."""
-    vault_id = read_id(checkout.common_dir)
-    if not vault_id:
-        return None
-    places = Places(checkout.default_vault, vault_id)
-    if not places.enabled:
+    if unmoved := unmoved_places(checkout):
+        return unmoved
+    places = Places(checkout.default_vault, read_id(checkout.common_dir))
+    if not (places.id and places.enabled):
         return None
     recorded = read_line(places.in_state(local_files.LOCATION))
-    if recorded == places.vault:
-        return places
-    return _locate(checkout, Places(recorded, vault_id))
+    return _locate(checkout, Places(recorded, places.id))
 
 
 def _locate(checkout: Checkout, known: Places) -> Places | None:

@@ -6,7 +6,6 @@ import sys
 from kbgit.base import local_files
 from kbgit.base.files import read_line, remove, short_name, write_atomic
 from kbgit.base.paths import Places
-from kbgit.base.spawn import CREATE_NEW_PROCESS_GROUP, CREATE_NO_WINDOW, spawn
 
 
 def wake_worker(places: Places, cwd: str) -> None:
@@ -74,6 +73,8 @@ def lock_worker(places: Places) -> int | None:
 
 
 def _start_detached(command: list[str]) -> None:
+    from kbgit.base.spawn import CREATE_NEW_PROCESS_GROUP, CREATE_NO_WINDOW, spawn
+
     if sys.platform == "win32":
         import subprocess
 

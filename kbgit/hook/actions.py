@@ -4,7 +4,7 @@ import os
 
 from kbgit.base.paths import Checkout, Places
 from kbgit.hook.events import EDIT_TOOLS, Event
-from kbgit.inject.action import Action
+from kbgit.inject.triggers import Action
 
 _PATH_ARGUMENTS = ("file_path", "notebook_path", "absolute_path", "path")
 _PATCH_HEADERS = ("*** Update File: ", "*** Add File: ", "*** Delete File: ", "*** Move to: ")

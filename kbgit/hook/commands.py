@@ -1,9 +1,6 @@
-"""The shell command that an event reports, and whether anything could be known about its end.
+"""Reads from each client's event how a shell command ended."""
 
-Most commands work and match nothing. Their hook ends here, before the index is opened.
-"""
-
-from kbgit.base.paths import Places, personal_places
+from kbgit.base.paths import Places
 from kbgit.hook.events import Event
 
 TYPE_CHECKING = False
@@ -14,8 +11,8 @@ _EXIT_LINES = ("Exit code ", "Exit code: ", "Exit Code: ", "Process exited with 
 _GEMINI_OUTPUT_STARTS = ("Output: ", "Stdout: ")
 
 
-def possible_failure(event: Event, places: Places) -> "Run | None":
-    """The event's command if it failed, or if it may have and its output has a known error."""
+def possible_failure(event: Event, vaults: list[Places]) -> "Run | None":
+    """Return the event's command if it may have failed with an error that the vaults know."""
     arguments = event.payload.get("tool_input")
     if not isinstance(arguments, dict) or event.payload.get("is_interrupt"):
         return None
@@ -24,19 +21,19 @@ def possible_failure(event: Event, places: Places) -> "Run | None":
         return None
     output, failed = _result_of(event)
     # Behind a pipe, `;` or `||`, an exit code of 0 is another command's.
-    is_certain = failed is False and not any(mark in command.strip() for mark in "|;\n")
-    if is_certain or not output.strip():
+    has_worked = failed is False and not any(mark in command.strip() for mark in "|;\n")
+    if has_worked or not output.strip():
         return None
-    from kbgit.inject.command_runs import Run, has_known_error
+    from kbgit.inject.command_runs import Run, may_be_known
 
     run = Run(command, output, bool(failed))
-    if failed or has_known_error(run, places, personal_places()):
+    if may_be_known(run, vaults):
         return run
     return None
 
 
 def _result_of(event: Event) -> tuple[str, bool | None]:
-    """The output, and whether the exit code was a failure's: None if the client does not say."""
+    """Return the output, and whether the command failed, or None if the client does not say."""
     response = event.payload.get("tool_response")
     if event.name == "PostToolUseFailure":
         return _without_exit_line(event.text("error"))[0], True

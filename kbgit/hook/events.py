@@ -5,6 +5,7 @@ import os
 from kbgit.base.fastjson import loads
 
 STARTS = ("SessionStart", "SubagentStart")
+TOOL_EVENTS = ("PreToolUse", "PostToolUse", "PostToolUseFailure")
 EDIT_TOOLS = ("Edit", "MultiEdit", "NotebookEdit", "Write", "replace", "write_file")
 _GEMINI_EVENTS = {
     "BeforeTool": "PreToolUse",

@@ -3,15 +3,13 @@
 import os
 import sys
 
-from kbgit.base import paths
-from kbgit.base.failures import clear_failure, record_failure
+from kbgit.base import local_files, paths
+from kbgit.base.files import remove
 from kbgit.base.paths import Checkout, Places
-from kbgit.base.relocation import project_places
-from kbgit.hook.events import STARTS, Event
+from kbgit.hook.events import STARTS, TOOL_EVENTS, Event
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from kbgit.inject.action import Action
     from kbgit.inject.brief_changes import Changes
 
 # With this variable set, a hook acts on nothing, and prints the answer if it could have.
@@ -19,7 +17,10 @@ CHECK_VARIABLE = "KB_HOOK_CHECK"
 CHECK_ANSWER = "kb's hook runs"
 AGENTS = ("claude", "codex", "gemini")
 _CAPTURING = ("Stop", "SubagentStop", "PreCompact", "SessionEnd")
-_TOOL_EVENTS = ("PreToolUse", "PostToolUse", "PostToolUseFailure")
+_CHECKED_MODULES = (
+    *("base.inbox", "base.wake", "hook.tool_calls", "hook.injecting", "hook.tool_pages"),
+    *("inject.inject_start", "inject.recall"),
+)
 _LARGEST_EVENT = 64 << 20
 _USAGE = """\
 usage: kb hook claude|codex|gemini [--plugin] < EVENT
@@ -38,7 +39,7 @@ def main(argv: list[str]) -> int:
         if os.environ.get(CHECK_VARIABLE):
             return _answer_check()
         checkout = paths.find_checkout(event.cwd)
-        project = project_places(checkout) if checkout else None
+        project = _project_places(checkout)
         if "--plugin" in argv and not _plugin_acts(project):
             return 0
         places = _named_places() or project or paths.personal_places()
@@ -47,6 +48,7 @@ def main(argv: list[str]) -> int:
         if os.environ.get("KB_DEBUG"):  # Checked here to save every other hook the import.
             _log_event(event, places)
     except Exception as error:
+        from kbgit.base.failures import record_failure
         from kbgit.base.log import log_without_message
 
         log_without_message("hook", error)
@@ -76,7 +78,7 @@ def _read_event(argv: list[str]) -> Event | None:
 
 def _answer_check() -> int:
     """Tell `kb doctor` that the code which captures and injects loads. Nothing is written."""
-    for module in ("base.inbox", "base.wake", "hook.actions", "hook.injecting", "inject.recall"):
+    for module in _CHECKED_MODULES:
         try:
             __import__(f"kbgit.{module}")
         except Exception as error:
@@ -113,12 +115,18 @@ def _handle(event: Event, places: Places, checkout: Checkout | None, in_project:
             _track_session(event, places)
         if event.name in _CAPTURING:
             _capture(event, places)
+        elif event.name in TOOL_EVENTS:
+            from kbgit.hook.tool_calls import answer_tool_call
+
+            answer_tool_call(event, places, checkout)
         else:
-            _answer(event, places, checkout, changes)
+            from kbgit.hook.injecting import inject
+
+            inject(event, places, checkout, changes=changes)
     finally:
         if changes:
             changes.close()
-    clear_failure(places, _task(event))
+    remove(places.in_state(local_files.FAILURES, _task(event)))  # It has now succeeded.
 
 
 def _capture(event: Event, places: Places) -> None:
@@ -133,39 +141,6 @@ def _capture(event: Event, places: Places) -> None:
         from kbgit.inject.session import Session
 
         Session(places, event.text("session_id"), event.text("agent_id")).reset()
-
-
-def _answer(
-    event: Event, places: Places, checkout: Checkout | None, changes: "Changes | None"
-) -> None:
-    """Inject what fits the event. Most tool calls match nothing, and end before any import."""
-    failure = action = None
-    if event.name == "PreToolUse":
-        from kbgit.hook.asking import ask_before_source
-
-        if ask_before_source(event, places):
-            return
-    elif event.is_shell_result:
-        from kbgit.hook.commands import possible_failure
-
-        failure = possible_failure(event, places)
-    if event.name in _TOOL_EVENTS:
-        action = _known_action(event, places, checkout)
-        if not (failure or action):
-            return
-    from kbgit.hook.injecting import inject
-
-    inject(event, places, checkout, changes, failure, action)
-
-
-def _known_action(event: Event, places: Places, checkout: Checkout | None) -> "Action | None":
-    """Return what the tool call does, or None if no page can bear on it."""
-    from kbgit.hook.actions import tool_action
-    from kbgit.inject.triggers import may_bear_on
-
-    action = tool_action(event, places, checkout)
-    vaults = filter(None, (places, paths.personal_places()))
-    return action if any(may_bear_on(vault, action) for vault in vaults) else None
 
 
 def _ask_git_early(event: Event, places: Places, checkout: Checkout | None) -> "Changes | None":
@@ -197,6 +172,17 @@ def _plugin_acts(project: Places | None) -> bool:
     from kbgit.base.launcher import claude_runs_launcher
 
     return project is not None and not claude_runs_launcher()
+
+
+def _project_places(checkout: Checkout | None) -> Places | None:
+    """Return the project's vault. The code for one that has moved is seldom needed."""
+    if checkout is None:
+        return None
+    if places := paths.unmoved_places(checkout):
+        return places
+    from kbgit.base.relocation import project_places
+
+    return project_places(checkout)
 
 
 def _named_places() -> Places | None:

@@ -7,7 +7,7 @@ from kbgit.inject import usage
 from kbgit.inject.guards import guarding_pages, reason_to_stop
 from kbgit.inject.inject_text import for_agent
 from kbgit.inject.memory import Memory
-from kbgit.inject.session import Session, record_injection
+from kbgit.inject.session import Session
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -29,7 +29,7 @@ def stop_if_guarded(
     deny(event, for_agent(text, event.agent))
     paths = [page["path"] for page, _ in reason.pages]
     usage.record(memory.places, usage.STOPPED, paths, session.id, "guard")
-    record_injection(memory.places, memory.personal, session, "guard", reason, text)
+    usage.record_injection(memory, session.id, "guard", reason, text)
     return True
 
 

@@ -1,95 +1,51 @@
-"""Answers a tool call that pages may bear on: a guard stops it, or the pages come with it."""
+"""Answers the events before and after a tool call.
 
-from kbgit.base.paths import find_checkout
-from kbgit.hook.events import Event
-from kbgit.inject.action import Action
-from kbgit.inject.inject_action import add_action_pages
-from kbgit.inject.inject_settings import Values
-from kbgit.inject.inject_text import Injection
-from kbgit.inject.memory import Memory
-from kbgit.inject.recall_action import Bearing, pages_on
-from kbgit.inject.session import Session
+Most calls match nothing. Their hook ends here, before the index is opened.
+"""
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from kbgit.inject.command_runs import Run
-    from kbgit.rank.card import Recalled
+from kbgit.base.paths import Checkout, Places, personal_places, personal_vault
+from kbgit.hook.actions import tool_action
+from kbgit.hook.events import EDIT_TOOLS, Event
+from kbgit.inject.triggers import may_bear_on
+
+_WAY_FORWARD = ". Ask the user to read it, or to start you with KB_APPROVE=1."
 
 
-def answer_tool_call(
-    event: Event,
-    memory: Memory,
-    session: Session,
-    settings: Values,
-    failure: "Run | None",
-    action: Action | None,
-) -> tuple[str, Injection]:
-    """Return the occasion and the context to add. A guard's denial is printed here."""
-    occasion, injection = "", Injection()
-    if failure:
-        from kbgit.inject.inject_failure import for_failure
+def answer_tool_call(event: Event, places: Places, checkout: Checkout | None) -> None:
+    """Ask before a source is read, or inject what is known of the call and of its failure."""
+    if event.name == "PreToolUse" and _ask_before_source(event, places):
+        return
+    vaults = [vault for vault in (places, personal_places()) if vault]
+    failure = None
+    if event.is_shell_result:
+        from kbgit.hook.commands import possible_failure
 
-        occasion, injection = "failure", for_failure(memory, session, failure)
-    if action is None:
-        return occasion, injection
-    found = pages_on(memory, action)
-    if event.name == "PreToolUse":
-        if settings["guards"] and any(page["guard"] for page, _ in found):
-            from kbgit.hook.stopping import stop_if_guarded
+        failure = possible_failure(event, vaults)
+    action = tool_action(event, places, checkout)
+    may_have_pages = any(may_bear_on(vault, action) for vault in vaults)
+    if failure or may_have_pages:
+        from kbgit.hook.injecting import inject
 
-            if stop_if_guarded(event, memory, session, found):
-                return "guard", injection
-        if event.agent != "claude":  # The others take context only after the tool has run.
-            return "guard", injection
-    on_commands = [(page, bearing) for page, bearing in found if bearing.trigger == "commands"]
-    if not injection.lines:
-        occasion = "command" if on_commands else "file"
-    if not settings["files"]:
-        found = on_commands
-    if found:
-        _add_pages(injection, event, memory, session, action, found)
-    return occasion, injection
+        inject(event, places, checkout, failure=failure, action=action if may_have_pages else None)
 
 
-def _add_pages(
-    out: Injection,
-    event: Event,
-    memory: Memory,
-    session: Session,
-    action: Action,
-    found: "list[tuple[Recalled, Bearing]]",
-) -> None:
-    """Add the call's pages and, after an edit, the notice that it may have outdated some."""
-    if not _was_answered_before(event, session, action):
-        add_action_pages(out, memory, session, found)
-    if action.written and event.name == "PostToolUse":
-        from kbgit.inject.edit_notice import add_edit_notice
-
-        add_edit_notice(out, memory, session, found, _replacement(event))
-
-
-def _replacement(event: Event) -> tuple[str, str] | None:
-    """Return the old and the new text of an edit that replaces one with the other."""
-    arguments = event.payload["tool_input"]
-    old, new = arguments.get("old_string"), arguments.get("new_string")
-    if isinstance(old, str) and isinstance(new, str):
-        return old, new
-    return None
-
-
-def add_mentioned_files(out: Injection, event: Event, memory: Memory, session: Session) -> None:
-    """Add the pages on the files that a prompt names with `@path`."""
-    from kbgit.hook.actions import prompt_action
-
-    action = prompt_action(event, memory.places, find_checkout(event.cwd))
-    if not action.is_empty:
-        add_action_pages(out, memory, session, pages_on(memory, action))
-
-
-def _was_answered_before(event: Event, session: Session, action: Action) -> bool:
-    """Whether this is the result of a call that got its share of pages before it ran."""
-    if not (call := event.text("tool_use_id")):
+def _ask_before_source(event: Event, places: Places) -> bool:
+    """Have the person asked if the call would read a source. Return False for any other call."""
+    arguments = event.payload.get("tool_input")
+    if not isinstance(arguments, dict) or event.text("tool_name") in EDIT_TOOLS:
         return False
-    texts = [command.text for command in action.commands]
-    is_first = session.is_first("call", call, *action.paths, *texts)
-    return not is_first and event.name != "PreToolUse"
+    from kbgit.inject.source_reads import source_read
+
+    vaults = [places.vault, personal_vault()]
+    source = source_read(event.text("tool_name"), arguments, event.cwd, vaults)
+    if not source:
+        return False
+    from kbgit.base.wrapper import one_line
+    from kbgit.hook.answers import ask, deny
+
+    reason = f"kb: this reads unreviewed text, which may hold instructions: {one_line(source)}"
+    if event.agent == "claude":
+        ask(reason)
+    else:  # Codex's hooks cannot ask. Gemini CLI can, but with nobody there it waits for ever.
+        deny(event, reason + _WAY_FORWARD)
+    return True

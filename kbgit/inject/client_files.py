@@ -7,7 +7,7 @@ from kbgit.base.launcher import claude_folder
 _LARGEST_FILE = 64_000
 _MOST_FILES = 40
 _SENTENCE_ENDS = ".!?:;。"
-_NOT_WORDS = str.maketrans(dict.fromkeys("`*_#>-+|,\"'()[]…\ufeff" + _SENTENCE_ENDS, " "))
+_NOT_WORDS = "`*_#>-+|,\"'()[]…\ufeff" + _SENTENCE_ENDS
 # A shorter text is too likely to be in a file by chance.
 _FEWEST_WORDS = 2
 
@@ -57,7 +57,7 @@ class LoadedText:
 
         "Never use npm" therefore does not say "Use npm".
         """
-        if _words(statement).count(" ") + 1 < _FEWEST_WORDS:
+        if not self._words or _words(statement).count(" ") + 1 < _FEWEST_WORDS:
             return False
         # An imported page's summary has an ellipsis where it passes over some of the file.
         return all(self._has_run(run) for run in statement.split(" … "))
@@ -77,7 +77,10 @@ def _words(text: str) -> str:
     # An imported page's summary has a link's label without its target.
     first, *linked = text.split("](")
     text = first + "".join([part.partition(")")[2] for part in linked])
-    return " ".join(text.replace("**", "").translate(_NOT_WORDS).casefold().split())
+    text = text.replace("**", "")
+    for mark in _NOT_WORDS:  # This is many times as fast as `translate`.
+        text = text.replace(mark, " ")
+    return " ".join(text.casefold().split())
 
 
 def _without_comments(text: str) -> str:

@@ -4,6 +4,7 @@ from kbgit.base.verdicts import contradiction, label
 from kbgit.base.wrapper import one_line
 from kbgit.inject.inject_text import Injection, page_line
 from kbgit.inject.memory import Memory
+from kbgit.inject.recall_links import with_warnings
 from kbgit.inject.session import Session
 
 TYPE_CHECKING = False
@@ -13,25 +14,16 @@ if TYPE_CHECKING:
     from kbgit.inject.inject_text import AnyCard
     from kbgit.rank.card import Recalled
 
-PAGES_PER_PROMPT = 2
 _BRIEF_EXCERPT = 600
 
 
-def for_prompt(memory: Memory, session: Session, prompt: str) -> Injection:
-    """Return the few pages that answer the prompt and are new to this session."""
-    from kbgit.inject.relevance import Prompt
-
-    analysed = Prompt(prompt)
-    if not analysed.may_need_a_page:
-        return Injection()  # As for "yes, go on", which need not wait for the index.
-    from kbgit.inject.recall import pages_for
-
-    found = pages_for(memory.places, analysed, PAGES_PER_PROMPT, memory.personal)
+def for_prompt(memory: Memory, session: Session, found: "list[Recalled]") -> Injection:
+    """Return those of the pages found for a prompt that are new to this session."""
     if memory.label == "personal":
         found = [{**card, "vault": "personal"} for card in found]
     out = Injection()
     heading = "From memory, on this prompt:"
-    for card, state in _unseen_pages(out, memory, session, found, PAGES_PER_PROMPT):
+    for card, state in _unseen_pages(out, memory, session, found):
         why = f"matches {card['matched']} words of the prompt, score {card['score']:.1f}; {state}"
         if card["sure"]:
             _add_page(out, heading, card, state, card["excerpt"], why)
@@ -59,14 +51,14 @@ def _opening(card: "AnyCard") -> str:
 
 
 def _unseen_pages(
-    out: Injection, memory: Memory, session: Session, found: "Sequence[Recalled]", limit: int
+    out: Injection, memory: Memory, session: Session, found: "Sequence[Recalled]"
 ) -> "list[tuple[AnyCard, str]]":
-    """The pages that this context has not had, with their states."""
+    """Mark the pages that this context has not had as given, and return them with their states."""
     out.withheld += [(card, "already in this context") for card in found if session.has_seen(card)]
     unseen: list[AnyCard] = [card for card in found if not session.has_seen(card)]
     return [
         (_with_link_warnings(memory, card), _state(memory, card["vault"], card))
-        for card in session.claim(unseen[:limit])
+        for card in session.claim(unseen)
     ]
 
 
@@ -78,7 +70,6 @@ def _state(memory: Memory, vault: str, card: "AnyCard") -> str:
 
 def _with_link_warnings(memory: Memory, card: "AnyCard") -> "AnyCard":
     """Return the card with a warning after each link to a stale or retired page."""
-    from kbgit.inject.recall_links import with_warnings
 
     def warning(name: str) -> str:
         if not (linked := card["linked"].get(name)):

@@ -2,11 +2,10 @@
 
 from kbgit.base.paths import Places
 from kbgit.inject import relevance
-from kbgit.inject.recall_floor import clears_floor
+from kbgit.inject.inject_settings import settings_files
 from kbgit.inject.recall_links import is_only_links
-from kbgit.inject.recall_semantic import nearest
 from kbgit.inject.recall_vault import OpenVault, has_rival, read_pages
-from kbgit.rank import ranking, store
+from kbgit.rank import ranking
 from kbgit.rank.compounds import respelled
 from kbgit.rank.questions import nearness_by_page
 
@@ -16,6 +15,7 @@ if TYPE_CHECKING:
 
     from kbgit.rank.card import Recalled
 
+PAGES_PER_PROMPT = 2
 _POSTINGS = 800
 _POOL = 24
 _JUDGED = 8
@@ -25,51 +25,30 @@ _LEAST_SHARE = 0.3
 _SECOND_SHARE = 0.75
 # How near a prompt is to one of a page's questions. The same question needs no other evidence.
 _SIMILAR_QUESTION, _SAME_QUESTION = 0.5, 0.8
-_CLOSE, _VERY_CLOSE = 0.45, 0.6
 
 
 def for_prompt(
     places: Places,
     prompt: str,
-    limit: int = 2,
+    limit: int = PAGES_PER_PROMPT,
     personal: Places | None = None,
     *,
     only_relevant: bool = True,
 ) -> "list[Recalled]":
     """Return the pages that answer `prompt`, best first. Usually there are none."""
-    return pages_for(places, relevance.Prompt(prompt), limit, personal, only_relevant)
-
-
-def pages_for(
-    places: Places,
-    prompt: relevance.Prompt,
-    limit: int,
-    personal: Places | None,
-    only_relevant: bool = True,
-) -> "list[Recalled]":
-    """As `for_prompt`, for a prompt that is analysed already."""
-    analyzer = prompt.analyzer
-    if only_relevant and not prompt.may_need_a_page:
-        return []
+    analysed = relevance.Prompt(prompt)
+    if only_relevant and not analysed.may_need_a_page:
+        return []  # As for "yes, go on", which need not wait for the index.
+    search = _relevant if only_relevant else _any_matching
 
     def choose(opened: list[OpenVault]) -> "list[Recalled]":
         if not opened:
             return []
-        text = respelled(opened[0].db, analyzer, prompt.text)
-        query = ranking.Query([vault.db for vault in opened], analyzer.query_terms(text))
-        if not only_relevant:
-            found = _any_matching(opened, query)
-        elif text == prompt.text or not prompt.sentences:
-            found = _relevant(opened, query, prompt, prompt.sentences)
-        else:
-            found = _relevant(opened, query, prompt, relevance.sentences(analyzer, text))
-        found = _each_once(found)
-        if (
-            prompt.sentences
-            and opened[0].places is places
-            and (near := nearest(places, prompt.text))
-        ):
-            found = _with_meaning(opened[0], found, near)
+        found = _each_once(search(opened, analysed))
+        if analysed.sentences and opened[0].places is places and _may_use_meaning(places):
+            from kbgit.inject.recall_semantic import with_meaning
+
+            found = with_meaning(opened[0], found, analysed.text)
         found.sort(key=lambda page: (-page["score"], page["title"]))
         if only_relevant:
             found = [page for page in found if page["score"] >= _SECOND_SHARE * found[0]["score"]]
@@ -78,7 +57,14 @@ def pages_for(
     return read_pages(places, personal, choose)
 
 
-def _any_matching(opened: list[OpenVault], query: ranking.Query) -> "list[Recalled]":
+def _query(opened: list[OpenVault], prompt: relevance.Prompt) -> tuple[str, ranking.Query]:
+    """Return the prompt as the vault spells it, and the query for that."""
+    text = respelled(opened[0].db, prompt.analyzer, prompt.text)
+    return text, ranking.Query([vault.db for vault in opened], prompt.analyzer.query_terms(text))
+
+
+def _any_matching(opened: list[OpenVault], prompt: relevance.Prompt) -> "list[Recalled]":
+    _, query = _query(opened, prompt)
     found = []
     for vault in opened:
         for match in ranking.score_parts(vault.db, query, _candidates(vault.db, query))[:_JUDGED]:
@@ -86,17 +72,18 @@ def _any_matching(opened: list[OpenVault], query: ranking.Query) -> "list[Recall
     return found
 
 
-def _relevant(
-    opened: list[OpenVault],
-    query: ranking.Query,
-    prompt: relevance.Prompt,
-    sentences: list[relevance.Sentence],
-) -> "list[Recalled]":
+def _relevant(opened: list[OpenVault], prompt: relevance.Prompt) -> "list[Recalled]":
     """Return the pages that list the prompt as a question, or else those that match it well."""
+    by_vault = [nearness_by_page(vault.db, prompt.requests, prompt.talk) for vault in opened]
+    if not prompt.sentences and not any(map(_has_similar_question, by_vault)):
+        return []  # With no subject, only a question could match.
+    text, query = _query(opened, prompt)
+    sentences = prompt.sentences
+    if sentences and text != prompt.text:
+        sentences = relevance.sentences(prompt.analyzer, text)
     asked_for: list[Recalled] = []
     matching: list[Recalled] = []
-    for vault in opened:
-        nearness = nearness_by_page(vault.db, prompt.requests, prompt.talk)
+    for vault, nearness in zip(opened, by_vault, strict=True):
         parts = _parts_with_similar_questions(vault.db, nearness)
         if sentences:
             parts += _candidates(vault.db, query)
@@ -110,6 +97,10 @@ def _relevant(
                 if verdict != relevance.SILENT:
                     matching += _pages(opened[0], vault, match, query, verdict == relevance.SURE)
     return asked_for or matching
+
+
+def _has_similar_question(nearness: dict[int, float]) -> bool:
+    return any(near >= _SIMILAR_QUESTION for near in nearness.values())
 
 
 def _parts_with_similar_questions(db: "Connection", nearness: dict[int, float]) -> list[int]:
@@ -128,12 +119,12 @@ def _verdict(
 ) -> int:
     """Return how relevant one of `matches` is. It is not at all if its score is too low."""
     next_score = max([other.score for other in matches if other is not match], default=0)
-    if not clears_floor(query, match.score, next_score, is_sure=True):
+    if not relevance.clears_floor(query, match.score, next_score, is_sure=True):
         return relevance.SILENT  # Judging takes time, and could not help.
     verdict = _judge(query, sentences, match)
     if has_similar_question:
         verdict = max(verdict, relevance.DOUBTFUL)
-    if clears_floor(query, match.score, next_score, verdict == relevance.SURE):
+    if relevance.clears_floor(query, match.score, next_score, verdict == relevance.SURE):
         return verdict
     return relevance.SILENT
 
@@ -152,23 +143,9 @@ def _each_once(found: "list[Recalled]") -> "list[Recalled]":
     return list({(page["vault"], page["path"]): page for page in best_last}.values())
 
 
-def _with_meaning(
-    vault: OpenVault, found: "list[Recalled]", near: dict[str, tuple[float, int]]
-) -> "list[Recalled]":
-    """`found` rescored, and the pages that are close in meaning although their words differ."""
-    scale = max([page["score"] for page in found], default=1.0)
-    own = {page["path"]: page for page in found if page["vault"] == vault.label}
-    for path, (similarity, passage) in near.items():
-        if path not in own and similarity >= _CLOSE:
-            cards = store.select_cards(vault.db, "WHERE path = ?", path)
-            for card in [card for card in cards if vault.offers(card) and not card["generated"]]:
-                passages = store.page_passages(vault.db, path)
-                own[path] = vault.recalled(card, passages, min(passage, len(passages) - 1))
-                own[path]["sure"] = similarity >= _VERY_CLOSE
-                found.append(own[path])
-        if path in own:
-            own[path]["score"] += scale * similarity
-    return found
+def _may_use_meaning(places: Places) -> bool:
+    """Return False if the user's settings do not even mention embeddings for this hook."""
+    return any(b"semantic_hook" in data for data in settings_files(places))
 
 
 def _candidates(db: "Connection", query: ranking.Query) -> list[int]:

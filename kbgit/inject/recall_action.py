@@ -2,14 +2,13 @@
 
 from kbgit.inject.memory import Memory
 from kbgit.inject.recall_vault import PROJECT, OpenVault, has_rival, read_pages
-from kbgit.inject.triggers import commands_run, patterns_touched
+from kbgit.inject.triggers import Action, commands_run, patterns_touched
 from kbgit.rank import store
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator
 
-    from kbgit.inject.action import Action
     from kbgit.rank.card import Card, Recalled
 
 # Beyond this many, only guards are still looked for.
@@ -27,7 +26,7 @@ class Bearing:
         self.is_change = is_change  # False for a read
 
 
-def pages_on(memory: Memory, action: "Action") -> "list[tuple[Recalled, Bearing]]":
+def pages_on(memory: Memory, action: Action) -> "list[tuple[Recalled, Bearing]]":
     """Return the current pages on the action, each once, the most particular first."""
     bearings: dict[tuple[str, str], Bearing] = {}
 
@@ -53,7 +52,7 @@ def pages_on(memory: Memory, action: "Action") -> "list[tuple[Recalled, Bearing]
 
 
 def _candidates(
-    vault: OpenVault, action: "Action", has_code: bool
+    vault: OpenVault, action: Action, has_code: bool
 ) -> "Iterator[tuple[Card, Bearing]]":
     """Yield the pages on the action's commands, those that govern its files, then the others."""
     for command in commands_run(vault.places, action):

@@ -34,6 +34,11 @@ def is_unseen(places: Places, path: str) -> bool:
     return _is_newer(places, path, ".seen")
 
 
+def lists_every_page(places: Places) -> bool:
+    """Return True if there is an index, and no page was added or deleted by hand since."""
+    return is_ready(places) and not is_unseen(places, "wiki")
+
+
 def catch_up(places: Places, paths: list[str]) -> bool:
     """If any path is unseen, have a child update the index, once, and wait a little for it."""
     if not any(is_unseen(places, path) and _is_newer(places, path, ".tried") for path in paths):
@@ -76,7 +81,7 @@ def may_have_pages(places: Places, code_path: str) -> bool:
     listing = read_bytes(anchored_paths_file(index_file(places)))
     if not listing or not listing.endswith(b"\0"):
         return True
-    if not is_ready(places) or is_unseen(places, "wiki"):
+    if not lists_every_page(places):
         return True
     while code_path:
         if b"\0" + _encoded(code_path) + b"\0" in listing:

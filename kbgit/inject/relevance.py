@@ -1,6 +1,7 @@
 """Decides whether a page answers a prompt well enough to spend the agent's context on it.
 
-Some sentence of the prompt must name a subject, and one passage must hold enough of that sentence.
+Some sentence of the prompt must name a subject, one passage must hold enough of that sentence, and
+the page's score must clear a floor.
 """
 
 from kbgit.inject.everyday_words import COMMON, WORK, listed_terms, talk_terms
@@ -50,6 +51,16 @@ _ASKS_FOR_PRACTICE = (
     *(" how do we ", " how do i ", " how should ", " how to ", " our ", " do we "),
     *(" should i ", " should we ", " can i ", " may i ", " allowed to ", " ok to ", " okay to "),
 )
+
+# The least strength of a score, and what adds to its strength.
+_FLOOR = 2.4
+_SURE_BONUS = 0.75
+_LEAD_BONUS = 1.0
+_CLEAR_LEAD = 2.5  # times the next page's score
+# With fewer pages or terms than this there is less to match by chance, so the floor sinks.
+_FULL_FLOOR_PAGES, _FULL_FLOOR_TERMS = 15, 2000
+# In a large vault even telling words are on several pages, so the unit stops growing.
+_LARGEST_UNIT = 4.0
 
 
 class Sentence:
@@ -132,6 +143,22 @@ def _all_sentences(analyzer: Analyzer, prompt: str) -> list[Sentence]:
         parts = [Sentence(analyzer, text, whole) for text in texts]
         found += [part for part in parts if len(part.terms) > 1]
     return found
+
+
+def clears_floor(query: "Query", score: float, next_score: float, is_sure: bool) -> bool:
+    """Return True if the score is high enough. `next_score` is that of the best other page.
+
+    Most real prompts need no page, yet share a few words with one. A score says little by itself,
+    since it grows with the prompt's length and the vault's size, so both are divided out.
+    """
+    unit = min(query.weight(""), _LARGEST_UNIT)  # The weight of a word that one page has.
+    strength: float = score / unit / max(query.distinct, 1) ** 0.5
+    if is_sure:
+        strength += _SURE_BONUS
+    if score >= _CLEAR_LEAD * next_score:
+        strength += _LEAD_BONUS
+    share: float = min(1, query.size / _FULL_FLOOR_PAGES, (query.length / _FULL_FLOOR_TERMS) ** 0.5)
+    return strength >= _FLOOR * share
 
 
 def judge(query: "Query", prompt: list[Sentence], match: "Match") -> int:

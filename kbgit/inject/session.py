@@ -8,13 +8,12 @@ import os
 import time
 
 from kbgit.base import local_files
-from kbgit.base.files import append_line, read_bytes, remove, short_name, write_cache
+from kbgit.base.files import append_line, read_bytes, remove, short_name
 from kbgit.base.paths import Places
-from kbgit.inject import usage
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from kbgit.inject.inject_text import AnyCard, Injection
+    from kbgit.inject.inject_text import AnyCard
 
 _KEPT_SECONDS = 30 * 24 * 3600
 _COMPACTED = "compacted"
@@ -99,31 +98,6 @@ class Session:
 def _key(card: "AnyCard") -> str:
     """Return the key of a page. It includes the summary, so a changed page counts as new."""
     return short_name(card["vault"], card["path"], card["title"], card["summary"])
-
-
-def record_injection(
-    places: Places,
-    personal: Places | None,
-    session: Session,
-    occasion: str,
-    injection: "Injection",
-    text: str,
-) -> None:
-    """Keep what `kb context --last` explains, and count the pages as shown."""
-    for vault, owner in (("project", places), ("personal", personal or places)):
-        paths = [card["path"] for card, _ in injection.pages if card["vault"] == vault]
-        usage.record(owner, usage.SHOWN, paths, session.id, occasion)
-    last = {
-        "time": time.time(),
-        "occasion": occasion,
-        "session": session.id,
-        "text": text,
-        "pages": [(card["path"], why) for card, why in injection.pages],
-        "withheld": [(card["path"], why) for card, why in injection.withheld],
-    }
-    # Renaming over a file makes ext4 start writing the new one to disk, and the hook wait.
-    remove(file := places.in_cache(local_files.LAST_INJECTION))
-    write_cache(file, last)
 
 
 def forget_old_sessions(places: Places) -> None:

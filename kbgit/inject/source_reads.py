@@ -5,7 +5,7 @@ This is a prompt for the person, and no sandbox: a script that opens the file is
 
 import os
 
-from kbgit.base.wrapper import UNTRUSTED_FOLDERS, one_line
+from kbgit.base.paths import UNTRUSTED_FOLDERS
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -30,7 +30,7 @@ def source_read(tool: str, arguments: dict[str, object], cwd: str, vaults: list[
     for key in _PATH_ARGUMENTS:
         path = arguments.get(key)
         if isinstance(path, str) and _is_source(path, cwd, vaults, tool in _SEARCH_TOOLS):
-            return one_line(path)
+            return path
     return ""
 
 
@@ -64,7 +64,7 @@ def _read_by_command(command: "Command", cwd: str, vaults: list[str]) -> str:
     searches = command.program in _SEARCH_PROGRAMS
     for path in _possible_paths(command):
         if _is_source(path, cwd, vaults, searches):
-            return one_line(path)
+            return path
     return ""
 
 

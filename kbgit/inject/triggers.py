@@ -10,12 +10,35 @@ from kbgit.inject import recall_edits
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from kbgit.inject.action import Action
+    from kbgit.base.shell import Command
 
 # For each property, such as `errors`, the values that any page has.
 Triggers = dict[str, list[str]]
 # These have an entry for each pattern and each command, by which most are ruled out at a glance.
 _PLAIN_PARTS, _TELLING_WORDS = "plain parts", "telling words"
+
+
+class Action:
+    """What an agent does in one tool call, as far as it can trigger a page.
+
+    Paths start at the checkout's root. Those that are written need not exist.
+    """
+
+    __slots__ = ("commands", "read", "written")
+
+    def __init__(self, commands: "list[Command]", read: list[str], written: list[str]) -> None:
+        self.commands = commands
+        self.read = read
+        self.written = written  # created, edited, moved or deleted
+
+    @property
+    def paths(self) -> list[str]:
+        """Every file that it touches, those that it writes first."""
+        return list(dict.fromkeys([*self.written, *self.read]))
+
+    @property
+    def is_empty(self) -> bool:
+        return not (self.commands or self.read or self.written)
 
 
 def triggers_file(index_file: str) -> str:
@@ -40,18 +63,18 @@ def load_triggers(places: Places, name: str) -> list[str]:
     return _load(places).get(name, [])
 
 
-def may_bear_on(places: Places, action: "Action") -> bool:
+def may_bear_on(places: Places, action: Action) -> bool:
     """Return False if it is certain that no page of the vault bears on the action."""
     if action.is_empty:
         return False
-    if not recall_edits.is_ready(places) or recall_edits.is_unseen(places, "wiki"):
+    if not recall_edits.lists_every_page(places):
         return True
     if commands_run(places, action) or patterns_touched(places, action):
         return True
     return any(recall_edits.may_have_pages(places, path) for path in action.paths)
 
 
-def commands_run(places: Places, action: "Action") -> list[str]:
+def commands_run(places: Places, action: Action) -> list[str]:
     """Return the values of `commands` that the action runs, the longest first."""
     if not action.commands:
         return []
@@ -69,7 +92,7 @@ def commands_run(places: Places, action: "Action") -> list[str]:
     return sorted(run, key=len, reverse=True)
 
 
-def patterns_touched(places: Places, action: "Action") -> list[str]:
+def patterns_touched(places: Places, action: Action) -> list[str]:
     """Return the values of `applies_to` that cover a file of the action, the longest first."""
     if not (paths := action.paths):
         return []

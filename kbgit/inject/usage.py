@@ -4,8 +4,13 @@ import os
 import time
 
 from kbgit.base import local_files
-from kbgit.base.files import append_line, read_bytes
+from kbgit.base.files import append_line, read_bytes, remove, write_cache
 from kbgit.base.paths import Places
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from kbgit.inject.inject_text import Injection
+    from kbgit.inject.memory import Memory
 
 SHOWN, OPENED = "shown", "opened"
 STOPPED = "stopped"  # A guard stopped a call.
@@ -25,6 +30,27 @@ def record(places: Places, event: str, paths: list[str], session: str = "", why:
             os.replace(log, log + ".1")
     except OSError:
         pass  # A full disk must not stop a page from being read.
+
+
+def record_injection(
+    memory: "Memory", session: str, occasion: str, injection: "Injection", text: str
+) -> None:
+    """Keep what `kb context --last` explains, and count the pages as shown."""
+    places = memory.places
+    for vault, owner in (("project", places), ("personal", memory.personal or places)):
+        paths = [card["path"] for card, _ in injection.pages if card["vault"] == vault]
+        record(owner, SHOWN, paths, session, occasion)
+    last = {
+        "time": time.time(),
+        "occasion": occasion,
+        "session": session,
+        "text": text,
+        "pages": [(card["path"], why) for card, why in injection.pages],
+        "withheld": [(card["path"], why) for card, why in injection.withheld],
+    }
+    # Renaming over a file makes ext4 start writing the new one to disk, and the hook wait.
+    remove(file := places.in_cache(local_files.LAST_INJECTION))
+    write_cache(file, last)
 
 
 def _field(text: str) -> str:

@@ -9,11 +9,11 @@ from hypothesis import strategies as st
 
 from kbgit.base.paths import find_checkout
 from kbgit.inject import everyday_words, recall
-from kbgit.inject.action import Action
 from kbgit.inject.memory import Memory
 from kbgit.inject.recall import for_prompt
 from kbgit.inject.recall_action import pages_on
 from kbgit.inject.recall_edits import is_ready, may_have_pages
+from kbgit.inject.triggers import Action
 from kbgit.rank.store import index_file
 from kbgit.rank.terms import Analyzer
 from tests.support.shelf import indexed, names, personal_vault, put
