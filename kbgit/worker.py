@@ -42,21 +42,21 @@ from kbgit.vault.workspace import Workspace, open_workspace
 
 # Run after capture and compile, in this order, for each worktree that woke the worker.
 TASKS: dict[str, Callable[[Workspace], object]] = {
-    "ingest": dropped.chore,
+    "ingest": dropped.ingest_unattended,
     "expired-bugs": expiry.retire_expired_bugs,
     "imported-files": follow_imported_files,
     "generated-pages": rebuild_generated_pages,
     "scope": offer_conversion,
     "freshness": freshness.recheck_all_pages,
     "refresh": unattended.refresh_unattended,
-    "dream": dream.chore,
+    "dream": dream.dream_if_due,
     "sync": sync.sync_unattended,
-    "disputes": noticing.chore,
+    "disputes": noticing.ask_unattended,
     "hand-edits": keep_what_is_seen,
     "caches": caches.refresh_if_outdated,
     "pack-blocks": exporting.update_blocks,
     "touched": touched.drop_old_copies,
-    "embeddings": search_semantic.chore,
+    "embeddings": search_semantic.embed_unattended,
 }
 _POLL_SECONDS = 0.2
 _LOCK_TRIES = 5

@@ -50,7 +50,10 @@ def _set_hooks_path(git_dir: Path) -> None:
     """Set core.hooksPath only where a global one would hide kb's hook."""
     config = (f"--git-dir={git_dir}", "config")
     listing = git_text(git_dir, *config, "--show-scope", "--get-all", "core.hooksPath", check=False)
-    paths = dict(line.partition("\t")[::2] for line in listing.splitlines())
+    paths = {}
+    for line in listing.splitlines():
+        scope, _, path = line.partition("\t")
+        paths[scope] = path
     is_hidden = "global" in paths or "system" in paths
     if is_hidden and "local" not in paths:
         git_text(git_dir, *config, "core.hooksPath", _OWN_FOLDER, check=False)

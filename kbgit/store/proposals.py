@@ -66,11 +66,15 @@ def drop(store: Store, proposal: Proposal) -> None:
     store.swap_ref(PROPOSALS + proposal.id, proposal.commit, "")
 
 
+def _read_item(trailer: str) -> Item:
+    reason, paths, *key_and_number = json.loads(trailer)
+    return Item(reason, tuple(paths), *key_and_number)
+
+
 def _read(store: Store, proposal_id: str, commit: str) -> Proposal:
     stored = store.read_commit(commit)
     reason, trailers = parse_message(stored.message.decode(errors="replace"))
     base = store.parents(commit)[0]
-    items = map(json.loads, trailer_values(trailers, "Kb-Item"))
     model = trailer_value(trailers, "Kb-Model")
     change = Change(
         op=trailer_value(trailers, "Kb-Op"),
@@ -81,8 +85,8 @@ def _read(store: Store, proposal_id: str, commit: str) -> Proposal:
         model="" if model == "none" else model,
         cost=trailer_cost(trailers),
         approval=trailer_value(trailers, "Kb-Approval"),
-        items=tuple(Item(why, tuple(paths), *rest) for why, paths, *rest in items),
-        trailers=tuple(trailer for trailer in trailers if trailer[0] not in _FIELDS),
+        items=tuple(map(_read_item, trailer_values(trailers, "Kb-Item"))),
+        trailers=tuple((key, value) for key, value in trailers if key not in _FIELDS),
         tolerates=trailer_values(trailers, "Kb-Tolerates"),
     )
     return Proposal(proposal_id, commit, stored.commit_time, change)

@@ -58,6 +58,7 @@ def write_if_absent(vault: Path, path: str, data: bytes) -> bool:
 
 
 def _public(typed: bytes | None) -> bytes | None:
+    """Return the content without its private passages."""
     if typed is None or len(typed) > limits.FILE_BYTES:  # Lint refuses it for its size.
         return typed
     return public_part(typed)
@@ -95,7 +96,7 @@ def check_out(
         set_diverged(store, bases)
     deleted = [path for path in ordered if path not in new]
     _stop_withholding(store, withheld_blobs.keys() & deleted)
-    _follow_renames(store.vault, old, new, written)
+    _move_passages(store.vault, old, new, written)
     _update_index(store, new, written, not_written)
 
 
@@ -107,6 +108,7 @@ def _stays_off_disk(path: str, withheld_blobs: Mapping[str, str], new: Snapshot)
 
 
 def _update_index(store: Store, new: Snapshot, written: list[str], not_written: list[str]) -> None:
+    """Give git's index the entries that these paths have in `new`."""
     # git must not read a file that has private passages, or it would store them.
     private = private_paths(store) | _with_passages(store.vault, written)
     if plain := [path for path in written if path not in private]:
@@ -188,7 +190,7 @@ def _delete_if_unchanged(vault: Path, path: str, typed: bytes | None) -> bool:
     return True
 
 
-def _follow_renames(vault: Path, old: Snapshot, new: Snapshot, paths: list[str]) -> None:
+def _move_passages(vault: Path, old: Snapshot, new: Snapshot, paths: list[str]) -> None:
     """Move the private passages of each removed file to the file that has most of its text.
 
     With no such file they stay, alone, under the old name.

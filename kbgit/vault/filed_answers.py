@@ -60,7 +60,7 @@ def _withdrawal(head: Snapshot, after: Snapshot, path: str) -> Edits:
     old, new = head.page(path), after.page(path)
     if not is_filed_answer(old) or not is_filed_answer(new) or new.pinned:
         return {}
-    standing = set(_gists(after, path))
+    standing = set(_gists(after, path))  # What the pages that it cites still say.
     was_cited = _cited(head, path)
     if any(page not in after and gist(head.page(page)) not in standing for page in was_cited):
         return relink.delete(after, [path])

@@ -175,9 +175,11 @@ def _later_pages(ws: Workspace, head: Snapshot, release: _Release) -> dict[str, 
         if page.type != "decision" and not page.values("supersedes"):
             continue
         by_statement = _records(head, page)
-        if late := [records for records in by_statement if all(map(is_later, records))]:
-            verb = "decided" if late[0] is by_statement[0] else "amended"
-            branch = one_line(head.page(late[0][0]).value("code_branch"), 60) or "another branch"
+        first_late = next((each for each in by_statement if all(map(is_later, each))), None)
+        if first_late:
+            verb = "decided" if first_late is by_statement[0] else "amended"
+            record = head.page(first_late[0])
+            branch = one_line(record.value("code_branch"), 60) or "another branch"
             later[page.path] = f"{verb} on {branch} after {release.name} branched off"
         elif not by_statement and _is_created_after(page, release.main_left_at):
             later[page.path] = f"recorded after {release.name} branched off"

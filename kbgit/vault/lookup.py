@@ -27,7 +27,7 @@ def find_page(ws: Workspace, name: str) -> str:
 def match_page(index: Index, name: str) -> str:
     """Return the path that `name` means, or "" if there is no such page."""
     name = _checked(bare_name(name))
-    path = _inside(index.vault, name)
+    path = _as_vault_path(index.vault, name)
     if "/" in path and (exact := _existing(index.vault, path)):
         return exact
     if pages := index.named(name) or _by_ending(index, path):
@@ -56,13 +56,14 @@ def _sources_or_slug(index: Index, name: str, path: str) -> list[str]:
 
 
 def bare_name(name: str) -> str:
+    """Return the name without the brackets and label of a wikilink."""
     name = name.strip()
     if name.startswith("[[") and name.endswith("]]"):
         return name[2:-2].partition("|")[0].strip()
     return name
 
 
-def _inside(vault: str, name: str) -> str:
+def _as_vault_path(vault: str, name: str) -> str:
     """Return `name` as a vault path, also when a shell completed it from the working folder."""
     if "\0" not in name and (os.path.isabs(name) or os.path.lexists(name)):
         folder, file = os.path.split(os.path.abspath(name))
@@ -73,7 +74,10 @@ def _inside(vault: str, name: str) -> str:
 
 
 def _existing(vault: str, path: str) -> str:
-    """Return the path if the disk spells it just so, as its spelling decides its trust, or ""."""
+    """Return `path`, with `.md` if need be, if a file has just that spelling, or else "".
+
+    A disk that ignores case would also open `Raw/a.md`, which would then not count as a source.
+    """
     for option in (path, path + ".md"):
         if file_status(vault, option):
             folder, _, file = option.rpartition("/")
@@ -86,7 +90,10 @@ def _existing(vault: str, path: str) -> str:
 
 
 def _by_ending(index: Index, path: str) -> list[str]:
-    return [p for p in index.named(page_name(path)) if "/" in path and _ends_with(p, path)]
+    """Return the pages whose path ends in `path`, if that has a folder."""
+    if "/" not in path:
+        return []
+    return [page for page in index.named(page_name(path)) if _ends_with(page, path)]
 
 
 def _ends_with(path: str, ending: str) -> bool:
@@ -107,5 +114,7 @@ def not_found(index: Index, name: str) -> NotFound:
     names = index.names()
     close = difflib.get_close_matches(fold(page_name(bare_name(name))), names, n=1, cutoff=0.7)
     guesses = [names[key] for key in close] or [card["path"] for card in index.related(name, 1)]
-    hint = f"did you mean {page_name(guesses[0])}?" if guesses else "`kb map` lists the pages"
+    hint = "`kb map` lists the pages"
+    if guesses:
+        hint = f"did you mean {page_name(guesses[0])}?"
     return NotFound(f"no page is named {name!r}", hint)

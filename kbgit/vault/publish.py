@@ -243,7 +243,11 @@ def _effective(head: Snapshot, edits: Edits) -> Edits:
 
 def _public(edits: Edits) -> Edits:
     """Return `edits` without private passages. Secrets are left for the gate to refuse."""
-    return {path: data and (public_part(data) or b"") for path, data in edits.items()}
+    public = dict(edits)
+    for path, data in edits.items():
+        if data:
+            public[path] = public_part(data) or b""
+    return public
 
 
 def _commit(

@@ -22,6 +22,11 @@ class Setting(NamedTuple):
     variable: str = ""
 
 
+class Found(NamedTuple):
+    value: Value
+    origin: str  # a variable, a file, or "default"
+
+
 SETTINGS = {
     "backend": Setting(
         "offline",
@@ -81,27 +86,26 @@ class Settings:
         self.vault_id = vault_id
         self.files = tuple(dict.fromkeys((settings_file(vault_id), settings_file())))
 
-    def lookup(self, key: str) -> tuple[Value, str]:
-        """Return the value, and where it came from: a variable, a file, or "default"."""
+    def lookup(self, key: str) -> Found:
         setting = _setting(key)
         layers = [(setting.variable, os.environ.get(setting.variable) or None)]
         layers += [(path, _read(path).get(key)) for path in self.files]
         for origin, raw in layers:
             if raw is not None:
-                return _parse(key, raw, f", as it is in {origin}"), origin
-        return setting.default, "default"
+                return Found(_parse(key, raw, f", as it is in {origin}"), origin)
+        return Found(setting.default, "default")
 
     def text(self, key: str) -> str:
-        return str(self.lookup(key)[0])
+        return str(self.lookup(key).value)
 
     def number(self, key: str) -> float:
         return float(self.text(key))
 
     def flag(self, key: str) -> bool:
-        return bool(self.lookup(key)[0])
+        return bool(self.lookup(key).value)
 
     def items(self, key: str) -> tuple[str, ...]:
-        value = self.lookup(key)[0]
+        value = self.lookup(key).value
         assert isinstance(value, tuple)
         return value
 
@@ -115,7 +119,7 @@ class Settings:
         if text and text.encode("utf-8", "replace").decode() != text:
             raise UsageError(f"the value for {key} is not UTF-8", "type it in a UTF-8 terminal")
         path = self.files[0]
-        _read(path)
+        _read(path)  # Raises if the file is not valid YAML.
         yaml = YAML()
         yaml.preserve_quotes = True
         yaml.width = 1 << 20
@@ -174,9 +178,9 @@ def _read(path: str) -> dict[str, Any]:
     if not data:
         return {}
     cache = os.path.join(cache_home(), local_files.PARSED_SETTINGS, os.path.basename(path))
-    cached = read_cache(cache)
-    if isinstance(cached, tuple) and len(cached) == 2 and cached[0] == data:
-        return dict(cached[1])
+    match read_cache(cache):
+        case (parsed_data, dict(parsed)) if parsed_data == data:
+            return parsed
     from contextlib import suppress
 
     from kbgit.wiki import frontmatter

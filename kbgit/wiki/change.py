@@ -49,18 +49,29 @@ def numbered_items(items: Iterable[Item]) -> tuple[Item, ...]:
     return tuple(replace(item, number=item.number or place) for place, item in enumerate(items, 1))
 
 
+def change_kind(
+    before: Snapshot, after: Snapshot, old_path: str, path: str
+) -> tuple[str, Snapshot]:
+    """Return ADDED, CHANGED or REMOVED, and the snapshot that has the file's latest version."""
+    if old_path not in before:
+        return ADDED, after
+    if path in after:
+        return CHANGED, after
+    return REMOVED, before
+
+
 def page_changes(before: Snapshot, after: Snapshot, paths: Iterable[str]) -> list[PageChange]:
     changes = []
     for path in sorted(filter(is_page, paths)):
         if before.blob_id(path) != after.blob_id(path):
-            kind = ADDED if path not in before else CHANGED if path in after else REMOVED
-            page = (before if kind == REMOVED else after).page(path)
+            kind, latest = change_kind(before, after, path, path)
+            page = latest.page(path)
             changes.append(PageChange(path, kind, page.type or "page", page.value("title")))
     return changes
 
 
 def summarize(changes: Iterable[PageChange]) -> str:
-    """Such as "+3 patterns, -1 decision, ~2 learnings"."""
+    """Return words such as "+3 patterns, -1 decision". A renamed page counts as changed."""
     changes = list(changes)
     counts = Counter((change.kind, change.type) for change in changes)
     added, removed = (
@@ -70,15 +81,22 @@ def summarize(changes: Iterable[PageChange]) -> str:
     for name, _ in (added & removed).elements():
         counts -= Counter([(ADDED, name), (REMOVED, name)])
         counts[CHANGED, name] += 1
-    order = sorted(counts, key=lambda key: ("+-~".index(key[0]), -counts[key], key[1]))
-    return ", ".join(kind + counted(counts[kind, name], name) for kind, name in order)
+    parts = []
+    for kind in (ADDED, REMOVED, CHANGED):
+        numbers = {name: number for (each, name), number in counts.items() if each == kind}
+        for name in sorted(numbers, key=lambda name: (-numbers[name], name)):
+            parts.append(kind + counted(numbers[name], name))
+    return ", ".join(parts)
 
 
 def counted(number: int, noun: str) -> str:
+    """Return the number with the noun in its singular or plural, such as "2 hypotheses"."""
     if number == 1 or noun == "qa":
         return f"{number} {noun}"
     if noun.endswith("is"):
         return f"{number} {noun[:-2]}es"
     if noun.endswith("y") and noun[-2:-1] not in "aeiou":
         return f"{number} {noun[:-1]}ies"
-    return f"{number} {noun}{'es' if noun.endswith(('s', 'x', 'ch', 'sh')) else 's'}"
+    if noun.endswith(("s", "x", "ch", "sh")):
+        return f"{number} {noun}es"
+    return f"{number} {noun}s"

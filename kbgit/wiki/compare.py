@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from difflib import SequenceMatcher
 
-from kbgit.wiki.change import ADDED, CHANGED, REMOVED
+from kbgit.wiki.change import ADDED, REMOVED, change_kind
 from kbgit.wiki.decoding import decode
 from kbgit.wiki.evidence import strip_citations
 from kbgit.wiki.ledger import LEDGER
@@ -19,8 +19,8 @@ _WORD = re.compile(r"\s+|[\u3040-\u9fff]|[^\W\u3040-\u9fff]+|.")
 # Matching words is quadratic, and a hunk this long is a rewrite anyway.
 _MOST_WORDS = 4000
 _MOST_LINES = 60
-# kb's own upkeep, which tells a reader nothing.
-_UPKEEP = re.compile(r"^(created|updated|anchors):.*\n(?:[ -].*\n)*", re.MULTILINE)
+# Properties that kb maintains, which tell a reader nothing.
+_MAINTAINED = re.compile(r"^(created|updated|anchors):.*\n(?:[ -].*\n)*", re.MULTILINE)
 
 
 @dataclass(frozen=True)
@@ -67,7 +67,7 @@ def _renames(before: Snapshot, after: Snapshot, changed: list[str]) -> dict[str,
 
 
 def word_diff(old: str, new: str) -> tuple[tuple[Span, ...], ...]:
-    """One hunk for each run of changed lines."""
+    """Return a hunk for each run of changed lines."""
     hunks = (
         tuple(_spans("\n".join(removed).strip("\n"), "\n".join(added).strip("\n")))
         for stretch in _between_landmarks(old.splitlines(), new.splitlines())
@@ -104,18 +104,14 @@ def _changed_runs(old: list[str], new: list[str]) -> Iterator[tuple[list[str], l
         for tag, old_from, old_to, new_from, new_to in steps:
             if tag != "equal":
                 yield removed[old_from:old_to], added[new_from:new_to]
-        old_start += steps[-1][2]
-        new_start += steps[-1][4]
+        _, _, old_done, _, new_done = steps[-1]
+        old_start += old_done
+        new_start += new_done
 
 
 def _page_diff(before: Snapshot, after: Snapshot, path: str, old_path: str) -> PageDiff:
     was = old_path or path
-    if was not in before:
-        kind, latest = ADDED, after
-    elif path in after:
-        kind, latest = CHANGED, after
-    else:
-        kind, latest = REMOVED, before
+    kind, latest = change_kind(before, after, was, path)
     page_type = latest.page(path).type if is_page(path) else ""
     if path.startswith(UNTRUSTED_FOLDERS):
         return PageDiff(path, kind, "", (), old_path)
@@ -124,23 +120,32 @@ def _page_diff(before: Snapshot, after: Snapshot, path: str, old_path: str) -> P
 
 
 def _readable(data: bytes) -> str:
+    """Return the text to compare: without citations and the properties that kb maintains."""
     if b"\0" in data:
         return ""
     page = parse_page("", data)
     if page.problem:
         return decode(data)
-    return _UPKEEP.sub("", page.yaml or "") + strip_citations(page.body)
+    return _MAINTAINED.sub("", page.yaml or "") + strip_citations(page.body)
 
 
 def _spans(old: str, new: str) -> Iterator[Span]:
-    a, b = _WORD.findall(old), _WORD.findall(new)
-    matcher = SequenceMatcher(None, a, b, autojunk=False)
-    if max(len(a), len(b)) > _MOST_WORDS or matcher.ratio() < 0.5:
-        yield from (Span(kind, text) for kind, text in ((REMOVED, old), (ADDED, new)) if text)
+    """Yield the words that stay, go and come. Texts that are little alike are replaced whole."""
+    old_words, new_words = _WORD.findall(old), _WORD.findall(new)
+    matcher = SequenceMatcher(None, old_words, new_words, autojunk=False)
+    if max(len(old_words), len(new_words)) > _MOST_WORDS or matcher.ratio() < 0.5:
+        yield from _replacement(old, new)
         return
-    for tag, i1, i2, j1, j2 in matcher.get_opcodes():
+    for tag, old_from, old_to, new_from, new_to in matcher.get_opcodes():
+        old_text = "".join(old_words[old_from:old_to])
         if tag == "equal":
-            yield Span(SAME, "".join(a[i1:i2]))
-            continue
-        parts = ((REMOVED, "".join(a[i1:i2])), (ADDED, "".join(b[j1:j2])))
-        yield from (Span(kind, text) for kind, text in parts if text)
+            yield Span(SAME, old_text)
+        else:
+            yield from _replacement(old_text, "".join(new_words[new_from:new_to]))
+
+
+def _replacement(old: str, new: str) -> Iterator[Span]:
+    if old:
+        yield Span(REMOVED, old)
+    if new:
+        yield Span(ADDED, new)

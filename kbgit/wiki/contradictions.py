@@ -40,14 +40,19 @@ Contradiction = tuple[Claim, Claim]
 
 def claims_of(page: Page) -> list[Claim]:
     """Return the main point, which is the title, summary and first statement, and then the rest."""
-    statements = [s for s in page.statements if any(map(str.isalnum, _LINK.sub("", _said(s))))]
+    statements = list(filter(_has_own_words, page.statements))
     first = _said(statements[0]) if statements else ""
     digest = _digest(page.value("title"), page.summary, first)
     main = Claim(page, page.summary or first or page.title, digest, detail=first)
     return [main, *(Claim(page, _said(s), _digest(_said(s)), s) for s in statements[1:])]
 
 
+def _has_own_words(statement: Statement) -> bool:
+    return any(char.isalnum() for char in _LINK.sub("", _said(statement)))
+
+
 def _said(statement: Statement) -> str:
+    """Return the statement on one line, without its bullet, citations and escapes."""
     return " ".join(unescape(_BULLET.sub("", strip_citations(statement.text))).split())
 
 
@@ -88,6 +93,7 @@ def rivals_of(snapshot: Snapshot, page: Page) -> list[str]:
 
 
 def _linked(snapshot: Snapshot, page: Page, kind: str) -> list[str]:
+    """Return the other pages that one property of the page links to."""
     if kind not in page.meta:
         return []
     links = (link for link in page.links if link.type == kind)
@@ -193,6 +199,7 @@ def _entry(found: Contradiction) -> str:
 
 
 def _with_marks(snapshot: Snapshot, path: str, holding: list[Contradiction]) -> bytes:
+    """Return the page with these contradictions recorded, in place of those that it had."""
     page = snapshot.page(path)
     entries = [entry for entry in page.values("disputes") if not entry.startswith(CONTRADICTION)]
     entries += sorted(set(map(_entry, holding)))

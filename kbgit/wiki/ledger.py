@@ -38,27 +38,28 @@ def _source_record(snapshot: Snapshot, path: str) -> str:
 
 
 def is_consumed(snapshot: Snapshot, path: str) -> bool:
-    """Whether the source, as it now reads, was compiled or skipped."""
+    """Return True if the source, as it now reads, was compiled or skipped."""
     return _source_record(snapshot, path) in snapshot
 
 
 def pending_sources(snapshot: Snapshot) -> list[str]:
-    """Notes that are new or have changed since they were compiled."""
+    """Return the notes that are new or have changed since they were compiled."""
     return [path for path in snapshot.page_paths(NOTE_FOLDERS) if not is_consumed(snapshot, path)]
 
 
 def consumed_by(snapshot: Snapshot, path: str) -> str:
-    """The model that compiled the source, "offline", "skipped", or "" if it is pending."""
+    """Return the model that compiled the source, "offline", "skipped", or "" if it is pending."""
     return decode(snapshot.read(_source_record(snapshot, path)) or b"").partition("\n")[0]
 
 
 def source_records(snapshot: Snapshot, path: str) -> list[str]:
-    """Records for any version of the source."""
+    """Return the paths of the records for any version of the source."""
     prefix = _source_prefix(path)
     return [record for record in snapshot.paths if record.startswith(prefix)]
 
 
 def consume(snapshot: Snapshot, path: str, by: str) -> dict[str, bytes | None]:
+    """Return the edits that record who compiled this version of the source."""
     return {**requeue(snapshot, path), _source_record(snapshot, path): f"{by}\n{path}\n".encode()}
 
 
@@ -67,10 +68,12 @@ def skip(snapshot: Snapshot, path: str) -> dict[str, bytes | None]:
 
 
 def requeue(snapshot: Snapshot, path: str) -> dict[str, bytes | None]:
+    """Return the edits that make the source wait to be compiled again."""
     return dict.fromkeys(source_records(snapshot, path))
 
 
 def remove_evidence(ids: Iterable[str]) -> dict[str, bytes | None]:
+    """Return the edits that keep later compiles from citing these quotes."""
     return {f"{LEDGER}removed/{found}": b"" for found in ids}
 
 
@@ -79,7 +82,7 @@ def restore_evidence(snapshot: Snapshot, ids: Iterable[str]) -> dict[str, bytes 
 
 
 def track_evidence(snapshot: Snapshot, edits: Edits) -> dict[str, bytes | None]:
-    """Records for the citations that a person's `edits` take out of the wiki, or put back."""
+    """Return further edits, which record the citations that `edits` take out or put back."""
     pages = [path for path in edits if is_page(path)]
     before = {found for path in pages for found in cited_ids(decode(snapshot.read(path) or b""))}
     after = {found for path in pages for found in cited_ids(decode(edits[path] or b""))}
@@ -91,6 +94,7 @@ def is_removed(snapshot: Snapshot, evidence_id: str) -> bool:
 
 
 def reject(key: str) -> dict[str, bytes | None]:
+    """Return the edit that keeps the item with this key from being proposed again."""
     return {f"{LEDGER}rejected/{_digest(key)}": b""}
 
 

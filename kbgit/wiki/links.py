@@ -11,7 +11,7 @@ _PUNCTUATION = re.compile(r"""[!"#$%&()*+,.:;<=>?@^`{|}~/\[\]\\\s]+""")
 
 
 def fold(text: str) -> str:
-    """The form in which names are compared: without case, accents composed."""
+    """Return the form in which names are compared: in lower case, with accents composed."""
     return text.lower() if text.isascii() else unicodedata.normalize("NFC", text).lower()
 
 
@@ -22,12 +22,12 @@ class Resolver:
             self._by_name.setdefault(fold(path.rpartition("/")[2]), []).append(path)
 
     def resolve(self, target: str, source: str) -> str | None:
-        """The file that `target` names when it is written in `source`."""
+        """Return the file that `target` names when it is written in `source`."""
         found = self.candidates(target, source)
         return found[0] if found else None
 
     def candidates(self, target: str, source: str) -> list[str]:
-        """Every file that `target` could name, best first. An exact path has no rivals."""
+        """Return every file that `target` could name, best first. An exact path has no rivals."""
         if not target:
             return [source]
         wanted = fold(target)
@@ -35,7 +35,7 @@ class Resolver:
         return found or self._as_on_github(wanted, source)
 
     def shortest_target(self, path: str, source: str) -> str:
-        """What to write in `source` to link to `path` and nothing else."""
+        """Return what to write in `source` to link to `path` and nothing else."""
         name = path.rpartition("/")[2].removesuffix(".md")
         return name if self.candidates(name, source) == [path] else path.removesuffix(".md")
 
@@ -70,7 +70,8 @@ def _by_path(named: list[str], wanted: str, source: str) -> list[str]:
         return exact
 
     def distance(path: str) -> tuple[bool, bool, int, str]:
-        return fold(path) != beside, not fold(path).startswith(folder + "/"), len(path), path
+        is_beside, is_below = fold(path) == beside, fold(path).startswith(folder + "/")
+        return not is_beside, not is_below, len(path), path
 
     return sorted((path for path in named if fold(path).endswith("/" + wanted)), key=distance)
 
@@ -80,7 +81,7 @@ def heading_key(heading: str) -> str:
 
 
 def find_section(page: Page, heading: str) -> int | None:
-    """The index in `page.sections` that `heading` names; `A#B` is B below A."""
+    """Return the index in `page.sections` that `heading` names; `A#B` is B below A."""
     wanted = [heading_key(part) for part in heading.split("#") if part.strip()]
     level = 0
     for index, section in enumerate(page.sections):

@@ -11,7 +11,7 @@ from kbgit.wiki import clock
 from kbgit.wiki.folders import are_apart
 from kbgit.wiki.links import fold
 from kbgit.wiki.names import file_name, slug
-from kbgit.wiki.page import WIKI, Page
+from kbgit.wiki.page import DEFAULT_TYPE, WIKI, Page
 from kbgit.wiki.snapshot import Snapshot
 from kbgit.wiki.writing import new_page, set_body, set_meta
 
@@ -38,16 +38,18 @@ class Memo:
 
 
 def write_memo(snapshot: Snapshot, memo: Memo) -> tuple[str, bytes]:
-    """The page's path and its content."""
+    """Return the path and the content of the page that holds the memo."""
     _check_type(snapshot, memo.type)
     text = memo.text.replace("\r\n", "\n").strip()
     title = " ".join(memo.title.split()) or _title_from(text)
     if existing := _page_titled(snapshot, title, memo):
         return existing.path, _added(snapshot.read(existing.path) or b"", existing, memo, text)
     guessed = guess_type(text)
+    if guessed not in snapshot.schema.types:
+        guessed = DEFAULT_TYPE
     meta = {
         "title": title,
-        "type": memo.type or (guessed if guessed in snapshot.schema.types else "concept"),
+        "type": memo.type or guessed,
         "tags": _tags(memo),
         "pinned": memo.pinned or None,
         "stated_by": memo.speaker,
@@ -67,11 +69,12 @@ def guess_type(text: str) -> str:
 def _check_type(snapshot: Snapshot, name: str) -> None:
     types = snapshot.schema.writable_types
     if name and name not in types:
-        close = get_close_matches(name, types, 1)
-        hint = f"did you mean {close[0]}?" if close else f"use one of {', '.join(types)}"
-        is_code = name in snapshot.schema.types
-        problem = "is only for pages that ingest makes of code" if is_code else "is not a page type"
-        raise UsageError(f"{name} {problem}", hint)
+        hint = f"use one of {', '.join(types)}"
+        if close := get_close_matches(name, types, 1):
+            hint = f"did you mean {close[0]}?"
+        if name in snapshot.schema.types:
+            raise UsageError(f"{name} is only for pages that ingest makes of code", hint)
+        raise UsageError(f"{name} is not a page type", hint)
 
 
 def _title_from(text: str) -> str:
@@ -84,22 +87,21 @@ def _title_from(text: str) -> str:
 
 
 def _page_titled(snapshot: Snapshot, title: str, memo: Memo) -> Page | None:
-    """The current page that the memo belongs on. Names come from titles, so few are read."""
-    stem = WIKI + slug(title)
+    """Return the current page with this title that the memo may be added to, if there is one."""
+    stem = WIKI + slug(title)  # Names come from titles, so few pages need to be read.
     for path in sorted(p for p in snapshot.paths if p.startswith(stem) and p.endswith(".md")):
         page = snapshot.page(path)
         # An agent's words must not borrow the authority of a person's page, nor the reverse.
         same_voice = page.is_trusted == (memo.speaker == "user")
         is_apart = are_apart(page.applies_to, memo.triggers.get("applies_to", ()))
-        can_take = page.is_current and not (
-            is_apart or differ(page.repositories, memo.repositories)
-        )
-        if page.value("title") == title and can_take and same_voice:
+        same_scope = not is_apart and not differ(page.repositories, memo.repositories)
+        if page.value("title") == title and page.is_current and same_scope and same_voice:
             return page
     return None
 
 
 def _added(data: bytes, page: Page, memo: Memo, text: str) -> bytes:
+    """Return the page with whatever it lacks of the memo's text and properties."""
     updates = {
         "type": memo.type or page.type,
         "tags": list(dict.fromkeys((*page.tags, *_tags(memo)))),

@@ -156,16 +156,20 @@ class Page:
         return frozenset(block.lower() for block in markdown.BLOCK_ID.findall(self.body))
 
     def _property_links(self) -> Iterator[Link]:
-        if "[[" not in (source := self.yaml or ""):
+        if "[[" not in (self.yaml or ""):
             return
         for key, value in self.meta.items():
             for text in _strings(value):
                 if match := _PROPERTY_LINK.fullmatch(text.strip()):
-                    first = self.line_of(key)
-                    below = source.split("\n", max(first - 2, 0))[-1]
-                    line = first + below.count("\n", 0, max(below.find(match[0]), 0))
-                    place = markdown.split_destination(match[1])
-                    yield Link(*place, match[2] or "", line, match[0], type=key)
+                    raw, destination, label = match[0], match[1], match[2] or ""
+                    place = markdown.split_destination(destination)
+                    yield Link(*place, label, self._line_in_property(key, raw), raw, type=key)
+
+    def _line_in_property(self, key: str, text: str) -> int:
+        """Return the line on which a property has `text`, or else the property's first line."""
+        first = self.line_of(key)
+        rows = (self.yaml or "").split("\n")[max(first - 2, 0) :]  # The YAML starts on line 2.
+        return next((line for line, row in enumerate(rows, first) if text in row), first)
 
 
 def _strings(value: object) -> Iterator[str]:
@@ -202,7 +206,7 @@ def is_blank(page: Page, key: str) -> bool:
 
 
 def is_page(path: str) -> bool:
-    """Whether `path` is a curated page."""
+    """Return True for a markdown file in `wiki/`."""
     return path.startswith(WIKI) and path.endswith(".md")
 
 

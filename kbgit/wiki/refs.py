@@ -62,13 +62,14 @@ class Anchor:
         return replace(self, ref=ref)
 
     def __str__(self) -> str:
-        fields = {
-            "blob": self.blob,
-            "code": self.code,
-            "untyped": self.untyped if self.untyped != self.code else "",
-            "after" if self.uncommitted else "commit": self.commit,
-            "before": "/".join(self.before),
-        }
+        fields = {"blob": self.blob, "code": self.code}
+        if self.untyped != self.code:
+            fields["untyped"] = self.untyped
+        if self.uncommitted:
+            fields["after"] = self.commit
+        else:
+            fields["commit"] = self.commit
+        fields["before"] = "/".join(self.before)
         pairs = " ".join(f"{name}={value}" for name, value in fields.items() if value)
         return f"{self.ref} @{self.version} {pairs}"
 
@@ -95,15 +96,25 @@ def parse_anchor(text: str) -> Anchor | None:
     """
     name, _, rest = text.rpartition(" @")
     version, _, pairs = rest.partition(" ")
-    fields = dict(pair.partition("=")[::2] for pair in pairs.split())
+    fields = {}
+    for pair in pairs.split():
+        key, _, value = pair.partition("=")
+        fields[key] = value
     ref = parse_ref(name)
     blob, code = fields.get("blob", ""), fields.get("code", "")
     commit = fields.get("commit") or fields.get("after", "")
     if not ref or not _HEX.fullmatch(blob) or (commit and not _HEX.fullmatch(commit)):
         return None
-    before = tuple(filter(None, fields.get("before", "").split("/")))
-    untyped = fields.get("untyped", code)
-    return Anchor(ref, blob, code, untyped, commit, "after" in fields, before, version)
+    return Anchor(
+        ref,
+        blob,
+        code,
+        untyped=fields.get("untyped", code),
+        commit=commit,
+        uncommitted="after" in fields,
+        before=tuple(filter(None, fields.get("before", "").split("/"))),
+        version=version,
+    )
 
 
 def anchors_by_ref(texts: Iterable[str]) -> dict[Ref, list[Anchor]]:

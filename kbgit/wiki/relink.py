@@ -66,11 +66,14 @@ def rewrite_links(data: bytes, replace: Callable[[Link], str | None]) -> bytes:
 
 
 def _swapped(value: object, swaps: Mapping[str, str]) -> object:
+    """Return a property's value with links replaced. A list drops empty and repeated items."""
     if isinstance(value, str):
         return swaps.get(value.strip(), value)
     if isinstance(value, dict):
         return {key: _swapped(item, swaps) for key, item in value.items()}
-    items = [_swapped(item, swaps) for item in value] if isinstance(value, list) else []
+    if not isinstance(value, list):
+        return []
+    items = [_swapped(item, swaps) for item in value]
     return [item for at, item in enumerate(items) if item != "" and item not in items[:at]]
 
 
@@ -165,6 +168,8 @@ def _pages_to_check(
 def _repaired(
     before: list[Snapshot], after: Snapshot, moves: Mapping[str, str], source: str, was_at: str
 ) -> bytes:
+    """Return the page at `source`, which used to be `was_at`, with its broken links mended."""
+
     def meant(link: Link) -> str | None:
         """Return the file that the link used to point at."""
         if not link.target:
@@ -175,6 +180,7 @@ def _repaired(
         return None
 
     def follow(link: Link) -> str | None:
+        """Return new markup for a link whose file has moved, or None to keep it."""
         old = meant(link) or ""
         new, now = moves.get(old, old), after.resolver.resolve(link.target, source)
         if new not in after or now == new or (now and old not in moves):

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cache
-from typing import Any
+from typing import Any, NamedTuple
 
 from kbgit.base.files import read_bytes
 from kbgit.base.paths import bundled
@@ -13,24 +13,35 @@ from kbgit.wiki.frontmatter import Problem
 from kbgit.wiki.version import FORMAT, SCHEMA_FILE
 
 
+class LinkEnds(NamedTuple):
+    """The types of page that a typed link may join. Each is a type or "any"."""
+
+    source: str
+    target: str
+
+
 @dataclass(frozen=True)
 class Schema:
     format: int
     types: Mapping[str, str]  # each type's family
-    links: Mapping[str, tuple[str, str]]  # property: (from, to), each a type or "any"
+    links: Mapping[str, LinkEnds]  # by property
     lint: Mapping[str, str]  # rule: level
     problem: Problem | None = None  # set if the file is unreadable and the defaults stand in
 
     @property
     def writable_types(self) -> list[str]:
-        """Only repository ingestion writes the code family."""
+        """The types that a person or a model may give a page. Only ingest writes the code ones."""
         return [name for name, family in self.types.items() if family != "code"]
+
+
+_EMPTY = Schema(FORMAT, {}, {}, {})
 
 
 @cache
 def default_schema() -> Schema:
     data = read_bytes(bundled("vault_template", SCHEMA_FILE)) or b""
-    return _schema(frontmatter.load(decode(data))[0], Schema(FORMAT, {}, {}, {}))
+    meta, _ = frontmatter.load(decode(data))
+    return _schema(meta, fallback=_EMPTY)
 
 
 def parse_schema(data: bytes | None) -> Schema:
@@ -42,8 +53,9 @@ def parse_schema(data: bytes | None) -> Schema:
     if problem:
         default = default_schema()
         return Schema(FORMAT, default.types, default.links, default.lint, problem)
-    is_whole = isinstance(meta.get("types"), dict) and isinstance(meta.get("links"), dict)
-    return _schema(meta, Schema(FORMAT, {}, {}, {}) if is_whole else default_schema())
+    if isinstance(meta.get("types"), dict) and isinstance(meta.get("links"), dict):
+        return _schema(meta, fallback=_EMPTY)
+    return _schema(meta, fallback=default_schema())
 
 
 def _schema(meta: Mapping[str, Any], fallback: Schema) -> Schema:
@@ -57,7 +69,7 @@ def _schema(meta: Mapping[str, Any], fallback: Schema) -> Schema:
         for name in frontmatter.as_list(names, commas=True)
     }
     links = {
-        name: (str(ends.get("from", "any")), str(ends.get("to", "any")))
+        name: LinkEnds(str(ends.get("from", "any")), str(ends.get("to", "any")))
         for name, ends in table("links").items()
         if isinstance(ends, dict)
     }

@@ -63,10 +63,11 @@ def append_to_section(data: bytes, heading: str, lines: Iterable[str]) -> bytes:
     if not added:
         return data
     rows = page.text.rstrip("\n").split("\n")
+    index = None
     if heading:
         index = find_section(page, heading)
-    else:
-        index = 0 if page.sections and not page.sections[0].level else None
+    elif page.sections and not page.sections[0].level:
+        index = 0
     if index is not None:
         at = page.sections[index].end_line
         is_one_list = all(re.match(r"\s*[-*+] ", row) for row in (rows[at - 1], added[0]))
@@ -87,7 +88,12 @@ def inert(text: str) -> str:
 def unescape(text: str) -> str:
     """Undo `inert`."""
     pattern = r"(`+)[^`]+\1|\\\[\\\[|\]\\\(|\\<(?=[A-Za-z!/?])|(?<=\s)\\\^(?=[\w-]+$)|\\%\\%"
-    return re.sub(pattern, lambda m: m[0] if m[1] else m[0].replace("\\", ""), text)
+
+    def without_backslashes(match: re.Match[str]) -> str:
+        is_code = match[1] is not None
+        return match[0] if is_code else match[0].replace("\\", "")
+
+    return re.sub(pattern, without_backslashes, text)
 
 
 def encode_like(original: bytes, text: str) -> bytes:
@@ -116,7 +122,7 @@ def _replace_property(source: str, key: str, value: object) -> str:
     properties = _property_rows(source, rows)
     new = ""
     if not _is_empty(value):
-        first = rows[properties[0].start] if properties else ""
+        first = rows[properties[0].start] if properties else ""  # Others are indented like it.
         indent = first[: len(first) - len(first.lstrip(" "))]
         new = "".join(f"{indent}{row}\n" for row in _dump(key, value).split("\n")[:-1])
     # Where a key is repeated, the last one gets the value and the others go.
@@ -153,7 +159,7 @@ def _property_rows(source: str, rows: list[str]) -> list[_PropertyRows]:
 def _extended(old_rows: list[str], new: str) -> str:
     """Return the old lines of a block list with the new items after them, or "" unless it grew."""
     old = "".join(old_rows)
-    before, after = (next(iter(frontmatter.load(text)[0].values()), None) for text in (old, new))
+    before, after = _only_value(old), _only_value(new)
     item = re.search(r"^( *)- ", old, re.MULTILINE)
     new_items = new.split("\n")[1:-1]
     if not (item and isinstance(before, list) and isinstance(after, list)):
@@ -161,6 +167,12 @@ def _extended(old_rows: list[str], new: str) -> str:
     if after[: len(before)] != before or len(new_items) != len(after):
         return ""
     return old + "".join(f"{item[1]}{row.lstrip()}\n" for row in new_items[len(before) :])
+
+
+def _only_value(source: str) -> object:
+    """Return the value of the one property in `source`, or None if there is none."""
+    meta, _ = frontmatter.load(source)
+    return next(iter(meta.values()), None)
 
 
 def _dump(key: str, value: object) -> str:

@@ -164,7 +164,7 @@ def _ask_in_batches(
     return found, set(), problem
 
 
-def chore(ws: Workspace) -> None:
+def ask_unattended(ws: Workspace) -> None:
     """Ask the model about the waiting pages, within the worker's caps."""
     if _waiting(ws):
         ask_about_new_pages(ws, model_for(ws, unattended=True))

@@ -62,6 +62,7 @@ def remember(
     by_agent: bool = False,
     dry_run: bool = False,
 ) -> Remembered:
+    """Write `text` on a new page, or add it to the page that has its title."""
     ws.check_is_meant()
     if len(text) > limits.PAGE_BYTES:
         raise UsageError(
@@ -76,7 +77,7 @@ def remember(
     kept = {name: _unmasked_parts(values) for name, values in given_triggers.items()}
     is_masked = masked != given or kept != given_triggers
     warnings = ["a secret was masked, or private text left out"] if is_masked else []
-    in_project = _checked(ws, refs)
+    in_project = _project_refs(ws, refs)
     speaker = "assistant" if by_agent or run_by_agent() else "user"
     text, title, *tags = masked
     if guard and not (kept["commands"] or kept["applies_to"] or in_project):
@@ -85,36 +86,45 @@ def remember(
     if _is_only_a_preference(memo) and not ws.is_personal:
         warnings.append("this is about you, so it is kept out of the team's memory")
         if not ws.personal:
-            if not dry_run:
-                add_to_own_context(ws, " ".join(text.split()))
-            outcome = Outcome(
-                "remember", f"Remember in {OWN_CONTEXT}", paths=(OWN_CONTEXT,), dry_run=dry_run
-            )
-            return Remembered(OWN_CONTEXT, outcome, tuple(warnings))
+            return Remembered(OWN_CONTEXT, _keep_in_own_context(ws, text, dry_run), tuple(warnings))
         ws = ws.personal
     if service := _deciding_service(ws, memo):
         memo = replace(memo, triggers={**memo.triggers, "applies_to": [f"{service}/**"]})
         warnings.append(f"this holds in {service}/ only; for all of the project, run it at the top")
+    page, outcome = _write_page(ws, memo, guard and speaker == "user", dry_run)
+    if outcome.commit:
+        warnings += describe_disputes(ws.head(), [page])
+    if guard and speaker != "user":
+        warnings.append(_ask_for_guard(ws, page, dry_run))
+    return Remembered(page, outcome, tuple(warnings))
+
+
+def _write_page(ws: Workspace, memo: Memo, guard: bool, dry_run: bool) -> tuple[str, Outcome]:
+    """Commit the memo, and return the path of its page and what the write did."""
+    if ws.checkout:
+        memo = replace(memo, repositories=tuple(learn_marks(ws.places, ws.checkout)))
     page = ""
-    marks = learn_marks(ws.places, ws.checkout) if ws.checkout else []
-    memo = replace(memo, repositories=tuple(marks))
 
     def plan(snapshot: Snapshot) -> Change:
         nonlocal page
         page, data = write_memo(snapshot, memo)
         if page not in snapshot and parse_page(page, data).type == "decision":
             data = set_meta(data, where_decided(ws))
-        if guard and speaker == "user":
+        if guard:
             data = set_meta(data, {"guard": True})
-        edits = {} if data == snapshot.read(page) else _anchored(ws, snapshot, page, data, memo)
+        edits: Edits = {}
+        if data != snapshot.read(page):
+            edits = _anchored(ws, snapshot, page, data, memo)
         return Change("remember", f"Remember {page}", snapshot.commit, edits)
 
     outcome = write(ws, plan, dry_run)
-    if outcome.commit:
-        warnings += describe_disputes(ws.head(), [page])
-    if guard and speaker != "user":
-        warnings.append(_ask_for_guard(ws, page, dry_run))
-    return Remembered(page, outcome, tuple(warnings))
+    return page, outcome
+
+
+def _keep_in_own_context(ws: Workspace, text: str, dry_run: bool) -> Outcome:
+    if not dry_run:
+        add_to_own_context(ws, " ".join(text.split()))
+    return Outcome("remember", f"Remember in {OWN_CONTEXT}", paths=(OWN_CONTEXT,), dry_run=dry_run)
 
 
 def _deciding_service(ws: Workspace, memo: Memo) -> str:
@@ -161,7 +171,7 @@ def _is_only_a_preference(memo: Memo) -> bool:
 
 
 def _trigger_values(name: str, values: Sequence[str]) -> list[str]:
-    """The values of one trigger, each on one line and listed once."""
+    """Return the values of one trigger, each on one line and listed once."""
     lines = [" ".join(plain_text(value).split()) for value in values]
     if "" in lines:
         raise UsageError(f"a value for `{name}` is empty", "give its text, or leave it out")
@@ -169,13 +179,13 @@ def _trigger_values(name: str, values: Sequence[str]) -> list[str]:
 
 
 def _unmasked_parts(values: list[str]) -> list[str]:
-    """Each value up to its first secret, since a mask would never match a command or an error."""
+    """Return each value up to its first secret, since no command or error would match a mask."""
     parts = (keepable(value).partition(MASK)[0].strip() for value in values)
     return [part for part in dict.fromkeys(parts) if part]
 
 
 def _patterns(ws: Workspace, patterns: Sequence[str]) -> list[str]:
-    """The patterns, with a full path into the project made to start at its root."""
+    """Return the patterns, with a full path into the project made to start at its root."""
     if any(pattern.startswith(("../", "~/")) for pattern in patterns):
         raise UsageError(
             "a value for `applies_to` is outside the project",
@@ -185,7 +195,7 @@ def _patterns(ws: Workspace, patterns: Sequence[str]) -> list[str]:
     return ["/" + p.removeprefix(root) if p.startswith(root) else p for p in patterns]
 
 
-def _checked(ws: Workspace, refs: Sequence[str]) -> list[str]:
+def _project_refs(ws: Workspace, refs: Sequence[str]) -> list[str]:
     if not refs:
         return []
     from kbgit.features.freshness.anchoring import checked_refs
@@ -194,10 +204,11 @@ def _checked(ws: Workspace, refs: Sequence[str]) -> list[str]:
 
 
 def _anchored(ws: Workspace, snapshot: Snapshot, path: str, data: bytes, memo: Memo) -> Edits:
-    """Most memos name no code, and need not wait for its readers to load."""
+    """Return the edit that writes the page, anchored to the code that it names."""
     page = parse_page(path, data)
     if not (page.refs or page.anchors or named_refs(page.body)):
         return {path: marked(data, memo.repositories[:1])}
+    # Most memos name no code, and need not wait for its readers to load.
     from kbgit.features.freshness.anchoring import anchor_edits
 
     return anchor_edits(ws, snapshot, {path: data}, given=memo.refs)

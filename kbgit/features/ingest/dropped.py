@@ -89,7 +89,8 @@ def _take_each(run: "Run", snapshot: Snapshot, paths: list[str], unattended: boo
             attempts.note_failure(ws, snapshot, path, run.made_by)
 
 
-def chore(ws: Workspace) -> None:
+def ingest_unattended(ws: Workspace) -> None:
+    """Ingest the files that were put in raw/, unless the user compiles by hand."""
     if ws.settings.text("compile.when") != "manual":
         take_dropped(ws, unattended=True)
 

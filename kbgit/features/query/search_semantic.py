@@ -148,7 +148,7 @@ def _by_model(ws: Workspace, text: str, query: Query, found: list[Found]) -> lis
     return [listed[number] for number in dict.fromkeys((*chosen, *listed)) if number in listed]
 
 
-def chore(ws: Workspace) -> None:
+def embed_unattended(ws: Workspace) -> None:
     """For the worker: embed new pages, once a search has shown that embeddings are wanted."""
     if has_semantic_extra() and ws.settings.text("search.embedder") != "off":
         was_used = glob.glob(f"{glob.escape(index_file(ws.places))}.vectors-*")

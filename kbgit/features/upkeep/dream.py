@@ -106,7 +106,7 @@ def dream(
     return Dreamed(tuple(recurring), items, promotion, archiving, failed, paused, spared)
 
 
-def chore(ws: Workspace) -> None:
+def dream_if_due(ws: Workspace) -> None:
     """Run `dream` unattended if `dream.days` have passed since the last such run."""
     days, file = ws.settings.number("dream.days"), ws.places.in_state(local_files.DREAMED_AT)
     last = read_line(file)

@@ -149,7 +149,7 @@ def _write_generated_files(
 def refresh_settings(ws: Workspace) -> None:
     """Leave hooks the `inject.*` settings in a form that is quick to read."""
     files = settings_files(ws.places)
-    values = {key: ws.settings.lookup(f"inject.{key}")[0] for key in DEFAULTS}
+    values = {key: ws.settings.lookup(f"inject.{key}").value for key in DEFAULTS}
     cache_settings(ws.places, files, dict(values))
 
 

@@ -143,6 +143,7 @@ def _without_entry(page: Page, data: bytes, entry: str) -> bytes:
 
 
 def _without(body: str, unwanted: list[Piece]) -> str:
+    """Return the body without these pieces. The next piece inherits the blank lines before one."""
     pieces, tail = split_pieces(body)
     for piece in unwanted:
         at = pieces.index(piece)

@@ -68,6 +68,7 @@ def needs_review(path: str) -> bool:
 
 
 def version(snapshot: Snapshot, path: str) -> str:
+    """Return a key that stands for this file with just this content."""
     return f"{snapshot.blob_id(path)} {path}"
 
 

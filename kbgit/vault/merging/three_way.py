@@ -65,12 +65,13 @@ def _under_common_names(
 ) -> tuple[Snapshot, Snapshot, Snapshot]:
     """Return all three with every rename made, so that a rename's link edits clash with nothing."""
     mine, yours = renames(base, ours), renames(base, theirs)
-    final = {
-        old: min(moves[old] for moves in (mine, yours) if old in moves) for old in {**mine, **yours}
-    }
+    final = mine | yours
+    for old in mine.keys() & yours.keys():
+        final[old] = min(mine[old], yours[old])  # Every clone chooses the same one.
     same = twins(base, ours, theirs, {*mine.values(), *yours.values()})
 
     def remaining(side: Snapshot, made: dict[str, str], other: Snapshot) -> dict[str, str]:
+        """Return the moves that `side` still needs, after those that it `made` itself."""
         moves = {made.get(old, old): new for old, new in final.items()}
         return {**namesakes(base, side, other), **same, **moves}
 
@@ -82,6 +83,7 @@ def _under_common_names(
 
 
 def _moved(snapshot: Snapshot, moves: Mapping[str, str]) -> Snapshot:
+    """Return the snapshot with files moved and links mended. Files that meet are merged."""
     moves = {old: new for old, new in moves.items() if old != new and old in snapshot}
     if not moves:
         return snapshot

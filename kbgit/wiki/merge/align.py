@@ -22,7 +22,10 @@ def words(text: str) -> frozenset[str]:
 
 
 def likeness(one: frozenset[T], other: frozenset[T]) -> float:
-    return 2 * len(one & other) / (len(one) + len(other)) if one or other else 0.0
+    """Return how much two sets overlap, from 0 to 1."""
+    if not one and not other:
+        return 0.0
+    return 2 * len(one & other) / (len(one) + len(other))
 
 
 def choose(base: T, one: T, other: T) -> T:
@@ -34,12 +37,13 @@ def align(base: Sequence[str], side: Sequence[str], kind: Callable[[str], str]) 
     """Return, for each item of `side` that was kept, moved or edited, its position in `base`."""
     pairing = _Pairing(base, side, kind)
     rewritten = []
-    for tag, i1, i2, j1, j2 in _opcodes(base, side):
+    for tag, old_from, old_to, new_from, new_to in _opcodes(base, side):
+        olds, news = range(old_from, old_to), range(new_from, new_to)
         if tag == "equal":
-            for old, new in zip(range(i1, i2), range(j1, j2), strict=True):
+            for old, new in zip(olds, news, strict=True):
                 pairing.add(old, new)
         elif tag == "replace":
-            rewritten.append((range(i1, i2), range(j1, j2)))
+            rewritten.append((olds, news))
     pairing.pair_moved()
     for olds, news in rewritten:
         pairing.pair_alike(olds, news, _LEAST_ALIKE_IN_PLACE)
@@ -157,9 +161,9 @@ def _in_context(items: Sequence[str]) -> list[tuple[str, ...]]:
 def merge_runs(base: Sequence[str], one: Sequence[str], other: Sequence[str]) -> list[str] | None:
     """Return `base` with both sides' edits, or None if they touch the same items."""
     edits = {
-        (i1, i2, tuple(side[j1:j2]))
+        (old_from, old_to, tuple(side[new_from:new_to]))
         for side in (one, other)
-        for tag, i1, i2, j1, j2 in _opcodes(base, side)
+        for tag, old_from, old_to, new_from, new_to in _opcodes(base, side)
         if tag != "equal"
     }
     merged: list[str] = []

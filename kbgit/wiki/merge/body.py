@@ -29,10 +29,12 @@ class Clash:
 
 @dataclass(frozen=True)
 class _Version:
+    """One side's body, by the identities of its pieces."""
+
     pieces: dict[Identity, Piece]
-    section: dict[Identity, Identity]
+    section: dict[Identity, Identity]  # The heading that each statement is under.
     members: dict[Identity, list[Identity]]  # By heading, in order.
-    before: dict[Identity, Identity]
+    before: dict[Identity, Identity]  # The piece that each one follows.
 
 
 def merge_bodies(
@@ -130,6 +132,7 @@ def _newly_cited(base: _Version, side: _Version) -> set[str]:
 
 
 def _merge_piece(base: Piece | None, one: Piece, other: Piece) -> list[Piece]:
+    """Return one piece with both sides' edits, or both versions if they clash."""
     if base is None:
         return [replace(one, citations=tuple(merge_sets((), one.citations, other.citations)))]
     if one.key == other.key:
@@ -139,9 +142,9 @@ def _merge_piece(base: Piece | None, one: Piece, other: Piece) -> list[Piece]:
     elif one.key == base.key:
         claim = other.claim
     elif _evidence(one) == _evidence(other) and _evidence(one) - _evidence(base):
-        return [one]
+        return [one]  # Two compiles of one source have worded the same correction differently.
     elif (runs := merge_runs(*(_parts(piece) for piece in (base, one, other)))) is not None:
-        claim = "".join(runs)[:-1]
+        claim = "".join(runs)[:-1]  # Without the white space that `_parts` adds.
     else:
         return [one, other]
     citations = merge_sets(base.citations, one.citations, other.citations)
@@ -149,7 +152,7 @@ def _merge_piece(base: Piece | None, one: Piece, other: Piece) -> list[Piece]:
 
 
 def _parts(piece: Piece) -> list[str]:
-    """Lines of code or sentences of prose, each ending in one character of white space."""
+    """Return lines of code or sentences of prose, each ending in one character of white space."""
     if piece.kind == "code":
         return [line + "\n" for line in piece.claim.split("\n")]
     if piece.kind in ("heading", "row"):

@@ -21,7 +21,7 @@ from kbgit.wiki.merge.properties import DERIVED, LATEST_WINS, merge_yaml
 from kbgit.wiki.page import Page, is_page, parse_page
 from kbgit.wiki.writing import encode_like, set_meta
 
-_UPKEEP = LATEST_WINS | DERIVED | {"anchors"}
+_MAINTAINED = LATEST_WINS | DERIVED | {"anchors"}
 
 
 @dataclass(frozen=True)
@@ -80,15 +80,16 @@ def _substance(page: Page) -> object:
     """Return what a page says, apart from layout and the properties that kb maintains."""
     if page.problem:
         return page.text
-    meta = {key: value for key, value in page.meta.items() if key not in _UPKEEP}
+    meta = {key: value for key, value in page.meta.items() if key not in _MAINTAINED}
     return meta, [piece.key for piece in split_pieces(page.body)[0]]
 
 
 def _merge_text(path: str, base: bytes, one: bytes, other: bytes) -> Merged | None:
     if path.endswith((".yaml", ".yml")):
         if merged := merge_yaml(*map(decode, (base, one, other))):
-            conflicts = tuple(f"both sides changed `{key}`" for key in merged[1])
-            return Merged(encode_like(one, merged[0]), conflicts)
+            source, lost = merged
+            conflicts = tuple(f"both sides changed `{key}`" for key in lost)
+            return Merged(encode_like(one, source), conflicts)
     else:
         sides = ([row.decode("latin-1") for row in d.splitlines(True)] for d in (base, one, other))
         # Without a common version, or in JSON, edits that do not overlap still may not fit.
@@ -128,14 +129,14 @@ def _with_conflicts(path: str, data: bytes, lost: dict[str, Any], clashes: list[
 
 
 def _join_creations(
-    data: bytes, lost: dict[str, Any], is_curated: bool
+    data: bytes, lost: dict[str, Any], is_in_wiki: bool
 ) -> tuple[bytes, dict[str, Any]]:
     """Keep both titles and summaries of a page that both sides created: they do not disagree.
 
     Returns the page, and the properties that are still in conflict.
     """
     page = parse_page("", data)
-    if not is_curated or page.problem:
+    if not is_in_wiki or page.problem:
         return data, {}
     updates: dict[str, object] = {}
     if isinstance(title := lost.get("title"), str) and title.lower() != page.title.lower():

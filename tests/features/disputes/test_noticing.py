@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from kbgit.features.disputes.noticing import chore
+from kbgit.features.disputes.noticing import ask_unattended
 from kbgit.features.edit.remember import remember
 from kbgit.features.history.disputes import list_disputes, settle
 from kbgit.features.history.rollback import rollback
@@ -127,8 +127,8 @@ def test_the_model_is_asked_once_and_only_about_likely_pairs(ws, monkeypatch, tm
     for text in (ZPL, "Gift vouchers cannot be refunded.", PNG):
         remember(ws, text)
     assert script.requests == []
-    chore(ws)
-    chore(ws)
+    ask_unattended(ws)
+    ask_unattended(ws)
     [request] = script.requests
     assert json.loads(request["prompt"])["pairs"] == ["p1 p2"]
     assert "voucher" not in request["prompt"]

@@ -1,7 +1,7 @@
 import pytest
 
 from kbgit.base.errors import NeedsApproval
-from kbgit.features.ingest.dropped import chore, dropped, take_dropped
+from kbgit.features.ingest.dropped import dropped, ingest_unattended, take_dropped
 from kbgit.features.ingest.pipeline import extract, ingest
 from kbgit.wiki.source import Source
 from tests.support.documents import make_docx, make_pdf
@@ -203,7 +203,7 @@ def test_dropped_files_are_picked_up_once_and_never_edited(ws, kb):
     }
     write_files(ws.vault, files)
     assert dropped(ws) == sorted(files)
-    chore(ws)
+    ingest_unattended(ws)
     assert dropped(ws) == []
     assert {path: (ws.vault / path).read_bytes() for path in files} == files
     assert ws.head().page("wiki/summary-of-clip.md").stated_by == "web"
@@ -246,9 +246,9 @@ def test_the_worker_stops_paying_for_a_file_that_keeps_failing(ws, monkeypatch, 
     model = script_model(monkeypatch, tmp_path, ["Which document do you mean?"])
     write_files(ws.vault, {"raw/a.md": DESIGN})
     for _ in range(3):
-        chore(ws)
+        ingest_unattended(ws)
     asked = len(model.requests)
-    chore(ws)
+    ingest_unattended(ws)
     assert (len(model.requests), dropped(ws)) == (asked, ["raw/a.md"])
 
 

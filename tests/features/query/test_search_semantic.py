@@ -77,7 +77,7 @@ def test_only_new_content_is_embedded(ws, models, monkeypatch):
 def test_the_worker_embeds_what_a_search_had_no_time_for(ws, models, monkeypatch):
     monkeypatch.setattr(search_semantic, "_SEARCH_SECONDS", 0)
     assert search(ws, "car").skipped[0].startswith("3 pages have no embedding yet")
-    search_semantic.chore(ws)
+    search_semantic.embed_unattended(ws)
     assert names(search(ws, "car")) == ["a"]
 
 

@@ -3,7 +3,7 @@ import time
 
 import pytest
 
-from kbgit.features.upkeep.dream import chore
+from kbgit.features.upkeep.dream import dream_if_due
 from kbgit.features.upkeep.fixes.idle import DAY
 from kbgit.inject import usage
 from kbgit.wiki.evidence import cited_ids, make_evidence
@@ -156,7 +156,7 @@ def test_the_worker_keeps_to_the_cap_and_the_model_to_the_evidence(
     script = script_model(monkeypatch, tmp_path, answers)
     kb("config", "dream.days", "7")
     kb("config", "daily_calls", "0")
-    chore(ws)
+    dream_if_due(ws)
     assert (script.requests, ws.head().page_paths()) == ([], [])
     assert kb("dream").code == 0
     assert ws.head().page("wiki/install-with-pnpm.md").body.startswith(RULE)
