@@ -2,7 +2,7 @@
 
 import posixpath
 import re
-from collections.abc import Iterator
+from itertools import chain
 from typing import NamedTuple
 
 from kbgit.base.wrapper import one_line
@@ -39,18 +39,15 @@ class _Draft(NamedTuple):
     passages: list[Passage]
 
 
-def make_entries(pages: list[tuple[Page, str]], analyzer: Analyzer) -> list[Entry]:
-    """Return an entry for each page and its digest.
-
-    All the pages go through one step before the next, which is a good deal faster.
-    """
-    cards, keys, drafts = [], [], []
-    for page, digest in pages:
-        passages = list(cut_passages(page.body, page.body_line))
-        card = _card(page, digest, passages)
-        cards.append(card)
-        keys.append(_keys(page, card) | _question_keys(page, analyzer))
-        drafts.append(list(_drafts(page, card, passages)))
+def make_entries(pages: list[Page], digests: list[str], analyzer: Analyzer) -> list[Entry]:
+    """Return an entry for each page. All go through one step before the next, which is faster."""
+    passages = [list(cut_passages(page.body, page.body_line)) for page in pages]
+    cards = list(map(_card, pages, digests, passages))
+    keys = [
+        _keys(page, card) | _question_keys(page, analyzer)
+        for page, card in zip(pages, cards, strict=True)
+    ]
+    drafts = list(map(_drafts, pages, cards, passages))
     parts = _parts(cards, drafts, analyzer)
     return [
         (card["type"].lower(), card["updated"], store.pack(card), page_keys, page_parts)
@@ -142,28 +139,29 @@ def _link_keys(page: Page) -> set[Key]:
     return keys
 
 
-def _drafts(page: Page, card: Card, passages: list[Passage]) -> Iterator[_Draft]:
-    """Yield the page's text in parts."""
+def _drafts(page: Page, card: Card, passages: list[Passage]) -> list[_Draft]:
+    """Return the page's text in parts."""
     about = (page.summary, *page.values("questions"), *card["tags"], *card["refs"], card["name"])
     about += (*page.commands, *page.errors)
-    held: list[Passage] = []
-    lines, size, last_heading = [" ".join(about)[:PASSAGE_SIZE]], 0, ""
+    drafts = [_Draft([" ".join(about)[:PASSAGE_SIZE]], [])]
+    size, last_heading = 0, ""
     for passage in passages:
         heading, _, _, text = passage
         if size > _PART_SIZE:
-            yield _Draft(lines, held)
-            lines, held, size, last_heading = [""], [], 0, ""
-        lines.append(text if heading == last_heading else f"{heading} {text}")
-        held.append(passage)
-        size, last_heading = size + len(lines[-1]) + 1, heading
-    yield _Draft(lines, held)
+            drafts.append(_Draft([""], []))
+            size, last_heading = 0, ""
+        line = text if heading == last_heading else f"{heading} {text}"
+        drafts[-1].lines.append(line)
+        drafts[-1].passages.append(passage)
+        size, last_heading = size + len(line) + 1, heading
+    return drafts
 
 
 def _parts(cards: list[Card], drafts: list[list[_Draft]], analyzer: Analyzer) -> list[list[Part]]:
     """Return the parts of each page, with their words turned into terms."""
     # Only first parts are learnt ahead, since all the words of a long page take much room.
-    lines = [line for page in drafts for line in page[0].lines]
-    analyzer.learn(" ".join([*lines, *(card["title"] for card in cards)]).split())
+    texts = [card["title"] for card in cards] + [line for page in drafts for line in page[0].lines]
+    analyzer.learn(chain.from_iterable(map(str.split, texts)))
     return [
         [_part(draft, card, analyzer) for draft in page]
         for card, page in zip(cards, drafts, strict=True)

@@ -13,19 +13,20 @@ from kbgit.index.commit_dates import CommitDates
 from kbgit.index.entries import Entry, make_entries
 from kbgit.index.scan import file_status, stamp
 from kbgit.privacy.passages import public_part
-from kbgit.privacy.snapshots import screened_page
+from kbgit.privacy.screen import screened_file
 from kbgit.rank.terms import Analyzer
 from kbgit.wiki.limits import FILE_BYTES
-from kbgit.wiki.page import Page
+from kbgit.wiki.page import Page, parse_page
 
 # A path, and the digest that the index has for it.
 Job = tuple[str, str]
-# As `_File`, with an entry for the page. Only plain values can be sent by another process.
+# A `_File`'s path, stamp and digest, and an entry if the digest is new. Only such plain values
+# can be sent by another process.
 Reading = tuple[str, int | None, str, Entry | None]
 
 _FILES_PER_CHILD = 500
 _MOST_CHILDREN = 4
-_BATCH_CHARACTERS = 100_000
+_BATCH_BYTES = 150_000
 _SECOND = 1_000_000_000
 _READ_AGAIN = 0  # A stamp that no file has.
 
@@ -34,7 +35,8 @@ class _File(NamedTuple):
     path: str
     stamp: int | None = None  # None if it is gone or cannot be read
     digest: str = ""  # of its public part; "" if it has none
-    page: Page | None = None  # if the digest is new
+    public: bytes = b""
+    saved_at: float = 0.0
 
 
 def read_files(vault: str, jobs: list[Job], analyzer: Analyzer) -> Iterator[Reading]:
@@ -68,42 +70,51 @@ def _from_children(
 
 
 def _read_all(vault: str, jobs: list[Job], analyzer: Analyzer) -> Iterator[Reading]:
-    dates = CommitDates(vault, [path for path, _ in jobs])
-    for batch in _batches(_read(vault, dates, *job) for job in jobs):
-        pages = [(file.page, file.digest) for file in batch if file.page]
-        entries = iter(make_entries(pages, analyzer))
-        for file in batch:
-            yield file.path, file.stamp, file.digest, next(entries) if file.page else None
+    known_digests = dict(jobs)
+    dates = CommitDates(vault, list(known_digests))
+    for files in _batches(_read(vault, path) for path in known_digests):
+        changed = [file for file in files if file.digest not in ("", known_digests[file.path])]
+        entries = make_entries(_pages(changed, dates), [file.digest for file in changed], analyzer)
+        by_path = {file.path: entry for file, entry in zip(changed, entries, strict=True)}
+        for file in files:
+            yield file.path, file.stamp, file.digest, by_path.get(file.path)
 
 
 def _batches(files: Iterable[_File]) -> Iterator[list[_File]]:
+    """Group the files, since a step runs a fifth faster over many in a row than in turns."""
     batch, size = [], 0
     for file in files:
         batch.append(file)
-        if file.page:
-            size += len(file.page.text)
-        if size >= _BATCH_CHARACTERS:
+        size += len(file.public)
+        if size >= _BATCH_BYTES:
             yield batch
             batch, size = [], 0
     yield batch
 
 
-def _read(vault: str, dates: CommitDates, path: str, known_digest: str) -> _File:
+def _pages(files: list[_File], dates: CommitDates) -> list[Page]:
+    """Return the files as pages, without their secrets and with a date."""
+    screened = [screened_file(file.public) for file in files]
+    pages = list(map(parse_page, [file.path for file in files], screened))
+    return [
+        dates.dated(page, file.public, file.saved_at)
+        for page, file in zip(pages, files, strict=True)
+    ]
+
+
+def _read(vault: str, path: str) -> _File:
     if (status := file_status(vault, path)) is None:
         return _File(path)
     file_stamp = _settled_stamp(status)
     try:
         with open(f"{vault}/{path}", "rb", buffering=0) as file:
-            data = public_part(file.read()) if status.st_size <= FILE_BYTES else b""
+            public = public_part(file.read()) if status.st_size <= FILE_BYTES else b""
     except OSError:
         return _File(path)
-    if data is None:  # All of it is private. Its stamp spares each later search another look.
+    if public is None:  # All of it is private. Its stamp spares each later search another look.
         return _File(path, file_stamp)
-    digest = hashlib.sha1(data, usedforsecurity=False).hexdigest()[:20]
-    if digest == known_digest:
-        return _File(path, file_stamp, digest)
-    page = dates.dated(screened_page(path, data), data, status.st_mtime)
-    return _File(path, file_stamp, digest, page)
+    digest = hashlib.sha1(public, usedforsecurity=False).hexdigest()[:20]
+    return _File(path, file_stamp, digest, public, status.st_mtime)
 
 
 def _settled_stamp(status: os.stat_result) -> int:

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+import itertools
 from collections import Counter
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from typing import TYPE_CHECKING
 
 from kbgit.index.answers import recheck_answers
@@ -17,6 +18,14 @@ if TYPE_CHECKING:
 
 # From this many files on, it is faster to have FTS5 count every term again.
 _RECOUNT_FROM = 1000
+_MOST_PARTS_GATHERED = 128
+_INSERTS = {
+    "pages": "INSERT INTO pages VALUES (?, ?, ?, ?, ?, ?)",
+    "keys": "INSERT INTO keys VALUES (?, ?, ?, ?)",
+    "parts": "INSERT INTO parts VALUES (?, ?, ?, ?, ?)",
+    "texts": "INSERT INTO texts VALUES (?, ?)",
+    "search": "INSERT INTO search(rowid, title, body, stops) VALUES (?, ?, ?, ?)",
+}
 
 
 def update(db: Connection, vault: str, paths: Collection[str], analyzer: Analyzer) -> None:
@@ -37,32 +46,48 @@ def update(db: Connection, vault: str, paths: Collection[str], analyzer: Analyze
         else:
             stamps.append((path, stamp))
     db.executemany("REPLACE INTO stamps VALUES (?, ?)", stamps)
+    writer.write_rows()
     writer.write_counts()
     recheck_answers(db)
 
 
+def _unused_ids(db: Connection, table: str) -> Iterator[int]:
+    (highest,) = db.execute(f"SELECT max(id) FROM {table}").fetchone()
+    return itertools.count((highest or 0) + 1)
+
+
 class _Writer:
+    """Removes pages at once, and gathers new rows, which go in faster one table at a time."""
+
     def __init__(self, db: Connection, recount: bool) -> None:
         self._db = db
         self._recount = recount
         self._terms: Counter[str] = Counter()
         self._parts = self._length = 0
         (self._checksum,) = db.execute("SELECT checksum FROM totals").fetchone()
+        self._page_ids = _unused_ids(db, "pages")
+        self._part_ids = _unused_ids(db, "parts")
+        self._rows: dict[str, list[tuple[object, ...]]] = {table: [] for table in _INSERTS}
 
     def add(self, path: str, digest: str, entry: Entry) -> None:
-        db = self._db
         self._checksum ^= page_checksum(path, digest)
         kind, day, card, keys, parts = entry
-        row = (path, kind, day, digest, card)
-        page = db.execute("INSERT INTO pages VALUES (NULL, ?, ?, ?, ?, ?)", row).lastrowid
-        db.executemany("INSERT INTO keys VALUES (?, ?, ?, ?)", [(page, *key) for key in keys])
+        page, rows = next(self._page_ids), self._rows
+        rows["pages"].append((page, path, kind, day, digest, card))
+        rows["keys"] += [(page, *key) for key in keys]
         for title, body, stops, passages in parts:
-            sql = "INSERT INTO parts VALUES (NULL, ?, ?, ?, ?)"
-            part = db.execute(sql, (page, title, body, stops)).lastrowid
-            db.execute("INSERT INTO texts VALUES (?, ?)", (part, passages))
-            sql = "INSERT INTO search(rowid, title, body, stops) VALUES (?, ?, ?, ?)"
-            db.execute(sql, (part, title, body, stops))
+            part = next(self._part_ids)
+            rows["parts"].append((part, page, title, body, stops))
+            rows["texts"].append((part, passages))
+            rows["search"].append((part, title, body, stops))
             self._count(1, title, body, stops)
+        if len(rows["parts"]) >= _MOST_PARTS_GATHERED:
+            self.write_rows()
+
+    def write_rows(self) -> None:
+        for table, rows in self._rows.items():
+            self._db.executemany(_INSERTS[table], rows)
+            rows.clear()
 
     def remove(self, page: int, path: str, digest: str) -> None:
         db = self._db

@@ -7,6 +7,10 @@ import _sqlite3  # `sqlite3` adds datetime and collections, which cost a hook se
 
 from kbgit.rank.english import BASE_FORMS, STOP_WORDS
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterable
+
 # Stop words serve only a query that has nothing else. The mark tells "us" from the stem of "use".
 STOP_MARK = "_"
 TOKENIZER = "ascii tokenchars '_+#.'"
@@ -61,12 +65,12 @@ class Analyzer:
             stops.update(*filter(None, map(self._stops.get, chunks)))
         return found
 
-    def learn(self, chunks: list[str]) -> None:
+    def learn(self, chunks: "Iterable[str]") -> None:
         """Analyse the new chunks together, which is faster than one by one."""
         if len(self._known) > _MOST_REMEMBERED:
             self._known, self._stops, self._stems = {}, {}, {}
         known = self._known
-        new = {chunk: split_words(chunk) for chunk in set(chunks).difference(known)}
+        new = {chunk: split_words(chunk) for chunk in {c for c in chunks if c not in known}}
         self._stem({word for words in new.values() for word in words}.difference(self._stems))
         for chunk, words in new.items():
             if not STOP_WORDS.isdisjoint(words):
