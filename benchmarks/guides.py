@@ -2,9 +2,9 @@
 
     python -m benchmarks.guides CLONE... [--answers FOLDER]
 
-Each clone is ingested offline, and its folder's name selects its rows of guide_questions.tsv. A
-question is covered if what `kb ask` sends to the model holds the row's text. With `--answers`,
-a model's replies are printed too, to be judged by reading.
+Each clone is ingested, and its folder's name selects its rows of guide_questions.tsv. A question
+is covered if what `kb ask` sends to the model holds the row's text. With `--answers`, a model
+ingests the clone and replies to the questions, and its replies are printed to be judged by reading.
 """
 
 import argparse
@@ -19,6 +19,7 @@ from pathlib import Path
 from benchmarks.recorded import add_model_options, model_environment
 
 _QUESTIONS = Path(__file__).with_name("guide_questions.tsv")
+_SETTINGS = {"KB_BACKEND": "offline", "KB_MODEL_TIMEOUT": "3600"}
 _NO_ANSWER = json.dumps({"known": False, "claims": [], "new_insight": False, "title": ""})
 
 
@@ -28,7 +29,7 @@ def measure(clone: Path, home: Path, model: dict[str, str]) -> list[bool]:
     subprocess.run(["git", "init", "-q", project], check=True)
 
     def kb(*arguments: str, **settings: str) -> str:
-        environment = {"HOME": str(home), "PATH": os.defpath, "KB_BACKEND": "offline", **settings}
+        environment = {"HOME": str(home), "PATH": os.defpath, **_SETTINGS, **settings}
         command = [str(Path(sys.executable).with_name("kb")), *arguments]
         done = subprocess.run(command, cwd=project, env=environment, text=True, capture_output=True)
         if done.returncode > 1:  # 1 only says that the vault does not know.
@@ -36,7 +37,7 @@ def measure(clone: Path, home: Path, model: dict[str, str]) -> list[bool]:
         return done.stdout
 
     kb("init", "--yes")
-    kb("ingest", str(clone.resolve()), "--yes")
+    print(kb("ingest", str(clone.resolve()), "--yes", **model), flush=True)
     listener = f"cat > {shlex.quote(str(request))}; echo {shlex.quote(_NO_ANSWER)}"
     covered = []
     for row in _QUESTIONS.read_text(encoding="utf-8").splitlines():
@@ -48,7 +49,7 @@ def measure(clone: Path, home: Path, model: dict[str, str]) -> list[bool]:
         covered.append(expected in json.loads(request.read_bytes())["prompt"])
         print("covered" if covered[-1] else "MISSED ", question, flush=True)
         if model:
-            print(kb("ask", question, "--no-save", KB_MODEL_TIMEOUT="3600", **model), flush=True)
+            print(kb("ask", question, "--no-save", **model), flush=True)
     return covered
 
 
