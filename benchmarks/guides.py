@@ -19,7 +19,6 @@ from pathlib import Path
 from benchmarks.recorded import add_model_options, model_environment
 
 _QUESTIONS = Path(__file__).with_name("guide_questions.tsv")
-_SETTINGS = {"KB_BACKEND": "offline", "KB_MODEL_TIMEOUT": "3600"}
 _NO_ANSWER = json.dumps({"known": False, "claims": [], "new_insight": False, "title": ""})
 
 
@@ -29,7 +28,7 @@ def measure(clone: Path, home: Path, model: dict[str, str]) -> list[bool]:
     subprocess.run(["git", "init", "-q", project], check=True)
 
     def kb(*arguments: str, **settings: str) -> str:
-        environment = {"HOME": str(home), "PATH": os.defpath, **_SETTINGS, **settings}
+        environment = {"HOME": str(home), "PATH": os.defpath, "KB_BACKEND": "offline", **settings}
         command = [str(Path(sys.executable).with_name("kb")), *arguments]
         done = subprocess.run(command, cwd=project, env=environment, text=True, capture_output=True)
         if done.returncode > 1:  # 1 only says that the vault does not know.
@@ -37,6 +36,7 @@ def measure(clone: Path, home: Path, model: dict[str, str]) -> list[bool]:
         return done.stdout
 
     kb("init", "--yes")
+    kb("config", "model_timeout", "3600")
     print(kb("ingest", str(clone.resolve()), "--yes", **model), flush=True)
     listener = f"cat > {shlex.quote(str(request))}; echo {shlex.quote(_NO_ANSWER)}"
     covered = []
