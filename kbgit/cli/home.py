@@ -26,5 +26,5 @@ def show_home() -> bool:
         print_text(f"This project has no memory yet.\n\nNext: run `kb init`. {_MORE}")
         return True
     found = status(ctx.workspace)
-    print_text(f"{status_text(ctx, found)}\n\nNext: {next_step(found)}. {_MORE}")
+    print_text(f"{status_text(ctx, found)}\n\nNext: {next_step(ctx.workspace, found)}. {_MORE}")
     return True

@@ -1,5 +1,5 @@
 from kbgit.cli.registry import DAILY
-from tests.support.vaults import page, write_files
+from tests.support.vaults import git, page, write_files
 
 
 def test_help_leads_with_the_daily_commands(kb):
@@ -22,3 +22,24 @@ def test_bare_kb_gives_the_status_and_one_next_step(ws, kb):
     run = kb()
     assert (run.code, run.out.count("Next:")) == (0, 1)
     assert "Back end" in run.out and "Next: run `kb commit`" in run.out
+
+
+def test_outdated_hooks_are_the_next_step(project, kb, home):
+    kb("init", "--yes")
+    assert "Next: work with your agent" in kb().out
+    settings = home / ".claude/settings.json"
+    settings.write_text(settings.read_text().replace("kbgit/hook/", "older/kbgit/hook/"))
+    assert "Next: run `kb init` to bring" in kb().out
+    settings.write_text("{")
+    assert "Next: run `kb doctor`" in kb().out
+
+
+def test_a_push_is_advised_only_with_pages_and_to_the_teams_remote(project, kb, tmp_path):
+    git(tmp_path, "clone", "-q", "--bare", str(project), "code.git")
+    git(project, "remote", "add", "origin", str(tmp_path / "code.git"))
+    kb("init", "--yes")
+    assert "Next: work with your agent" in kb().out
+    kb("remember", "Never deploy on a Friday")
+    assert "Next: run `kb push`" in kb().out
+    write_files(project, {".kb-remote": f"remote: {tmp_path / 'memory.git'}\n"})
+    assert "Next: run `kb init --remote " in kb().out

@@ -88,7 +88,7 @@ def _remote_rows(found: Status) -> Rows:
         waiting = counted(found.unpushed, "commit")
         yield "Remote", f"{waiting} on {found.pull_request}, for a pull request"
     elif found.unpushed:
-        yield "Remote", f"it lacks {counted(found.unpushed, 'commit')}; `kb push` shares them"
+        yield "Remote", f"{counted(found.unpushed, 'commit')} not pushed"
 
 
 def _activity_rows(done: Activity) -> Rows:

@@ -57,7 +57,12 @@ def is_our_hook(hook: object) -> bool:
 
 def _for_sh(agent: str) -> str:
     launcher, python = shlex.quote(LAUNCHER), shlex.quote(sys.executable)
-    guard = f"test -f {launcher} && test -x {python} || exit 0"
+    if_gone = "exit 0"
+    if "/python3." in LAUNCHER:
+        # A reinstall by pipx or uv on another version of Python moves the launcher. The
+        # interpreter keeps its path, and can find kb by itself, if more slowly.
+        if_gone = f"{{ {python} -I -m kbgit hook {agent} 2>/dev/null; exit 0; }}"
+    guard = f"test -f {launcher} && test -x {python} || {if_gone}"
     return f"{guard}; exec {python} -I -S {launcher} hook {agent}"
 
 
