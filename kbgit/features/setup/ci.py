@@ -26,6 +26,10 @@ LINT_WORKFLOW = ".github/workflows/kb-lint.yml"
 
 URL_VARIABLE = "KB_INSTALL_URL"
 _MARK = b"# Written by `kb init --ci`."
+_FROM_VARIABLE = "${{ vars." + URL_VARIABLE + " }}"
+_INSTALL_URL = re.compile(rf'^ +{URL_VARIABLE}: ["\']?(.+?)["\']?\s*$', re.MULTILINE)
+# The lines of the stale job that the manual tells users to edit or add.
+_USERS_LINES = re.compile(rb"^ +(?:KB_FAIL_ON_STALE|KB_MEMORY_REMOTE): [^\r\n]*", re.MULTILINE)
 _SCRIPT_INDENT = " " * 10
 _EXAMPLE = "give what `pip install` takes, such as git+https://HOST/OWNER/kb"
 
@@ -34,20 +38,23 @@ _EXAMPLE = "give what `pip install` takes, such as git+https://HOST/OWNER/kb"
 class Workflows:
     code_workflow: str  # left for the user to commit
     outcome: Outcome
+    needs_variable: bool  # they have no URL of their own to install kb from
 
 
 def write_workflows(ws: Workspace, install_url: str, dry_run: bool = False) -> Workflows:
-    """Write both workflows. With no URL, they take it from a variable of the GitHub repository."""
-    url = "${{ vars." + URL_VARIABLE + " }}"
-    if install_url:
-        url = check_install_url(install_url)
+    """Write both workflows. With no URL, they keep theirs or take a variable of the repository."""
     branch = ws.settings.text("branch")
     if ws.checkout is None:
         raise UsageError("workflows need a code repository", "run `kb init --ci` in a project")
     target = locate(ws.checkout.root, STALE_WORKFLOW)
     if not target:
         raise KbError(f"{STALE_WORKFLOW} is behind a symbolic link", "make .github a real folder")
-    _check_ours(STALE_WORKFLOW, read_bytes(target))
+    earlier = read_bytes(target) or b""
+    _check_ours(STALE_WORKFLOW, earlier)
+    if install_url:
+        url = check_install_url(install_url)
+    else:
+        url = _url_in(earlier) or _url_in(ws.head().read(LINT_WORKFLOW) or b"") or _FROM_VARIABLE
 
     def plan(snapshot: Snapshot) -> Change:
         _check_ours(LINT_WORKFLOW, snapshot.read(LINT_WORKFLOW))
@@ -60,8 +67,8 @@ def write_workflows(ws: Workspace, install_url: str, dry_run: bool = False) -> W
         workflow = _render(
             "kb-stale.yml", url, branch, is_elsewhere=_is_elsewhere(ws), was_pushed=was_pushed
         )
-        write_atomic(target, workflow, mode=0o644)
-    return Workflows(STALE_WORKFLOW, outcome)
+        write_atomic(target, _with_users_lines(workflow, earlier), mode=0o644)
+    return Workflows(STALE_WORKFLOW, outcome, needs_variable=url == _FROM_VARIABLE)
 
 
 def has_workflows(ws: Workspace) -> bool:
@@ -110,6 +117,19 @@ def check_install_url(url: str) -> str:
 def _check_ours(path: str, data: bytes | None) -> None:
     if data and not data.startswith(_MARK):
         raise KbError(f"{path} exists, and kb did not write it", "rename it, then try again")
+
+
+def _url_in(workflow: bytes) -> str:
+    found = _INSTALL_URL.search(workflow.decode(errors="replace"))
+    return found[1] if found else ""
+
+
+def _with_users_lines(workflow: bytes, earlier: bytes) -> bytes:
+    """Return the stale workflow with the settings that a user gave its earlier version."""
+    lines = _USERS_LINES.findall(earlier)
+    if not lines:
+        return workflow
+    return _USERS_LINES.sub(lambda _default: b"\n".join(lines), workflow)
 
 
 def _is_elsewhere(ws: Workspace) -> bool:

@@ -291,7 +291,7 @@ def _write_workflows(ws: Workspace, plan: InitPlan) -> list[str]:
 
         written = write_workflows(ws, plan.options.ci_url)
         notices.append(f"Commit {written.code_workflow}, and run `kb push`.")
-        if not plan.options.ci_url:
+        if written.needs_variable:
             notices.append(
                 f"Set the repository variable {URL_VARIABLE} to a URL that pip can install kb"
                 " from, or run `kb init --ci URL`."

@@ -233,3 +233,18 @@ def test_with_no_url_the_workflows_read_a_repository_variable(project, kb):
     done = kb("init", "--agent", "none", "--ci")
     assert done.code == 0 and "KB_INSTALL_URL" in done.out
     assert "${{ vars.KB_INSTALL_URL }}" in (project / STALE_WORKFLOW).read_text()
+
+
+def test_writing_them_again_keeps_the_url_and_the_users_settings(project, ws, kb):
+    write_workflows(ws, URL)
+    file = project / STALE_WORKFLOW
+    secret = "${{ secrets.KB_MEMORY_REMOTE }}"
+    edited = f'KB_FAIL_ON_STALE: "true"\n          KB_MEMORY_REMOTE: {secret}'
+    file.write_text(file.read_text().replace('KB_FAIL_ON_STALE: "false"', edited))
+    run = kb("init", "--agent", "none", "--ci")
+    assert run.code == 0 and "Set the repository variable" not in run.out
+    variables = last_step(file)["env"]
+    assert (variables["KB_FAIL_ON_STALE"], variables["KB_MEMORY_REMOTE"]) == ("true", secret)
+    assert URL in file.read_text() and URL.encode() in ws.head().read(LINT_WORKFLOW)
+    write_workflows(ws, f"{URL}@v2")
+    assert f"{URL}@v2" in file.read_text()
