@@ -38,6 +38,7 @@ from kbgit.features.query import ask, context, search, show, why
 from kbgit.features.query.ask import Reply
 from kbgit.features.query.context import Context
 from kbgit.features.query.map import VaultMap, map_vault
+from kbgit.features.query.past import workspace_at
 from kbgit.features.query.search_results import Results
 from kbgit.features.query.show import Shown
 from kbgit.features.query.why import Why
@@ -191,23 +192,30 @@ class Vault:
         preset: str = "default",
         sources: bool = False,
         approve: bool = False,
+        at: str = "",
     ) -> Results:
-        """Return ranked hits. Untrusted `sources` are searched only with `approve`."""
-        return search.search(
-            self._ws,
-            query,
-            limit=limit,
-            types=_as_tuple(types),
-            tags=_as_tuple(tags),
-            since=since,
-            until=until,
-            preset=preset,
-            sources=sources,
-            approve=approve,
-        )
+        """Return ranked hits, now or `at` a date, a commit or a tag of the code.
 
-    def show(self, page: str, *, depth: int = 0, approve: bool = False) -> Shown:
-        """Read PAGE, PAGE#SECTION or PAGE@REV, and the pages within `depth` links of it."""
+        Untrusted `sources` are searched only with `approve`.
+        """
+        with workspace_at(self._ws, at, sources) as ws:
+            return search.search(
+                ws,
+                query,
+                limit=limit,
+                types=_as_tuple(types),
+                tags=_as_tuple(tags),
+                since=since,
+                until=until,
+                preset=preset,
+                sources=sources,
+                approve=approve,
+            )
+
+    def show(self, page: str, *, depth: int = 0, approve: bool = False, at: str = "") -> Shown:
+        """Read PAGE or PAGE#SECTION, now or `at` a moment, and the pages `depth` links away."""
+        if at:
+            page = f"{page}@{at}"
         return show.show(self._ws, page, depth=depth, approve=approve)
 
     def map(self, query: str = "", *, budget: int = 2000) -> VaultMap:
@@ -222,9 +230,10 @@ class Vault:
         """Return what is known about PATH or PATH#SYMBOL."""
         return why.why(self._ws, path)
 
-    def context(self, mode: str = "") -> Context:
-        """Return what a session that started now would be given."""
-        return context.session_context(self._ws, mode)
+    def context(self, mode: str = "", *, at: str = "") -> Context:
+        """Return what a session would be given if it started now, or `at` a moment."""
+        with workspace_at(self._ws, at) as ws:
+            return context.session_context(ws, mode)
 
     def lint(self, *, deep: bool = False) -> LintReport:
         """Check the vault's files."""

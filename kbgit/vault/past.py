@@ -43,7 +43,10 @@ def existing_vault_at(store: Store, revision: str) -> Snapshot:
     """As `vault_at`, but a date before the first commit is an error."""
     then = vault_at(store, revision)
     if not then.commit:
-        raise NotFound(f"the vault has no commit for {revision!r}", "`kb log` lists them")
+        raise NotFound(
+            f"the vault has no commit as old as {revision!r}",
+            "`kb log --op init` shows when it was made",
+        )
     return then
 
 

@@ -12,7 +12,9 @@ from kbgit.wiki.change import counted
 _OCCASIONS = {
     "brief": "a session's start",
     "prompt": "a prompt",
-    "file": "reading a file",
+    "file": "a file",
+    "command": "a command",
+    "guard": "a guarded call",
     "failure": "a failed command",
 }
 
@@ -53,13 +55,17 @@ def command(
     ctx.emit(context, context.text)
 
 
+def _in_words(occasion: str) -> str:
+    return _OCCASIONS.get(occasion, occasion)
+
+
 def _listed(found: Given) -> str:
     if not found.recorded_since:
         return "No session on this machine has been given a page"
     sessions = counted(len(found.sessions), "session")
     lines = [f"{found.path} was given to {sessions} here since {found.recorded_since[:10]}"]
     for each in found.sessions:
-        occasions = ", ".join(_OCCASIONS.get(name, name) for name in each.occasions)
+        occasions = ", ".join(map(_in_words, each.occasions))
         lines.append(f"  {each.first}  {each.session}  on {occasions}")
     if found.sessions:
         lines.append(f"`kb show {found.path}@{found.sessions[0].first}` prints what it said then")
@@ -67,7 +73,7 @@ def _listed(found: Given) -> str:
 
 
 def _explained(last: LastInjection) -> str:
-    lines = [f"{last.time}, on {_OCCASIONS[last.occasion]}: about {last.tokens} tokens"]
+    lines = [f"{last.time}, on {_in_words(last.occasion)}: about {last.tokens} tokens"]
     for heading, reasons in (("Injected", last.pages), ("Withheld", last.withheld)):
         if reasons:
             lines += ["", heading, *(f"  {reason.path}: {reason.why}" for reason in reasons)]

@@ -69,11 +69,22 @@ def _accept(
     ws: Workspace, name: str, items: list[int], keep: int | None, keep_both: bool, dry_run: bool
 ) -> Outcome:
     """Accept what `name` refers to: a proposal, or else a dispute, or else a page."""
+    if not name and keep is not None:
+        return settle(ws, "", keep, dry_run)
     if not name or review.is_proposal(ws, name):
+        if keep is not None:
+            raise UsageError(f"{name} is a proposal, and --keep settles a dispute", "use --item")
         return review.accept(ws, name, items=items, keep_both=keep_both, dry_run=dry_run)
-    if any(dispute.id.startswith(name) for dispute in list_disputes(ws)):
+    disputes = list_disputes(ws)
+    if any(dispute.id.startswith(name) for dispute in disputes):
         return settle(ws, name, keep, dry_run)
-    return review.accept_page(ws, find_page(ws, name), dry_run=dry_run)
+    path = find_page(ws, name)
+    ids = " or ".join(dispute.id for dispute in disputes if dispute.path == path)
+    if ids and (keep is not None or ws.head().page(path).is_trusted):
+        raise UsageError(f"a dispute in {path} is settled by its id", f"accept {ids}")
+    if keep is not None:
+        raise UsageError(f"{path} has no dispute for --keep to settle", "`kb review` lists them")
+    return review.accept_page(ws, path, dry_run=dry_run)
 
 
 def _reject(ctx: Invocation, name: str, items: list[int], dry_run: bool) -> int:

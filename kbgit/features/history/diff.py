@@ -34,7 +34,7 @@ def diff(ws: Workspace, old: str = "", new: str = "", *, commit: str = "", page:
     if commit and old:
         raise UsageError("--commit cannot go with other revisions", "give one or the other")
     if old:
-        before, after = vault_at(ws.store, old), vault_at(ws.store, new or "HEAD")
+        before, after = vault_at(ws.store, old), existing_vault_at(ws.store, new or "HEAD")
         return _between(ws, before, after, after.commit, page)
     if not commit:
         keep_what_is_seen(ws)

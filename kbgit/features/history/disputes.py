@@ -19,6 +19,8 @@ def settle(ws: Workspace, dispute_id: str, keep: int | None, dry_run: bool = Fal
 
     def plan(head: Snapshot) -> Change:
         found = [dispute for dispute in find_disputes(head) if dispute.id.startswith(dispute_id)]
+        if not found and not dispute_id:
+            raise NotFound("there is no dispute to settle", "`kb review` lists what waits")
         if not found:
             raise NotFound(f"no dispute has the id {dispute_id}", "`kb review` lists them")
         if len(found) > 1:

@@ -2,6 +2,7 @@
 
 import pytest
 
+from kbgit import Vault
 from tests.support import hooks
 from tests.support.team import plain_commit
 from tests.support.vaults import git
@@ -67,3 +68,29 @@ def test_the_sessions_that_were_given_a_page(ws, kb):
     given = kb("context", "--given", "force-push", "--json").json["sessions"]
     assert {each["session"] for each in given} == {"misled", "misled-too"}
     assert "misled-too" in kb("context", "--given", "force-push").out
+
+
+@pytest.mark.parametrize("moment", ["2020-04-01", "v1.0"])
+def test_the_python_api_takes_a_moment(past, moment):
+    vault = Vault.open(past.vault)
+    for then in (
+        vault.show("queue", at=moment).to_context_string(),
+        vault.search("job queue", at=moment).to_context_string(),
+        vault.context(at=moment).text,
+    ):
+        assert "Postgres" in then and "Redis" not in then
+
+
+def test_a_diff_cannot_end_before_the_vault_was_made(past, kb):
+    run = kb("diff", "v1.0", "2019-01-01")
+    assert (run.code, run.out) == (1, "") and "no commit as old as" in run.err
+
+
+@pytest.mark.parametrize("options", [[], ["--guard"]])
+def test_a_page_that_came_with_a_command_is_explained(ws, kb, options):
+    kb("remember", "Push to fork", "--command", "git push origin", *options)
+    call = {"tool_name": "Bash", "tool_input": {"command": "git push origin"}}
+    assert "Push to fork" in hooks.send(hooks.payload("PreToolUse", **call))
+    occasion = "on a guarded call" if options else "on a command"
+    assert occasion in kb("context", "--last").out
+    assert occasion in kb("context", "--given", "push-to-fork").out

@@ -90,3 +90,20 @@ def test_upkeep_steps_keep_their_numbers_and_say_when_they_are_out_of_date(ws, k
     assert " 2. Merge b (out of date)\n" in listing and " 3. Merge c\n" in listing
     assert kb("review", "accept", "--item", "3").code == 0
     assert "wiki/c1.md" not in ws.head()
+
+
+def test_a_disputed_page_is_not_accepted_in_place_of_its_dispute(ws, kb):
+    assert "no dispute" in kb("review", "accept", "--keep", "1").err
+    kb("remember", "Always squash commits.")
+    assert "no dispute" in kb("review", "accept", "always-squash-commits", "--keep", "1").err
+    kb("remember", "Never squash commits.")
+    [dispute] = kb("review", "--json").json["disputes"]
+    for options in ([], ["--keep", "1"]):
+        run = kb("review", "accept", dispute["path"], *options)
+        assert run.code == 2 and dispute["id"] in run.err
+    assert kb("review", "accept", "--keep", "1").code == 0
+    assert kb("review", "--json").json["disputes"] == []
+
+
+def test_keep_is_refused_for_a_proposal(ws, kb):
+    assert kb("review", "accept", propose(ws).proposal, "--keep", "1").code == 2
