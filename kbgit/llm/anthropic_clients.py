@@ -83,5 +83,5 @@ def _require_package(module: str, extra: str) -> None:
     if not (find_spec(module.partition(".")[0]) and find_spec(module)):
         raise Unavailable(
             f"the provider {extra} needs a package that is not installed",
-            f"install kb with its `{extra}` extra, as in `pip install 'kbgit[{extra}]'`",
+            f"install kb again with its `{extra}` extra, as 'kbgit[{extra}] @ git+URL'",
         )

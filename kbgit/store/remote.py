@@ -172,7 +172,7 @@ def send(remote: Remote, commit: str, branch: str) -> bool:
 def _refusal(remote: Remote, branch: str, done: subprocess.CompletedProcess[bytes]) -> Refused:
     """Return the error for a push that the host turned down, with a hint for its reason."""
     said = (done.stderr + done.stdout).decode(errors="replace").lower()
-    message = f"{remote.destination} refused the push to {branch}: {_reason(done)}"
+    message = f"{remote.destination} refused the push to {branch}: {_words_of_host(done)}"
     for pattern, hint in _HOST_RULES:
         if re.search(pattern, said):
             return Refused(message, hint)
@@ -236,5 +236,16 @@ def _output_or_raise(remote: Remote, done: subprocess.CompletedProcess[bytes]) -
 def _reason(done: subprocess.CompletedProcess[bytes]) -> str:
     """Return git's account of a failure as one line, without any password."""
     refused = [row for row in done.stdout.splitlines() if row.startswith(b"!")]
-    text = b" ".join([*done.stderr.splitlines()[:3], *refused]).decode(errors="replace")
+    return _one_line([*done.stderr.splitlines()[:3], *refused])
+
+
+def _words_of_host(done: subprocess.CompletedProcess[bytes]) -> str:
+    """Return what the host itself said, without git's account of the same failure."""
+    said = re.findall(rb"^remote:(.*[A-Za-z].*)", done.stderr, re.MULTILINE)
+    verdict = re.findall(rb"\[remote rejected\] (.*)", done.stdout)
+    return _one_line([line.strip() for line in (*said[:3], *verdict)])
+
+
+def _one_line(lines: list[bytes]) -> str:
+    text = b" ".join(lines).decode(errors="replace")
     return _USER_INFO.sub("", "".join(c if c.isprintable() else " " for c in text)).strip()

@@ -1,4 +1,5 @@
-from collections import Counter
+from collections import Counter, defaultdict
+from collections.abc import Mapping
 from typing import Annotated
 
 import typer
@@ -8,6 +9,8 @@ from kbgit.cli.options import DryRun
 from kbgit.features.importing.formats.formats import FORMATS
 from kbgit.features.importing.run import ImportReport, import_path
 from kbgit.wiki.change import counted
+
+_SHOWN_FOR_A_REASON = 10
 
 
 def command(
@@ -51,7 +54,7 @@ def _lines(ctx: Invocation, report: ImportReport) -> list[str]:
 
 def _remarks(report: ImportReport) -> list[str]:
     groups = {
-        "Skipped:": [f"{path}: {why}" for path, why in report.skipped.items()],
+        "Skipped:": _skipped(report.skipped),
         "Already broken in the original, and left so:": [str(fault) for fault in report.faults],
         "Links to files that were not imported, now plain text:": [
             f"{page}: {target}" for page, target in report.unlinked
@@ -63,3 +66,20 @@ def _remarks(report: ImportReport) -> list[str]:
         if items
         for line in (heading, *(f"  {item}" for item in items))
     ]
+
+
+def _skipped(reasons: Mapping[str, str]) -> list[str]:
+    """Return lines that give each reason once, since a project's documents all have the same."""
+    by_reason = defaultdict(list)
+    for path, reason in reasons.items():
+        by_reason[reason].append(path)
+    lines = []
+    for reason, paths in by_reason.items():
+        if len(paths) == 1:
+            lines.append(f"{paths[0]}: {reason}")
+            continue
+        lines.append(f"Each of these {len(paths)}: {reason}")
+        lines += [f"  {path}" for path in paths[:_SHOWN_FOR_A_REASON]]
+        if len(paths) > _SHOWN_FOR_A_REASON:
+            lines.append(f"  and {len(paths) - _SHOWN_FOR_A_REASON} more, which --json lists")
+    return lines

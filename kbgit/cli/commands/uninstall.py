@@ -30,7 +30,9 @@ def command(
     """
 
     def confirm(steps: tuple[str, ...]) -> bool:
-        ctx.note("\n".join(["Changes:", *(f"  {step}" for step in steps)]))
+        # The warnings come with the result, so only someone who is asked needs them first.
+        shown = [step for step in steps if not (ctx.yes and step.startswith("warning:"))]
+        ctx.note("\n".join(["Changes:", *(f"  {step}" for step in shown)]))
         return ctx.require("Uninstall?")
 
     ws = None if everywhere else _workspace(ctx, personal)

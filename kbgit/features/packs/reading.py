@@ -23,6 +23,8 @@ from kbgit.wiki.compare import PageDiff
 from kbgit.wiki.page import Page
 from kbgit.wiki.snapshot import Snapshot, memory_snapshot
 
+_NOT_BUILT = "(not built yet)"
+
 
 @dataclass(frozen=True)
 class PackInfo:
@@ -91,7 +93,8 @@ def show_pack(ws: Workspace, name: str, *, full: bool = False, task: str = "") -
     if task:
         purpose += f", for the task: {task}"
         asked += f" --task {task}"
-    heading = f"# {name} {contents.version}\n{purpose}."
+    title = f"{name} {contents.version}".removesuffix(f" {_NOT_BUILT}")
+    heading = f"# {title}\n{purpose}."
     if full:
         where = " in each project" if scope.kind == locating.DIGEST else ""
         text, shown = render_full(heading, entries, scope.kind, f"`kb search`{where} finds them.")
@@ -140,7 +143,7 @@ def pack_contents(home: Workspace, name: str, number: str = "") -> Contents:
         entries = locating.entries_now(home, files, name, scope)
     last = latest_versions(files).get(name)
     if last is None:
-        return Contents(scope, "(not built yet)", entries)
+        return Contents(scope, _NOT_BUILT, entries)
     if next_version(name, scope, entries, last) is last:
         return Contents(scope, last.number, entries)
     return Contents(scope, f"{last.number} with later changes", entries)

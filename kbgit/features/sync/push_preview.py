@@ -23,15 +23,16 @@ def new_text(store: Store, outgoing: Sequence[str], tip: str) -> tuple[Texts, tu
     """
     published, template = store.snapshot(tip), template_files()
     lines: dict[str, dict[str, None]] = {}
-    messages: dict[str, None] = {}
+    messages: list[str] = []  # oldest commit first
     for path, data in contents(store, *outgoing):
         if not path:
-            messages |= dict.fromkeys(_lines(parse_message(decode(data))[0]))
+            messages[:0] = _lines(parse_message(decode(data))[0])
         elif not path.startswith(LEDGER) and b"\0" not in data:
             known = set(_lines(decode(published.read(path) or template.get(path, b""))))
             fresh = (line for line in _lines(decode(data)) if line not in known)
             lines.setdefault(path, {}).update(dict.fromkeys(fresh))
-    return {path: tuple(found) for path, found in lines.items() if found}, tuple(reversed(messages))
+    texts = {path: tuple(found) for path, found in lines.items() if found}
+    return texts, tuple(dict.fromkeys(messages))
 
 
 def preview_rows(

@@ -167,3 +167,12 @@ def test_real_vaults_keep_their_text_and_links(ws, kb, shared, tmp_path, name):
     edges = Counter((edge["from"], edge["to"]) for edge in after["edges"])
     assert edges == Counter((report.imported[a], report.imported[b]) for a, b in working)
     assert len(report.faults) == len(after["unresolved"])
+
+
+def test_a_reason_for_skipping_is_given_once(project, ws, kb):
+    documents = {f"docs/{number}.md": "Text." for number in range(12)}
+    write_files(project, {**documents, "AGENTS.md": "# Rules\n\n- Never use tabs.\n"})
+    skipped = [row["path"] for row in kb("import", ".", "--dry-run", "--json").json["skipped"]]
+    report = kb("import", ".").out
+    assert set(documents) <= set(skipped) and report.count("no part of") == 1
+    assert "docs/0.md" in report and f"and {len(skipped) - 10} more" in report

@@ -242,3 +242,8 @@ def test_the_worker_takes_a_stale_page_out_of_a_kept_block(ws, kb, project):
     commit_code(project, {"app.py": "x = 2\n"})
     kb("worker")
     assert "x at one" not in (project / "AGENTS.md").read_text()
+
+
+def test_a_pack_with_no_version_is_headed_by_its_name(ws, kb):
+    kb("remember", "Never deploy on a Friday")
+    assert kb("pack", "show", "project", "--json").json["text"].startswith("# project\n")

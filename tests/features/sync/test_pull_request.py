@@ -56,9 +56,11 @@ def test_a_protected_branch_is_offered_a_pull_request(team, ann, kb):
     kb("remember", "Always deploy from the release branch", "--type", "tenet")
     refused = kb("push")
     assert refused.code == 4 and "kb push --pull-request" in refused.err
+    assert ": GH006: Protected branch update failed (pre-receive hook declined)\n" in refused.err
     assert "GH006" in kb("status", "--json").json["push_refused"]
     pushed = kb("push", "--yes", "--json").json
     assert "now: Always deploy from the release branch" in pushed["summary"]
+    assert pushed["messages"][-1].endswith("now: Always deploy from the release branch")
     assert pushed["summary"] in git(team.remote, "log", "-1", "--format=%B", pushed["branch"])
     status = kb("status", "--json").json
     assert (status["push_refused"], status["pull_request"]) == ("", pushed["branch"])
@@ -196,7 +198,9 @@ def test_an_older_vault_gets_a_readme_with_its_next_push(team, kb, monkeypatch):
 def test_uninstall_warns_of_unpushed_work(ann, kb):
     assert "unpushed" not in kb("uninstall", "--dry-run").out
     kb("remember", "Always deploy from the release branch")
-    assert "1 unpushed commit" in kb("uninstall", "--yes").out
+    assert "1 unpushed commit" in kb("uninstall").err
+    run = kb("uninstall", "--yes")
+    assert "1 unpushed commit" in run.out and "unpushed" not in run.err
 
 
 def test_a_teammate_updates_a_request_that_conflicts_on_the_host(team, ann, kb):
