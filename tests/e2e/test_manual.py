@@ -28,10 +28,22 @@ def test_the_generated_pages_are_current():
     assert outdated == [], "run `python -m docs.generate`"
 
 
+def anchors(path):
+    headings = re.findall(r"^#+ (.*)", path.read_text(), re.MULTILINE)
+    return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
+
+
 @pytest.mark.parametrize("path", MANUAL, ids=lambda path: path.name)
 def test_a_page_names_only_files_and_commands_that_exist(path):
     text = path.read_text()
     prose = re.sub(r"```.*?```|`[^`\n]*`", "", text, flags=re.DOTALL)
     links = re.findall(r"\]\((?!https?:)([^)#]+)", prose)
     assert [link for link in links if not (path.parent / link).exists()] == []
+    sections = re.findall(r"\]\((?!https?:)([^)#]*)#([^)]+)", prose)
+    missing = [
+        f"{file}#{anchor}"
+        for file, anchor in sections
+        if anchor not in anchors(path.parent / (file or path.name))
+    ]
+    assert missing == []
     assert set(re.findall(r"`kb ([a-z]+)", text)) <= {*COMMANDS, *HIDDEN}
