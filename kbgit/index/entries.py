@@ -2,7 +2,8 @@
 
 import posixpath
 import re
-from itertools import chain
+from collections.abc import Iterator
+from itertools import chain, islice
 from typing import NamedTuple
 
 from kbgit.base.wrapper import one_line
@@ -20,6 +21,7 @@ from kbgit.wiki.page import UNTRUSTED_FOLDERS, Page, page_name
 
 # A long page is indexed in parts of about this many characters, which bounds a hook's work.
 _PART_SIZE = 12_000
+_MOST_PARTS_AT_ONCE = 100  # All the words of a very long page would take much room.
 _MOST_ALIASES = _MOST_QUESTIONS = 50
 _LONGEST_NAME = _LONGEST_QUESTION = 300
 _LIST_MARK = re.compile(r"^\s*(?:[-*+>]|\d+[.)])\s+")
@@ -35,8 +37,10 @@ Entry = tuple[str, str, bytes, set[Key], list[Part]]
 class _Draft(NamedTuple):
     """A part of a page whose words are not yet terms."""
 
+    names: list[str]  # the title and the aliases
     lines: list[str]  # the properties, then one for each passage
     passages: list[Passage]
+    is_generated: bool
 
 
 def make_entries(pages: list[Page], digests: list[str], analyzer: Analyzer) -> list[Entry]:
@@ -48,7 +52,8 @@ def make_entries(pages: list[Page], digests: list[str], analyzer: Analyzer) -> l
         for page, card in zip(pages, cards, strict=True)
     ]
     drafts = list(map(_drafts, pages, cards, passages))
-    parts = _parts(cards, drafts, analyzer)
+    all_parts = _parts(list(chain.from_iterable(drafts)), analyzer)
+    parts = [list(islice(all_parts, len(page_drafts))) for page_drafts in drafts]
     return [
         (card["type"].lower(), card["updated"], store.pack(card), page_keys, page_parts)
         for card, page_keys, page_parts in zip(cards, keys, parts, strict=True)
@@ -143,12 +148,13 @@ def _drafts(page: Page, card: Card, passages: list[Passage]) -> list[_Draft]:
     """Return the page's text in parts."""
     about = (page.summary, *page.values("questions"), *card["tags"], *card["refs"], card["name"])
     about += (*page.commands, *page.errors)
-    drafts = [_Draft([" ".join(about)[:PASSAGE_SIZE]], [])]
+    names = [name[:_LONGEST_NAME] for name in (card["title"], *card["aliases"][:_MOST_ALIASES])]
+    drafts = [_Draft(names, [" ".join(about)[:PASSAGE_SIZE]], [], card["generated"])]
     size, last_heading = 0, ""
     for passage in passages:
         heading, _, _, text = passage
         if size > _PART_SIZE:
-            drafts.append(_Draft([""], []))
+            drafts.append(_Draft(names, [""], [], card["generated"]))
             size, last_heading = 0, ""
         line = text if heading == last_heading else f"{heading} {text}"
         drafts[-1].lines.append(line)
@@ -157,20 +163,14 @@ def _drafts(page: Page, card: Card, passages: list[Passage]) -> list[_Draft]:
     return drafts
 
 
-def _parts(cards: list[Card], drafts: list[list[_Draft]], analyzer: Analyzer) -> list[list[Part]]:
-    """Return the parts of each page, with their words turned into terms."""
-    # Only first parts are learnt ahead, since all the words of a long page take much room.
-    texts = [card["title"] for card in cards] + [line for page in drafts for line in page[0].lines]
-    analyzer.learn(chain.from_iterable(map(str.split, texts)))
-    return [
-        [_part(draft, card, analyzer) for draft in page]
-        for card, page in zip(cards, drafts, strict=True)
-    ]
-
-
-def _part(draft: _Draft, card: Card, analyzer: Analyzer) -> Part:
-    stops = {store.GENERATED_TERM} if card["generated"] else set()
-    names = (card["title"], *card["aliases"][:_MOST_ALIASES])
-    title = "\n".join([analyzer.terms(name[:_LONGEST_NAME], stops) for name in names])
-    body = "\n".join([analyzer.terms(line, stops) for line in draft.lines])
-    return title, body, " ".join(sorted(stops)), store.pack(draft.passages)
+def _parts(drafts: list[_Draft], analyzer: Analyzer) -> Iterator[Part]:
+    """Yield each draft with its words turned into terms."""
+    for start in range(0, len(drafts), _MOST_PARTS_AT_ONCE):
+        group = drafts[start : start + _MOST_PARTS_AT_ONCE]
+        titles = analyzer.analyse([draft.names for draft in group])
+        bodies = analyzer.analyse([draft.lines for draft in group])
+        for draft, (title, title_stops), (body, stops) in zip(group, titles, bodies, strict=True):
+            stops |= title_stops
+            if draft.is_generated:
+                stops.add(store.GENERATED_TERM)
+            yield title, body, " ".join(sorted(stops)), store.pack(draft.passages)

@@ -7,10 +7,6 @@ import _sqlite3  # `sqlite3` adds datetime and collections, which cost a hook se
 
 from kbgit.rank.english import BASE_FORMS, STOP_WORDS
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterable
-
 # Stop words serve only a query that has nothing else. The mark tells "us" from the stem of "use".
 STOP_MARK = "_"
 TOKENIZER = "ascii tokenchars '_+#.'"
@@ -65,7 +61,31 @@ class Analyzer:
             stops.update(*filter(None, map(self._stops.get, chunks)))
         return found
 
-    def learn(self, chunks: "Iterable[str]") -> None:
+    def analyse(self, texts: list[list[str]]) -> list[tuple[str, set[str]]]:
+        """Return, for each list of lines, its lines of terms and its stop terms.
+
+        Unlike `learn` and then `terms`, this looks each chunk up once, and that is the slow part.
+        """
+        drafts, gaps = [], []
+        for lines in texts:
+            rows, stops = [], set[str]()
+            for chunks in map(str.split, lines):
+                row = list(map(self._known.get, chunks))
+                rows.append(row)
+                stops.update(*filter(None, map(self._stops.get, chunks)))
+                if None in row:
+                    gaps += [(chunks[at], row, at, stops) for at, t in enumerate(row) if t is None]
+            drafts.append((rows, stops))
+        self.learn([chunk for chunk, _, _, _ in gaps])
+        for chunk, row, at, stops in gaps:
+            row[at] = self._known[chunk]
+            stops.update(self._stops.get(chunk, ()))
+        return [
+            ("\n".join([" ".join(filter(None, row)) for row in rows]), stops)
+            for rows, stops in drafts
+        ]
+
+    def learn(self, chunks: list[str]) -> None:
         """Analyse the new chunks together, which is faster than one by one."""
         if len(self._known) > _MOST_REMEMBERED:
             self._known, self._stops, self._stems = {}, {}, {}

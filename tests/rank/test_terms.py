@@ -68,3 +68,19 @@ def test_no_term_can_be_read_as_query_syntax(text):
         assert word.encode()
         assert all(char.isalnum() or char in "+#." or not char.isascii() for char in word)
     assert '"' not in Analyzer().terms(text)
+
+
+LINES = st.lists(st.sampled_from(["the", "The", "cached", "user_id", "of-use", "密码", "-"])).map(
+    " ".join
+)
+
+
+@given(st.lists(st.lists(LINES, max_size=3), max_size=4))
+def test_many_texts_at_once_get_the_terms_that_each_would(texts):
+    expected, alone = [], Analyzer()
+    for lines in texts:
+        stops = set()
+        expected.append(("\n".join(alone.terms(line, stops) for line in lines), stops))
+    together = Analyzer()
+    assert together.analyse(texts) == expected  # All of the words are new.
+    assert together.analyse(texts) == expected
