@@ -27,10 +27,9 @@ def modified(path: str) -> int:
 def write_atomic(path: str, data: bytes, *, durable: bool = False, mode: int = 0o600) -> None:
     """Replace `path` in one step. `durable` is for what cannot be rebuilt after a power cut."""
     folder, name = os.path.split(path)
-    os.makedirs(folder, exist_ok=True)
     temporary = os.path.join(folder, f".{name[:40]}.{os.urandom(6).hex()}.kbtmp")
     try:
-        with open(temporary, "xb", opener=lambda p, flags: os.open(p, flags, mode)) as file:
+        with open(temporary, "xb", opener=lambda p, flags: _open(p, flags, mode)) as file:
             file.write(data)
             if durable:
                 file.flush()
@@ -43,9 +42,17 @@ def write_atomic(path: str, data: bytes, *, durable: bool = False, mode: int = 0
 
 def append_line(path: str, line: str) -> None:
     """Append with a single write, so that concurrent writers do not interleave."""
-    os.makedirs(os.path.dirname(path), exist_ok=True)
-    with open(path, "ab", buffering=0, opener=lambda p, flags: os.open(p, flags, 0o600)) as file:
+    with open(path, "ab", buffering=0, opener=_open) as file:
         file.write(line.encode("utf-8", "replace") + b"\n")
+
+
+def _open(path: str, flags: int, mode: int = 0o600) -> int:
+    """Open a file for writing, and make its folder if that is missing."""
+    try:
+        return os.open(path, flags, mode)
+    except FileNotFoundError:
+        os.makedirs(os.path.dirname(path), exist_ok=True)
+        return os.open(path, flags, mode)
 
 
 def remove(path: str) -> None:

@@ -5,13 +5,9 @@ import sys
 
 from kbgit.base import local_files
 from kbgit.base.files import read_bytes, write_atomic
-from kbgit.base.paths import data_home
+from kbgit.base.paths import claude_folder, data_home
 
 LAUNCHER = os.path.join(os.path.dirname(os.path.dirname(__file__)), "hook", "launch.py")
-
-
-def claude_folder() -> str:
-    return os.environ.get("CLAUDE_CONFIG_DIR") or os.path.join(os.path.expanduser("~"), ".claude")
 
 
 def claude_runs_launcher() -> bool:

@@ -37,6 +37,10 @@ def cache_home() -> str:
     return _user_folder("XDG_CACHE_HOME", ".cache")
 
 
+def claude_folder() -> str:
+    return os.environ.get("CLAUDE_CONFIG_DIR") or os.path.join(os.path.expanduser("~"), ".claude")
+
+
 def personal_vault() -> str:
     return os.path.realpath(os.path.join(os.path.expanduser("~"), "kb"))
 

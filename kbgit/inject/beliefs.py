@@ -6,7 +6,6 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from kbgit.rank.card import Passage
 
-FALSE_BELIEF = "false-belief"
 # The headings of such a page.
 FALSE_GUESS, WHY_WRONG, TRUTH = "What we thought", "Why it is wrong", "What is true"
 

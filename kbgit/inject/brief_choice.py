@@ -149,7 +149,8 @@ def _candidates(vault: VaultBrief, cwd: str) -> list[Candidate]:
         wanted = _places_of_work(vault.checkout, vault.changes, cwd)
         for path, entries in entries_near(vault.places, vault.data["near"], [*wanted]).items():
             offered += [Candidate(entry, *wanted[path]) for entry in entries]
-    offered = [each for each in offered if each.pinned or not _is_elsewhere(vault, each)]
+    if not vault.has_only_own_pages:
+        offered = [each for each in offered if each.pinned or not _is_elsewhere(vault, each)]
     offered.sort(key=lambda each: (not each.pinned, -each.nearness, each.rank))
     nearest: dict[bytes, Candidate] = {}
     for candidate in offered:
@@ -159,8 +160,6 @@ def _candidates(vault: VaultBrief, cwd: str) -> list[Candidate]:
 
 def _is_elsewhere(vault: VaultBrief, candidate: Candidate) -> bool:
     """Return True if the page is about another repository's files."""
-    if not vault.checkout or vault.has_only_own_pages:
-        return False
     card = unpack(candidate.packed_card, vault.label)
     return bool(card["refs"] or card["applies_to"]) and vault.checker.is_foreign(card)
 

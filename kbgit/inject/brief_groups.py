@@ -9,15 +9,28 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from kbgit.inject.inject_text import AnyCard
 
-    Choice = tuple[AnyCard, str, str]  # a card, its state, and why it was chosen
-    Section = tuple[str, list[Choice]]
-
 HEAD_TOKENS = 500
 _GROUPS = ((RULES, "Rules", 5), (AVOID, "Anti-patterns", 3), (DECISIONS, "Active decisions", 3))
 # How many pages are tried for each place, as those whose code has gone are passed over.
 _TRIES = 3
 # A line that is cut keeps at least this much of its text.
 _FEWEST_TOKENS = 12
+
+
+class _Choice:
+    """A page that has a place in a group, and its uncut line."""
+
+    __slots__ = ("card", "line", "state", "tokens", "why")
+
+    def __init__(self, card: "AnyCard", state: str, why: str) -> None:
+        self.card = card
+        self.state = state
+        self.why = why
+        self.line = page_line(card, state, summary=True)
+        self.tokens = count_tokens(self.line + "\n")
+
+
+Section = tuple[str, list[_Choice]]  # a heading and its pages
 
 
 def add_groups(out: Injection, chooser: Chooser, most_tokens: int) -> "list[AnyCard]":
@@ -38,11 +51,14 @@ def add_groups(out: Injection, chooser: Chooser, most_tokens: int) -> "list[AnyC
     return passed_over
 
 
-def _share_slots(group: str, slots: int, offers: "list[list[Choice]]") -> "list[Choice]":
-    """Return every pinned page, and fill the free places with the project's, then the user's."""
-    pinned = [choice for offer in offers for choice in offer if choice[0]["pinned"]]
-    own, *others = [[choice for choice in offer if not choice[0]["pinned"]] for offer in offers]
-    personal = others[0] if others else []
+def _share_slots(group: str, slots: int, offers: list[list[_Choice]]) -> list[_Choice]:
+    """Return every pinned page, and fill the free places with the project's, then the user's.
+
+    `offers` has a list for each vault.
+    """
+    pinned = [choice for offer in offers for choice in offer if choice.card["pinned"]]
+    own = [choice for choice in offers[0] if choice not in pinned]
+    personal = [choice for offer in offers[1:] for choice in offer if choice not in pinned]
     free = max(slots - len(pinned), 0)
     if group == RULES and personal and free:
         own = own[: free - 1]  # A busy project would otherwise crowd out the user's own rule.
@@ -56,9 +72,9 @@ def _choose(
     best: list[Candidate],
     slots: int,
     passed_over: "list[AnyCard]",
-) -> "list[Choice]":
+) -> list[_Choice]:
     """Return the pinned candidates, and enough others whose code is here to fill `slots`."""
-    chosen: list[Choice] = []
+    chosen: list[_Choice] = []
     for place, candidate in enumerate(best):
         if not candidate.pinned and (len(chosen) >= slots or place >= slots * _TRIES):
             break
@@ -67,7 +83,7 @@ def _choose(
                 continue
             state = chooser.state(card)
             if is_reliable(card, state):
-                chosen.append((card, state, candidate.reason))
+                chosen.append(_Choice(card, state, candidate.reason))
             else:
                 passed_over.append(card)
                 out.withheld.append((card, f"not stated as a rule, because it is {state}"))
@@ -85,47 +101,40 @@ def _longest_line(costs: list[int], room: int) -> int:
 
 
 def _add_sections(
-    out: Injection, chooser: Chooser, sections: "list[Section]", most_tokens: int
+    out: Injection, chooser: Chooser, sections: list[Section], most_tokens: int
 ) -> None:
     """Add each section's lines, cutting long ones so that every group gets its places."""
     choices = [choice for _, chosen in sections for choice in chosen]
-    costs = [
-        count_tokens(page_line(card, state, summary=True) + "\n") for card, state, _ in choices
-    ]
-    pinned = sum(
-        [cost for cost, (card, _, _) in zip(costs, choices, strict=True) if card["pinned"]]
-    )
+    pinned = sum([choice.tokens for choice in choices if choice.card["pinned"]])
     limit = min(HEAD_TOKENS + pinned, most_tokens)
     headings = sum([count_tokens(f"\n## {heading}\n") for heading, _ in sections])
     room = limit - out.tokens - headings
-    share = _longest_line(costs, room)
-    lines = {}
+    share = _longest_line([choice.tokens for choice in choices], room)
     # Pinned pages are served first, whichever section they are in.
-    for card, state, _ in sorted(choices, key=lambda choice: not choice[0]["pinned"]):
-        line = _cut_line(card, state, share)
+    lines = {}
+    for choice in sorted(choices, key=lambda choice: not choice.card["pinned"]):
+        line = _cut_line(choice, share)
         if (cost := count_tokens(line + "\n")) <= room:
-            lines[card["vault"], card["path"]] = line
+            lines[choice] = line
             room -= cost
     for heading, chosen in sections:
         prefix = f"\n## {heading}\n"
-        for card, state, why in chosen:
-            line = lines.get((card["vault"], card["path"]), "")
-            if line and out.add(prefix + line):
+        for choice in chosen:
+            if choice in lines and out.add(prefix + lines[choice]):
                 prefix = ""
-                chooser.place(card)
-                out.pages.append((card, f"{heading.lower()}: {why}; {state}"))
+                chooser.place(choice.card)
+                out.pages.append((choice.card, f"{heading.lower()}: {choice.why}; {choice.state}"))
             else:
-                out.withheld.append((card, f"no room in the first {limit} tokens"))
+                out.withheld.append((choice.card, f"no room in the first {limit} tokens"))
 
 
-def _cut_line(card: "AnyCard", state: str, tokens: int) -> str:
+def _cut_line(choice: _Choice, tokens: int) -> str:
     """Return the page's line in about `tokens`. A file name or a label is never cut."""
-    line = page_line(card, state, summary=True)
-    if count_tokens(line + "\n") <= tokens:
-        return line  # Counted in two parts, as below, it could come to a token more.
-    labelled = len(page_line({**card, "title": ""}, state))
-    for_text = max(tokens - count_tokens(line[:labelled] + "\n"), _FEWEST_TOKENS)
-    return line[:labelled] + _cut(line[labelled:], for_text)
+    if choice.tokens <= tokens:
+        return choice.line  # Counted in two parts, as below, it could come to a token more.
+    text_start = len(page_line({**choice.card, "title": ""}, choice.state))
+    name, text = choice.line[:text_start], choice.line[text_start:]
+    return name + _cut(text, max(tokens - count_tokens(name + "\n"), _FEWEST_TOKENS))
 
 
 def _cut(text: str, tokens: int) -> str:

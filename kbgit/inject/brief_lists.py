@@ -33,8 +33,8 @@ class _Line:
         self.card = card
         self.state = state
         self.has_summary = has_summary
-        names_type = (heading, card["type"]) != (_LESSONS, "learning")
-        self.text = page_line(card, state, summary=has_summary, kind=names_type)
+        is_type_obvious = heading == _LESSONS and card["type"] == "learning"
+        self.text = page_line(card, state, summary=has_summary, kind=not is_type_obvious)
         if not has_summary and name_spells_title(card):
             self.text = self.text.removesuffix(f": {card['title']}")
 
@@ -48,13 +48,12 @@ class _Room:
         self.tokens = tokens
         self.units = units
 
-    def take(self, text: str, instead_of: str = "") -> bool:
-        """Count `text` as added, and return False if it does not fit."""
-        (tokens, units), (freed_tokens, freed_units) = size(text), size(instead_of)
-        if tokens - freed_tokens > self.tokens or units - freed_units > self.units:
+    def take(self, tokens: int, units: int) -> bool:
+        """Count this much as added, or return False if it does not fit."""
+        if tokens > self.tokens or units > self.units:
             return False
-        self.tokens -= tokens - freed_tokens
-        self.units -= units - freed_units
+        self.tokens -= tokens
+        self.units -= units
         return True
 
 
@@ -67,11 +66,11 @@ def add_lists(
     for heading, cards, share, has_summaries in _lists(chooser, passed_over):
         others = (card for card in cards if not _comes_on_error(chooser, card))
         part = _Room(room.tokens * share, room.units * share)
-        lines += _fill(out, chooser, heading, others, has_summaries, (part, room))
+        lines += _fill(out, chooser, heading, others, has_summaries, part, room)
     lines = [_with_summary(line, room) for line in lines]
     kept_free = 1 - _SHARE_WITH_ERROR_LESSONS
     part = _Room(room.tokens - limits[0] * kept_free, room.units - limits[1] * kept_free)
-    on_error = _fill(out, chooser, _LESSONS, _error_lessons(chooser), True, (part, room))
+    on_error = _fill(out, chooser, _LESSONS, _error_lessons(chooser), True, part, room)
     ends = [number + 1 for number, line in enumerate(lines) if line.heading == _LESSONS]
     at = max(ends, default=len(lines))
     _add_lines(out, [*lines[:at], *on_error, *lines[at:]])
@@ -83,9 +82,10 @@ def _fill(
     heading: str,
     cards: "Iterable[AnyCard]",
     has_summaries: bool,
-    rooms: tuple[_Room, _Room],
+    own_room: _Room,
+    room: _Room,
 ) -> list[_Line]:
-    """Return lines for the cards that the agent lacks, for as long as both rooms have space."""
+    """Return lines for the cards that the agent lacks, while the list and the brief have room."""
     lines = []
     prefix = f"\n## {heading}\n"
     for card in cards:
@@ -93,7 +93,8 @@ def _fill(
             continue
         state = chooser.state(card)
         line = _Line(heading, card, state, has_summaries and is_reliable(card, state))
-        if not all(room.take(f"{prefix}{line.text}\n") for room in rooms):
+        tokens, units = size(f"{prefix}{line.text}\n")
+        if not (own_room.take(tokens, units) and room.take(tokens, units)):
             break
         prefix = ""
         chooser.place(card)
@@ -154,7 +155,9 @@ def _with_summary(line: _Line, room: _Room) -> _Line:
     if line.has_summary or "summary" not in line.card or not is_reliable(line.card, line.state):
         return line
     longer = _Line(line.heading, line.card, line.state, has_summary=True)
-    if room.take(longer.text + "\n", instead_of=line.text + "\n"):
+    tokens, units = size(longer.text + "\n")
+    old_tokens, old_units = size(line.text + "\n")
+    if room.take(tokens - old_tokens, units - old_units):
         return longer
     return line
 

@@ -6,6 +6,9 @@ import time
 
 from kbgit.base.spawn import CREATE_NO_WINDOW, spawn
 
+# Polling costs a hook less than loading `select` would.
+_POLL_SECONDS = 0.001
+
 
 class Child:
     """A program that runs while the hook does something else. `output` must be called once."""
@@ -27,7 +30,7 @@ class Child:
                 os.close(writer)
 
     def output(self, seconds: float, *, stop: bool = True) -> bytes | None:
-        """What it printed, or None if it fails or is late. Without `stop` it then runs on."""
+        """Return what it printed, or None if it fails or is late. `stop` ends one that is late."""
         if sys.platform == "win32":  # A pipe cannot be polled there, so it starts only now.
             import subprocess
 
@@ -66,7 +69,6 @@ def _read_until(reader: int, deadline: float) -> bytes | None:
                 chunks.append(chunk)
             return b"".join(chunks)
         except BlockingIOError:
-            import select  # A library of its own, and not needed if the child has finished.
-
-            if not select.select([reader], [], [], max(deadline - time.monotonic(), 0))[0]:
+            if time.monotonic() >= deadline:
                 return None
+            time.sleep(_POLL_SECONDS)

@@ -2,7 +2,7 @@
 
 import os
 
-from kbgit.base.launcher import claude_folder
+from kbgit.base.paths import claude_folder
 
 _LARGEST_FILE = 64_000
 _MOST_FILES = 40

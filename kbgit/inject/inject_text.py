@@ -81,8 +81,8 @@ def _doubts(card: "AnyCard", state: str) -> list[str]:
         labels.append(f"disputed, contradicts {names}")
     elif card["disputed"]:
         labels.append("disputed")
-    if label(state):
-        labels.append(label(state))
+    if freshness := label(state):
+        labels.append(freshness)
     return labels
 
 
@@ -102,9 +102,7 @@ def _gist(card: "AnyCard") -> str:
     """Return the summary, after the title if that says more than the summary and the file name."""
     title: str = card["title"]
     summary: str = card["summary"]
-    title_text, summary_text = (
-        text.casefold().replace("`", "").rstrip(".…。 ") for text in (title, summary)
-    )
+    title_text, summary_text = _comparable(title), _comparable(summary)
     if title_text in summary_text:
         return summary
     if summary_text in title_text:
@@ -114,12 +112,17 @@ def _gist(card: "AnyCard") -> str:
     return f"{title.rstrip('.')}. {summary}"
 
 
+def _comparable(text: str) -> str:
+    return text.casefold().replace("`", "").rstrip(".…。 ")
+
+
 def name_spells_title(card: "AnyCard") -> bool:
     """Return True if the file name has the title's words, and so states the page's claim."""
+    name_words: list[str] = card["name"].split("-")
+    if len(name_words) <= 3:  # A reader could not tell that so short a name is a claim.
+        return False
     title = card["title"].casefold().replace("'", "").replace("’", "")
-    words = "".join([char if char.isalnum() else " " for char in title]).split()
-    # Of a short name, a reader could not tell that it is the page's claim.
-    return len(words) > 3 and card["name"].split("-") == words
+    return name_words == "".join([char if char.isalnum() else " " for char in title]).split()
 
 
 def for_agent(text: str, agent: str) -> str:

@@ -4,7 +4,6 @@ import os
 
 from kbgit.base.paths import Places
 from kbgit.base.wrapper import one_line
-from kbgit.inject.beliefs import FALSE_BELIEF, correction
 from kbgit.inject.recall_edits import catch_up, is_ready, is_unseen
 from kbgit.inject.recall_links import is_only_links, linked_names
 from kbgit.rank import store
@@ -21,6 +20,7 @@ PROJECT, PERSONAL = "project", "personal"
 # The project wins a close call.
 PERSONAL_SHARE = 0.9
 
+_FALSE_BELIEF = "false-belief"
 _MOST_SUCCESSORS = 20
 _EXCERPT_SIZE = 1200
 _WAIT_SECONDS = 0.05
@@ -50,7 +50,9 @@ class OpenVault:
         """Return the page with an excerpt around passage number `best`."""
         heading = passages[best]["heading"] if passages else ""
         text = excerpt(passages, best)
-        if card["type"] == FALSE_BELIEF:
+        if card["type"] == _FALSE_BELIEF:
+            from kbgit.inject.beliefs import correction
+
             heading, text = "", correction(passages, _EXCERPT_SIZE)
         names = [*linked_names(f"{text} {card['summary']}"), *card["rivals"]]
         found = (store.keyed_cards(self.db, store.FILE, name) for name in names)
@@ -107,7 +109,7 @@ class OpenVault:
     ) -> "Recalled":
         passages, best = match.passages(), match.best_passage(query)
         page = self.recalled(card, passages, best)
-        if card["type"] == FALSE_BELIEF:
+        if card["type"] == _FALSE_BELIEF:
             return page  # The line that matched may be the guess.
         properties, *lines = match.body.split("\n")
         about = query.weights.keys() & f"{match.title} {properties}".split()

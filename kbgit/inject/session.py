@@ -22,43 +22,58 @@ _COMPACTED = "compacted"
 class Session:
     """The pages that one context has had. A sub-agent has a Session of its own."""
 
-    __slots__ = ("_file", "_first_marks", "id")
+    __slots__ = ("_file", "_text", "id")
 
     def __init__(self, places: Places, session_id: str, agent_id: str = "") -> None:
         self.id = session_id
-        name = short_name(session_id, agent_id)
-        self._file = places.in_cache(local_files.CONTEXTS, name) if session_id else ""
-        self._first_marks: dict[str, str] | None = None
+        self._file = ""
+        if session_id:
+            self._file = places.in_cache(local_files.CONTEXTS, short_name(session_id, agent_id))
+        self._text: str | None = None
 
     def has_seen(self, card: "AnyCard") -> bool:
-        return bool(self._marks()) and _key(card) in self._marks()
+        return bool(self._marks() and self._first_token(_key(card)))
+
+    def mark_seen(self, cards: "list[AnyCard]") -> None:
+        self._mark([_key(card) for card in cards])
 
     def claim(self, cards: "list[AnyCard]") -> "list[AnyCard]":
         """Mark the cards as seen, and return those that no hook running beside this one took."""
-        if not (token := self.mark_seen(cards)):
+        token = self._mark([_key(card) for card in cards])
+        if not token:
             return cards  # Twice is better than never.
-        return [card for card in cards if self._marks().get(_key(card), token) == token]
+        return [card for card in cards if self._first_token(_key(card)) in (token, "")]
 
     def has_had(self, *occasion: str) -> bool:
-        return short_name(*occasion) in self._marks()
+        return bool(self._first_token(short_name(*occasion)))
+
+    def is_first(self, *occasion: str, note: str = "") -> bool:
+        """Mark the occasion, and return True if this context had not had it before."""
+        key = short_name(*occasion)
+        if self._first_token(key):
+            return False
+        token = self._mark([key], note)
+        return self._first_token(key) in (token, "")
 
     def note_on(self, *occasion: str) -> str:
         """Return the note that the occasion was first marked with, or ""."""
-        return self._marks().get(short_name(*occasion), "").partition(":")[2]
+        return self._first_token(short_name(*occasion)).partition(":")[2]
 
-    def is_first(self, *occasion: str, note: str = "") -> bool:
-        """Mark the occasion, and return whether this context had not had it before."""
-        key = short_name(*occasion)
-        if key in self._marks():
-            return False
-        token = self._mark([key], note)
-        return self._marks().get(key, token) == token
+    def reset(self, *, needs_brief: bool = False) -> None:
+        """Forget what the context was given, as it has been cleared or compacted."""
+        if self._file:
+            remove(self._file)
+            if needs_brief:
+                append_line(self._file, f"- {_COMPACTED}")
+        self._text = None
 
-    def mark_seen(self, cards: "list[AnyCard]") -> str:
-        """Mark the cards as seen. Return this hook's token, or "" if no mark was made."""
-        return self._mark([_key(card) for card in cards])
+    @property
+    def needs_brief(self) -> bool:
+        """Whether the context was compacted by a client that has no event for what follows."""
+        return bool(self._first_token(_COMPACTED))
 
     def _mark(self, keys: list[str], note: str = "") -> str:
+        """Append a mark for each key. Return their token, or "" if no mark was made."""
         if not (self._file and keys):
             return ""
         token = os.urandom(4).hex()
@@ -68,31 +83,21 @@ class Session:
             append_line(self._file, "\n".join([f"{token} {key}" for key in keys]))
         except OSError:
             return ""
-        self._first_marks = None
+        self._text = None
         return token
 
-    def reset(self, *, needs_brief: bool = False) -> None:
-        """Forget what the context was given, as it has been cleared or compacted."""
-        if self._file:
-            remove(self._file)
-            if needs_brief:
-                append_line(self._file, f"- {_COMPACTED}")
-        self._first_marks = None
+    def _first_token(self, key: str) -> str:
+        """Return the token of the key's first mark, or "" if it has none."""
+        before, mark, _ = self._marks().partition(f" {key}\n")
+        if not mark:
+            return ""
+        return before.rpartition("\n")[2]
 
-    @property
-    def needs_brief(self) -> bool:
-        """Whether the context was compacted by a client that has no event for what follows."""
-        return _COMPACTED in self._marks()
-
-    def _marks(self) -> dict[str, str]:
-        """Return, for each key, the token of the hook that marked it first."""
-        if self._first_marks is None:
-            lines = (read_bytes(self._file) or b"").decode("utf-8", "replace").split("\n")
-            self._first_marks = {}
-            for line in lines:
-                token, _, key = line.partition(" ")
-                self._first_marks.setdefault(key, token)
-        return self._first_marks
+    def _marks(self) -> str:
+        """Return the file's text. A long session has thousands of marks, so it is not parsed."""
+        if self._text is None:
+            self._text = (read_bytes(self._file) or b"").decode("utf-8", "replace")
+        return self._text
 
 
 def _key(card: "AnyCard") -> str:

@@ -4,7 +4,9 @@ The index writes the file whenever its pages change. It only says what is worth 
 a page is current, and may be shown, is still the index's to say.
 """
 
-from kbgit.base.files import read_cache, write_cache
+import marshal
+
+from kbgit.base.files import read_bytes, read_cache, remove, write_cache
 from kbgit.base.paths import Places
 from kbgit.inject import recall_edits
 
@@ -14,8 +16,6 @@ if TYPE_CHECKING:
 
 # For each property, such as `errors`, the values that any page has.
 Triggers = dict[str, list[str]]
-# These have an entry for each pattern and each command, by which most are ruled out at a glance.
-_PLAIN_PARTS, _TELLING_WORDS = "plain parts", "telling words"
 
 
 class Action:
@@ -46,21 +46,24 @@ def triggers_file(index_file: str) -> str:
 
 
 def save_triggers(index_file: str, triggers: Triggers) -> None:
+    """Store each value after a clue: text that an action must have for the value to match it."""
     from kbgit.base.command_match import telling_word
     from kbgit.base.globs import plain_part
 
-    saved = {
-        **triggers,
-        _PLAIN_PARTS: [plain_part(pattern) for pattern in triggers["applies_to"]],
-        _TELLING_WORDS: [telling_word(command) for command in triggers["commands"]],
+    with_clues = {
+        "applies_to": [(plain_part(pattern), pattern) for pattern in triggers["applies_to"]],
+        "commands": [(telling_word(command), command) for command in triggers["commands"]],
+        "errors": [("", error) for error in triggers["errors"]],
     }
+    # A hook unpacks only the list that it needs. Version 2 gives equal lists equal bytes.
+    saved = {name: marshal.dumps(pairs, 2) for name, pairs in with_clues.items()}
     if read_cache(triggers_file(index_file)) != saved:
         write_cache(triggers_file(index_file), saved)
 
 
 def load_triggers(places: Places, name: str) -> list[str]:
-    """The values that the vault's pages have for the property `name`."""
-    return _load(places).get(name, [])
+    """Return the values that the vault's pages have for the property `name`."""
+    return [value for _, value in _with_clues(places, name)]
 
 
 def may_bear_on(places: Places, action: Action) -> bool:
@@ -81,9 +84,7 @@ def commands_run(places: Places, action: Action) -> list[str]:
     words = set()
     for command in action.commands:
         words.update([command.program, *command.launchers, *command.words])
-    likely = [
-        listed for word, listed in _pairs(places, _TELLING_WORDS, "commands") if word in words
-    ]
+    likely = [listed for word, listed in _with_clues(places, "commands") if word in words]
     if not likely:
         return []
     from kbgit.base.command_match import runs
@@ -97,9 +98,7 @@ def patterns_touched(places: Places, action: Action) -> list[str]:
     if not (paths := action.paths):
         return []
     text = "\n".join(paths)
-    likely = [
-        pattern for part, pattern in _pairs(places, _PLAIN_PARTS, "applies_to") if part in text
-    ]
+    likely = [pattern for part, pattern in _with_clues(places, "applies_to") if part in text]
     if not likely:
         return []
     from kbgit.base.globs import covers
@@ -108,11 +107,13 @@ def patterns_touched(places: Places, action: Action) -> list[str]:
     return sorted(touched, key=len, reverse=True)
 
 
-def _pairs(places: Places, clues: str, name: str) -> list[tuple[str, str]]:
-    triggers = _load(places)
-    return list(zip(triggers.get(clues, []), triggers.get(name, []), strict=False))
-
-
-def _load(places: Places) -> Triggers:
-    triggers = read_cache(triggers_file(recall_edits.index_file(places)))
-    return triggers if isinstance(triggers, dict) else {}
+def _with_clues(places: Places, name: str) -> list[tuple[str, str]]:
+    file = triggers_file(recall_edits.index_file(places))
+    if (data := read_bytes(file)) is None:
+        return []
+    try:
+        pairs: list[tuple[str, str]] = marshal.loads(marshal.loads(data)[name])
+    except (KeyError, EOFError, ValueError, TypeError):
+        remove(file)  # It is damaged. The index writes one that is missing.
+        return []
+    return pairs

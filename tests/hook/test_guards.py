@@ -178,6 +178,14 @@ def test_the_call_goes_ahead_if_the_stop_cannot_be_recorded(ws):
     assert denial() == ""
 
 
+def test_a_damaged_list_of_triggers_is_written_again(ws, kb):
+    add_guard(ws)
+    Path(ws.places.in_cache("search", "pages.sqlite.triggers")).write_bytes(b"")
+    denial(session_id="finds the damage")
+    kb("search", "fork")
+    assert denial()
+
+
 def test_with_guards_off_the_page_still_comes(ws, kb):
     add_guard(ws)
     kb("config", "inject.guards", "false")

@@ -188,6 +188,24 @@ def test_hooks_import_nothing_slow(known, event):
     assert not modules & {"re", "json", "subprocess", "pathlib", "dataclasses", "typing", "enum"}
 
 
+@pytest.mark.parametrize(
+    "event, fields, unneeded",
+    [
+        ("Stop", {}, "kbgit.inject"),
+        ("UserPromptSubmit", {"prompt": "run the tests"}, "kbgit.base.verdicts"),
+        ("PreToolUse", {}, "_sqlite3"),
+        ("PostToolUse", {"tool_response": {"stdout": "3 passed"}}, "_sqlite3"),
+        ("PostToolUseFailure", {"error": "Exit code 1\nAssertionError: 1 != 2"}, "_sqlite3"),
+    ],
+)
+def test_a_hook_with_nothing_to_say_leaves_early(known, event, fields, unneeded):
+    call = {"tool_name": "Bash", "tool_input": {"command": "pytest | tail"}}
+    with launch(payload(event, **call, **fields), "-X", "importtime") as process:
+        modules = {line.rpartition("|")[2].strip() for line in process.stderr}
+    assert "kbgit.hook.main" in modules and unneeded not in modules
+    assert not failures(known.places)
+
+
 def test_the_installed_command_survives_spaces_and_kbs_removal(project, kb_process, home, tmp_path):
     tools, source = tmp_path / "My 'Tools'", os.path.dirname(os.path.dirname(LAUNCHER))
     shutil.copytree(source, tools / "kbgit")

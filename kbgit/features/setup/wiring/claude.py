@@ -3,7 +3,7 @@
 import os
 from pathlib import Path
 
-from kbgit.base.launcher import claude_folder
+from kbgit.base.paths import claude_folder
 from kbgit.features.setup.wiring.entries import (
     READING_COMMANDS,
     Agent,
