@@ -63,7 +63,7 @@ def _gemini_is_headless() -> bool:
 
 
 def _is_gemini(arguments: list[str]) -> bool:
-    """Whether the program, or the script that it interprets, is Gemini CLI."""
+    """Return True if the program, or the script that it interprets, is Gemini CLI."""
     names = [argument for argument in arguments if not argument.startswith("-")][:2]
     return any(os.path.basename(name) in _PROGRAMS or _PACKAGE in name for name in names)
 

@@ -12,7 +12,7 @@ _HAVE_KEYS = (".json", ".yaml", ".yml", ".toml", ".md", "makefile")
 
 
 def clean_path(text: str) -> str:
-    """The path in git's spelling, or "" if it could reach outside the tracked files."""
+    """Return the path in git's spelling, or "" if it could reach outside the tracked files."""
     text = text.strip().replace("\\", "/")
     parts = [part for part in text.split("/") if part not in ("", ".")]
     is_absolute = text.startswith(("/", "~/")) or text[1:3] == ":/"
@@ -47,7 +47,7 @@ def split_ref(text: str) -> tuple[str, str]:
 
 
 def locate(root: str, path: str) -> str:
-    """The full path, or "" if a folder on the way is a symbolic link."""
+    """Return the full path, or "" if a folder on the way is a symbolic link."""
     *folders, name = path.split("/")
     for folder in folders:
         root += os.sep + folder
@@ -57,7 +57,7 @@ def locate(root: str, path: str) -> str:
 
 
 def read_code(root: str, path: str) -> bytes | None:
-    """A regular file's bytes, or the text of a link, as git would store it."""
+    """Return a regular file's bytes, or the text of a link, as git would store it."""
     full = locate(root, path)
     try:
         status = os.lstat(full)
@@ -94,7 +94,7 @@ def blob_id(data: bytes, algorithm: str = "sha1") -> str:
 
 
 def is_one_of(data: bytes, blobs: set[str] | frozenset[str]) -> bool:
-    """Whether git would store `data` under one of these ids, whatever its configuration."""
+    """Return True if git could store `data` under one of these ids."""
     return bool(matching_blob(data, blobs))
 
 

@@ -68,7 +68,7 @@ _DISPLAYING_SUBCOMMANDS = frozenset("blame cat-file diff grep log logs read show
 
 
 def error_lines(output: str, limit: int = ERROR_LINES) -> list[str]:
-    """Up to `limit` different lines that say what went wrong, the most telling first.
+    """Return up to `limit` different lines that say what went wrong, the most telling first.
 
     If no line looks like an error, these are the last lines of the output.
     """
@@ -85,7 +85,7 @@ def error_lines(output: str, limit: int = ERROR_LINES) -> list[str]:
 
 
 def failure_lines(command: str, output: str, failed: bool) -> list[str]:
-    """The lines that state why a run failed, or none if it worked. `failed` is by its exit code.
+    """Return the lines that state why a run failed, or none. `failed` is by its exit code.
 
     Behind a pipe, `;` or `||` the exit code is another command's, and only a set-up error counts.
     """
@@ -95,19 +95,19 @@ def failure_lines(command: str, output: str, failed: bool) -> list[str]:
 
 
 def set_up_errors(command: str, output: str) -> list[str]:
-    """The lines that show a failure clearly enough to need no exit code."""
+    """Return the lines that show a failure clearly enough to need no exit code."""
     if not _has(_ends_of(output), _SET_UP):
         return []
     return own_lines(command, [line for line in error_lines(output) if is_set_up_error(line)])
 
 
 def has_failed(command: str, output: str, failed: bool) -> bool:
-    """Whether a run failed, by its exit code or behind a pipe."""
+    """Return True if a run failed, by its exit code or behind a pipe."""
     return failed or bool(failure_lines(command, output, failed))
 
 
 def reports_failure(command: str, output: str) -> bool:
-    """Whether a run that exited with 0 says all the same that a part of it went wrong."""
+    """Return True if a run that exited with 0 says all the same that a part of it went wrong."""
     if not may_hide_exit_code(command):
         return False
     lines = [line.lower() for line in output_lines(output)]
@@ -116,12 +116,12 @@ def reports_failure(command: str, output: str) -> bool:
 
 
 def may_hide_exit_code(command: str) -> bool:
-    """Whether a part of `command` could fail while the whole exits with 0."""
+    """Return True if a part of `command` could fail while the whole exits with 0."""
     return any(mark in command.strip() for mark in "|;\n")
 
 
 def own_lines(command: str, lines: list[str]) -> list[str]:
-    """Those of the output's `lines` that cannot be the text of a file or a log that it displays."""
+    """Return those of the output's `lines` that cannot be from a file that the command shows."""
     from kbgit.base.shell import simple_commands
 
     commands = simple_commands(command) if lines else []
@@ -134,14 +134,14 @@ def own_lines(command: str, lines: list[str]) -> list[str]:
 
 
 def is_complaint(line: str, command: "Command") -> bool:
-    """Whether the line is about this very command: its program signs it, or it names an option."""
+    """Return True if the line starts with the command's program, or names one of its options."""
     said = {word.strip("'\"`‘’.,:") for word in line.split()}
     options = [word for word in command.words if word.startswith("-") and word.strip("-")]
     return line.startswith(f"{command.program}: ") or not said.isdisjoint(options)
 
 
 def displays_files(command: "Command") -> bool:
-    """Whether all that the command does is to show files, logs or its input."""
+    """Return True if all that the command does is to show files, logs or its input."""
     if command.program.casefold() in _DISPLAYING_PROGRAMS:
         return True
     subcommands = command.words[1:5]
@@ -149,14 +149,14 @@ def displays_files(command: "Command") -> bool:
 
 
 def is_set_up_error(line: str) -> bool:
-    """Whether the line blames the machine, the tools or the call, and not the project's code."""
+    """Return True if the line blames the machine, the tools or the call, and not the code."""
     if not _has(line, _SET_UP) or points_into_code(line):
         return False
     return not _has(line, (*_MISSING_OWN_MODULE, "assert", "expect("))
 
 
 def is_about_the_work(output: str) -> bool:
-    """Whether the output has red tests, compile or lint errors, conflicts or a missing path."""
+    """Return True for red tests, compile or lint errors, conflicts or a missing path."""
     return any(
         _has(line, _ABOUT_THE_WORK + _MISSING_OWN_MODULE)
         or line.startswith("FAIL")
@@ -166,13 +166,13 @@ def is_about_the_work(output: str) -> bool:
 
 
 def is_generic(line: str) -> bool:
-    """Whether the line names nothing, and has only words that any program's error could have."""
+    """Return True if the line has only words that any program's error could have."""
     words = [word.strip(":.,!'\"()") for word in signature(line).split()]
     return set(words) <= {*ERROR_VOCABULARY, "*", "from", "for", "by"}
 
 
 def points_into_code(line: str) -> bool:
-    """Whether the line has a place in a source file, as in `a.go:12:3:` or `a.ts(12,3):`."""
+    """Return True if the line has a place in a source file, as in `a.go:12:3:` or `a.ts(12,3):`."""
     for word in line.replace("(", ":").replace(",", ":").split():
         file, _, position = word.partition(":")
         extension = file.rpartition(".")[2]
@@ -183,7 +183,7 @@ def points_into_code(line: str) -> bool:
 
 
 def signature(line: str) -> str:
-    """What stays the same when an error recurs: its words without numbers, hashes and paths."""
+    """Return what stays the same when an error recurs: the line less numbers, hashes and paths."""
     words = line.casefold().split()
     if "error:" in words[:-1]:  # A task runner may put its own label first.
         del words[: words.index("error:")]
@@ -198,14 +198,14 @@ def signature(line: str) -> str:
 
 
 def _masked(word: str) -> str:
-    """`*` for a variable word. A package's scope stays, since it says whose package it is."""
+    """Return `*` for a variable word. Of a scoped package, such as `@acme/ui`, keep the scope."""
     if word.startswith(("'@", '"@')):
         return word.partition("/")[0]
     return "*" if is_variable(word) else word
 
 
 def is_variable(word: str) -> bool:
-    """Whether a word of an error is likely to differ next time: a path, a number or a hash."""
+    """Return True if a word of an error may differ next time: a path, a number or a hash."""
     if "/" in word or "\\" in word:
         return True
     if word.isalpha():
@@ -216,18 +216,18 @@ def is_variable(word: str) -> bool:
 
 
 def output_lines(output: str) -> list[str]:
-    """The lines at both ends of `output` that have words, without colours or extra spaces."""
+    """Return the lines at both ends of `output` that have words, less colours and extra spaces."""
     lines = [" ".join(line.split()) for line in _without_colours(_ends_of(output)).splitlines()]
     return [line for line in lines if any(map(str.isalpha, line))]
 
 
 def telling_lines(output: str) -> list[str]:
-    """Its lines other than stack frames, quoted source, passing tests, warnings and help."""
+    """Return the lines less stack frames, quoted source, passing tests, warnings and help."""
     return [line for line in output_lines(output) if not _is_background(line)]
 
 
 def comparable(text: str) -> str:
-    """`text` as errors are compared: in lower case, without colours, with single spaces."""
+    """Return `text` in lower case, without colours and with single spaces."""
     return " ".join(_without_colours(text).lower().split())
 
 
@@ -251,7 +251,7 @@ def has_error_words(line: str) -> bool:
 
 
 def is_labelled_error(line: str) -> bool:
-    """Whether the line calls itself an error, as `fatal: ...` and `KeyError: ...` do."""
+    """Return True if the line calls itself an error, as `fatal: ...` and `KeyError: ...` do."""
     return _has(line, ("error:", "error ", "error[", "fatal:", "panic:", "exception:", "err!"))
 
 

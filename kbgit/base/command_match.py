@@ -9,7 +9,7 @@ _TAKE_A_VALUE = frozenset(
 
 
 def runs(commands: list[Command], listed: str) -> bool:
-    """Whether one of `commands` starts with the `listed` words.
+    """Return True if one of `commands` starts with the `listed` words.
 
     Options may stand anywhere, so `git push origin` is run by `git -C app push -u origin main`,
     and `git commit --no-verify` by `git commit -m Fix --no-verify`.

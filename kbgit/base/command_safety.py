@@ -102,7 +102,7 @@ _RUNS_ITS_INPUT = frozenset(("sh", "bash", "zsh", "iex"))
 
 
 def why_unsafe(line: str) -> str:
-    """DESTROYS, BYPASSES or HOLDS_CREDENTIAL if any part of `line` does so, or else "".
+    """Return DESTROYS, BYPASSES or HOLDS_CREDENTIAL if any part of `line` does so, or else "".
 
     A token that only its shape gives away is the redactor's to find. Its mark counts here.
     """
@@ -139,7 +139,7 @@ def _why_command_is_unsafe(command: Command) -> str:
 
 
 def _acting_words(command: Command) -> list[str]:
-    """The program's name and its arguments, without messages and search patterns."""
+    """Return the program's name and its arguments, without messages and search patterns."""
     if command.program in _PRINTERS:
         return [command.program]
     pairs = zip(command.words, command.words[1:], strict=False)
@@ -222,7 +222,7 @@ def _has_password_in_url(line: str) -> bool:
 
 
 def _settings(command: Command, words: list[str]) -> list[tuple[str, str]]:
-    """Each variable, option and configuration key with its value, which is "true" for a switch."""
+    """Return each variable, option and configuration key with its value. A switch has "true"."""
     settings = []
     is_configuring = "config" in words or "set" in words
     arguments = [*command.assignments, *words[1:]]
@@ -246,7 +246,7 @@ def _has_form(words: list[str], forms: tuple[str, ...]) -> bool:
 
 
 def _parts(name: str) -> list[str]:
-    """The lower-case words of a name: `--no-verify`, `SKIP_HOOKS`, `-DskipTests`, `db:reset`."""
+    """Return the lower-case words of a name such as `--no-verify` or `-DskipTests`."""
     name = name.removeprefix("-D")
     spaced = ""
     for before, char in zip(" " + name, name, strict=False):

@@ -21,7 +21,7 @@ def clear_failure(places: Places, task: str) -> None:
 
 
 def failures(places: Places) -> list[tuple[str, str, str]]:
-    """(time, task, message) for each standing failure, newest first."""
+    """Return the time, task and message of each failure that still stands, newest first."""
     found = []
     try:
         for entry in os.scandir(places.in_state(local_files.FAILURES)):

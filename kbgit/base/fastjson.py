@@ -13,7 +13,7 @@ class _Options:
 
 
 def loads(text: str) -> object:
-    """The first value in `text`. Raises ValueError if it is not JSON."""
+    """Return the first value in `text`. Raises ValueError if it is not JSON."""
     try:
         return make_scanner(_Options())(text.lstrip("\ufeff \t\r\n"), 0)[0]  # type: ignore[arg-type]
     # The scanner's own error class lives in `json`; without it, some versions raise SystemError.
@@ -22,5 +22,5 @@ def loads(text: str) -> object:
 
 
 def quote(text: str) -> str:
-    """`text` as a JSON string in ASCII, which no locale can garble."""
+    """Return `text` as a JSON string in ASCII, which no locale can garble."""
     return encode_basestring_ascii(text)

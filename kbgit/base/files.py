@@ -13,7 +13,7 @@ def read_bytes(path: str) -> bytes | None:
 
 
 def read_line(path: str) -> str:
-    """The text of a one-line file, or "" if there is none."""
+    """Return the text of a one-line file, or "" if there is none."""
     return os.fsdecode(read_bytes(path) or b"").strip()
 
 
@@ -82,7 +82,7 @@ def remove_tree(folder: "str | os.PathLike[str]") -> None:
 
 
 def read_cache(path: str) -> object | None:
-    """What `write_cache` stored, or None if it is missing or damaged."""
+    """Return what `write_cache` stored, or None if it is missing or damaged."""
     try:
         value: object = marshal.loads(read_bytes(path) or b"")
     except (EOFError, ValueError, TypeError, OSError):
@@ -96,6 +96,6 @@ def write_cache(path: str, value: object) -> None:
 
 
 def short_name(*parts: str) -> str:
-    """A file name or key that stands for `parts`. Importing hashlib would outlast a hook."""
+    """Return a short hash of `parts`, for a file name or key. hashlib is too slow to import."""
     number = int.from_bytes("\0".join(parts).encode("utf-8", "replace"), "big")
     return f"{number % (10**30 + 57):x}"

@@ -74,13 +74,13 @@ def run_git(
 
 
 def git_text(folder: str | os.PathLike[str], *args: str, check: bool = True) -> str:
-    """Git's output without the last line end; "" on failure when `check` is off."""
+    """Return git's output without the last line end, or "" if it fails and `check` is off."""
     done = run_git(folder, *args, check=check)
     return "" if done.returncode else os.fsdecode(done.stdout).rstrip("\r\n")
 
 
 def status_paths(listing: bytes) -> list[str]:
-    """The paths in the output of `git status --porcelain -z --no-renames`."""
+    """Return the paths in the output of `git status --porcelain -z --no-renames`."""
     return [os.fsdecode(entry[3:]) for entry in listing.split(b"\0") if entry]
 
 

@@ -6,7 +6,7 @@ if TYPE_CHECKING:
 
 
 def covers(patterns: "Sequence[str]", path: str) -> bool:
-    """Whether the patterns cover a file or folder, which need not exist.
+    """Return True if the patterns cover a file or folder, which need not exist.
 
     The last pattern that matches the longest part of the path decides, so `!` can make an
     exception even inside a folder that is covered.
@@ -28,7 +28,7 @@ def plain_part(pattern: str) -> str:
 
 
 def _matches(pattern: str, names: list[str]) -> bool:
-    """Whether the pattern names exactly this path. One with no inner slash does at any depth."""
+    """Return True if the pattern names this very path. With no inner slash, it may be anywhere."""
     pattern = pattern.rstrip("/")
     steps = [step for step in pattern.split("/") if step not in ("", ".")]
     if not steps:
@@ -47,7 +47,7 @@ def _matches(pattern: str, names: list[str]) -> bool:
 
 
 def _is_name(step: str, name: str) -> bool:
-    """Whether one step of a pattern matches one file or folder name."""
+    """Return True if one step of a pattern matches one file or folder name."""
     reached = {0}  # How many characters of the name the step so far can have used up.
     while step and reached:
         token = _first_token(step)

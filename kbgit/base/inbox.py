@@ -42,11 +42,9 @@ def enqueue(
 def mark_open(places: Places, agent: str, transcript: str, session: str, cwd: str) -> None:
     """Remember a session until it ends, as one that is killed in mid-turn sends no event."""
     record = _record(agent, "SessionStart", transcript, session, cwd)
+    mark = places.in_state(local_files.OPEN_SESSIONS, short_name(transcript))
     # A compaction starts the session again, and renaming over a file makes ext4 write it out.
-    if (
-        read_bytes(mark := places.in_state(local_files.OPEN_SESSIONS, short_name(transcript)))
-        == record
-    ):
+    if read_bytes(mark) == record:
         os.utime(mark)
     else:
         write_atomic(mark, record)
@@ -57,24 +55,26 @@ def mark_closed(places: Places, transcript: str) -> None:
 
 
 def open_sessions(places: Places) -> list[Queued]:
-    """The sessions that have started and not ended. Each has its mark as its one event."""
+    """Return the sessions that have started and not ended. `dequeue` removes one's mark."""
     found = []
     for path, fields in _records(places.in_state(local_files.OPEN_SESSIONS)):
         if fields:
-            found.append(Queued(fields[0], *fields[2:]))
-            found[-1].events.append(path)
+            agent, _, transcript, session, cwd = fields
+            entry = Queued(agent, transcript, session, cwd)
+            entry.events.append(path)
+            found.append(entry)
     return found
 
 
 def queued(places: Places) -> list[Queued]:
-    """The waiting transcripts, oldest first."""
+    """Return the waiting transcripts, oldest first."""
     found: dict[str, Queued] = {}
     for path, fields in _events(places):
         if fields:
             agent, event, transcript, session, cwd = fields
             entry = found.setdefault(transcript, Queued(agent, transcript, session, cwd))
             entry.closing |= event in _CLOSING_EVENTS
-            entry.last_time = int(os.path.basename(path)[:20]) / 1e9
+            entry.last_time = int(_time_in_name(path)) / 1e9
             entry.events.append(path)
     # A sub-agent has its own transcript, and ends with the session that started it.
     closed = {entry.session for entry in found.values() if entry.closing and entry.session}
@@ -104,19 +104,34 @@ def _record(agent: str, event: str, transcript: str, session: str, cwd: str) -> 
 
 def _events(places: Places) -> list[tuple[str, list[str]]]:
     records = _records(places.in_state(local_files.INBOX))
-    return [record for record in records if os.path.basename(record[0])[:20].isdecimal()]
+    return [(path, fields) for path, fields in records if _time_in_name(path).isdecimal()]
+
+
+def _time_in_name(path: str) -> str:
+    """Return the nanoseconds that the name of an event's file starts with."""
+    return os.path.basename(path)[:20]
 
 
 def _records(folder: str) -> list[tuple[str, list[str]]]:
-    """Each file and its fields. A damaged one has no fields."""
+    """Return each file and its fields. A damaged one has no fields."""
     try:
         names = sorted(os.listdir(folder))
     except OSError:
         return []
-    events = []
+    records = []
     for name in names:
         path = os.path.join(folder, name)
-        if name[0] != "." and (record := read_bytes(path)) is not None:
-            fields = os.fsdecode(record).split("\0")[:-1]
-            events.append((path, fields if len(fields) == 5 and fields[2] else []))
-    return events
+        if not name.startswith(".") and (data := read_bytes(path)) is not None:
+            records.append((path, _fields(data)))
+    return records
+
+
+def _fields(record: bytes) -> list[str]:
+    """Return the fields that `_record` joined, or none if it is damaged."""
+    try:
+        agent, event, transcript, session, cwd, _ = os.fsdecode(record).split("\0")
+    except ValueError:
+        return []
+    if not transcript:
+        return []
+    return [agent, event, transcript, session, cwd]

@@ -11,7 +11,7 @@ LAUNCHER = os.path.join(os.path.dirname(os.path.dirname(__file__)), "hook", "lau
 
 
 def claude_runs_launcher() -> bool:
-    """Whether `kb init` wired Claude Code, which makes the plugin's hooks redundant."""
+    """Return True if `kb init` wired Claude Code, which makes the plugin's hooks redundant."""
     settings = read_bytes(os.path.join(claude_folder(), "settings.json")) or b""
     # The words are in one shell command, or on Windows in a list of arguments.
     return b"launch.pyhookclaude" in settings.translate(None, b"'\", \t\r\n")

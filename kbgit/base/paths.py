@@ -46,7 +46,7 @@ def personal_vault() -> str:
 
 
 def bundled(*parts: str) -> str:
-    """A path under `hooks/` or `vault_template/`, in a wheel or in a checkout."""
+    """Return a path under `hooks/` or `vault_template/`, in a wheel or in a checkout."""
     package = os.path.dirname(os.path.dirname(os.path.abspath(__file__)))
     in_wheel = os.path.join(package, "_bundled")
     return os.path.join(in_wheel if os.path.isdir(in_wheel) else os.path.dirname(package), *parts)
@@ -129,7 +129,7 @@ def _superproject(checkout: Checkout) -> Checkout | None:
 
 
 def find_worktree(start: str) -> Checkout | None:
-    """The innermost code worktree that holds `start`, without running git. A vault is not one."""
+    """Return the innermost worktree that holds `start`, passing over vaults. It runs no git."""
     folder = os.path.realpath(start)
     while True:
         git_dir = _git_dir_of(folder)
@@ -154,12 +154,15 @@ def _git_dir_of(folder: str) -> str:
 
 
 def holds_repository(git_dir: str) -> bool:
-    """False for the few files that a writer leaves when the vault is deleted under it."""
+    """Return True for a real git directory.
+
+    A writer whose vault is deleted under it leaves a few files behind, and those are not one.
+    """
     return os.path.exists(f"{git_dir}/HEAD") or os.path.exists(f"{git_dir}/config")
 
 
 def is_vault(folder: str) -> bool:
-    """Whether `folder` is a vault with a repository of its own."""
+    """Return True if `folder` is a vault with a repository of its own."""
     if not holds_repository(os.path.join(folder, ".git")):
         return False
     return os.path.basename(folder) == VAULT_FOLDER or all(

@@ -27,7 +27,7 @@ _INHERITED_STATE = (local_files.AGENTS, local_files.PAUSES)
 
 
 def project_places(checkout: Checkout) -> Places | None:
-    """The project's vault, if this user ran `kb init` for it. Its folder may be missing."""
+    """Return the project's vault, if this user ran `kb init` for it. Its folder may be missing."""
     if unmoved := unmoved_places(checkout):
         return unmoved
     places = Places(checkout.default_vault, read_id(checkout.common_dir))

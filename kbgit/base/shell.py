@@ -49,7 +49,7 @@ class Command:
         return self.joiner in ("|", "|&")
 
     def starts_with(self, words: list[str]) -> bool:
-        """Whether its first words are these. The program may be called by its path."""
+        """Return True if its first words are these. The program may be called by its path."""
         if not (words and self.words):
             return False
         is_same_program = words[0] in (self.words[0], self.program)
@@ -57,7 +57,7 @@ class Command:
 
 
 def simple_commands(line: str) -> list[Command]:
-    """The commands of `line` in order, then those inside its `$(...)` and backticks.
+    """Return the commands of `line` in order, then those inside its `$(...)` and backticks.
 
     The script of `bash -c` stands in for that command. Quoted text and heredocs are not commands.
     A line that the shell would reject is read as far as it makes sense.
@@ -66,7 +66,7 @@ def simple_commands(line: str) -> list[Command]:
 
 
 def is_assignment(word: str) -> bool:
-    """Whether `word` has the form `NAME=value`."""
+    """Return True if `word` has the form `NAME=value`."""
     name, equals, _ = word.partition("=")
     return bool(equals) and name.isidentifier()
 
@@ -218,7 +218,7 @@ class _Parser:
             self.commands[-1].joiner = joiner
 
     def _script_of(self, command: Command) -> list[Command]:
-        """The commands in the script of `bash -c SCRIPT`, and none for any other command."""
+        """Return the commands in the script of `bash -c SCRIPT`, and none for any other command."""
         if command.program not in _SHELLS or len(command.words) < 3:
             return []
         option, script = command.words[1:3]

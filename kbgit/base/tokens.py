@@ -42,7 +42,7 @@ def count_tokens(text: str) -> int:
 
 
 def clip(text: str, tokens: int) -> str:
-    """As much of `text` as fits in `tokens`, with an ellipsis if some was cut."""
+    """Return as much of `text` as fits in `tokens`, with an ellipsis if some was cut."""
     if count_tokens(text) <= tokens:
         return text
     fits, too_long = 0, min(len(text), max(tokens, 0) * 5 + 1)

@@ -1,7 +1,8 @@
 """The state of a page as a hook can know it: without git and without a parser.
 
-A file that equals an anchor is fresh. For any other, the full check leaves a verdict with the
-contents that it saw, which holds while they do. Commits alone therefore never cause a miss.
+A ref is fresh if its file has the content that the page was anchored to. For any other file, the
+worker's full check leaves a *verdict*: a state, and the files that it rests on. The verdict holds
+while those files keep their content, whatever is committed. With none, the state is "changed".
 """
 
 import os
@@ -42,18 +43,22 @@ _MOST_HASHED = 300
 # A file can change twice within one tick of a coarse file system clock.
 SETTLE_NS = 2_000_000_000
 
+# See `stamp`. While it is the same, a file need not be read again.
 Stamp = tuple[int, ...]
+# For each path that a verdict rests on: its stamp, and the id of its content.
 Watched = dict[str, tuple[Stamp, str]]
-Hashed = dict[str, tuple[Stamp, str]]  # by path, the anchored blob that the file equalled
+# For each path that a hook has read: its stamp, and the anchored blob that it equalled.
+Hashed = dict[str, tuple[Stamp, str]]
+# For each `verdict_key`: its verdicts, newest first.
 Verdicts = dict[str, list[tuple[str, Watched]]]
 
 
 class _Explained(str):
-    """A state with its reason, so that whoever has the one has the other."""
+    """A state that carries its reason. It equals the state's name, so callers can ignore that."""
 
-    line = ""
-    contradicts = False
-    remark = ""  # where the page holds, if not simply here
+    line = ""  # what has gone from the code
+    contradicts = False  # whether that line is given in place of the page
+    remark = ""  # such as that the page is about another repository or release
 
 
 def contradicted(lines: "Sequence[str]", *, has_gone_ref: bool = False) -> str:
@@ -142,7 +147,7 @@ class Checker:
         self._hashed: Hashed = {}
 
     def state(self, card: "Mapping[str, Any]") -> str:
-        """The card's state, or "changed" where only the worker can tell."""
+        """Return the card's state, or "changed" where only the worker can tell."""
         if not self._checkout:
             return "unanchored"
         if self.is_foreign(card):
@@ -193,8 +198,8 @@ class Checker:
             return contradicted(lines, has_gone_ref=bool(gone_refs))
         return deleted(gone_refs) if gone_refs else worst(found)
 
-    def remember(self) -> None:
-        """Spare the next hook the reading of files that are still as this one found them."""
+    def save_hashes(self) -> None:
+        """Store the hashes of the files that were read, to spare the next hook the reading."""
         before = self._hashed_before or {}
         if self._hashed.items() <= before.items():
             return
@@ -206,11 +211,12 @@ class Checker:
             pass  # The next hook reads them again.
 
     def _ref_state(self, path: str, blobs: set[str], known: list[tuple[str, Watched]]) -> str:
+        """Return a ref's state. The cheapest test comes first: stamps, one file, then all files."""
         root = self._root
         for state, watched in known:
             if all(was == stamp(root, name) for name, (was, _) in watched.items()):
                 return state
-        if self._is_one_of(path, blobs):
+        if self._is_as_anchored(path, blobs):
             return "fresh"
         for state, watched in known:
             if all(
@@ -220,19 +226,22 @@ class Checker:
                 return state
         return "changed"
 
-    def _is_one_of(self, path: str, blobs: set[str]) -> bool:
+    def _is_as_anchored(self, path: str, blobs: set[str]) -> bool:
+        """Return True if the file equals one of the blobs. It is read only if its stamp is new."""
         if self._hashed_before is None:
             found = read_cache(worktree_cache(self._places, local_files.HASHED, self._root))
             self._hashed_before = found if isinstance(found, dict) else {}
         # Taken before the read, so that an edit during or after it gives another stamp.
-        time_ns, now = time.time_ns(), stamp(self._root, path)
-        was, blob = self._hashed_before.get(path, ((), ""))
-        if was != now or blob not in blobs:
+        now_ns, new_stamp = time.time_ns(), stamp(self._root, path)
+        old_stamp, blob = self._hashed_before.get(path, ((), ""))
+        if old_stamp != new_stamp or blob not in blobs:
             data = read_code(self._root, path)
-            blob = "" if data is None else matching_blob(data, blobs)
-        if blob and now[0] and time_ns - max(now[:2]) > SETTLE_NS:
-            self._hashed[path] = (now, blob)
-        return bool(blob)
+            if data is None or not (blob := matching_blob(data, blobs)):
+                return False
+        changed_ns, modified_ns, *_ = new_stamp
+        if changed_ns and now_ns - max(changed_ns, modified_ns) > SETTLE_NS:
+            self._hashed[path] = (new_stamp, blob)
+        return True
 
 
 def verdict_key(page: str, ref: str, blobs: "Iterable[str]") -> str:
@@ -247,18 +256,18 @@ def record(
     *,
     complete: bool,
 ) -> None:
-    """Store {key: (state, paths it rests on)}. A `complete` set replaces all other keys."""
+    """Store each key's state and the paths that it rests on. If `complete`, drop all other keys."""
     old = _load(places, root)
     new = {} if complete else dict(old)
-    newest = (known[0][1] for known in old.values())
-    earlier = {path: was for watched in newest for path, was in watched.items()}
+    earlier: Watched = {}
+    for (_, watched), *_ in old.values():  # the newest verdict of each key
+        earlier.update(watched)
     seen: Watched = {}
     for key, (state, paths) in found.items():
         watched = {}
         for path in paths:
             if path not in seen:
-                is_same = path in earlier and earlier[path][0] == stamp(root, path)
-                seen[path] = earlier[path] if is_same else _observe(root, path, started_ns)
+                seen[path] = _observe(root, path, earlier, started_ns)
             watched[path] = seen[path]
         others = [known for known in old.get(key, []) if _contents(known[1]) != _contents(watched)]
         new[key] = [(state, watched), *others][:_VERDICTS_PER_REF]
@@ -271,7 +280,7 @@ def worktree_cache(places: Places, kind: str, root: str) -> str:
 
 
 def stamp(root: str, path: str) -> Stamp:
-    """What changes whenever the file does: (ctime, mtime, size, inode), or zeros if missing."""
+    """Return the file's ctime, mtime, size and inode, or zeros if it is missing."""
     try:
         status = os.lstat(locate(root, path))
     except (OSError, ValueError):
@@ -280,7 +289,7 @@ def stamp(root: str, path: str) -> Stamp:
 
 
 def _blobs(anchors: "Iterable[str]", ref: str, place: tuple[str, str]) -> set[str]:
-    """The blobs of the anchors for `ref`, however they spell its `place`."""
+    """Return the blob ids in the anchors that name `ref`, or the same path and symbol."""
     blobs = set()
     for anchor in anchors:
         named, _, fields = anchor.rpartition(" @")
@@ -289,15 +298,19 @@ def _blobs(anchors: "Iterable[str]", ref: str, place: tuple[str, str]) -> set[st
     return blobs
 
 
-def _observe(root: str, path: str, started_ns: int) -> tuple[Stamp, str]:
+def _observe(root: str, path: str, earlier: Watched, started_ns: int) -> tuple[Stamp, str]:
     """Return a file's stamp and the id of its content. An empty stamp matches no file."""
+    old_stamp, content = earlier.get(path, ((), ""))
+    if old_stamp and old_stamp == stamp(root, path):
+        return old_stamp, content
     content = _content(root, path)
-    now = stamp(root, path)
-    if started_ns <= now[0] <= time.time_ns():
+    new_stamp = stamp(root, path)
+    changed_ns = new_stamp[0]
+    if started_ns <= changed_ns <= time.time_ns():
         return (), "edited during the check"
-    if abs(time.time_ns() - now[0]) <= SETTLE_NS:
+    if abs(time.time_ns() - changed_ns) <= SETTLE_NS:
         return (), content  # So recent a stamp might not change with the next edit.
-    return now, content
+    return new_stamp, content
 
 
 def _contents(watched: Watched) -> dict[str, str]:

@@ -20,7 +20,7 @@ def wake_worker(places: Places, cwd: str) -> None:
 
 
 def waiting_calls(places: Places) -> list[str]:
-    """The files of the calls that no worker has taken yet."""
+    """Return the files of the calls that no worker has taken yet."""
     try:
         names = os.listdir(places.in_state(local_files.WORKER_CALLS))
     except OSError:
@@ -33,7 +33,7 @@ def waiting_calls(places: Places) -> list[str]:
 
 
 def take_calls(places: Places) -> list[str]:
-    """The folders from which the worker has been woken since it last asked."""
+    """Return the folders from which the worker has been woken since it last asked."""
     folders = []
     for path in waiting_calls(places):
         folders.append(read_line(path))
@@ -52,7 +52,7 @@ def worker_is_running(places: Places) -> bool:
 
 
 def lock_worker(places: Places) -> int | None:
-    """A descriptor that holds the worker's lock until closed, or None if it is taken.
+    """Return a descriptor that holds the worker's lock until closed, or None if it is taken.
 
     This is not fasteners because hooks may import only the standard library.
     """

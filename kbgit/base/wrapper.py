@@ -41,7 +41,7 @@ def wrap(text: str, tier: str = CURATED) -> str:
 
 
 def defuse(text: str) -> str:
-    """`text` without hidden characters, and with anything like a reserved tag escaped."""
+    """Return `text` without hidden characters, and with anything like a reserved tag escaped."""
     if not text.replace("\n", "").isprintable():
         text = text.translate(_HIDDEN)
     for opener in filter(text.__contains__, "<" + _OPENERS):

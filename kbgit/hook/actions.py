@@ -83,7 +83,7 @@ class _Project:
         self.vault = places.vault
 
     def existing_files(self, names: list[str]) -> list[str]:
-        """As `paths`, for those of the names that are files."""
+        """Return the `paths` of those names that are files."""
         full = [os.path.join(self.cwd, name) for name in names[: 10 * _MOST_FILES]]
         return self.paths([name for name in full if os.path.isfile(name)])
 

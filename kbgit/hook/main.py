@@ -168,7 +168,7 @@ def _task(event: Event) -> str:
 
 
 def _plugin_acts(project: Places | None) -> bool:
-    """Whether the plugin's hook should run: in a project that `kb init` did not also wire."""
+    """Return True in a project with a vault, unless `kb init` has wired the same hook too."""
     from kbgit.base.launcher import claude_runs_launcher
 
     return project is not None and not claude_runs_launcher()
@@ -186,7 +186,7 @@ def _project_places(checkout: Checkout | None) -> Places | None:
 
 
 def _named_places() -> Places | None:
-    """The vault in KB_VAULT, if this user ran `kb init` for it."""
+    """Return the vault in KB_VAULT, if this user ran `kb init` for it."""
     if not (named := os.environ.get("KB_VAULT")):
         return None
     vault = os.path.realpath(os.path.expanduser(named))

@@ -54,7 +54,7 @@ def _claude_reply(records: "list[Record]", call: str) -> str:
 
 
 def _is_same_codex_reply(records: "list[Record]", call: str, earlier_call: str) -> bool:
-    """Codex writes all the calls of a reply, and only then their results."""
+    """Return True unless the earlier call's result came first. Codex writes results last."""
     items = [_object(record, "payload") for record in records]
     if not {call, earlier_call} <= {str(item.get("call_id")) for item in items}:
         return False

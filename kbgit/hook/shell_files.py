@@ -72,7 +72,7 @@ def _edits_in_place(command: Command) -> bool:
 
 
 def _names_files(word: str, cwd: str) -> bool:
-    """Whether the word is a file, or a pattern in a folder that exists, and not a script."""
+    """Return True if the word is a file, or a pattern in a folder that exists, and not a script."""
     full = os.path.join(cwd, word)
     folder, name = os.path.split(full)
     return os.path.isfile(full) or (name.startswith("*") and os.path.isdir(folder))

@@ -18,7 +18,7 @@ def answer_tool_call(event: Event, places: Places, checkout: Checkout | None) ->
     vaults = [vault for vault in (places, personal_places()) if vault]
     failure = None
     if event.is_shell_result:
-        from kbgit.hook.commands import possible_failure
+        from kbgit.hook.command_results import possible_failure
 
         failure = possible_failure(event, vaults)
     action = tool_action(event, places, checkout)

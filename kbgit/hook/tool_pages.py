@@ -35,12 +35,9 @@ def for_tool_call(
 
     found = pages_on(memory, action)
     if event.name == "PreToolUse":
-        if settings["guards"] and any(page["guard"] for page, _ in found):
-            from kbgit.hook.stopping import stop_if_guarded
-
-            if stop_if_guarded(event, memory, session, found):
-                return "guard", injection
-        if event.agent != "claude":  # The others take context only after the tool has run.
+        is_stopped = settings["guards"] and _stop_if_guarded(event, memory, session, found)
+        # The other clients take context only after the tool has run.
+        if is_stopped or event.agent != "claude":
             return "guard", injection
     on_commands = [(page, bearing) for page, bearing in found if bearing.trigger == "commands"]
     if not injection.lines:
@@ -50,6 +47,16 @@ def for_tool_call(
     if found:
         _add_pages(injection, event, memory, session, action, found)
     return occasion, injection
+
+
+def _stop_if_guarded(
+    event: Event, memory: Memory, session: Session, found: "list[tuple[Recalled, Bearing]]"
+) -> bool:
+    if not any(page["guard"] for page, _ in found):
+        return False
+    from kbgit.hook.stopping import stop_if_guarded
+
+    return stop_if_guarded(event, memory, session, found)
 
 
 def _add_pages(
@@ -92,7 +99,7 @@ def add_mentioned_files(out: Injection, event: Event, memory: Memory, session: S
 
 
 def _was_answered_before(event: Event, session: Session, action: Action) -> bool:
-    """Whether this is the result of a call that got its share of pages before it ran."""
+    """Return True if this is the result of a call that got its share of pages before it ran."""
     if not (call := event.text("tool_use_id")):
         return False
     texts = [command.text for command in action.commands]

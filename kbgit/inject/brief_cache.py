@@ -72,7 +72,7 @@ def is_outdated(places: Places, data: "BriefData | None") -> bool:
 
 
 def rebuild(places: Places, folder: str = "") -> None:
-    """Have kb proper bring the caches up to date, as seen from `folder`, and wait a little."""
+    """Run `kb context` in `folder`, which brings the caches up to date, and wait a little."""
     from kbgit.inject.child import run_briefly
 
     if folder:
@@ -86,12 +86,12 @@ def shard_of(code_path: str, shards: int) -> int:
 
 
 def has_entries_near(places: Places) -> bool:
-    """Whether any entry has a ref, without loading the brief."""
+    """Return True if any entry has a ref, without loading the brief."""
     return os.path.exists(places.in_cache(local_files.BRIEF, "near-0"))
 
 
 def entries_near(places: Places, shards: int, code_paths: "list[str]") -> "dict[str, list[Entry]]":
-    """For each path, the best entries with a ref at or below it."""
+    """Return, for each path, the best entries with a ref at or below it."""
     found, loaded = {}, {}
     for path in code_paths:
         shard = shard_of(path, shards)

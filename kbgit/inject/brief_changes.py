@@ -52,7 +52,7 @@ class Changes:
 
 
 def _bases(common_dir: str) -> tuple[str, ...]:
-    """What to try as the default branch. Looking at the files saves a git process for each."""
+    """Return the refs that may be the default branch. Reading the files spares a git process."""
     if os.path.isdir(os.path.join(common_dir, "reftable")):
         return ("refs/remotes/origin/HEAD", *_USUAL_BASES)
     if read_line(os.path.join(common_dir, "refs/remotes/origin/HEAD")):

@@ -188,11 +188,11 @@ def _places_of_work(
 
 
 def ancestors(path: str) -> list[str]:
-    """`a/b/c` gives `a`, `a/b` and `a/b/c`."""
+    """Return the path's folders and the path: `a`, `a/b` and `a/b/c` for `a/b/c`."""
     parts = path.split("/")[:20]
     return ["/".join(parts[:depth]) for depth in range(1, len(parts) + 1)]
 
 
 def is_reliable(card: "AnyCard", state: str) -> bool:
-    """Whether the page may be stated as a rule."""
+    """Return True if the page may be stated as a rule."""
     return state in _RELIABLE or bool(card["pinned"])

@@ -71,9 +71,14 @@ def add_lists(
     kept_free = 1 - _SHARE_WITH_ERROR_LESSONS
     part = _Room(room.tokens - limits[0] * kept_free, room.units - limits[1] * kept_free)
     on_error = _fill(out, chooser, _LESSONS, _error_lessons(chooser), True, part, room)
+    _add_lines(out, _after_the_lessons(lines, on_error))
+
+
+def _after_the_lessons(lines: list[_Line], more: list[_Line]) -> list[_Line]:
+    """Return `lines` with `more` after the last lesson, or at the end if there is none."""
     ends = [number + 1 for number, line in enumerate(lines) if line.heading == _LESSONS]
     at = max(ends, default=len(lines))
-    _add_lines(out, [*lines[:at], *on_error, *lines[at:]])
+    return [*lines[:at], *more, *lines[at:]]
 
 
 def _fill(
@@ -121,12 +126,9 @@ def _lists(
 ) -> "list[tuple[str, Iterable[AnyCard], float, bool]]":
     """Return each list's heading, pages and share of the free room, and if it has summaries."""
     vaults = chooser.vaults
-    now = time.localtime()
-    noons = [time.mktime((*now[:2], now[2] - ago, 12, 0, 0, 0, 0, -1)) for ago in (0, 1)]
-    days = [time.strftime("%Y-%m-%d", time.localtime(noon)) for noon in noons]
     recent = (
         card
-        for day in days
+        for day in (_date(days_ago=0), _date(days_ago=1))
         for vault in vaults
         for card in vault.cards(vault.data["recent"].get(day, []))
     )
@@ -140,6 +142,13 @@ def _lists(
         ("Today and yesterday", recent, 0.6, False),
         ("Index", index, 1, False),
     ]
+
+
+def _date(days_ago: int) -> str:
+    """Return a local date. It counts from noon, because not every day has 24 hours."""
+    year, month, day, *_ = time.localtime()
+    noon = time.mktime((year, month, day - days_ago, 12, 0, 0, 0, 0, -1))
+    return time.strftime("%Y-%m-%d", time.localtime(noon))
 
 
 def _best(chooser: Chooser, wants_lessons: bool) -> "Iterable[AnyCard]":

@@ -40,7 +40,7 @@ def reason_to_stop(memory: Memory, session: Session, pages: "list[Recalled]") ->
 
 
 def _is_guarded(page: "Recalled", bearing: Bearing) -> bool:
-    """Whether a person made the page a guard for this kind of action."""
+    """Return True if a person made the page a guard for this kind of action."""
     if not (page["guard"] and bearing.is_change and page["is_trusted"]):
         return False
     # Beside commands or patterns, refs are only the page's evidence.

@@ -48,7 +48,7 @@ def mark_given(session: Session, page: "Recalled") -> bool:
 
 
 def _needs_reminder(page: "Recalled", bearing: Bearing) -> bool:
-    """Whether a person's rule can be broken right now, which makes its line worth repeating."""
+    """Return True if the action could break a person's rule, so that its line bears repeating."""
     return page["is_trusted"] and bearing.is_change and bearing.trigger != "refs"
 
 

@@ -12,7 +12,7 @@ from kbgit.inject.brief_choice import Chooser, VaultBrief
 from kbgit.inject.brief_notes import notices
 from kbgit.inject.client_files import instruction_files
 from kbgit.inject.inject_text import Injection
-from kbgit.inject.last_session import catch_up, last_session
+from kbgit.inject.last_session import await_last_session, last_session
 from kbgit.inject.memory import Memory
 from kbgit.inject.person_line import person_line
 from kbgit.inject.session import Session
@@ -43,21 +43,10 @@ def at_start(
 ) -> Injection:
     """Return the brief for a hook. Caches that lag behind the vault are rebuilt first."""
     if start.source in _NEW_CONTEXT and memory.checkout and start.mode != "lazy":
-        catch_up(memory.places, session.id, was_cleared=start.source == "clear")
+        await_last_session(memory.places, session.id, was_cleared=start.source == "clear")
     if memory.checkout and saved_remarks(memory.places, memory.checkout) is None:
         rebuild(memory.places, memory.checkout.root)  # Only on a release branch.
-    vaults = load_vault_briefs(memory, changes)
-    remarks: list[str] = []
-    on_hand = {vault.places: vault.data for vault in vaults}
-    behind = [places for places in memory.vaults if is_outdated(places, on_hand.get(places))]
-    if behind:
-        for places in behind:
-            rebuild(places)
-        vaults = load_vault_briefs(memory, changes)
-        if any(is_outdated(vault.places, vault.data) for vault in vaults):
-            remarks.append("These pages may lag behind the vault (`kb doctor`).")
-        elif not on_hand:
-            remarks.append("kb's caches were missing or damaged, and have been rebuilt.")
+    vaults, remarks = _current_briefs(memory, changes)
     out = brief_from(vaults, memory, session, start, remarks)
     if edited := _edited_in_place(vaults, out):
         for places in edited:
@@ -65,10 +54,29 @@ def at_start(
         vaults = load_vault_briefs(memory, changes)
         out = brief_from(vaults, memory, session, start, remarks)
     if vaults:
-        vaults[0].checker.remember()
+        vaults[0].checker.save_hashes()
         if start.source in _PERSON_ARRIVES and os.environ.get(_ATTENDED) != "0":
             out.for_person = person_line(memory.places, vaults[0].data, out.missing_pins)
     return out
+
+
+def _current_briefs(
+    memory: Memory, changes: "Changes | None"
+) -> tuple[list[VaultBrief], list[str]]:
+    """Return the vaults' briefs, rebuilt if they are outdated, and what to say about that."""
+    cached = load_vault_briefs(memory, changes)
+    data = {vault.places: vault.data for vault in cached}
+    outdated = [places for places in memory.vaults if is_outdated(places, data.get(places))]
+    if not outdated:
+        return cached, []
+    for places in outdated:
+        rebuild(places)
+    vaults = load_vault_briefs(memory, changes)
+    if any(is_outdated(vault.places, vault.data) for vault in vaults):
+        return vaults, ["These pages may lag behind the vault (`kb doctor`)."]
+    if not cached:
+        return vaults, ["kb's caches were missing or damaged, and have been rebuilt."]
+    return vaults, []
 
 
 def brief_from(

@@ -31,8 +31,8 @@ def last_session(places: Places, checkout: Checkout) -> str:
     return str(branches.get(current_branch(checkout), "")) if isinstance(branches, dict) else ""
 
 
-def catch_up(places: Places, session_id: str, was_cleared: bool) -> None:
-    """Have the end of a session that has only just stopped read, and wait a little for that.
+def await_last_session(places: Places, session_id: str, was_cleared: bool) -> None:
+    """If a session has only just stopped, have a child read its end, and wait a little for that.
 
     A hook cannot mask secrets, so it never reads a transcript itself. Usually the worker has
     read the last turn already, and nothing is started.

@@ -51,7 +51,9 @@ def _take_news(places: Places, data: "BriefData") -> list[str]:
     newest = data["newest"]
     titles = [title for when, key, title in newest if when >= since and key not in told]
     if titles:
-        floor = int(newest[-1][0]) if len(newest) < data["pages"] else 0
+        floor = 0
+        if len(newest) < data["pages"]:  # The list is cut short, and what it lacks is older.
+            floor = int(min([when for when, _, _ in newest]))
         try:
             write_atomic(file, " ".join([str(floor), *[key for _, key, _ in newest]]).encode())
         except OSError:

@@ -4,7 +4,7 @@ from kbgit.base.paths import Places
 from kbgit.inject import relevance
 from kbgit.inject.inject_settings import settings_files
 from kbgit.inject.recall_links import is_only_links
-from kbgit.inject.recall_vault import OpenVault, has_rival, read_pages
+from kbgit.inject.recall_vault import OpenVault, is_overridden, read_pages
 from kbgit.rank import ranking
 from kbgit.rank.compounds import respelled
 from kbgit.rank.questions import nearness_by_page
@@ -134,11 +134,11 @@ def _pages(
 ) -> "list[Recalled]":
     """Return the pages to give for a match: none that is generated, or that the project hides."""
     pages = [page for page in vault.matched(match, query, sure) if not page["generated"]]
-    return [page for page in pages if not has_rival(project.db, page, vault.db)]
+    return [page for page in pages if not is_overridden(project.db, page, vault.db)]
 
 
 def _each_once(found: "list[Recalled]") -> "list[Recalled]":
-    """A successor may be there twice: for its own words, and for those of the page it replaces."""
+    """Return each page once, with its best score. One that replaces another can match twice."""
     best_last = sorted(found, key=lambda page: page["score"])
     return list({(page["vault"], page["path"]): page for page in best_last}.values())
 

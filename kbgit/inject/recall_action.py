@@ -1,7 +1,7 @@
 """Finds the pages that bear on an action: by their `commands`, `applies_to` and `refs`."""
 
 from kbgit.inject.memory import Memory
-from kbgit.inject.recall_vault import PROJECT, OpenVault, has_rival, read_pages
+from kbgit.inject.recall_vault import PROJECT, OpenVault, is_overridden, read_pages
 from kbgit.inject.triggers import Action, commands_run, patterns_touched
 from kbgit.rank import store
 
@@ -41,7 +41,7 @@ def pages_on(memory: Memory, action: Action) -> "list[tuple[Recalled, Bearing]]"
                     continue
                 if bearing.trigger != "commands" and memory.checker.is_foreign(card):
                     continue  # It means another repository's file of that path.
-                if vault.offers(card) and not has_rival(opened[0].db, card, vault.db):
+                if vault.offers(card) and not is_overridden(opened[0].db, card, vault.db):
                     bearings[key] = bearing
                     pages.append(vault.opening(card))
         return pages

@@ -1,6 +1,7 @@
 """What a hook can tell about the index without opening it or scanning the vault.
 
-Small files beside the index say which hand edits it has seen, and which code has pages.
+Three small files lie beside the index. The time of `.seen` is when the index last read the vault,
+and that of `.tried` is when a hook last asked it to. `.anchored` lists the code that has pages.
 """
 
 import os
@@ -20,7 +21,7 @@ def index_file(places: Places) -> str:
 
 
 def is_ready(places: Places) -> bool:
-    """Whether there is an index to read. If not, the next command or worker builds it."""
+    """Return True if there is an index to read. If not, the next command or worker builds it."""
     return os.path.exists(index_file(places))
 
 
@@ -30,7 +31,7 @@ def mark_seen(file: str, since: int) -> None:
 
 
 def is_unseen(places: Places, path: str) -> bool:
-    """Whether this page, or this folder's list of pages, is newer than the index."""
+    """Return True if the page was saved, or the folder changed, after the index last read it."""
     return _is_newer(places, path, ".seen")
 
 
@@ -40,7 +41,10 @@ def lists_every_page(places: Places) -> bool:
 
 
 def catch_up(places: Places, paths: list[str]) -> bool:
-    """If any path is unseen, have a child update the index, once, and wait a little for it."""
+    """Have the index read any of the paths that was edited by hand, and return True if it did.
+
+    Each edit is tried once, so that an index which cannot be written slows only one hook.
+    """
     if not any(is_unseen(places, path) and _is_newer(places, path, ".tried") for path in paths):
         return False
     if not _mark(index_file(places) + ".tried", time.time_ns()):

@@ -20,7 +20,7 @@ def linked_names(text: str) -> list[str]:
 
 
 def with_warnings(text: str, warning: "Callable[[str], str]") -> str:
-    """`text` with the `warning`, if any, for each linked page after its link."""
+    """Return `text` with the `warning`, if any, for each linked page after its link."""
     before, *pieces = text.split("[[")
     for at, piece in enumerate(pieces):
         if note := warning(_name(piece)):
@@ -29,6 +29,6 @@ def with_warnings(text: str, warning: "Callable[[str], str]") -> str:
 
 
 def _name(piece: str) -> str:
-    """The file name in the text that follows a `[[`, as the index keeps it."""
+    """Return the file name in the text that follows a `[[`, as the index keeps it."""
     target = piece.partition("]]")[0].partition("|")[0].partition("#")[0]
     return target.strip("\\ ").rpartition("/")[2].lower().removesuffix(".md")

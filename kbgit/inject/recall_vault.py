@@ -38,7 +38,7 @@ class OpenVault:
         self.db.execute("BEGIN")  # Another process's write, seen halfway, would look like damage.
 
     def offers(self, card: "Card") -> bool:
-        """Whether the page may be given to an agent: current, allowed and still on disk."""
+        """Return True if the page may be given to an agent: current, allowed and still on disk."""
         return (
             card["is_current"]
             and card["injectable"]
@@ -68,7 +68,7 @@ class OpenVault:
         }
 
     def successors(self, card: "Card") -> "list[Card]":
-        """The current pages that replace this one, however many steps later."""
+        """Return the current pages that replace this one, however many steps later."""
         reached, waiting = {card["path"]: card}, [card]
         while waiting and len(reached) < _MOST_SUCCESSORS:
             later = store.successors(self.db, waiting.pop()["path"])
@@ -119,18 +119,18 @@ class OpenVault:
         return page
 
 
-def has_rival(project: "Connection", card: "Card", own: "Connection") -> bool:
-    """Whether the project has a current page with this personal page's name or title."""
+def is_overridden(project: "Connection", card: "Card", own: "Connection") -> bool:
+    """Return True if the project has a current page with this personal page's name or title."""
     if project is own:
         return False
     sql = "SELECT kind, key FROM keys WHERE page = (SELECT id FROM pages WHERE path = ?)"
     names = own.execute(f"{sql} AND kind IN (?, ?)", (card["path"], store.FILE, store.NAME))
-    rivals = (rival for kind, key in names for rival in store.keyed_cards(project, kind, key))
-    return any(rival["is_current"] for rival in rivals)
+    namesakes = (page for kind, key in names for page in store.keyed_cards(project, kind, key))
+    return any(page["is_current"] for page in namesakes)
 
 
 def excerpt(passages: "list[Passage]", best: int, size: int = _EXCERPT_SIZE) -> str:
-    """The best passage, with as many of its section's other passages as fit."""
+    """Return the best passage, with as many of its section's other passages as fit."""
     if not passages:
         return ""
     texts = [passage["text"] for passage in passages]

@@ -218,7 +218,7 @@ def _chance_share(sentence: Sentence, shared: set[str], title: set[str]) -> floa
 
 
 def _shares_a_phrase(query: "Query", prompt: list[Sentence], match: "Match") -> bool:
-    """Whether two subjects that are neighbours in the prompt are so in the title or an alias."""
+    """Return True if two subjects stand side by side in both the prompt and the title."""
     subjects = {term for sentence in prompt for term in sentence.terms - sentence.generic}
     title = match.title.split()
     pairs = query.pairs.intersection(zip(title, title[1:], strict=False))  # noqa: RUF007
@@ -226,7 +226,7 @@ def _shares_a_phrase(query: "Query", prompt: list[Sentence], match: "Match") -> 
 
 
 def _is_name(query: "Query", term: str, match: "Match") -> bool:
-    """Whether few pages have the term, and this one writes it as a name or as code."""
+    """Return True if few pages have the term, and this one writes it as a name or as code."""
     if query.counts[term] > _RARE:
         return False
     if query.length <= _TINY or not (term.isascii() and term.isalpha()) or len(term) >= _LONG:
@@ -246,7 +246,7 @@ def _is_written_as_name(term: str, text: str) -> bool:
 
 
 def answers(query: "Query", question: Sentence, match: "Match") -> bool:
-    """Whether the page holds enough of a question that was put to the vault."""
+    """Return True if the page holds enough of a question that was put to the vault."""
     subjects = (question.terms - question.generic) or question.terms
     held = question.terms.intersection(f"{match.title} {match.body}".split())
     named = held & subjects

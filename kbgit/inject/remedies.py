@@ -35,7 +35,7 @@ _FIELDS = {
 
 
 def load_remedies(places: Places) -> "list[Remedy]":
-    """The remedies, oldest first. A damaged line is skipped."""
+    """Return the remedies, oldest first. A damaged line is skipped."""
     remedies = []
     for line in (read_bytes(places.in_state(local_files.REMEDIES)) or b"").splitlines():
         try:
@@ -48,7 +48,7 @@ def load_remedies(places: Places) -> "list[Remedy]":
 
 
 def matching(remedies: "list[Remedy]", command: str, lines: list[str]) -> "list[Remedy]":
-    """The remedies whose error is among these lines of a command's output, best first."""
+    """Return the remedies whose error is among these lines of a command's output, best first."""
     words = {word.rpartition("/")[2] for word in command.replace(";", " ").split()}
     found = []
     for remedy in reversed(remedies):
@@ -61,19 +61,19 @@ def matching(remedies: "list[Remedy]", command: str, lines: list[str]) -> "list[
 
 
 def _likeness(one: str, other: str) -> float:
-    """The share of their words that two commands have in common, from 0 to 1."""
+    """Return the share of their words that two commands have in common, from 0 to 1."""
     first, second = (set(text.replace("/", " ").split()) for text in (one, other))
     return len(first & second) / max(len(first | second), 1)
 
 
 def shows_error(output: str, errors: "Sequence[str]") -> bool:
-    """Whether the output has one of these errors again."""
+    """Return True if the output has one of these errors again."""
     lines = output_lines(output)
     return any(is_same_error(known, line) for known in errors for line in lines)
 
 
 def is_same_error(known: str, line: str) -> bool:
-    """Whether `line` states the `known` error, whatever its paths and numbers."""
+    """Return True if `line` states the `known` error, whatever its paths and numbers."""
     words = [word for word in known.lower().split()[-1:] if word.isalpha()]
     if not all(map(line.lower().__contains__, words)):
         return False  # Most lines end here, before the cost of a signature.
@@ -81,7 +81,7 @@ def is_same_error(known: str, line: str) -> bool:
 
 
 def longest_literal(line: str) -> str:
-    """The longest stretch of an error line that will be the same next time."""
+    """Return the longest stretch of an error line that will be the same next time."""
     stretches: list[list[str]] = [[]]
     for word in line.split()[-len(signature(line).split()) :]:
         if is_variable(word):

@@ -71,7 +71,7 @@ def entries(places: Places) -> list[tuple[int, str, str, str, str]]:
 
 
 def totals(places: Places) -> dict[str, tuple[int, int, int]]:
-    """For each page: times shown, times opened, and when it was last used, in epoch seconds."""
+    """Return, for each page, how often it was shown and opened, and the time of its last use."""
     found: dict[str, tuple[int, int, int]] = {}
     for when, event, _, _, path in entries(places):
         if path:

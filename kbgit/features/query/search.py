@@ -20,7 +20,7 @@ from kbgit.index.filters import Filters
 from kbgit.index.finder import Found
 from kbgit.index.index import Index
 from kbgit.index.snippets import snippet
-from kbgit.inject.recall_vault import PERSONAL, PERSONAL_SHARE, PROJECT, has_rival
+from kbgit.inject.recall_vault import PERSONAL, PERSONAL_SHARE, PROJECT, is_overridden
 from kbgit.rank import store
 from kbgit.rank.ranking import Query
 from kbgit.rank.terms import ends_of
@@ -178,7 +178,7 @@ class Searcher:
     def _is_not_overridden(self, item: Found) -> bool:
         """The project wins over a personal page of the same name or title."""
         own = item.index.db
-        return item.index is not self.personal or not has_rival(self.pages.db, item.card, own)
+        return item.index is not self.personal or not is_overridden(self.pages.db, item.card, own)
 
     def _weighed(self, found: list[Found]) -> Iterator[Found]:
         """Yield the pages with personal ones and sources scored down, and sources limited."""

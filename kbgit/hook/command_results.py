@@ -55,7 +55,7 @@ def _without_exit_line(text: str) -> tuple[str, bool | None]:
 
 
 def _gemini_result(response: dict[str, object]) -> tuple[str, bool]:
-    """Gemini reports in prose: `Output: ...`, then `Exit Code: 1` if the command failed."""
+    """Return the same from Gemini's prose: `Output: ...`, then `Exit Code: 1` if it failed."""
     text = response.get("llmContent")
     lines = text.split("\n") if isinstance(text, str) else []
     starts = [at for at, line in enumerate(lines) if line.startswith(_GEMINI_OUTPUT_STARTS)]
