@@ -16,7 +16,8 @@ if TYPE_CHECKING:
 
 _WAIT_SECONDS = 300
 
-# `scanned` is the fingerprint of the last scan that found nothing new, and "" before the first.
+# `scanned` is the fingerprint of a scan that found nothing new. It is "" before the first scan, and
+# a text that matches no fingerprint once a page has been read since.
 # `checksum` is the XOR of `page_checksum` over the pages in wiki/.
 # `terms` repeats what FTS5 knows, because FTS5 counts a term's pages by reading through them all.
 _SCHEMA = f"""

@@ -136,7 +136,7 @@ class Index:
             save_anchored_paths(self.file, store.key_values(self.db, store.REF))
 
     def _last_scan(self) -> str:
-        """Return the fingerprint of the listing that the index matches; "" if it is still empty."""
+        """Return `scanned`, which `database` explains. It is "" only while the index is new."""
         return str(self.db.execute("SELECT scanned FROM totals").fetchone()[0])
 
     def _read_named(self, changed: Collection[str]) -> None:

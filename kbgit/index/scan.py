@@ -2,6 +2,7 @@
 
 import os
 import zlib
+from array import array
 from operator import attrgetter
 from stat import S_ISDIR, S_ISREG
 
@@ -27,18 +28,18 @@ def stamp(status: os.stat_result) -> int:
 
 
 class Listing:
-    """Every entry under some folders. Usually its fingerprint is all that is needed."""
+    """Every entry under some folders, kept packed, since usually only its fingerprint is needed."""
 
-    def __init__(self, paths: str, stamps: list[int]) -> None:
-        self.paths = paths  # with a NUL between them, which is quick to send to another process
-        self.stamps = stamps  # for each path: a plain file's stamp, or else what it is
+    def __init__(self, paths: bytes, stamps: bytes) -> None:
+        self.paths = paths  # with a NUL between them
+        self.stamps = stamps  # 64 bits for each path: a plain file's stamp, or else what it is
 
     def fingerprint(self) -> str:
-        return f"{zlib.crc32(self.paths.encode())} {hash(tuple(self.stamps))}"
+        return f"{zlib.crc32(self.paths)} {zlib.crc32(self.stamps)}"
 
     def pages(self) -> Stamps:
         """Return the stamp of each markdown file."""
-        entries = zip(self.paths.split("\0"), self.stamps, strict=False)
+        entries = zip(self.paths.decode().split("\0"), array("q", self.stamps), strict=False)
         return {
             path: found
             for path, found in entries
@@ -54,7 +55,7 @@ def scan(vault: str, folders: "Iterable[str]") -> Stamps:
 def list_entries(vault: str, folders: "Iterable[str]", *, may_fork: bool = False) -> Listing:
     """List the folders level by level. Hidden files are left out, and no link is followed."""
     paths: list[str] = []
-    stamps: list[int] = []
+    stamps = b""
     waiting = [folder for folder in folders if not os.path.islink(os.path.join(vault, folder))]
     while waiting:
         level = []
@@ -66,8 +67,8 @@ def list_entries(vault: str, folders: "Iterable[str]", *, may_fork: bool = False
             found = _stamps(vault, level)
         paths += level
         stamps += found
-        waiting = [path for path, kind in zip(level, found, strict=True) if kind == _FOLDER]
-    return Listing("\0".join(paths), stamps)
+        waiting = [level[at] for at, kind in enumerate(array("q", found)) if kind == _FOLDER]
+    return Listing("\0".join(paths).encode(), stamps)
 
 
 def _visible_paths(vault: str, folder: str) -> list[str]:
@@ -79,9 +80,9 @@ def _visible_paths(vault: str, folder: str) -> list[str]:
     return [prefix + n for n in names if n[0] != "." and (n.isascii() or _is_text(n))]
 
 
-def _stamps(vault: str, paths: list[str]) -> list[int]:
+def _stamps(vault: str, paths: list[str]) -> bytes:
     """Return, for each path, its stamp if it is a plain file, or else what it is."""
-    found = []
+    found = array("q")
     # With a descriptor, each stat looks up a name or two rather than the whole path.
     handle = os.open(vault, os.O_RDONLY) if paths and os.stat in os.supports_dir_fd else None
     lead = os.path.join(vault, "") if handle is None else ""
@@ -99,10 +100,10 @@ def _stamps(vault: str, paths: list[str]) -> list[int]:
     finally:
         if handle is not None:
             os.close(handle)
-    return found
+    return found.tobytes()
 
 
-def _stamps_on_two_cores(vault: str, paths: list[str]) -> list[int]:
+def _stamps_on_two_cores(vault: str, paths: list[str]) -> bytes:
     half = len(paths) // 2
     if (child := fork(lambda: _stamps(vault, paths[half:]))) is None:
         return _stamps(vault, paths)

@@ -27,6 +27,6 @@ class ScanAhead:
             self._child.close()
 
 
-def _report(vault: str) -> tuple[str, list[int]]:
+def _report(vault: str) -> tuple[bytes, bytes]:
     listing = list_entries(vault, PAGE_FOLDERS, may_fork=True)
     return listing.paths, listing.stamps

@@ -195,11 +195,12 @@ class Searcher:
     def hits(self, query: Query, found: list[Found]) -> Iterator[Hit]:
         """Yield each found page as a result, with its snippet and its freshness."""
         states = card_states(self.ws, [item.card for item in found if item.index is self.pages])
+        in_personal_vault = self.ws.is_personal
         for item in found:
             card = item.card
             passages, best = item.best_passage(query)
             passage = passages[best] if passages else _NO_PASSAGE
-            is_personal = item.index is self.personal or self.ws.is_personal
+            is_personal = item.index is self.personal or in_personal_vault
             state = states[card["path"]] if item.index is self.pages else "unanchored"
             text = passage["text"] or card["summary"]
             yield Hit(
