@@ -25,6 +25,8 @@ if TYPE_CHECKING:
 
 SOURCE_FOLDERS = ("sessions", "raw")
 
+_WRITTEN_SINCE = "since changed"  # in place of a scan's fingerprint
+
 _P = ParamSpec("_P")
 _T = TypeVar("_T")
 
@@ -85,6 +87,11 @@ class Index:
         """Read one version of the index until it is closed. Half a write would look like damage."""
         if not self.db.in_transaction:
             self.db.execute("BEGIN")
+
+    @_rebuilds_if_damaged
+    def was_written_since_scan(self) -> bool:
+        """Whether a page has been read since the last scan, so that no scan can agree."""
+        return self._last_scan() == _WRITTEN_SINCE
 
     def agrees_with(self, ahead: ScanAhead) -> bool:
         """Whether the scan found nothing that the index lacks."""
@@ -168,7 +175,7 @@ class Index:
 
         self.db.execute("PRAGMA cache_size = -32000")
         update(self.db, self.vault, paths, self.analyzer)
-        self.db.execute("UPDATE totals SET scanned = 'since changed'")
+        self.db.execute("UPDATE totals SET scanned = ?", (_WRITTEN_SINCE,))
 
     @_rebuilds_if_damaged
     def count(self) -> int:

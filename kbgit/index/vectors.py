@@ -73,10 +73,8 @@ def nearest_pairs(index: Index, embedder: Embedder, seconds: float) -> dict[tupl
     for start in range(0, len(paths), _ROWS_AT_ONCE):
         block = openings[start : start + _ROWS_AT_ONCE] @ openings.T
         for number, similarities in enumerate(block, start):
-            # The nearest of all is the page itself.
-            for other in np.argpartition(-similarities, min(_NEAREST, len(paths) - 1))[
-                : _NEAREST + 1
-            ]:
+            nearest_first = np.argpartition(-similarities, min(_NEAREST, len(paths) - 1))
+            for other in nearest_first[: _NEAREST + 1]:  # One of them is the page itself.
                 if other != number:
                     pairs[paths[number], paths[other]] = float(similarities[other])
     return pairs

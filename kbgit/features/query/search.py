@@ -85,11 +85,13 @@ def search(
     if ahead and not _needs_model(ws, stages):
         # Usually nothing was edited, so search while the scan runs, and ask it afterwards.
         with open_searcher(ws, sources, changed=()) as searcher:
-            hits = tuple(searcher.hits(*searcher.find(query, filters, stages)))
+            pages = searcher.pages
+            # An index that was just rebuilt has a notice, and has read the disk itself.
+            if not pages.was_written_since_scan() or pages.notice:
+                hits = tuple(searcher.hits(*searcher.find(query, filters, stages)))
+                if pages.notice or pages.agrees_with(ahead):
+                    return Results(hits, tuple(searcher.notes()))
             notes = searcher.notes()
-            # An index that was just rebuilt has read the disk itself.
-            if searcher.pages.notice or searcher.pages.agrees_with(ahead):
-                return Results(hits, tuple(notes))
     with open_searcher(ws, sources, ahead=ahead) as searcher:
         hits = tuple(searcher.hits(*searcher.find(query, filters, stages)))
         return Results(hits, tuple(dict.fromkeys((*notes, *searcher.notes()))))
