@@ -7,6 +7,7 @@ from collections.abc import Iterable
 from itertools import filterfalse
 
 _MOST_REMEMBERED = 100_000
+_LONGEST_REMEMBERED = 40
 
 
 class CueFinder:
@@ -25,6 +26,10 @@ class CueFinder:
         joined = " ".join(words)
         cue_words = [cue_word for cue_word in self._cues_by_word if cue_word in joined]
         if len(self._harmless) + len(words) <= _MOST_REMEMBERED:
-            holding = [word for cue_word in cue_words for word in words if cue_word in word]
-            self._harmless.update(words.difference(holding))
+            self._remember_harmless(words, cue_words)
         return {cue for word in cue_words for cue in self._cues_by_word[word] if cue in text}
+
+    def _remember_harmless(self, words: set[str], cue_words: list[str]) -> None:
+        short = {word for word in words if len(word) <= _LONGEST_REMEMBERED}
+        holding = {word for cue_word in cue_words for word in short if cue_word in word}
+        self._harmless.update(short - holding)
