@@ -21,19 +21,24 @@ from benchmarks.recorded import add_model_options, model_environment, recorded_c
 from kbgit.code.repository import Repository
 from kbgit.code.trees import Tree
 from kbgit.code.versions import Versions, code_of
-from kbgit.features.freshness.states import PageReport
+from kbgit.features.freshness.stale import stale
 from kbgit.features.freshness.unattended import refresh_unattended
 from kbgit.features.freshness.verify import verify
 from kbgit.features.history import review
 from kbgit.features.history.inbox import outdated_pages
 from kbgit.vault.spend import spend
-from kbgit.wiki.page import page_name
+from kbgit.vault.workspace import Workspace
+from kbgit.wiki.page import Page, page_name
 from kbgit.wiki.refs import parse_refs
 
 _POINTS = 3
+# Its code changed away from what it names. That is no flag: `kb stale` exits 0 for it.
+_QUIET = "quiet"
 # By place in the history, and then by the page's name.
 Verdicts = dict[int, dict[str, dict[str, Any]]]
-Flags = dict[int, dict[str, PageReport]]
+States = dict[int, dict[str, str]]
+# A place in the history, and a page's name.
+Case = tuple[int, str]
 
 
 def judged(history: History, command: str) -> Verdicts:
@@ -49,12 +54,16 @@ def judged(history: History, command: str) -> Verdicts:
         return dict(zip(points, pool.map(at, points), strict=True))
 
 
-def flagged(history: History) -> Flags:
+def states_over_time(history: History) -> States:
+    """Return the state of each page that is flagged, or that has only the quiet label."""
+    states: States = {}
     with sandbox() as box, (replay := Replay(box, history)).running({}):
-        return {
-            place: {page_name(found.path): found for found in outdated_pages(replay.move_to(place))}
-            for place in history.places
-        }
+        for place in history.places:
+            report = stale(replay.move_to(place), recent=True)
+            quiet = [page for page in report.minor if any(ref.incidental for ref in page.refs)]
+            states[place] = {page_name(page.path): _QUIET for page in quiet}
+            states[place] |= {page_name(page.path): page.state for page in report.outdated}
+    return states
 
 
 def flagged_by_any_change(history: History, place: int) -> set[str]:
@@ -70,31 +79,46 @@ def flagged_by_any_change(history: History, place: int) -> set[str]:
     return changed
 
 
-def report_flags(history: History, verdicts: Verdicts, flags: Flags) -> None:
-    cases = [(place, name) for place, pages in verdicts.items() for name in pages]
-    wrong = {(place, name) for place, name in cases if verdicts[place][name]["needs_edit"] == "yes"}
-    states = {
-        (place, name): flags[place][name].state for place, name in cases if name in flags[place]
-    }
-    contradicted = {case for case, state in states.items() if state == "contradicted"}
-    rules = {
-        "contradicted": contradicted,
-        "changed": states.keys() - contradicted,
-        "together": set(states),
-        "kb 0.1.0": {(p, name) for p in verdicts for name in flagged_by_any_change(history, p)},
-    }
-    print(f"{len(history.pages)} pages, {len(cases)} verdicts, {len(wrong)} need an edit")
-    for rule, chosen in rules.items():
-        right, missed = len(chosen & wrong), len(wrong - chosen)
-        print(f"{rule:<13}{right} of {len(chosen)} flags are right; {missed} missed")
-    for place, name in sorted(wrong ^ states.keys()):
-        state, reason = states.get((place, name), "missed"), verdicts[place][name]["reason"]
+def report_flags(history: History, verdicts: Verdicts, states: States) -> None:
+    wrong = _needing_an_edit(verdicts)
+    found = {(place, name): state for place in verdicts for name, state in states[place].items()}
+    quiet = {case for case, state in found.items() if state == _QUIET}
+    contradicted = {case for case, state in found.items() if state == "contradicted"}
+    flags = found.keys() - quiet
+    count = sum(map(len, verdicts.values()))
+    print(f"{len(history.pages)} pages, {count} verdicts, {len(wrong)} need an edit")
+    _print_rule("contradicted", contradicted, wrong)
+    _print_rule("stale or gone", flags - contradicted, wrong)
+    _print_rule("all flags", flags, wrong)
+    _print_rule("quiet label", quiet, wrong)
+    released = {(p, name) for p in verdicts for name in flagged_by_any_change(history, p)}
+    _print_rule("kb 0.1.0", released, wrong)
+    for place, name in sorted(wrong ^ flags):
+        state, reason = found.get((place, name), "missed"), verdicts[place][name]["reason"]
         print(f"  {state} at {place}, {name}: {reason}")
     lost = {(name, verdicts[place][name]["lost_name"]) for place, name in wrong}
     for name, word in sorted(pair for pair in lost if pair[1]):
-        place = _place_of_removal(history, history.births[name], word)
-        found = flags[place].get(name) if place else None
-        print(f"  lost `{word}` at {place}, {name}: {found.state if found else 'not flagged'}")
+        removal = _place_of_removal(history, history.births[name], word)
+        state = states[removal].get(name, "not flagged") if removal else "still in the code"
+        print(f"  lost `{word}` at {removal}, {name}: {state}")
+
+
+def _needing_an_edit(verdicts: Verdicts) -> set[Case]:
+    return {
+        (place, name)
+        for place, pages in verdicts.items()
+        for name, verdict in pages.items()
+        if verdict["needs_edit"] == "yes"
+    }
+
+
+def _print_rule(rule: str, chosen: set[Case], wrong: set[Case]) -> None:
+    right = chosen & wrong
+    pages, right_pages = ({name for _, name in cases} for cases in (chosen, right))
+    print(
+        f"{rule:<15}{len(right)} of {len(chosen)} need an edit"
+        f" ({len(right_pages)} of {len(pages)} pages); {len(wrong - chosen)} missed"
+    )
 
 
 def _place_of_removal(history: History, birth: int, word: str) -> int | None:
@@ -110,12 +134,15 @@ def _place_of_removal(history: History, birth: int, word: str) -> int | None:
     return None
 
 
-def report_upkeep(history: History, env: Mapping[str, str]) -> None:
+def report_upkeep(history: History, env: Mapping[str, str], verdicts: Verdicts) -> None:
     """Count what a person is asked if they settle everything as soon as it is asked.
 
-    With a model that is each proposed item. Offline it is each flagged page, once a day.
+    With a model that is each proposed item. Offline it is each flagged page, once a day. At the
+    places of the `verdicts`, it also compares them with what upkeep has edited or left flagged.
     """
     asked: Counter[str] = Counter()
+    edited: set[Case] = set()
+    flags: set[Case] = set()
     days = [commit.time // 86400 for commit in history.commits]
     with sandbox() as box, (replay := Replay(box, history)).running(env):
         for place in history.places:
@@ -124,6 +151,9 @@ def report_upkeep(history: History, env: Mapping[str, str]) -> None:
             for proposal in review.pending_proposals(ws):
                 asked.update(item.reason.partition(":")[0] for item in proposal.items)
                 review.accept(ws, proposal.id)
+            if place in verdicts:
+                edited |= {(place, name) for name in _edited_pages(history, ws, place)}
+                flags |= {(place, page_name(page.path)) for page in outdated_pages(ws)}
             is_end_of_day = days[place + 1 : place + 2] != [days[place]]
             if not env and is_end_of_day and (found := outdated_pages(ws)):
                 asked.update(f"{page.state} {page_name(page.path)}" for page in found)
@@ -134,6 +164,21 @@ def report_upkeep(history: History, env: Mapping[str, str]) -> None:
     print(f"{calls} model calls; {left} pages are still flagged at the end")
     for what, count in asked.most_common():
         print(f"  {count} {what}")
+    if verdicts:
+        wrong = _needing_an_edit(verdicts)
+        _print_rule("edited", edited, wrong)
+        _print_rule("still flagged", flags - edited, wrong)
+        _print_rule("together", edited | flags, wrong)
+
+
+def _edited_pages(history: History, ws: Workspace, place: int) -> list[str]:
+    """Return the pages that have been rewritten or retired."""
+
+    def content(page: Page) -> tuple[str, str, str, bool]:
+        return page.title, page.summary, page.body, page.is_current
+
+    written = history.pages_before(place).items()
+    return [name for name, page in written if content(page) != content(ws.head().page(page.path))]
 
 
 def main() -> None:
@@ -147,12 +192,14 @@ def main() -> None:
     arguments = parser.parse_args()
     history = read_history(arguments.clone, arguments.pages)
     if arguments.only in (None, "offline"):
-        report_upkeep(history, {})
-    if arguments.answers and arguments.only in (None, "flags"):
-        verdicts = judged(history, recorded_command(arguments.answers, arguments.record))
-        report_flags(history, verdicts, flagged(history))
-    if arguments.answers and arguments.only in (None, "model"):
-        report_upkeep(history, model_environment(arguments))
+        report_upkeep(history, {}, {})
+    if not arguments.answers or arguments.only == "offline":
+        return
+    verdicts = judged(history, recorded_command(arguments.answers, arguments.record))
+    if arguments.only != "model":
+        report_flags(history, verdicts, states_over_time(history))
+    if arguments.only != "flags":
+        report_upkeep(history, model_environment(arguments), verdicts)
 
 
 if __name__ == "__main__":

@@ -13,7 +13,6 @@ from benchmarks.harness import Command, Sandbox, kb
 from benchmarks.real.freshness_judge import git
 from benchmarks.real.playing import check_out
 from kbgit.features.freshness.anchoring import anchor_edits
-from kbgit.features.freshness.scope import conversion
 from kbgit.vault.publish import write
 from kbgit.vault.workspace import Workspace, open_workspace
 from kbgit.wiki import clock
@@ -114,7 +113,7 @@ class Replay:
 
     def _as_new(self, page: Page) -> bytes:
         dates = {"created": self._now(), "updated": self._now(), "verified": None}
-        return set_meta(page.text.encode(), {**conversion(page), **dates, "anchors": None})
+        return set_meta(page.text.encode(), {**dates, "anchors": None})
 
     def _now(self) -> str:
         return datetime.fromtimestamp(self._time, UTC).strftime("%Y-%m-%dT%H:%M:%SZ")

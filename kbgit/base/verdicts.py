@@ -26,6 +26,8 @@ if TYPE_CHECKING:
 CONTRADICTED = "contradicted"
 # The page is about the code of another repository that shares this memory.
 ELSEWHERE = "elsewhere"
+# The verdict on a ref whose code changed, but not in anything that the page names. It is fresh.
+INCIDENTAL = "incidental"
 # Worst first.
 STATES = (CONTRADICTED, "gone", "stale", "changed", "unmerged", "fresh", "unanchored", ELSEWHERE)
 _LABELS = {
@@ -76,6 +78,11 @@ def deleted(refs: "Sequence[str]") -> str:
     return _explained("gone", [f"{one_line(ref, 200)} was deleted" for ref in refs])
 
 
+def incidentally_changed() -> str:
+    """Return the state of a fresh page that has an `INCIDENTAL` ref."""
+    return remarked("fresh", "other parts of its code have changed")
+
+
 def _explained(name: str, lines: "Sequence[str]") -> _Explained:
     state = _Explained(name)
     state.line = "; ".join(lines[:_LINES_GIVEN])
@@ -96,8 +103,10 @@ def reason(state: str) -> str:
 
 def remarked(state: str, remark: str) -> str:
     """Return the state with a remark on where its page holds."""
-    if not remark:
+    if remark in remark_of(state):
         return state
+    if remark_of(state):
+        remark = f"{remark_of(state)}; {remark}"
     explained = _Explained(state)
     explained.line, explained.remark = reason(state), remark
     return explained
@@ -196,7 +205,12 @@ class Checker:
             self._wake_worker()
         if lines:
             return contradicted(lines, has_gone_ref=bool(gone_refs))
-        return deleted(gone_refs) if gone_refs else worst(found)
+        if gone_refs:
+            return deleted(gone_refs)
+        state = worst("fresh" if each == INCIDENTAL else each for each in found)
+        if state == "fresh" and INCIDENTAL in found:
+            return incidentally_changed()
+        return state
 
     def save_hashes(self) -> None:
         """Store the hashes of the files that were read, to spare the next hook the reading."""

@@ -9,10 +9,11 @@ from dataclasses import replace
 
 from kbgit.base.code_files import unix_lines
 from kbgit.code.arrival import Arrival
+from kbgit.code.bearing import bears_on_page
 from kbgit.code.bystanders import without_bystanders
 from kbgit.code.commit_ranges import CommitRanges
 from kbgit.code.current_code import MANY_FILES, current_versions
-from kbgit.code.findings import FRESH, OUTDATED, UNMERGED, Claim, Finding
+from kbgit.code.findings import FRESH, OUTDATED, STALE, UNMERGED, Claim, Finding
 from kbgit.code.history import Touch, Window
 from kbgit.code.moves import Moves
 from kbgit.code.renames import find_renamed
@@ -55,7 +56,16 @@ def check_anchored(
             findings[claim] = finding
         else:
             unexplained.append(sighting)
-    return findings | _explain(tree, versions, unexplained, related, ranges)
+    findings |= _explain(tree, versions, unexplained, related, ranges)
+    return {claim: _weighed(tree, claim, finding) for claim, finding in findings.items()}
+
+
+def _weighed(tree: Tree, claim: Claim, finding: Finding) -> Finding:
+    """Return the finding, made minor if its change has no bearing on the page."""
+    if finding.state != STALE or bears_on_page(tree, claim, finding.location):
+        return finding
+    change = f"{finding.change}, but not in anything that the page names"
+    return replace(finding, state=FRESH, change=change, minor=True, incidental=True)
 
 
 def _look_elsewhere(
@@ -97,7 +107,9 @@ def _matches_an_anchor(claim: Claim, found: list[Version]) -> bool:
 
 def _still_outdated(sighting: Sighting, earlier: Finding | None) -> Finding | None:
     """Return a finding with the `earlier` one's commits, if that was outdated in the same place."""
-    if not earlier or earlier.state not in OUTDATED or earlier.location != sighting.place:
+    if not earlier or earlier.location != sighting.place:
+        return None
+    if earlier.state not in OUTDATED and not earlier.incidental:
         return None
     return replace(
         sighting.finding_for_changed_code(),

@@ -154,7 +154,10 @@ class FindingsCache:
 
 
 def _key(claim: Claim) -> str:
-    return " ".join((str(claim.ref), str(claim.time), *map(str, claim.anchors)))
+    parts = [str(claim.ref), str(claim.time), *map(str, claim.anchors)]
+    if claim.wording:
+        parts.append(_digest(claim.wording))
+    return " ".join(parts)
 
 
 def _encode(finding: Finding) -> tuple[Any, ...]:

@@ -33,9 +33,9 @@ def describe_change(
     then = _tree_before_change(tree, claim, finding)
     if tree.files_under(place.path) or then.files_under(claim.ref.path):
         return _folder_diff(then, claim.ref, tree, place, is_shown)
-    new = _lines(place, tree.read(place.path))
+    new = lines_of(place, tree.read(place.path))
     old_file = _file_before_change(then, claim)
-    if old_file and (diff := _diff(claim.ref, _lines(claim.ref, old_file), place, new)):
+    if old_file and (diff := _diff(claim.ref, lines_of(claim.ref, old_file), place, new)):
         return diff
     return "\n".join(["The earlier code is not available. This is the code now:", *new])
 
@@ -47,7 +47,7 @@ def describe_removal(tree: Tree, gone: GoneName) -> str:
     if gone.commit:
         before = Tree(repository, f"{gone.commit.id}^", gone.file)
         after = Tree(repository, gone.commit.id, gone.file)
-    old, new = (_lines(file, each.read(gone.file)) for each in (before, after))
+    old, new = (lines_of(file, each.read(gone.file)) for each in (before, after))
     header, *hunks = re.split(r"(?m)^(?=@@ )", _diff(file, old, file, new))
     word = gone.name.rpartition(".")[2]
     if gone.kind == VALUE:
@@ -83,8 +83,8 @@ def at_first_change(base: Tree, tree: Tree, finding: Finding) -> Finding:
     """Return the finding, pointing at the first line of its code that differs between the trees."""
     place = finding.location.path
     file = _first_changed_file(base, tree, place)
-    old = _lines(Ref(place), base.read(file or finding.path))
-    new = _lines(Ref(place), tree.read(file or place))
+    old = lines_of(Ref(place), base.read(file or finding.path))
+    new = lines_of(Ref(place), tree.read(file or place))
     if max(len(old), len(new)) > _MAX_COMPARED_LINES:
         return replace(finding, file=file)
     line = min(_first_changed_line(old, new, finding.line), len(new))
@@ -117,8 +117,8 @@ def _folder_diff(
     for name in sorted(old_paths.keys() | new_paths.keys()):
         old, new = Ref(old_paths.get(name, "")), Ref(new_paths.get(name, ""))
         if then.blob(old.path) != tree.blob(new.path) and is_shown(new.path or old.path):
-            old_lines = _lines(old, then.read(old.path))
-            new_lines = _lines(new, tree.read(new.path))
+            old_lines = lines_of(old, then.read(old.path))
+            new_lines = lines_of(new, tree.read(new.path))
             diffs.append(_diff(old, old_lines, new, new_lines))
     return "\n".join(diffs)
 
@@ -129,7 +129,7 @@ def _diff(was: Ref, old: list[str], place: Ref, new: list[str]) -> str:
     return "\n".join(difflib.unified_diff(old, new, *names, n=context, lineterm=""))
 
 
-def _lines(ref: Ref, data: bytes | None) -> list[str]:
+def lines_of(ref: Ref, data: bytes | None) -> list[str]:
     """Return the lines of the ref's symbol, or of its whole file, without private passages."""
     if data is None:
         return []

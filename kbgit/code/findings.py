@@ -1,11 +1,12 @@
 """Claims, which say that a page was written for some code, and the findings of checking them."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
 from kbgit.base.verdicts import CONTRADICTED
 from kbgit.code.history import Commit, Touch
-from kbgit.wiki.refs import ANCHOR_VERSION, Anchor, Ref
+from kbgit.wiki.refs import ANCHOR_VERSION, Anchor, Ref, are_automatic
+from kbgit.wiki.wording import Wording
 
 FRESH = "fresh"  # The code is as the page describes it.
 STALE = "stale"  # The code has changed since.
@@ -23,6 +24,15 @@ class Claim:
     ref: Ref
     anchors: tuple[Anchor, ...]
     time: float
+    # Given only if kb chose the ref. Without it, any change to the code counts.
+    wording: Wording | None = None
+
+    @classmethod
+    def of(
+        cls, ref: Ref, anchors: Sequence[Anchor], time: float, wording: Wording | None
+    ) -> "Claim":
+        """Return the claim, with the page's `wording` unless a person gave the ref."""
+        return cls(ref, tuple(anchors), time, wording if are_automatic(anchors) else None)
 
     def __hash__(self) -> int:
         """Leave the anchors out: claims are keys throughout, and hashing those is slow."""
@@ -52,7 +62,7 @@ class Finding:
     state: str
     # In words that follow the ref: "changed", "was deleted".
     change: str = ""
-    # Only type annotations changed. The ref is still fresh.
+    # Only type annotations changed, or the change is `incidental`. The ref is still fresh.
     minor: bool = False
     moved_to: str = ""
     line: int = 1
@@ -60,6 +70,8 @@ class Finding:
     file: str = ""
     # Only recent history was searched, so there may be more commits than are counted here.
     is_cut: bool = False
+    # The code changed, but not in anything that the page states.
+    incidental: bool = False
     # The newest of the `commit_count` commits that changed it since the page was verified.
     commits: tuple[Commit, ...] = ()
     commit_count: int = 0
@@ -80,7 +92,7 @@ class Finding:
 
     @property
     def is_problem(self) -> bool:
-        """Whether a report lists it: it is not fresh, or its type annotations changed."""
+        """Whether a report lists it: it is not fresh, or it had a minor change."""
         return self.state != FRESH or self.minor
 
     def with_commits(self, touches: Iterable[Touch], *, is_cut: bool = False) -> "Finding":

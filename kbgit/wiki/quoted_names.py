@@ -84,6 +84,13 @@ class Name(NamedTuple):
     # For a flag or its value: the program that gets it, or "" if that is unstated or a script.
     owner: str = ""
 
+    @property
+    def is_plain_word(self) -> bool:
+        """Whether it is a word such as `origin`, which code has in many places by chance."""
+        if self.kind == VALUE:
+            return not key_and_value(self.text)[0]
+        return self.kind == SYMBOL and self.text.islower() and "_" not in self.text
+
 
 def quoted_names(page: Page) -> list[Name]:
     """Return the names on which the page relies, leaving out any that it calls old."""
@@ -101,7 +108,9 @@ def quoted_names(page: Page) -> list[Name]:
                 called_old.update(name.text for name in names)
             else:
                 relied_on += names
-    return [name for name in dict.fromkeys(relied_on) if name.text not in called_old][:_MAX_NAMES]
+    # A value can be the old name of one thing, and still the name of another.
+    current = (name for name in relied_on if name.kind == VALUE or name.text not in called_old)
+    return list(dict.fromkeys(current))[:_MAX_NAMES]
 
 
 def key_and_value(text: str) -> tuple[str, str]:

@@ -1,7 +1,7 @@
 """Refs name code; anchors record what that code was when the page was known to hold."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
 from kbgit.base.code_files import clean_path, split_ref
@@ -9,6 +9,8 @@ from kbgit.base.code_files import clean_path, split_ref
 # Raise this when a fingerprint's meaning changes. Older anchors then count by blob id only.
 ANCHOR_VERSION = "1"
 ABSENT = "none"
+# In the anchor of a ref that a compile chose.
+AUTOMATIC_MARK = " by=kb"
 # A sentence with more pairs of a file and a name is a listing.
 _MOST_PAIRS = 200
 
@@ -57,6 +59,8 @@ class Anchor:
     # What the code was before the described work, if that work was not on the default branch.
     before: tuple[str, ...] = ()
     version: str = ANCHOR_VERSION
+    # A compile chose the ref, and no person.
+    is_automatic: bool = False
 
     def moved(self, ref: Ref) -> "Anchor":
         return replace(self, ref=ref)
@@ -70,6 +74,8 @@ class Anchor:
         else:
             fields["commit"] = self.commit
         fields["before"] = "/".join(self.before)
+        if self.is_automatic:
+            fields["by"] = "kb"
         pairs = " ".join(f"{name}={value}" for name, value in fields.items() if value)
         return f"{self.ref} @{self.version} {pairs}"
 
@@ -114,7 +120,13 @@ def parse_anchor(text: str) -> Anchor | None:
         uncommitted="after" in fields,
         before=tuple(filter(None, fields.get("before", "").split("/"))),
         version=version,
+        is_automatic=AUTOMATIC_MARK in rest,
     )
+
+
+def are_automatic(anchors: Sequence[Anchor]) -> bool:
+    """Return True if these anchors of one ref all say that kb chose it."""
+    return bool(anchors) and all(anchor.is_automatic for anchor in anchors)
 
 
 def anchors_by_ref(texts: Iterable[str]) -> dict[Ref, list[Anchor]]:
@@ -146,7 +158,7 @@ def implied_refs(text: str) -> list[Ref]:
         paths = [ref.path for ref in named_refs(sentence) if not ref.symbol]
         if not paths:
             continue
-        names = _code_names(sentence)
+        names = code_names(sentence)
         if len(paths) * len(names) <= _MOST_PAIRS:
             found += [Ref(path, name) for path in paths for name in names if name != path]
     return list(dict.fromkeys(found))
@@ -157,7 +169,7 @@ def sentences(text: str) -> list[str]:
     return _SENTENCE_END.split(_URL.sub(" ", text))
 
 
-def _code_names(sentence: str) -> list[str]:
+def code_names(sentence: str) -> list[str]:
     """Return the words that are in backticks, are called, or are spelled like identifiers."""
     return [
         dotted(name)

@@ -8,9 +8,11 @@ from functools import cache, cached_property, lru_cache
 
 from kbgit.base.git import run_git
 from kbgit.code.history import Commit, Log, Touch
-from kbgit.code.names.definitions import defines, listed, may_list, word_of
+from kbgit.code.names.definitions import defines, lines_with, listed, may_list, word_of
 from kbgit.code.names.presence import Witness, matching_paths, witness_in
 from kbgit.code.names.replacements import renamed_path, replacement_in
+from kbgit.code.names.values import is_constant
+from kbgit.code.syntax.languages import language_of
 from kbgit.code.trees import Tree
 from kbgit.wiki.quoted_names import FLAG, PATH, PROGRAM, VALUE, Name
 
@@ -77,8 +79,8 @@ class Removals:
             if defines(name, touch.path, new) or not self._is_for_own_program(name):
                 continue
             replacement = replacement_in(name, touch.path, old, new)
-            if name.kind == VALUE and not replacement:
-                continue  # To stop using a value is not to make it wrong.
+            if name.kind == VALUE and not (replacement or _was_constant(name, touch.path, old)):
+                continue  # To stop using another tool's value is not to make it wrong.
             witness = witness_in(name, touch.path, old) or Witness(touch.path, word)
             return _gone(name, touch, replacement), witness
         return None
@@ -167,6 +169,11 @@ class Removals:
         if "" in floors or len(floors) == 1:
             return floors[0]
         return self._repository.merge_base(*floors)
+
+
+def _was_constant(name: Name, path: str, data: bytes) -> bool:
+    lines = (line for line, _ in lines_with(name, data))
+    return bool(language_of(path)) and is_constant(name.text, lines)
 
 
 def _gone(name: Name, touch: Touch, replacement: str) -> GoneName:

@@ -1,6 +1,7 @@
 """Finds a value that a page quotes, alone as `staging` or with its key as `--project staging`."""
 
 import re
+from collections.abc import Iterable
 
 from kbgit.code.file_kinds import TEST_FILE, only_mentions_names
 from kbgit.code.syntax.languages import language_of
@@ -37,6 +38,14 @@ def is_set(text: str, path: str, line: str) -> bool:
         if key or is_in_quotes or is_in_settings or _AFTER_OPTION.search(before):
             return True
     return False
+
+
+def is_constant(text: str, lines: Iterable[str]) -> bool:
+    """Return whether one of the lines makes this value a constant, and so the project's own."""
+    constant = re.compile(
+        rf"\s*(?:[a-z]+\s)*[A-Z]\w*(?::?\s+\w+)?\s*=\s*{_QUOTE}{re.escape(text)}{_QUOTE}"
+    )
+    return any(map(constant.match, lines))
 
 
 def changed_value(text: str, old: list[str], new: list[str]) -> str:

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Collection, Iterable
+from dataclasses import replace
 from difflib import get_close_matches
 
 from kbgit.base.errors import NotFound, UsageError
@@ -22,6 +23,7 @@ from kbgit.wiki.refs import (
     Anchor,
     Ref,
     anchors_by_ref,
+    are_automatic,
     parse_ref,
     parse_refs,
 )
@@ -67,6 +69,7 @@ def anchor_edits(
                 # A scope would narrow an existing page that holds everywhere.
                 updates["applies_to"] = widened_scope(page, governed)
             anchors = _choose_anchors(ws, code, old, page, parse_refs(refs), touched or {})
+            anchors = _with_origin(anchors, old, page, parse_refs(given))
             anchored = set_meta(data, {**updates, "anchors": list(map(str, anchors))})
             is_written_here = _is_written_here(code, old, page)
             result[path] = marked(anchored, mark) if is_written_here else anchored
@@ -188,6 +191,16 @@ def _choose_anchors(
         else:
             anchors += code.of(ref).anchors(ref)
     return anchors
+
+
+def _with_origin(anchors: list[Anchor], old: Page, page: Page, given: list[Ref]) -> list[Anchor]:
+    """Return the anchors, with a mark on those of the refs that a compile chose."""
+    existing = anchors_by_ref(old.anchors) | anchors_by_ref(page.anchors)
+    automatic = {ref for ref, earlier in existing.items() if are_automatic(earlier)}
+    if page.value("made_by"):
+        automatic |= {anchor.ref for anchor in anchors} - {*existing, *parse_refs(old.refs)}
+    automatic -= set(given)
+    return [replace(anchor, is_automatic=anchor.ref in automatic) for anchor in anchors]
 
 
 def _newer_of(existing: list[Anchor], new: list[Anchor]) -> list[Anchor]:

@@ -15,7 +15,7 @@ from kbgit.code.history import Commit
 from kbgit.code.names.presence import Witness
 from kbgit.code.names.removals import GoneName
 from kbgit.privacy.redact import redact
-from kbgit.wiki.quoted_names import PATH, RECIPE, SCRIPT, SYMBOL, TARGET, VALUE, Name, key_and_value
+from kbgit.wiki.quoted_names import PATH, RECIPE, SCRIPT, TARGET, Name
 
 # Unlike a symbol, such a name seldom turns up in another place when it leaves its own.
 _GONE_IF_MISSING = (SCRIPT, TARGET, RECIPE)
@@ -88,20 +88,13 @@ def _rows_for_hooks(names: KnownNames, disk: NameChecker) -> list[Row]:
     for name, known in names.items():
         if known.witness and known.gone:
             rows.append((name.text, *known.witness, True, line_for(known.gone)))
-        elif known.witness and not _is_plain_word(name) and disk.holds(*known.witness):
+        elif known.witness and not name.is_plain_word and disk.holds(*known.witness):
             line = ""
             is_whole_path = name.kind == PATH and name.text == known.witness.path
             if is_whole_path or name.kind in _GONE_IF_MISSING:
                 line = one_line(redact(_not_found(name, known.witness)), 400)
             rows.append((name.text, *known.witness, False, line))
     return rows
-
-
-def _is_plain_word(name: Name) -> bool:
-    """Return True for a name such as `origin`, which any edit may take from the line it was in."""
-    if name.kind == VALUE:
-        return not key_and_value(name.text)[0]
-    return name.kind == SYMBOL and name.text.islower() and "_" not in name.text
 
 
 def _not_found(name: Name, witness: Witness) -> str:

@@ -105,7 +105,7 @@ def _choose_cases(
     ws: Workspace, base: Snapshot, anchorer: Anchorer, only: Sequence[str]
 ) -> tuple[list[Case], tuple[PageResult, ...]]:
     """Return the cases to ask the model about, and a result for each page that is skipped."""
-    outdated = [case for case in find_cases(ws, base, anchorer, only) if case.is_outdated]
+    outdated = [case for case in find_cases(ws, base, anchorer, only) if case.has_changed]
     reasons = reasons_to_skip(ws, base, outdated, asked_for=bool(only))
     outdated_paths = {case.page.path for case in outdated}
     for path in only:

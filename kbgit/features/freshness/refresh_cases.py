@@ -50,7 +50,7 @@ class Case:
         names: tuple[GoneName, ...],
         code: Anchorer,
     ) -> "Case":
-        changed = [finding.location for _, finding in refs if finding.state in OUTDATED]
+        changed = [finding.location for _, finding in refs if _needs_a_look(finding)]
         states = [code_of(code.versions.of(ref, code.tree)) for ref in changed]
         states += [gone.name for gone in names]
         key = f"refresh {digest(ascii((page.path, page.body, states)).encode())}"
@@ -63,6 +63,11 @@ class Case:
     @property
     def is_outdated(self) -> bool:
         return bool(self.names) or any(finding.state in OUTDATED for finding in self.findings)
+
+    @property
+    def has_changed(self) -> bool:
+        """Whether a model should look at it. It can see what a comparison of words misses."""
+        return bool(self.names) or any(map(_needs_a_look, self.findings))
 
     @property
     def is_unmerged(self) -> bool:
@@ -85,6 +90,10 @@ class Decision:
     cost: float
 
 
+def _needs_a_look(finding: Finding) -> bool:
+    return finding.state in OUTDATED or finding.incidental
+
+
 def question_about(ws: Workspace, anchorer: Anchorer, case: Case) -> Question:
     """Return the page with what changed in its code, redacted and without excluded files."""
     root = anchorer.tree.repository.root
@@ -99,7 +108,7 @@ def question_about(ws: Workspace, anchorer: Anchorer, case: Case) -> Question:
     changes = [
         _described(anchorer.tree, claim, finding, is_shown)
         for claim, finding in case.refs
-        if finding.state in OUTDATED
+        if _needs_a_look(finding)
     ]
     for gone in case.names:
         if is_shown(gone.file):

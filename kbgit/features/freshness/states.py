@@ -12,7 +12,7 @@ from kbgit.base.errors import KbError
 from kbgit.base.paths import Checkout
 from kbgit.code.cache import FindingsCache
 from kbgit.code.check import untouched
-from kbgit.code.findings import GONE, Claim, Finding
+from kbgit.code.findings import FRESH, GONE, Claim, Finding
 from kbgit.code.history import Window
 from kbgit.code.names.removals import GoneName
 from kbgit.code.repository import Repository
@@ -41,7 +41,7 @@ class PageReport:
 
     @property
     def minor(self) -> bool:
-        """Whether the page is fresh but for type annotations."""
+        """Whether the page is fresh but for type annotations or an incidental change."""
         return self.state == "fresh" and any(finding.minor for finding in self.refs)
 
     @property
@@ -129,7 +129,8 @@ def _verdicts_for_hooks(
         for claim in page_claims:
             if finding := findings.get(claim):
                 key = verdicts.verdict_key(path, str(claim.ref), claim.blobs)
-                by_key[key] = (finding.state, _watched(checkout, tree, finding))
+                state = verdicts.INCIDENTAL if finding.incidental else finding.state
+                by_key[key] = (state, _watched(checkout, tree, finding))
     return by_key
 
 
@@ -149,6 +150,8 @@ def reports(
     for page in pages:
         refs = tuple(findings[claim] for claim in claims.get(page.path, ()) if claim in findings)
         state = verdicts.worst(finding.state for finding in refs)
+        if state == FRESH and any(finding.incidental for finding in refs):
+            state = verdicts.incidentally_changed()
         if deleted := [str(finding.ref) for finding in refs if finding.state == GONE]:
             state = verdicts.deleted(deleted)
         if names := gone.get(page.path, ()):

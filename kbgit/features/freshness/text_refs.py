@@ -6,6 +6,7 @@ from functools import lru_cache
 from kbgit.code.syntax.symbols import parse
 from kbgit.features.freshness.session_code import KnownCode
 from kbgit.wiki.page import Page
+from kbgit.wiki.quoted_names import SYMBOL, quoted_names
 from kbgit.wiki.refs import Ref, implied_refs, named_refs, parse_refs
 
 # A page that names more files than this is a list of them, not a claim about each.
@@ -39,7 +40,28 @@ def refs_in_text(
             continue
         if _is_defined(code, ref, touched):
             found.append(ref)
+    if page.value("made_by"):
+        symbols = [ref for ref in found if ref.symbol]
+        found += _quoted_definitions(code, page, earlier, touched, [*declared, *symbols])
     return _worth_adding(found, declared)
+
+
+def _quoted_definitions(
+    code: KnownCode, page: Page, earlier: str, touched: Touched, chosen: list[Ref]
+) -> list[Ref]:
+    """Return the newly quoted symbols that the files in the page's scope define.
+
+    A decision about a file often goes on to say how a function in it carries that out.
+    """
+    paths = {pattern.lstrip("/") for pattern in page.applies_to} - {ref.path for ref in chosen}
+    files = [path for path in sorted(paths) if code.present.tree.blob(path)]
+    symbols = [
+        name.text
+        for name in quoted_names(page)
+        if name.kind == SYMBOL and not name.is_plain_word and name.text not in earlier
+    ]
+    pairs = (Ref(path, symbol) for path in files[:_MAX_NAMED_FILES] for symbol in symbols)
+    return [ref for ref in pairs if _is_defined(code, ref, touched)]
 
 
 def symbol_or_file(code: KnownCode, ref: Ref, touched: Touched) -> Ref:

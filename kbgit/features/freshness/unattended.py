@@ -17,7 +17,7 @@ from kbgit.features.freshness.refresh import (
     publish_decisions,
     reasons_to_skip,
 )
-from kbgit.features.freshness.refresh_answer import PAGES_PER_BATCH
+from kbgit.features.freshness.refresh_answer import CONFIRM, PAGES_PER_BATCH
 from kbgit.features.freshness.refresh_approval import touches_only_agents_words
 from kbgit.features.freshness.refresh_cases import Case, Decision, moved_refs
 from kbgit.features.freshness.states import open_code
@@ -77,8 +77,9 @@ def refresh_unattended(ws: Workspace) -> None:
             return
         answers = ask_about(ws, base, anchorer, model, due[:_PAGES_PER_RUN])
         decisions = [_without_needless_approval(ws, decision) for decision in answers.decisions]
+        decisions = [decision for decision in decisions if not _is_needless_question(decision)]
         publish_decisions(ws, base, model, decisions, dry_run=False)
-    _finish_round(ws, progress, due, answers)
+    _finish_round(ws, progress, due, replace(answers, decisions=decisions))
 
 
 def _follow_moved_code(
@@ -95,7 +96,7 @@ def _follow_moved_code(
 
 def _cases_due(ws: Workspace, base: Snapshot, cases: list[Case], progress: _Progress) -> list[Case]:
     """Return the cases to ask the model about now: a round a day, or sooner for a full batch."""
-    outdated = [case for case in cases if case.is_outdated]
+    outdated = [case for case in cases if case.has_changed]
     skipped = reasons_to_skip(ws, base, outdated, asked_for=False)
     # One question about a page is enough for a person, however often its code changes meanwhile.
     proposed = {
@@ -133,6 +134,12 @@ def _without_needless_approval(ws: Workspace, decision: Decision) -> Decision:
     return decision
 
 
+def _is_needless_question(decision: Decision) -> bool:
+    """Return True if a person would be asked about a page in which nobody has found a fault."""
+    is_confirmed = decision.judgement.verdict == CONFIRM
+    return bool(decision.approval) and is_confirmed and not decision.case.is_outdated
+
+
 def _finish_round(ws: Workspace, progress: _Progress, due: list[Case], answers: Answers) -> None:
     """Record how far the round got. Raise the error that ended it, unless that was a pause."""
     if answers.interruption:
@@ -140,7 +147,8 @@ def _finish_round(ws: Workspace, progress: _Progress, due: list[Case], answers: 
         if not isinstance(answers.interruption, Paused):
             raise answers.interruption
         return
-    failed = [case.key for case in due if case.page.path in answers.failures]
+    decided = {decision.case.key for decision in answers.decisions}
+    failed = [case.key for case in due[:_PAGES_PER_RUN] if case.key not in decided]
     unanswered = (*progress.unanswered, *failed)
     if len(due) > _PAGES_PER_RUN:
         _write_progress(ws, _Progress(unanswered=unanswered))

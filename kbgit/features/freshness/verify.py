@@ -1,6 +1,7 @@
 """Records that pages still hold for the code as it is now."""
 
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 
 from kbgit.base import repositories
 from kbgit.base.errors import Rejected, UsageError
@@ -21,7 +22,7 @@ from kbgit.vault.workspace import Workspace
 from kbgit.wiki import clock
 from kbgit.wiki.change import Change, counted
 from kbgit.wiki.page import Page, is_page, page_name
-from kbgit.wiki.refs import Anchor, Ref, anchors_by_ref, parse_ref, parse_refs
+from kbgit.wiki.refs import Anchor, Ref, anchors_by_ref, are_automatic, parse_ref, parse_refs
 from kbgit.wiki.snapshot import Snapshot
 from kbgit.wiki.writing import set_meta
 
@@ -102,7 +103,7 @@ def renewed(
 
 
 def _anchors_at(anchorer: Anchorer, place: Ref, old: list[Anchor], keep_old: bool) -> list[Anchor]:
-    new = anchorer.anchors(place)
+    new = [replace(each, is_automatic=are_automatic(old)) for each in anchorer.anchors(place)]
     if new and not keep_old:
         return new
     return latest([*(anchor.moved(place) for anchor in old), *new])

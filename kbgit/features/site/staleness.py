@@ -17,6 +17,7 @@ from kbgit.features.site.vault_reader import VaultReader
 from kbgit.vault.progress import OnStep
 from kbgit.wiki.page import Page, is_page
 from kbgit.wiki.refs import anchors_by_ref, parse_refs
+from kbgit.wiki.wording import wording_of
 
 # The state of a page that names code, where it was not compared with any.
 UNCHECKED = "unchecked"
@@ -174,8 +175,8 @@ def _code_history(repository: Repository) -> tuple[list[int], list[str]]:
 def _claims(page: Page | None, time: float) -> list[Claim]:
     if page is None or not page.is_current or not page.refs:
         return []
-    anchors = anchors_by_ref(page.anchors)
-    return [Claim(ref, tuple(anchors.get(ref, ())), time) for ref in parse_refs(page.refs)]
+    anchors, wording = anchors_by_ref(page.anchors), wording_of(page)
+    return [Claim.of(ref, anchors.get(ref, ()), time, wording) for ref in parse_refs(page.refs)]
 
 
 def _count_up_to(versions: list[_Version], step: int) -> int:

@@ -84,6 +84,7 @@ SETTINGS = {
     "run.sh": "vault run --project shop --stage ci -- ./up\nrsync --port 22\nLEVEL=debug ./up\n",
     "limits.py": 'RETRIES: int = 3\nWAIT = 30\nbucket = "old-photos"\nlint("scripts/up.sh")\n',
     "deploy.yml": "region: north\nimage: latest\nversion: 1.2.0\ncache: redis\n",
+    "modes.go": 'package a\n\nconst Eager Mode = "auto-save"\n',
     "test_limits.py": 'user = "someone"\n',
 }
 
@@ -92,18 +93,19 @@ def test_a_value_that_gave_way_to_another_is_reported(project, ws):
     commit_on(project, "2020-01-02", SETTINGS)
     body = (
         "Run `vault run --project shop --stage ci` or `LEVEL=debug ./up`. It has `RETRIES = 3` and"
-        " `WAIT = 30`, writes to `old-photos`, and runs in `north`."
+        " `WAIT = 30`, writes to `old-photos`, and runs in `north` with `auto-save`."
     )
     anchor_page(ws, body=body)
     assert report(ws).names == ()
     swaps = {"shop": "store", "debug": "info", "= 3\n": "= 30\n", "old-": "new-", "north": "west"}
-    commit_code(project, _swapped(swaps) | {"other.py": 'shop = "shop"\n'})
+    commit_code(project, _swapped(swaps) | {"other.py": 'shop = "shop"\n', "modes.go": ""})
     assert {gone.name: gone.replacement for gone in report(ws).names} == {
         "--project shop": "--project store",
         "LEVEL=debug": "LEVEL=info",
         "RETRIES = 3": "RETRIES = 30",
         "old-photos": "new-photos",
         "north": "west",
+        "auto-save": "",
     }
     line = "the value `--project shop` in run.sh was changed to `--project store` by commit"
     assert line in contradiction(hook_state(ws))

@@ -4,6 +4,7 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
+from kbgit.base.verdicts import label
 from kbgit.features.freshness.anchoring import anchor_edits
 from kbgit.features.freshness.unattended import refresh_unattended
 from kbgit.store.proposals import list_proposals
@@ -228,3 +229,19 @@ def test_the_worker_follows_moves_with_no_model(project, ws):
     assert ws.head().page(PAGE).refs == (REF.replace("src", "lib"),)
     git(project, "checkout", "-q", "HEAD~")
     assert state(ws) == "fresh"
+
+
+@pytest.mark.parametrize("is_excluded", [False, True])
+def test_the_worker_rechecks_a_quiet_label_and_asks_nobody(project, ws, kb, model, is_excluded):
+    long_code = "".join(f"step_{number} = go()\n" for number in range(40))
+    commit_code(project, {"steps.py": long_code})
+    compiled = {"made_by": "a-model", "updated": "2020-01-01T00:00:00Z"}
+    path = anchor_page(ws, "steps.py", path="wiki/order.md", **compiled).path
+    if is_excluded:
+        assert kb("config", "capture.exclude", "steps.py").code == 0
+    commit_code(project, {"steps.py": long_code + "more = 1\n"})
+    model.add(answer("confirm"))
+    refresh_unattended(ws)
+    assert len(model.requests) == 1 and not list_proposals(ws.store)
+    # A model that could not see the change cannot clear the label.
+    assert bool(label(state(ws, path))) == is_excluded

@@ -1,0 +1,55 @@
+"""The words of a page by which to tell whether a change to its code bears on what it says."""
+
+import re
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from kbgit.rank.english import STOP_WORDS
+from kbgit.wiki.evidence import strip_citations
+from kbgit.wiki.page import Page
+from kbgit.wiki.refs import AUTOMATIC_MARK, code_names, sentences
+
+_QUOTED = re.compile(r"`([^`]+)`")
+# A file's name says where the code is, and nothing of what it does.
+_FILE = re.compile(r"[\w./@-]*/[\w.-]+\.\w+|(?<![\w.])[\w-]+\.[a-z]{1,4}(?![\w.(])")
+_NUMBER = re.compile(r"(?<![\w.])\d+")
+_NUMBER_WORDS = "two three four five six seven eight nine ten".split()
+_DENIAL = re.compile(
+    r"(?i)\b(?:no|not|never|none|nor|without|lacks?|missing|only|instead|rather)\b|n['\u2019]t\b"
+)
+
+
+class Wording(NamedTuple):
+    title: str
+    # What it writes as code, and its numbers.
+    names: tuple[str, ...]
+    # Those of the names, and the title, that may be said to be absent from the code.
+    denied: str
+
+
+def needs_wording(anchors: Iterable[str]) -> bool:
+    """Return True if kb chose any of the refs that have these anchors."""
+    return any(AUTOMATIC_MARK in anchor for anchor in anchors)
+
+
+def wording_of(page: Page) -> Wording | None:
+    """Return the page's wording, or None if none of its refs needs it."""
+    if not needs_wording(page.anchors):
+        return None
+    title = _FILE.sub(" ", page.title)
+    names: set[str] = set()
+    denied = [title] if _DENIAL.search(title) else []
+    for sentence in sentences(f"{page.title}\n\n{page.summary}\n\n{strip_citations(page.body)}"):
+        found = _names_in(_FILE.sub(" ", sentence))
+        names |= found
+        if _DENIAL.search(sentence):
+            denied += sorted(found)
+    return Wording(title, tuple(sorted(names)), " ".join(denied))
+
+
+def _names_in(sentence: str) -> set[str]:
+    code = " ".join([*_QUOTED.findall(sentence), *code_names(sentence)])
+    names = {word for word in re.findall(r"\w+", code) if word not in STOP_WORDS}
+    words = re.findall(r"\w+", sentence.lower())
+    spelled = {str(number) for number, word in enumerate(_NUMBER_WORDS, 2) if word in words}
+    return names | spelled | set(_NUMBER.findall(sentence))

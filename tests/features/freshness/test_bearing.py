@@ -1,0 +1,101 @@
+"""A ref that a compile chose flags its page only for a change that bears on it."""
+
+import json
+
+import pytest
+
+from kbgit.base.verdicts import label
+from tests.support.anchored import PAGE, anchor_page, commit_on, hook_state, report, state
+from tests.support.vaults import commit_code
+
+FILE = "src/upload.py"
+STEPS = "".join(f"    step_{letter}(job)\n" for letter in "abcdefghijklmnopqrstuvwxyz")
+CODE = f"""\
+TRIES = 3
+chunk_size_of_upload = 64
+
+
+def sum_up(data):
+    return hash(data)
+
+
+def send(job):
+    sign(job, key=private_key)
+{STEPS}"""
+AWAY = CODE.replace("step_m(job)", "step_m(job, fast=True)")
+TITLE = "The size of an upload is fixed"
+BODY = "Each is signed with `private_key`, has a `sum_up`, and gets three tries. It has no `gzip`."
+
+
+def compiled(ws, ref=FILE, body=BODY, **meta):
+    return anchor_page(ws, ref, body=body, **{"title": TITLE, "made_by": "a-model", **meta})
+
+
+@pytest.fixture(autouse=True)
+def code(project):
+    commit_on(project, "2020-01-01", {FILE: CODE})
+
+
+@pytest.mark.parametrize("ref", [FILE, f"{FILE}#send"])
+def test_a_change_elsewhere_gives_a_quiet_label_and_no_flag(project, ws, kb, ref):
+    compiled(ws, ref)
+    commit_code(project, {FILE: AWAY})
+    listed = kb("stale", "--json")
+    (page,) = json.loads(listed.out)["minor"]
+    assert (listed.code, page["state"], page["refs"][0]["commit_count"]) == (0, "fresh", 1)
+    assert label(state(ws)) == label(hook_state(ws)) == "other parts of its code have changed"
+    assert label(state(ws)) in kb("search", "size of an upload").out
+    assert kb("stale", "--since", "HEAD~1").code == 0
+    assert kb("stale", "--by", "age").code == 1
+
+    kb("verify", PAGE)
+    assert label(state(ws)) == ""
+    commit_code(project, {FILE: AWAY.replace("step_q", "step_qq")})
+    assert report(ws).minor
+    commit_code(project, {FILE: AWAY.replace("key=private_key", "key=private_key[:8]")})
+    assert state(ws) == hook_state(ws) == "stale"
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ("TRIES = 3", "TRIES = 5"),  # A number that the page spells out.
+        ("hash(data)", "0"),  # The body of a function that it quotes.
+        ("= 64", "= 128"),  # What its title is about.
+        ("step_m(job)", "gzip(job)"),  # What it denies.
+        ("    step_", "    stage_"),  # Most of the file.
+    ],
+)
+def test_a_change_that_bears_on_the_page_makes_it_stale(project, ws, old, new):
+    compiled(ws)
+    commit_code(project, {FILE: CODE.replace(old, new)})
+    assert state(ws) == "stale"
+
+
+def test_a_page_that_names_no_part_of_its_symbol_rests_on_all_of_it(project, ws):
+    compiled(ws, f"{FILE}#send", "`send` is slow.")
+    commit_code(project, {FILE: AWAY})
+    assert state(ws) == "stale"
+
+
+def test_an_edit_to_the_page_is_weighed_too(project, ws):
+    compiled(ws)
+    commit_code(project, {FILE: AWAY})
+    assert state(ws) == "fresh"
+    file = ws.vault / PAGE
+    file.write_text(file.read_text() + "\nIt calls `step_m` with the job alone.\n")
+    assert state(ws) == "stale"
+
+
+def test_any_change_counts_for_a_ref_that_a_person_gave(project, ws, kb):
+    compiled(ws, title="Tokens")
+    kb("remember", "Ask first.", "--title", "Tokens", "--ref", FILE)
+    anchor_page(ws, FILE, path="wiki/by-hand.md", body=BODY)
+    commit_code(project, {FILE: AWAY})
+    assert state(ws) == state(ws, "wiki/by-hand.md") == "stale"
+
+
+def test_a_decision_rests_on_a_symbol_that_it_quotes_from_its_scope(ws):
+    body = "We trust no upload.\n\n`sum_up()` is applied to each, and `missingName` to none."
+    page = anchor_page(ws, body=body, type="decision", made_by="a-model", applies_to=[FILE])
+    assert page.refs == (f"{FILE}#sum_up",)
