@@ -236,7 +236,8 @@ def _load_tail(file: str) -> tuple[int, int, Stop | None]:
     if not isinstance(stored, tuple):
         return 0, 0, None
     size, offset, fields = stored
-    return size, offset, Stop._make(fields) if fields else None
+    # Not `_make`, which allows no defaults: a cache may be older than the last field.
+    return size, offset, Stop(*fields) if fields else None
 
 
 def _open_by_branch(stops: list[Stop]) -> dict[str, list[OpenItem]]:

@@ -1,9 +1,11 @@
 import pytest
 
+from kbgit.base.files import read_cache, write_cache
 from kbgit.features.capture.batches import open_session
 from kbgit.features.capture.handoff import read_tail, write_handoffs
 from kbgit.features.capture.open_items import OpenItem, asking_about, finished, with_closed
 from kbgit.features.compile.language.sentences import Passage
+from kbgit.inject.last_session import tail_file
 from kbgit.wiki.note import Note, NoteItem
 from tests.support.hooks import injected, start
 from tests.support.transcripts import append, assistant, user
@@ -125,3 +127,13 @@ def test_a_model_is_shown_the_open_items_and_its_mark_closes_one():
     note = with_closed(Note("T", items=(NoteItem("action", f"Done: {ITEM.text}"),)), [ITEM], [])
     assert not note.items
     assert note.meta["closed"] == [f"item-{ITEM.key}"]
+
+
+def test_a_cache_from_before_an_upgrade_does_not_stop_capture(ws, kb, tmp_path):
+    path = session(tmp_path, "a", 10, "Port the uploader.", "GCS is next.")
+    kb("capture", str(path))
+    file = tail_file(ws.places, str(path))
+    size, offset, fields = read_cache(file)
+    write_cache(file, (size, offset, fields[:-1]))
+    run = kb("capture", str(session(tmp_path, "b", 11, "Go on.", "GCS is ported.")))
+    assert run.code == 0 and "GCS is ported" in start()
