@@ -191,7 +191,9 @@ def force_command(remote: Remote, lease: str) -> str:
 
 
 def deletion_command(remote: Remote, branch: str) -> str:
-    return shlex.join(["git", "-C", str(remote.vault), "push", remote.destination, "-d", branch])
+    # With its full name, git succeeds even if the host deleted the branch when it merged it.
+    push = ["push", remote.destination, "-d", f"refs/heads/{branch}"]
+    return shlex.join(["git", "-C", str(remote.vault), *push])
 
 
 def _git(remote: Remote, *args: str) -> subprocess.CompletedProcess[bytes]:

@@ -81,7 +81,7 @@ def _accept(
     path = find_page(ws, name)
     ids = " or ".join(dispute.id for dispute in disputes if dispute.path == path)
     if ids and (keep is not None or ws.head().page(path).is_trusted):
-        raise UsageError(f"a dispute in {path} is settled by its id", f"accept {ids}")
+        raise UsageError(f"a dispute in {path} is settled by its id", f"give {ids} instead")
     if keep is not None:
         raise UsageError(f"{path} has no dispute for --keep to settle", "`kb review` lists them")
     return review.accept_page(ws, path, dry_run=dry_run)

@@ -1,5 +1,8 @@
 """A remote whose hook protects the memory branch, and the ways in which a host merges."""
 
+import shlex
+import subprocess
+
 import pytest
 
 from kbgit.features.sync.pull import pull
@@ -215,3 +218,11 @@ def test_a_teammate_updates_a_request_that_conflicts_on_the_host(team, ann, kb):
     assert ann.store.head() == team.tip()
     assert {"- Cache the wheels", "- Pin the image"} <= set(kb("show", "ci").out.splitlines())
     assert kb("pull", "--branch", "no:such").code == 1
+
+
+def test_forgets_command_works_after_the_host_deleted_the_branch(team, ann, kb):
+    plain_commit(ann, {"wiki/plan.md": page("Zebu", "Buy Ox.")})
+    branch = push(ann, pull_request=True).branch
+    git(team.remote, "branch", "-D", branch)
+    (command,) = kb("forget", "plan", "--yes", "--json").json["commands"]
+    assert branch in command and subprocess.run(shlex.split(command)).returncode == 0
