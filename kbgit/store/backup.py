@@ -93,11 +93,11 @@ def _copy_last_commit(store: Store, backup: Store) -> bool:
     if store.refs("refs/kb/") != backup.refs("refs/kb/"):
         return False
     for item in written:
-        data = read_bytes(str(store.loose_file(item)))
+        data = read_bytes(str(store.loose_file(item.id)))
         if data is None:  # It went into a pack.
             return False
-        if not backup.loose_file(item).exists():
-            write_atomic(str(backup.loose_file(item)), data, durable=True)
+        if not backup.loose_file(item.id).exists():
+            write_atomic(str(backup.loose_file(item.id)), data, durable=True)
     return backup.swap_ref(BRANCH, behind, head)
 
 

@@ -2,41 +2,43 @@
 
 import os
 import re
-import stat
 from binascii import unhexlify
 from bisect import bisect_left, insort
 from collections.abc import Callable, Mapping
 from functools import lru_cache
-from typing import TYPE_CHECKING
 
-from dulwich.objects import Blob, ObjectID, ShaFile, Tree, parse_tree
+from dulwich.objects import Blob, ObjectID, ShaFile, Tree
 
 from kbgit.base.errors import KbError
 from kbgit.wiki.names import is_safe_path
 
-if TYPE_CHECKING:
-    from dulwich.object_store import BaseObjectStore
-
-_FILE_MODE = 0o100644
 _MAX_DEPTH = 64
 
 # One entry as git stores it: its mode in octal, its name, and its object's id in 20 bytes.
 _ENTRY = re.compile(rb"[^\0]+\0.{20}", re.DOTALL)
-_FOLDER_MODES = (b"40000", b"040000")  # Some programs pad it.
+# kb writes the first of each. The others are for programs, or come from old versions of git.
+_FILE_MODES = (b"100644", b"100755", b"100664")
+_FOLDER_MODES = (b"40000", b"040000")
 
-ReadTree = Callable[[bytes], bytes]
+ReadTree = Callable[[bytes], list[bytes]]
+
+
+class _UnparsedTree(Blob):
+    """A tree that is only bytes. dulwich's own would parse all of a large folder's entries."""
+
+    type_name, type_num = Tree.type_name, Tree.type_num
 
 
 def object_id(hex_id: str) -> ObjectID:
     return ObjectID(hex_id.encode())
 
 
-def tree_reader(objects: "BaseObjectStore") -> ReadTree:
-    """Return a function that gives a tree as git stores it, and remembers the last few trees."""
+def tree_reader(read_object: Callable[[bytes], bytes]) -> ReadTree:
+    """Return a function that lists a tree's entries, and remembers the last few trees."""
 
     @lru_cache(maxsize=8)  # A write first lists a folder, then edits it.
-    def read(tree_id: bytes) -> bytes:
-        return objects.get_raw(ObjectID(tree_id))[1]
+    def read(tree_id: bytes) -> list[bytes]:
+        return _ENTRY.findall(read_object(tree_id))
 
     return read
 
@@ -46,12 +48,13 @@ def list_files(read: ReadTree, tree_id: bytes) -> dict[str, str]:
     files: dict[str, str] = {}
 
     def add_folder(folder_id: bytes, prefix: str) -> None:
-        for name, mode, found in parse_tree(read(folder_id), sha_len=20):
-            path = prefix + name.decode("utf-8", "surrogateescape")
-            if stat.S_ISREG(mode):
-                files[path] = found.decode()
-            elif stat.S_ISDIR(mode) and is_safe_path(path) and path.count("/") < _MAX_DEPTH:
-                add_folder(found, path + "/")
+        for entry in read(folder_id):
+            mode, _, name = entry[:-21].partition(b" ")
+            path, found = prefix + name.decode("utf-8", "surrogateescape"), entry[-20:].hex()
+            if mode in _FILE_MODES:
+                files[path] = found
+            elif mode in _FOLDER_MODES and is_safe_path(path) and path.count("/") < _MAX_DEPTH:
+                add_folder(found.encode(), path + "/")
 
     add_folder(tree_id, "")
     return files
@@ -65,7 +68,7 @@ def edit_tree(
 ) -> ShaFile:
     """Return the tree after `edits`. New objects are added to `made`, and nothing is stored."""
     # Entries stay as they are stored: parsing and sorting a large folder would outlast the rest.
-    entries: list[bytes] = _ENTRY.findall(read(tree_id)) if tree_id else []
+    entries = list(read(tree_id)) if tree_id else []
     edits_by_folder: dict[str, dict[str, bytes | None]] = {}
     for path, data in sorted(edits.items()):
         first, slash, rest = path.partition("/")
@@ -75,7 +78,8 @@ def edit_tree(
             _edit_file(entries, os.fsencode(first), data, made)
     for folder, inner_edits in edits_by_folder.items():
         _edit_folder(read, entries, folder, inner_edits, made)
-    tree = Tree.from_raw_string(Tree.type_num, b"".join(entries))
+    tree = _UnparsedTree()
+    tree.data = b"".join(entries)
     made.append(tree)
     return tree
 
@@ -86,7 +90,7 @@ def _edit_file(entries: list[bytes], name: bytes, data: bytes | None, made: list
         _take_out(entries, name + b"/")
         blob = Blob.from_string(data)
         made.append(blob)
-        _put_in(entries, _FILE_MODE, name, blob)
+        _put_in(entries, _FILE_MODES[0], name, blob)
 
 
 def _edit_folder(
@@ -101,9 +105,9 @@ def _edit_folder(
     old_id = _take_out(entries, name + b"/")[-20:].hex().encode()
     subtree = edit_tree(read, old_id, edits, made)
     if subtree.raw_length():
-        if _take_out(entries, name).startswith(b"100"):  # A link may give way, but no file.
+        if _take_out(entries, name).startswith(_FILE_MODES):  # A link may give way, but no file.
             raise KbError(f"{folder} is a file, so it cannot be a folder", "rename that file")
-        _put_in(entries, stat.S_IFDIR, name, subtree)
+        _put_in(entries, _FOLDER_MODES[0], name, subtree)
 
 
 def _take_out(entries: list[bytes], key: bytes) -> bytes:
@@ -114,8 +118,8 @@ def _take_out(entries: list[bytes], key: bytes) -> bytes:
     return b""
 
 
-def _put_in(entries: list[bytes], mode: int, name: bytes, item: ShaFile) -> None:
-    insort(entries, b"%o %b\0%b" % (mode, name, unhexlify(item.id)), key=_sort_key)
+def _put_in(entries: list[bytes], mode: bytes, name: bytes, item: ShaFile) -> None:
+    insort(entries, b"%b %b\0%b" % (mode, name, unhexlify(item.id)), key=_sort_key)
 
 
 def _sort_key(entry: bytes) -> bytes:

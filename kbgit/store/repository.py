@@ -5,17 +5,18 @@ import re
 import subprocess
 import time
 import weakref
+import zlib
 from collections.abc import Mapping, Sequence
 from functools import cached_property
 from pathlib import Path
 
 from dulwich.file import FileLocked
-from dulwich.objects import Commit, ShaFile, Tree
+from dulwich.objects import Commit, ObjectID, ShaFile, Tree
 from dulwich.refs import Ref
 from dulwich.repo import Repo
 
 from kbgit.base.errors import KbError, NotFound
-from kbgit.base.files import read_line, remove
+from kbgit.base.files import read_bytes, read_line, remove
 from kbgit.base.git import run_git
 from kbgit.store.identity import commit_identity
 from kbgit.store.objects import ReadTree, edit_tree, list_files, object_id, tree_reader
@@ -62,7 +63,13 @@ class Store:
 
     @cached_property
     def _read_tree(self) -> ReadTree:
-        return tree_reader(self.repo.object_store)
+        return tree_reader(self._read_unparsed)
+
+    def _read_unparsed(self, name: bytes) -> bytes:
+        """Return an object's content. dulwich would parse a loose tree only to discard that."""
+        if loose := read_bytes(str(self.loose_file(name))):
+            return zlib.decompress(loose).partition(b"\0")[2]
+        return self.repo.object_store.get_raw(ObjectID(name))[1]
 
     def command(self, *args: str) -> list[str]:
         """Return the arguments that make git run `args` on this vault alone."""
@@ -193,8 +200,8 @@ class Store:
             self._keep(known.committed(edits, commit.id.decode()))
         return commit.id.decode()
 
-    def loose_file(self, item: ShaFile) -> Path:
-        name = item.id.decode()
+    def loose_file(self, hex_id: bytes) -> Path:
+        name = hex_id.decode()
         return self.git_dir / "objects" / name[:2] / name[2:]
 
     def add_objects(self, items: Sequence[ShaFile]) -> None:
@@ -204,7 +211,7 @@ class Store:
             return
         for item in items:
             # Only a killed writer leaves this: the caller holds the vault's lock.
-            remove(f"{self.loose_file(item)}.lock")
+            remove(f"{self.loose_file(item.id)}.lock")
             # A tree is mostly hashes, which hardly shrink, and a large one is slow to compress.
             objects.loose_compression_level = 0 if item.type_num == Tree.type_num else 1
             objects.add_object(item)

@@ -18,15 +18,16 @@ edits = st.dictionaries(paths, st.none() | st.binary(max_size=2))
 @given(st.lists(edits, min_size=1, max_size=4))
 def test_an_edited_tree_is_the_one_that_git_would_build(changes):
     objects, tree, files = MemoryObjectStore(), None, {}
+    read = tree_reader(lambda name: objects.get_raw(name)[1])
     for change in changes:
         made = []
-        tree = edit_tree(tree_reader(objects), tree, change, made).id
+        tree = edit_tree(read, tree, change, made).id
         for item in made:
             objects.add_object(item)
         files = {path: data for path, data in {**files, **change}.items() if data is not None}
     blobs = {path: Blob.from_string(data).id for path, data in files.items()}
     assert tree == commit_tree(objects, [(p.encode(), b, 0o100644) for p, b in blobs.items()])
-    assert list_files(tree_reader(objects), tree) == {
+    assert list_files(read, tree) == {
         path: blob.decode() for path, blob in blobs.items()
     }
 

@@ -125,6 +125,14 @@ def test_a_long_index_gets_new_pages_at_its_end_and_never_keeps_an_old_line(ws, 
     assert generated(ws)["index.md"].count("[[") == 3
 
 
+def test_a_crowded_day_lists_its_latest_pages_and_counts_the_rest(ws, monkeypatch):
+    monkeypatch.setattr(generated_files, "_PAGES_PER_DAY", 2)
+    times = {name: f"2026-03-01T{hour}:00" for hour, name in enumerate("dcba", 10)}
+    commit_files(ws, {f"wiki/{name}.md": page(name, created=at) for name, at in times.items()})
+    listed = generated(ws)["2026-03-01.md"].splitlines()[-3:]
+    assert [line[:12] for line in listed] == ["- [[a|a]]: S", "- [[b|b]]: S", "- and 2 more"]
+
+
 def test_the_catalog_keeps_no_removed_text_and_is_the_users_alone(ws):
     commit_files(ws, {"wiki/a.md": page("A", "The Quillfeather deal."), "wiki/b.md": page("B")})
     file = Path(ws.places.in_cache("catalog"))

@@ -14,15 +14,17 @@ from kbgit.rank.store import storable
 from kbgit.vault.caches.rows import Row
 
 # Raise this with any change to the tables, to `Row` or to `State`.
-_VERSION = 8
+_VERSION = 9
 
 # `candidates` says which pages compete for a place in the brief, near each code path.
 _SCHEMA = f"""
 BEGIN;
 CREATE TABLE state (fields BLOB);
 CREATE TABLE pages ({", ".join(Row._fields)}, PRIMARY KEY (path));
-CREATE INDEX by_created_day ON pages (created_day);
-CREATE INDEX by_updated_day ON pages (updated_day);
+CREATE INDEX created ON pages (created_day, updated_at, path);
+CREATE INDEX updated ON pages (updated_day, updated_at, path) WHERE updated_day != created_day;
+CREATE INDEX recent ON pages (updated_day, ingested, updated_at DESC, rank)
+    WHERE list_section IS NOT NULL;
 CREATE INDEX disputed ON pages (path) WHERE rivals != '';
 CREATE INDEX superseded ON pages (path) WHERE is_superseded;
 CREATE INDEX totals ON pages (is_live, repositories, pinned, name_keys);
