@@ -16,9 +16,10 @@ from kbgit.store.locking import clear_stale_locks
 from kbgit.store.repository import BRANCH, Store
 from kbgit.store.unsaved import drop_copies, save_copies
 
-# About 750 loose objects, judged from 4 of git's 256 folders.
+# About 750 loose objects, or 128 MB of them, judged from 4 of git's 256 folders.
 _SAMPLED_FOLDERS = ("17", "5a", "9c", "e3")
-_SAMPLE_LIMIT = 12
+_MOST_SAMPLED_FILES = 12
+_MOST_SAMPLED_BYTES = 2_000_000
 
 
 def open_backup(places: Places) -> Store | None:
@@ -72,13 +73,24 @@ def copy_refs(source: Store, target: Store) -> None:
 
 
 def keep_packed(store: Store) -> None:
-    """Pack the repository's loose objects, if there are many."""
-    folders = (store.git_dir / "objects" / name for name in _SAMPLED_FOLDERS)
-    if sum(len(os.listdir(folder)) for folder in folders if folder.is_dir()) >= _SAMPLE_LIMIT:
-        # Geometric repacking rewrites only the small packs, so its cost does not grow.
-        repack = ("repack", "-d", "-q", "--no-write-bitmap-index")
-        if store.git(*repack, "--geometric=2", check=False).returncode:
-            store.git(*repack, check=False)  # git 2.31 lacks that option.
+    """Pack the repository's loose objects, if they are many or large."""
+    sizes = _sampled_sizes(store)
+    if len(sizes) < _MOST_SAMPLED_FILES and sum(sizes) < _MOST_SAMPLED_BYTES:
+        return
+    # Each commit of a large vault has a tree of megabytes, and git would compare ten at a time.
+    repack = ("repack", "-d", "-q", "--no-write-bitmap-index", "--window-memory=24m")
+    # Geometric repacking rewrites only the small packs, so its cost does not grow.
+    if store.git(*repack, "--geometric=2", check=False).returncode:
+        store.git(*repack, check=False)  # git 2.31 lacks that option.
+
+
+def _sampled_sizes(store: Store) -> list[int]:
+    sizes = []
+    for name in _SAMPLED_FOLDERS:
+        # There may be no such folder, and plain git may be packing it just now.
+        with suppress(FileNotFoundError):
+            sizes += [file.stat().st_size for file in (store.git_dir / "objects" / name).iterdir()]
+    return sizes
 
 
 def _copy_last_commit(store: Store, backup: Store) -> bool:

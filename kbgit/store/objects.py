@@ -4,8 +4,10 @@ import os
 import re
 from binascii import unhexlify
 from bisect import bisect_left, insort
-from collections.abc import Callable, Mapping
-from functools import lru_cache
+from collections.abc import Callable, Iterator, Mapping
+from functools import cached_property, lru_cache
+from itertools import groupby
+from operator import methodcaller
 
 from dulwich.objects import Blob, ObjectID, ShaFile, Tree
 
@@ -13,9 +15,13 @@ from kbgit.base.errors import KbError
 from kbgit.wiki.names import is_safe_path
 
 _MAX_DEPTH = 64
+# After one lookup for this many paths, a dict will pay for itself.
+_PATHS_PER_LOOKUP = 20
+_UTF8 = ("utf-8", "surrogateescape")
 
 # One entry as git stores it: its mode in octal, its name, and its object's id in 20 bytes.
 _ENTRY = re.compile(rb"[^\0]+\0.{20}", re.DOTALL)
+_FILE_NAME, _ID = slice(len("100644 "), -21), slice(-20, None)
 # kb writes the first of each. The others are for programs, or come from old versions of git.
 _FILE_MODES = (b"100644", b"100755", b"100664")
 _FOLDER_MODES = (b"40000", b"040000")
@@ -43,21 +49,55 @@ def tree_reader(read_object: Callable[[bytes], bytes]) -> ReadTree:
     return read
 
 
-def list_files(read: ReadTree, tree_id: bytes) -> dict[str, str]:
-    """Return each regular file's blob id. Links and submodules are not part of a vault."""
-    files: dict[str, str] = {}
+class TreeFiles(Mapping[str, str]):
+    """Each regular file's blob id, by path. Links and submodules are not part of a vault.
 
-    def add_folder(folder_id: bytes, prefix: str) -> None:
-        for entry in read(folder_id):
-            mode, _, name = entry[:-21].partition(b" ")
-            path, found = prefix + name.decode("utf-8", "surrogateescape"), entry[-20:].hex()
-            if mode in _FILE_MODES:
-                files[path] = found
-            elif mode in _FOLDER_MODES and is_safe_path(path) and path.count("/") < _MAX_DEPTH:
-                add_folder(found.encode(), path + "/")
+    Most commands look up a few files, which in a large vault is far quicker than making a dict.
+    """
 
-    add_folder(tree_id, "")
-    return files
+    def __init__(self, read: ReadTree, tree_id: bytes) -> None:
+        self._paths: list[str] = []  # In git's order, which is that of their bytes.
+        self._entries: list[bytes] = []
+        self._lookups = 0
+        self._add_folder(read, tree_id, "")
+
+    def _add_folder(self, read: ReadTree, tree_id: bytes, prefix: str) -> None:
+        for are_files, run in groupby(read(tree_id), methodcaller("startswith", _FILE_MODES)):
+            entries = list(run)
+            if are_files:
+                self._entries += entries
+                self._paths += [prefix + entry[_FILE_NAME].decode(*_UTF8) for entry in entries]
+                continue
+            for entry in entries:
+                path = prefix + _sort_key(entry).decode(*_UTF8)
+                if path.endswith("/") and is_safe_path(path[:-1]) and path.count("/") <= _MAX_DEPTH:
+                    self._add_folder(read, entry[_ID].hex().encode(), path)
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._paths)
+
+    def __len__(self) -> int:
+        return len(self._paths)
+
+    def __contains__(self, path: object) -> bool:
+        return isinstance(path, str) and self._entry(path) is not None
+
+    def __getitem__(self, path: str) -> str:
+        if entry := self._entry(path):
+            return entry[_ID].hex()
+        raise KeyError(path)
+
+    def _entry(self, path: str) -> bytes | None:
+        self._lookups += 1
+        if self._lookups * _PATHS_PER_LOOKUP > len(self._paths) or not path.isascii():
+            return self._by_path.get(path)
+        # Against a path in ASCII, any other compares as text just as it does as bytes.
+        place = bisect_left(self._paths, path)
+        return self._entries[place] if self._paths[place : place + 1] == [path] else None
+
+    @cached_property
+    def _by_path(self) -> dict[str, bytes]:
+        return dict(zip(self._paths, self._entries, strict=True))
 
 
 def edit_tree(
@@ -102,7 +142,7 @@ def _edit_folder(
 ) -> None:
     """Apply edits within one folder, and update its entry. A folder that ends up empty goes."""
     name = os.fsencode(folder)
-    old_id = _take_out(entries, name + b"/")[-20:].hex().encode()
+    old_id = _take_out(entries, name + b"/")[_ID].hex().encode()
     subtree = edit_tree(read, old_id, edits, made)
     if subtree.raw_length():
         if _take_out(entries, name).startswith(_FILE_MODES):  # A link may give way, but no file.

@@ -19,7 +19,7 @@ from kbgit.base.errors import KbError, NotFound
 from kbgit.base.files import read_bytes, read_line, remove
 from kbgit.base.git import run_git
 from kbgit.store.identity import commit_identity
-from kbgit.store.objects import ReadTree, edit_tree, list_files, object_id, tree_reader
+from kbgit.store.objects import ReadTree, TreeFiles, edit_tree, object_id, tree_reader
 from kbgit.wiki.snapshot import Edits, Snapshot, memory_snapshot
 
 BRANCH = "refs/heads/kb/memory"
@@ -162,7 +162,7 @@ class Store:
                 ) from None
             self._keep(
                 Snapshot(
-                    lambda: list_files(self._read_tree, tree),
+                    lambda: TreeFiles(self._read_tree, tree),
                     lambda _path, blob: self.read_blob(blob),
                     commit,
                 )

@@ -4,6 +4,7 @@ import hashlib
 import os
 from collections.abc import Callable, Collection, Iterator, Mapping
 from functools import cached_property
+from itertools import chain, filterfalse
 
 from kbgit.base.files import read_bytes
 from kbgit.base.paths import OWN_CONTEXT
@@ -25,6 +26,32 @@ def is_generated(path: str) -> bool:
 
 def hash_blob(data: bytes) -> str:
     return hashlib.sha1(b"blob %d\0%b" % (len(data), data), usedforsecurity=False).hexdigest()
+
+
+class _EditedFiles(Mapping[str, str]):
+    """Blob ids by path after some edits, without a copy of the rest of a large vault."""
+
+    def __init__(self, files: Mapping[str, str], edits: Edits) -> None:
+        self._base: Mapping[str, str] = files
+        self._edited: dict[str, str | None] = {}  # None for a deleted file
+        if isinstance(files, _EditedFiles):  # Lookups must not slow down as edits pile up.
+            self._base, self._edited = files._base, dict(files._edited)
+        for path, data in edits.items():
+            self._edited[path] = None if data is None else hash_blob(data)
+
+    def __iter__(self) -> Iterator[str]:
+        deleted = {path for path, blob in self._edited.items() if blob is None}
+        added = [path for path in self._edited if path not in self._base]
+        return filterfalse(deleted.__contains__, chain(self._base, added))
+
+    def __len__(self) -> int:
+        return len([*iter(self)])
+
+    def __getitem__(self, path: str) -> str:
+        blob = self._edited[path] if path in self._edited else self._base[path]
+        if blob is None:
+            raise KeyError(path)
+        return blob
 
 
 class Snapshot:
@@ -52,16 +79,18 @@ class Snapshot:
         return path in self._files
 
     def read(self, path: str) -> bytes | None:
-        return self._load(path, self._files[path]) if path in self._files else None
+        blob = self._files.get(path)
+        return None if blob is None else self._load(path, blob)
 
     def blob_id(self, path: str) -> str:
-        """Git's id for the file's content, or "" if there is no such file."""
-        if path not in self._files:
+        """Return git's id for the file's content, or "" if there is no such file."""
+        blob = self._files.get(path)
+        if blob is None:
             return ""
-        return self._files[path] or hash_blob(self.read(path) or b"")
+        return blob or hash_blob(self.read(path) or b"")
 
     def page(self, path: str) -> Page:
-        """The parsed file; an empty page if there is none."""
+        """Return the parsed file, or an empty page if there is none."""
         if path not in self._pages:
             self._pages[path] = parse_page(path, self.read(path) or b"")
         return self._pages[path]
@@ -83,25 +112,16 @@ class Snapshot:
     def with_edits(self, edits: Edits) -> "Snapshot":
         edits = dict(edits)
 
-        def files() -> dict[str, str]:
-            merged = dict(self._files)
-            for path, data in edits.items():
-                if data is None:
-                    merged.pop(path, None)
-                else:
-                    merged[path] = hash_blob(data)
-            return merged
-
         def load(path: str, _blob: str) -> bytes | None:
             return edits[path] if path in edits else self.read(path)
 
-        edited = Snapshot(files, load, self.commit)
+        edited = Snapshot(lambda: _EditedFiles(self._files, edits), load, self.commit)
         edited._pages = {path: page for path, page in self._pages.items() if path not in edits}
         return edited
 
     def committed(self, edits: Edits, commit: str) -> "Snapshot":
-        """The snapshot of a commit that made `edits`, without listing a large tree again."""
-        files = dict(self.with_edits(edits)._files)
+        """Return the snapshot of a commit that made `edits`, without listing its tree."""
+        files = _EditedFiles(self._files, edits)
         return Snapshot(lambda: files, self._load, commit)
 
     def changed_paths(self, other: "Snapshot") -> list[str]:
@@ -117,7 +137,7 @@ def memory_snapshot(files: Mapping[str, bytes]) -> Snapshot:
 
 
 def folder_snapshot(folder: str | os.PathLike[str], *, skip_generated: bool = False) -> Snapshot:
-    """The files on disk, without hidden ones. Symbolic links are never followed."""
+    """Return the files on disk, without hidden ones. Symbolic links are never followed."""
     root = os.fspath(folder)
 
     def walk(prefix: str) -> Iterator[str]:

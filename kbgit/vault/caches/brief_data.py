@@ -172,13 +172,13 @@ def _recent(catalog: Catalog) -> dict[str, list[bytes]]:
 
     Pages from the user and their sessions come before those from a document.
     """
-    yesterday = (date.today() - timedelta(days=1)).isoformat()
-    days = """SELECT DISTINCT updated_day FROM pages
-        WHERE updated_day >= ? AND list_section IS NOT NULL"""
+    day = (date.today() - timedelta(days=2)).isoformat()
+    first_day_after = """SELECT min(updated_day) FROM pages
+        WHERE updated_day > ? AND list_section IS NOT NULL"""
     of_day = """WHERE updated_day = ? AND ingested = ? AND list_section IS NOT NULL
         ORDER BY updated_at DESC, rank LIMIT ?"""
     recent = {}
-    for day in catalog.column(days, yesterday):
+    while day := catalog.column(first_day_after, day)[0]:
         own = catalog.select(of_day, day, False, _LISTED)
         ingested = catalog.select(of_day, day, True, _INGESTED_PER_DAY)
         recent[day] = _listed([*own, *ingested])
