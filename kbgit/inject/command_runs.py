@@ -1,9 +1,10 @@
 """A command that has just run, and the known errors that its output has."""
 
-from kbgit.base import command_errors
+import os
+
+from kbgit.base import command_errors, local_files
 from kbgit.base.paths import Places
 from kbgit.inject.recall_edits import lists_every_page
-from kbgit.inject.remedies import load_remedies, matching
 from kbgit.inject.triggers import load_triggers
 
 TYPE_CHECKING = False
@@ -54,6 +55,10 @@ class Run:
 
     def remedies(self, places: Places) -> "list[Remedy]":
         """Return the remembered remedies for this run's errors, best first."""
+        if not os.path.exists(places.in_state(local_files.REMEDIES)):
+            return []
+        from kbgit.inject.remedies import load_remedies, matching
+
         likely = [each for each in load_remedies(places) if any(map(self.states, each["literals"]))]
         if not likely:
             return []
