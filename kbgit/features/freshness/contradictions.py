@@ -36,9 +36,7 @@ def gone_names(
     quoted = {page.path: names for page in pages if (names := names_of(page))}
     quoting = [page for page in pages if page.path in quoted]
     cache, disk = NameCache(ws.places), NameChecker(ws.places, checkout.root)
-    # A shallow clone that is deepened has more history to search.
-    depth = stamp(checkout.common_dir, "shallow")
-    bases = {p.path: f"{p.created} {p.value('verified')} {depth}" for p in quoting}
+    bases = _cache_bases(checkout, quoting)
     known: _KnownByPage = {}
     for path, names in quoted.items():
         earlier = cache.get(path, bases[path])
@@ -51,6 +49,13 @@ def gone_names(
     cache.drop(page.path for page in pages if page.text and page.path not in quoted)
     cache.save({path: (bases[path], known[path]) for path in known}, disk, complete=complete)
     return {path: _gone(names) for path, names in known.items()}
+
+
+def _cache_bases(checkout: Checkout, pages: Collection[Page]) -> dict[str, str]:
+    """Return, by page, a text that changes when what is known of its names must be dropped."""
+    # A shallow clone that is deepened has more history to search.
+    depth = stamp(checkout.common_dir, "shallow")
+    return {page.path: f"{page.created} {page.value('verified')} {depth}" for page in pages}
 
 
 def missing_names(tree: Tree, pages: Collection[Page]) -> set[Name]:
@@ -77,16 +82,23 @@ def gone_in_range(ws: Workspace, base: str, tree: Tree, pages: Collection[Page])
 
 
 def gone_at(ws: Workspace, tree: Tree, pages: Collection[Page]) -> GoneByPage:
-    """Return each page's gone names in any tree, with no cache."""
+    """Return each page's gone names in any tree. No verdict is saved."""
     missing = missing_names(tree, pages) if pages else set()
-    if not missing:
+    if not (missing and ws.checkout):
         return {}
-    floors = _floors(ws, tree, pages, just_written=False)
-    removals = Removals(tree, missing, list(floors.values()))
-    gone = {}
+    by_date = _floors(ws, tree, pages, just_written=False)
+    cache, bases = NameCache(ws.places), _cache_bases(ws.checkout, pages)
+    floors: dict[str, dict[Name, str]] = {}
     for page in pages:
-        found = (removals.of(name, floors[page.path]) for name in names_of(page) if name in missing)
-        gone[page.path] = _each_once(removal[0] for removal in found if removal)
+        # A commit may be older than the page and have arrived after it. Only the cache knows that.
+        known, unknown = cache.get(page.path, bases[page.path]), Known(by_date[page.path])
+        lost = (name for name in names_of(page) if name in missing)
+        floors[page.path] = {name: known.get(name, unknown).floor for name in lost}
+    removals = Removals(tree, missing, [f for names in floors.values() for f in names.values()])
+    gone = {}
+    for path, names in floors.items():
+        found = (removals.of(name, floor) for name, floor in names.items())
+        gone[path] = _each_once(removal[0] for removal in found if removal)
     return gone
 
 

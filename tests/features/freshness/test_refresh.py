@@ -9,7 +9,17 @@ from kbgit.features.freshness.anchoring import anchor_edits
 from kbgit.features.freshness.unattended import refresh_unattended
 from kbgit.store.proposals import list_proposals
 from kbgit.wiki import clock
-from tests.support.anchored import CHANGED, CHANGED_AGAIN, CODE, FILE, PAGE, REF, anchor_page, state
+from tests.support.anchored import (
+    CHANGED,
+    CHANGED_AGAIN,
+    CODE,
+    FILE,
+    PAGE,
+    REF,
+    anchor_page,
+    commit_on,
+    state,
+)
 from tests.support.scripted import script_model
 from tests.support.vaults import commit_code, commit_files, git, page, write_files
 
@@ -245,3 +255,12 @@ def test_the_worker_rechecks_a_quiet_label_and_asks_nobody(project, ws, kb, mode
     assert len(model.requests) == 1 and not list_proposals(ws.store)
     # A model that could not see the change cannot clear the label.
     assert bool(label(state(ws, path))) == is_excluded
+
+
+def test_a_rename_that_is_older_than_the_page_but_arrived_later(project, ws, kb, model):
+    commit_on(project, "2020-01-01", {"Makefile": "ship:\n\t./up\n"})
+    kb("remember", "Deploy with `make ship`.", "--title", "Deploying")
+    commit_on(project, "2020-01-02", {"Makefile": "release:\n\t./up\n"})
+    model.add(answer("rewrite", (1, "Deploy with `make release`.")))
+    assert kb("refresh").code == 4
+    assert "renamed to `release`" in model.requests[0]["prompt"]
