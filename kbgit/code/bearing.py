@@ -12,8 +12,8 @@ from kbgit.code.diffs import lines_of
 from kbgit.code.findings import Claim
 from kbgit.code.syntax.symbols import parse, text_of
 from kbgit.code.trees import Tree
+from kbgit.wiki.keywords import Keywords
 from kbgit.wiki.refs import Ref
-from kbgit.wiki.wording import Wording
 
 # Code as short as this does one thing, so a page that rests on it rests on all of it.
 _SHORT_LINES = 25
@@ -22,15 +22,15 @@ _WORD = re.compile(r"\w+")
 
 def bears_on_page(tree: Tree, claim: Claim, place: Ref) -> bool:
     """Return False if the claim's code, now at `place`, changed only away from the page's words."""
-    wording = claim.wording
-    if wording is None or not tree.blob(place.path):
+    keywords = claim.keywords
+    if keywords is None or not tree.blob(place.path):
         return True
     old_file, new_file = tree.repository.read(claim.comparable[-1].blob), tree.read(place.path)
     old, new = _code_lines(claim.ref, old_file), _code_lines(place, new_file)
     lost = list((Counter(old) - Counter(new)).elements())
     if len(old) <= _SHORT_LINES or 2 * len(lost) >= len(old):
         return True
-    names = set(wording.names)
+    names = set(keywords.names)
     if claim.ref.symbol and not _words(old) & names - _words([claim.ref.symbol]):
         return True  # The page is about this symbol, and nothing says about which part.
     if not names.isdisjoint(_words(lost)):
@@ -39,15 +39,15 @@ def bears_on_page(tree: Tree, claim: Claim, place: Ref) -> bool:
         place.path, new_file, names
     ):
         return True
-    return _touches_subject(wording, old, new, lost)
+    return _touches_subject(keywords, old, new, lost)
 
 
-def _touches_subject(wording: Wording, old: list[str], new: list[str], lost: list[str]) -> bool:
+def _touches_subject(keywords: Keywords, old: list[str], new: list[str], lost: list[str]) -> bool:
     """Return True if code that the title speaks of went, or code that the page denies came."""
     # Stemming opens SQLite, which most checks can do without.
     from kbgit.wiki.stems import stems
 
-    subject, denied = set(stems(wording.title)), set(stems(wording.denied))
+    subject, denied = set(stems(keywords.title)), set(stems(keywords.denied))
     before, after = set(stems(" ".join(old))), set(stems(" ".join(new)))
     if subject & (before - after) or denied & (after - before):
         return True

@@ -155,8 +155,8 @@ class FindingsCache:
 
 def _key(claim: Claim) -> str:
     parts = [str(claim.ref), str(claim.time), *map(str, claim.anchors)]
-    if claim.wording:
-        parts.append(_digest(claim.wording))
+    if claim.keywords:
+        parts.append(_digest(claim.keywords))
     return " ".join(parts)
 
 

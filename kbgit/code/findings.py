@@ -5,8 +5,8 @@ from dataclasses import dataclass, replace
 
 from kbgit.base.verdicts import CONTRADICTED
 from kbgit.code.history import Commit, Touch
+from kbgit.wiki.keywords import Keywords
 from kbgit.wiki.refs import ANCHOR_VERSION, Anchor, Ref, are_automatic
-from kbgit.wiki.wording import Wording
 
 FRESH = "fresh"  # The code is as the page describes it.
 STALE = "stale"  # The code has changed since.
@@ -24,15 +24,15 @@ class Claim:
     ref: Ref
     anchors: tuple[Anchor, ...]
     time: float
-    # Given only if kb chose the ref. Without it, any change to the code counts.
-    wording: Wording | None = None
+    # Given only if kb chose the ref. Without them, any change to the code counts.
+    keywords: Keywords | None = None
 
     @classmethod
     def of(
-        cls, ref: Ref, anchors: Sequence[Anchor], time: float, wording: Wording | None
+        cls, ref: Ref, anchors: Sequence[Anchor], time: float, keywords: Keywords | None
     ) -> "Claim":
-        """Return the claim, with the page's `wording` unless a person gave the ref."""
-        return cls(ref, tuple(anchors), time, wording if are_automatic(anchors) else None)
+        """Return the claim, with the page's `keywords` unless a person gave the ref."""
+        return cls(ref, tuple(anchors), time, keywords if are_automatic(anchors) else None)
 
     def __hash__(self) -> int:
         """Leave the anchors out: claims are keys throughout, and hashing those is slow."""

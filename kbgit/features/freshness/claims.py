@@ -19,16 +19,16 @@ from kbgit.privacy.redact import redact
 from kbgit.vault.repositories import pages_elsewhere
 from kbgit.vault.workspace import Workspace
 from kbgit.wiki.clock import parse_time
+from kbgit.wiki.keywords import Keywords, keywords_of, needs_keywords
 from kbgit.wiki.page import WIKI, Page, parse_page
 from kbgit.wiki.quoted_names import Name, quoted_names
 from kbgit.wiki.refs import anchors_by_ref, parse_refs
-from kbgit.wiki.wording import Wording, needs_wording, wording_of
 
 _DATES = ("verified", "updated", "created")
 _KEPT = ("title", "type", "summary", "status", "refs", "anchors", "sources", REPOSITORY, *_DATES)
 # Where what is read from a page's text is kept among its properties. No real property is so named.
 _QUOTED = "\0names"
-_WORDING = "\0wording"
+_KEYWORDS = "\0keywords"
 _DAY = 24 * 3600
 _PAGES_WORTH_A_FORK = 200
 
@@ -72,15 +72,15 @@ def names_of(page: Page) -> list[Name]:
     return quoted_names(page)
 
 
-def _wording(ws: Workspace, page: Page) -> Wording | None:
-    """Return the wording of a page, which may have come from a cache and have no text."""
-    if not needs_wording(page.anchors):
+def _keywords(ws: Workspace, page: Page) -> Keywords | None:
+    """Return the keywords of a page, which may have come from a cache and have no text."""
+    if not needs_keywords(page.anchors):
         return None
-    if fields := page.meta.get(_WORDING):
-        return Wording(*fields)
+    if fields := page.meta.get(_KEYWORDS):
+        return Keywords(*fields)
     if not page.text:
         page = parse_page(page.path, read_code(str(ws.vault), page.path) or b"")
-    return wording_of(page)
+    return keywords_of(page)
 
 
 def _properties_by_path(ws: Workspace, folders: tuple[str, ...]) -> dict[str, _Properties]:
@@ -114,7 +114,7 @@ def _read_cached(cache_file: str) -> _Cached:
 
 def _changed_paths(stamps: Mapping[str, Any], cached: _Cached) -> list[str]:
     cached_stamps = {
-        path: file_stamp for path, (file_stamp, kept) in cached.items() if _WORDING in kept
+        path: file_stamp for path, (file_stamp, kept) in cached.items() if _KEYWORDS in kept
     }
     return [path for path, file_stamp in stamps.items() if cached_stamps.get(path) != file_stamp]
 
@@ -137,17 +137,17 @@ def _read(vault: str, paths: list[str]) -> _Read:
     read = {}
     for path in paths:
         data = read_code(vault, path) or b""
-        found, names, wording = {}, [], None
+        found, names, keywords = {}, [], None
         # Without its null bytes, a page in UTF-16 passes this quick test too.
         if b"refs" in data.replace(b"\0", b"") or b"`" in data:
             page = parse_page(path, public_part(data) or b"")
-            found, names, wording = dict(page.meta), quoted_names(page), wording_of(page)
+            found, names, keywords = dict(page.meta), quoted_names(page), keywords_of(page)
         if isinstance(title := found.get("title"), str):
             # Reports shorten and escape a title, after which a secret could not be recognised.
             found["title"] = redact(title)
         kept = {key: found[key] for key in _KEPT if key in found}
         kept[_QUOTED] = [tuple(name) for name in names]
-        kept[_WORDING] = wording and tuple(wording)
+        kept[_KEYWORDS] = keywords and tuple(keywords)
         read[path] = (stamp(vault, path)[0], kept)
     return read
 
@@ -168,11 +168,11 @@ def claims_of(ws: Workspace, pages: Collection[Page]) -> dict[str, list[Claim]]:
     written = written_times(ws, needing_exact_time)
     claims = {}
     for page in pages:
-        path, wording = page.path, _wording(ws, page)
+        path, keywords = page.path, _keywords(ws, page)
         earliest, latest = spans[path]
         when = min(max(written.get(path, earliest), earliest), latest)
         claims[path] = [
-            Claim.of(ref, anchors[path].get(ref, ()), when, wording) for ref in refs[path]
+            Claim.of(ref, anchors[path].get(ref, ()), when, keywords) for ref in refs[path]
         ]
     return claims
 

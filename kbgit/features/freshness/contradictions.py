@@ -9,7 +9,7 @@ from kbgit.code.names.presence import Witness, find_names
 from kbgit.code.names.removals import GoneName, Removals
 from kbgit.code.trees import Tree
 from kbgit.features.freshness.claims import names_of
-from kbgit.features.freshness.dates import commits_before, quoted_since
+from kbgit.features.freshness.dates import commits_before, quoted_since, session_commits
 from kbgit.features.freshness.name_cache import Known, KnownNames, NameCache
 from kbgit.vault.workspace import Workspace
 from kbgit.wiki.page import Page
@@ -109,7 +109,7 @@ def _floors(
     same_second = 1 if just_written else 0
     times = {path: int(time) + same_second for path, time in quoted_since(ws, pages).items()}
     commits = commits_before(tree, set(times.values()))
-    return {path: commits[time] for path, time in times.items()}
+    return {path: commits[time] for path, time in times.items()} | session_commits(ws, tree, pages)
 
 
 def _is_settled(known: Known, disk: NameChecker) -> bool:

@@ -1,6 +1,7 @@
 """When a page was written, where its anchors do not say."""
 
 import os
+import re
 from collections.abc import Collection
 from contextlib import closing
 from datetime import datetime
@@ -16,6 +17,7 @@ from kbgit.wiki.page import Page, parse_page
 
 # These rename, repair or restore a page. Nobody has looked at its code.
 _HOUSEKEEPING = ("mv", "rm", "rollback", "lint", "reorganize", "dream", "flag", "review")
+_COMMIT_ID = re.compile(r"[0-9a-f]{40,64}")
 
 
 def quoted_since(ws: Workspace, pages: Collection[Page]) -> dict[str, float]:
@@ -27,9 +29,7 @@ def quoted_since(ws: Workspace, pages: Collection[Page]) -> dict[str, float]:
 
     @cache
     def session_time(source: str) -> datetime | None:
-        path = clean_path(source)
-        data = read_code(str(ws.vault), path) if path.startswith("sessions/") else None
-        return parse_time(parse_page(path, data or b"").created)
+        return parse_time(_note(ws, source).created)
 
     times = {}
     for page in pages:
@@ -41,6 +41,27 @@ def quoted_since(ws: Workspace, pages: Collection[Page]) -> dict[str, float]:
             times[page.path] = min(moment.timestamp() for moment in moments if moment)
     undated = [page.path for page in pages if page.path not in times]
     return times | written_times(ws, undated)
+
+
+def session_commits(ws: Workspace, tree: Tree, pages: Collection[Page]) -> dict[str, str]:
+    """Return, by page, the commit on which its first session worked, if this clone has it.
+
+    Dates cannot tell that a commit which is older than the page had not yet been pulled. A page
+    that has been verified since is left out.
+    """
+    recorded = cache(lambda source: _note(ws, source).value("code_commit"))
+    compiled = [page for page in pages if page.sources and not page.value("verified")]
+    ids = {page.path: recorded(page.sources[0]) for page in compiled}
+    # A note may come from anyone, so only an id is passed on to git.
+    known = tree.repository.known_commits(filter(_COMMIT_ID.fullmatch, ids.values()))
+    return {path: known[commit] for path, commit in ids.items() if commit in known}
+
+
+def _note(ws: Workspace, source: str) -> Page:
+    """Return the session note that a page gives as a source. Any other source is an empty page."""
+    path = clean_path(source)
+    data = read_code(str(ws.vault), path) if path.startswith("sessions/") else None
+    return parse_page(path, data or b"")
 
 
 def commits_before(tree: Tree, times: Collection[int]) -> dict[int, str]:

@@ -15,9 +15,9 @@ from kbgit.code.versions import Versions
 from kbgit.features.site.timeline import Node, Timeline
 from kbgit.features.site.vault_reader import VaultReader
 from kbgit.vault.progress import OnStep
+from kbgit.wiki.keywords import keywords_of
 from kbgit.wiki.page import Page, is_page
 from kbgit.wiki.refs import anchors_by_ref, parse_refs
-from kbgit.wiki.wording import wording_of
 
 # The state of a page that names code, where it was not compared with any.
 UNCHECKED = "unchecked"
@@ -175,8 +175,8 @@ def _code_history(repository: Repository) -> tuple[list[int], list[str]]:
 def _claims(page: Page | None, time: float) -> list[Claim]:
     if page is None or not page.is_current or not page.refs:
         return []
-    anchors, wording = anchors_by_ref(page.anchors), wording_of(page)
-    return [Claim.of(ref, anchors.get(ref, ()), time, wording) for ref in parse_refs(page.refs)]
+    anchors, keywords = anchors_by_ref(page.anchors), keywords_of(page)
+    return [Claim.of(ref, anchors.get(ref, ()), time, keywords) for ref in parse_refs(page.refs)]
 
 
 def _count_up_to(versions: list[_Version], step: int) -> int:

@@ -6,7 +6,7 @@ import pytest
 from kbgit.base.verdicts import contradiction
 from tests.support import hooks
 from tests.support.anchored import CODE, FILE, PAGE, anchor_page, commit_on, hook_state, report
-from tests.support.vaults import commit_code, git, write_files
+from tests.support.vaults import commit_code, commit_files, git, page, write_files
 
 MANIFEST = '{"version": "1", "bin": {"tool": "cli.py"}, "scripts": {"ship": "node up.js --all"}}\n'
 CLI = 'parser.add_argument("--dry-run")\nkey = os.environ["SHOP_KEY"]\nrun(["git", "--amend"])\n'
@@ -136,6 +136,15 @@ def test_a_name_that_went_before_the_page_was_written_does_not_count(project, ws
     assert report(ws).state == "unanchored"
 
 
+def test_a_name_counts_if_the_session_had_not_yet_pulled_its_removal(project, ws):
+    note = "sessions/2020-03-01/deploy.md"
+    worked_on = git(project, "rev-parse", "HEAD")
+    commit_on(project, "2020-02-01", RENAMED_SCRIPT)
+    commit_files(ws, {note: page("Deploy", created="2020-03-01T00:00:00Z", code_commit=worked_on)})
+    anchor_page(ws, body="Run `npm run ship`.", sources=[note])
+    assert report(ws).state == "contradicted"
+
+
 def test_a_hook_sees_a_script_go_and_come_back(project, ws, kb):
     kb("remember", "Deploy with `npm run ship`.", "--title", "Tokens")
     write_files(project, {"package.json": MANIFEST.replace('"1"', '"2"')})
@@ -175,9 +184,9 @@ def test_every_door_gives_the_line_and_not_the_page(project, ws, kb):
     assert line in kb("show", PAGE).out
     shutil.rmtree(ws.places.cache)
     listed = kb("stale", "--json")
-    (page,) = json.loads(listed.out)["pages"]
-    assert (listed.code, page["state"]) == (1, "contradicted")
-    assert page["names"][0]["commit"]["id"] == commit
+    (found,) = json.loads(listed.out)["pages"]
+    assert (listed.code, found["state"]) == (1, "contradicted")
+    assert found["names"][0]["commit"]["id"] == commit
 
     kb("remember", "Ask first.", "--title", "Tokens")
     assert hook_state(ws) == "contradicted"

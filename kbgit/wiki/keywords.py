@@ -19,7 +19,7 @@ _DENIAL = re.compile(
 )
 
 
-class Wording(NamedTuple):
+class Keywords(NamedTuple):
     title: str
     # What it writes as code, and its numbers.
     names: tuple[str, ...]
@@ -27,14 +27,14 @@ class Wording(NamedTuple):
     denied: str
 
 
-def needs_wording(anchors: Iterable[str]) -> bool:
+def needs_keywords(anchors: Iterable[str]) -> bool:
     """Return True if kb chose any of the refs that have these anchors."""
     return any(AUTOMATIC_MARK in anchor for anchor in anchors)
 
 
-def wording_of(page: Page) -> Wording | None:
-    """Return the page's wording, or None if none of its refs needs it."""
-    if not needs_wording(page.anchors):
+def keywords_of(page: Page) -> Keywords | None:
+    """Return the page's keywords, or None if none of its refs needs them."""
+    if not needs_keywords(page.anchors):
         return None
     title = _FILE.sub(" ", page.title)
     names: set[str] = set()
@@ -44,7 +44,7 @@ def wording_of(page: Page) -> Wording | None:
         names |= found
         if _DENIAL.search(sentence):
             denied += sorted(found)
-    return Wording(title, tuple(sorted(names)), " ".join(denied))
+    return Keywords(title, tuple(sorted(names)), " ".join(denied))
 
 
 def _names_in(sentence: str) -> set[str]:
