@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from kbgit.privacy.cues import CueFinder
 from kbgit.privacy.detectors import labels, names, phrases, syntax
 from kbgit.privacy.detectors.randomness import random_strings
-from kbgit.privacy.detectors.shapes import LOOSE_SHAPES, TOKEN_SHAPES
+from kbgit.privacy.detectors.shapes import LOOSE_SHAPES, TOKEN_SHAPES, has_token_shape
 from kbgit.privacy.detectors.tables import secrets_in_tables
 
 MASK = "[REDACTED]"
@@ -40,6 +40,8 @@ _KEY_REST = re.compile(
 _TOKEN_BYTES = set(range(ord("!"), ord("~") + 1)) - {ord("?")}
 _X_OR_BLANK = b"".join([b"x" if byte in _TOKEN_BYTES else b" " for byte in range(256)])
 _SHORTEST_TOKEN = b"x" * 17
+# Text that is pasted from a web page or a chat often has no-break spaces between its words.
+_ODD_SPACE = r"[\xa0\u2000-\u200a\u202f\u205f\u3000]"
 _FOREIGN_LETTER = r"[\u00c0-\u1fff\u3040-\ud7ff]"
 
 _CUE_FINDER = CueFinder([*labels.CUES, *names.CUES, *phrases.CUES, *syntax.CUES])
@@ -73,9 +75,13 @@ def _masked(text: str, secrets: list[Secret]) -> str:
 
 def find_secrets(text: str) -> list[Secret]:
     """Return the secrets in `text`, in order. Ones that overlap are joined."""
+    if not text.isascii():
+        text = re.sub(_ODD_SPACE, " ", text)  # One character for one, so no position moves.
     lower = _lower_case(text)
     long_words = list(_long_words(text))
-    spans = [*_private_keys(text), *_by_shape(text, long_words)]
+    spans = [*_private_keys(text)]
+    if long_words:
+        spans += _by_shape(text, long_words)
     if cues := _CUE_FINDER.cues_in(lower):
         spans += syntax.secrets_by_syntax(text, cues)
         spans += names.named_secrets(text, lower, cues)
@@ -129,15 +135,21 @@ def _outside(known: list[_Span], candidates: Iterable[_Span]) -> list[_Span]:
 
 
 def _by_shape(text: str, long_words: list[tuple[int, int]]) -> Iterator[_Span]:
+    may_hold_token = has_token_shape(" ".join([text[start:end] for start, end in long_words]))
     for start, end in long_words:
-        for match in re.compile(_ANY_TOKEN, re.ASCII).finditer(text, start, end):
-            kinds = (k for k, shape in TOKEN_SHAPES.items() if re.match(shape, match[0], re.ASCII))
-            yield *match.span(), next(kinds)
+        if may_hold_token:
+            yield from _tokens(text, start, end)
         if end - start < _SHORTEST_LOOSE_TOKEN:
             continue
         for kind, shape in LOOSE_SHAPES.items():
             for match in re.compile(shape, re.ASCII).finditer(text, start, end):
                 yield *match.span(), kind
+
+
+def _tokens(text: str, start: int, end: int) -> Iterator[_Span]:
+    for match in re.compile(_ANY_TOKEN, re.ASCII).finditer(text, start, end):
+        kinds = (k for k, shape in TOKEN_SHAPES.items() if re.match(shape, match[0], re.ASCII))
+        yield *match.span(), next(kinds)
 
 
 def _private_keys(text: str) -> Iterator[_Span]:

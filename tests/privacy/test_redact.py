@@ -1,9 +1,11 @@
 import random
+import re
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from kbgit.privacy.detectors.shapes import TOKEN_SHAPES, has_token_shape
 from kbgit.privacy.redact import MASK, find_secrets, redact
 from tests.support.secrets import ALNUM, BASE64, HEX, made_up_secrets
 
@@ -72,6 +74,22 @@ def test_a_private_key_that_was_cut_off_is_masked_to_its_last_line():
     lines = SECRETS["rsa key"][1].splitlines()
     text = "\n".join(lines[:4]) + "\n\nThat was the start of it."
     assert redact(text) == f"{MASK}\n\nThat was the start of it."
+
+
+@pytest.mark.parametrize("space", "\xa0\u2009\u202f\u3000")
+@pytest.mark.parametrize(
+    "template", ["The password is {}.", "mysql -u root -p{} shop", "curl -u bob:{} localhost"]
+)
+def test_other_kinds_of_space_hide_no_secret_and_stay_as_they_are(template, space):
+    template = template.replace(" ", space)
+    assert redact(template.format("hunter2Xy9")) == template.format(MASK)
+
+
+@pytest.mark.parametrize("shape", TOKEN_SHAPES.values(), ids=TOKEN_SHAPES)
+@settings(derandomize=True, max_examples=5, deadline=None)
+@given(st.data())
+def test_the_quick_look_for_tokens_misses_no_shape(shape, data):
+    assert has_token_shape(data.draw(st.from_regex(re.compile(shape, re.ASCII), fullmatch=True)))
 
 
 def test_a_very_long_value_is_masked_to_its_end():

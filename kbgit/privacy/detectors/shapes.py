@@ -4,6 +4,8 @@ Each is one word of at least 17 characters. No pattern can scan a long stretch a
 matching takes linear time.
 """
 
+import re
+
 _B = "[A-Za-z0-9]"
 _U = "[A-Za-z0-9_-]"
 _H = "[0-9a-f]"
@@ -79,3 +81,13 @@ LOOSE_SHAPES = {
     "terraform-token": rf"\b{_B}{{14}}\.atlasv1\.[\w=-]{{60,90}}",
     "azure-client-secret": r"(?<![\w~.])[\w~.]{3}\dQ~[\w~.-]{31,34}",
 }
+
+# The plain characters that a pattern opens with, less one that a quantifier makes optional.
+_OPENING = re.compile(r"^[\w-]*(?![?*{])")
+_OPENINGS = {shape: _OPENING.findall(shape)[0] for shape in TOKEN_SHAPES.values()}
+
+
+def has_token_shape(text: str) -> bool:
+    """Return whether one of `TOKEN_SHAPES` is in the text. It compiles only those that could be."""
+    likely = (shape for shape, opening in _OPENINGS.items() if opening in text)
+    return any(re.search(shape, text, re.ASCII) for shape in likely)
