@@ -40,10 +40,13 @@ def _withdraw_answers(
     reworded = [p for p in pages if p in head and gist(head.page(p)) != gist(after.page(p))]
     if not reworded:
         return {}
+    from kbgit.inject.brief_cache import is_outdated, load_brief
     from kbgit.vault.index import open_index
 
+    # If the caches have followed every commit, the index needs no look at each file on disk.
+    may_lag = is_outdated(ws.places, load_brief(ws.places))
     edits: dict[str, bytes | None] = {}
-    with open_index(ws) as index:
+    with open_index(ws, changed=None if may_lag else ()) as index:
         # Links may have been repaired on disk already, where the index reads them.
         suspects = [*pages, *(link for path in reworded for link in index.backlinks(path))]
         while suspects:

@@ -184,3 +184,12 @@ def test_a_generated_summary_goes_when_a_person_corrects_what_it_repeats(ws, kb,
     assert kb("commit").code == 0
     assert ("queue is in Postgres" in (ws.vault / "wiki/queue.md").read_text()) == stays
     assert git(ws.vault, "status", "--porcelain") == ""
+
+
+def test_an_answer_that_the_index_has_not_seen_is_retired_with_its_page(ws, filed):
+    unseen = "wiki/unseen.md"
+    write_files(ws.vault, {unseen: (ws.vault / filed).read_bytes()})
+    git(ws.vault, "add", unseen)
+    git(ws.vault, "-c", "core.hooksPath=no-hooks", "commit", "-qm", "Copy the answer")
+    commit_files(ws, {GATEWAY: CORRECTED})
+    assert ws.head().page(unseen).status == "retired"

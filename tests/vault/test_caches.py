@@ -93,6 +93,20 @@ def test_a_brief_that_follows_each_commit_equals_one_from_scratch(ws):
     assert (brief_files(ws), generated(ws)) == stepwise
 
 
+def test_the_next_commit_makes_up_for_a_refresh_that_was_cut_short(ws, monkeypatch):
+    def fill_disk(*args):
+        raise OSError("No space left on device")
+
+    commit_files(ws, {"wiki/a.md": page("A", type="tenet", refs=["src/a.py"])})
+    with monkeypatch.context() as patch:
+        patch.setattr(generated_files, "write_index", fill_disk)
+        commit_files(ws, {"wiki/a.md": None, "wiki/b.md": page("B", type="tenet", refs=["b.py"])})
+    commit_files(ws, {"wiki/c.md": page("C")})
+    assert list(brief_files(ws)["near-0"]) == ["b.py"]
+    index = generated(ws)["index.md"]
+    assert "[[a|" not in index and "[[b|" in index
+
+
 def test_the_brief_ranks_by_effectiveness_of_either_sign(ws):
     scores = {"worst": -2, "best": 1.5, "bad": -0.5, "plain": 0, "good": 0.25}
     commit_files(
