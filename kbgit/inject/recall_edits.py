@@ -30,14 +30,19 @@ def mark_seen(file: str, since: int) -> None:
     _mark(file + ".seen", since)
 
 
-def is_unseen(places: Places, path: str) -> bool:
-    """Return True if the page was saved, or the folder changed, after the index last read it."""
-    return _is_newer(places, path, ".seen")
+def seen_at(places: Places) -> int:
+    """Return the time that `mark_seen` last recorded."""
+    return modified(index_file(places) + ".seen")
+
+
+def is_saved_after(places: Places, path: str, when: int) -> bool:
+    """Return True if the page was saved, or the folder changed, after a time in nanoseconds."""
+    return when < modified(os.path.join(places.vault, path)) <= time.time_ns()
 
 
 def lists_every_page(places: Places) -> bool:
     """Return True if there is an index, and no page was added or deleted by hand since."""
-    return is_ready(places) and not is_unseen(places, "wiki")
+    return is_ready(places) and not is_saved_after(places, "wiki", seen_at(places))
 
 
 def catch_up(places: Places, paths: list[str]) -> bool:
@@ -45,7 +50,8 @@ def catch_up(places: Places, paths: list[str]) -> bool:
 
     Each edit is tried once, so that an index which cannot be written slows only one hook.
     """
-    if not any(is_unseen(places, path) and _is_newer(places, path, ".tried") for path in paths):
+    seen_or_tried = max(seen_at(places), modified(index_file(places) + ".tried"))
+    if not any(is_saved_after(places, path, seen_or_tried) for path in paths):
         return False
     if not _mark(index_file(places) + ".tried", time.time_ns()):
         return False
@@ -53,11 +59,6 @@ def catch_up(places: Places, paths: list[str]) -> bool:
 
     command = [sys.executable, "-P", "-m", "kbgit.index.index", places.vault, index_file(places)]
     return run_briefly(command, _SECONDS, stop=False) is not None
-
-
-def _is_newer(places: Places, path: str, mark: str) -> bool:
-    saved = modified(os.path.join(places.vault, path))
-    return modified(index_file(places) + mark) < saved <= time.time_ns()
 
 
 def _mark(path: str, when: int) -> bool:

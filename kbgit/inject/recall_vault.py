@@ -4,7 +4,7 @@ import os
 
 from kbgit.base.paths import Places
 from kbgit.base.wrapper import one_line
-from kbgit.inject.recall_edits import catch_up, is_ready, is_unseen
+from kbgit.inject.recall_edits import catch_up, is_ready, is_saved_after, seen_at
 from kbgit.inject.recall_links import is_only_links, linked_names
 from kbgit.rank import store
 
@@ -161,6 +161,8 @@ def read_pages(
     vaults = {PROJECT: places}
     if personal and personal.id != places.id:
         vaults[PERSONAL] = personal
+    # Taken before the index is read, since another process may catch up at any moment.
+    seen = {label: seen_at(vault) for label, vault in vaults.items()}
     found = _choose_from(vaults, choose)
     has_changed = False
     for label, vault in vaults.items():
@@ -168,17 +170,20 @@ def read_pages(
         if is_ready(vault) and catch_up(vault, ["wiki", *paths]):
             has_changed = True
     if has_changed:
+        seen = {label: seen_at(vault) for label, vault in vaults.items()}
         found = _choose_from(vaults, choose)
     # Better nothing than words that a person has since corrected.
-    return [page for page in found if not _is_edited(vaults[page["vault"]], page)]
+    return [
+        page for page in found if not _is_edited(vaults[page["vault"]], page, seen[page["vault"]])
+    ]
 
 
 def _files_behind(page: "Recalled") -> list[str]:
     return [page["path"], *page["rests_on"]]
 
 
-def _is_edited(places: Places, page: "Recalled") -> bool:
-    return any(is_unseen(places, path) for path in _files_behind(page))
+def _is_edited(places: Places, page: "Recalled", since: int) -> bool:
+    return any(is_saved_after(places, path, since) for path in _files_behind(page))
 
 
 def _choose_from(

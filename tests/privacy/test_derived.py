@@ -1,11 +1,13 @@
 """An answer, a summary or a pack's block goes with the page that it rests on."""
 
 import shutil
+import subprocess
 import time
 
 import pytest
 
 from kbgit.features.query.ask import ask
+from kbgit.inject import child
 from tests.support import hooks
 from tests.support.scripted import script_model
 from tests.support.sites import Built
@@ -106,6 +108,17 @@ def test_an_answer_goes_with_its_page(ws, kb, filed, change):
         hit for hit in kb("search", QUESTION, "--json").json["results"] if hit["path"] == filed
     ]
     assert [hit["status"] for hit in found] in ([], ["retired"])
+
+
+def test_an_answer_goes_if_the_index_catches_up_just_as_the_hook_stops_waiting(
+    ws, kb, filed, monkeypatch
+):
+    def finish_too_late(command, seconds, stop):
+        subprocess.run(command, check=True)
+
+    monkeypatch.setattr(child, "run_briefly", finish_too_late)
+    edit_by_hand(ws, kb)
+    assert filed.removeprefix("wiki/") not in hooks.prompt(QUESTION, session_id="late")
 
 
 def test_the_site_retires_an_answer_that_plain_git_outdated(ws, kb, filed):
