@@ -2,7 +2,7 @@
 
 import posixpath
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass
 from functools import cache, cached_property, lru_cache
 
@@ -14,7 +14,7 @@ from kbgit.code.names.replacements import renamed_path, replacement_in
 from kbgit.code.names.values import is_constant
 from kbgit.code.syntax.languages import language_of
 from kbgit.code.trees import Tree
-from kbgit.wiki.quoted_names import FLAG, PATH, PROGRAM, VALUE, Name
+from kbgit.wiki.quoted_names import FLAG, PATH, PROGRAM, VALUE, Name, key_and_value
 
 _UNCOMMITTED = Commit("", "", "", "")
 # A command line has a limited length.
@@ -41,6 +41,19 @@ class GoneName:
         when = f"commit {self.commit.id[:7]}" if self.commit else "uncommitted changes"
         where = "" if self.kind == PATH else f" in {self.file}"
         return f"the {self.kind} `{self.name}`{where} was {fate} by {when}"
+
+
+def each_once(gone: Iterable[GoneName]) -> tuple[GoneName, ...]:
+    """Return the gone names, less those that only repeat another.
+
+    One word can be read as a script, a symbol and a value, and a value with its key or without.
+    """
+    by_name: dict[str, GoneName] = {}
+    for each in gone:
+        by_name.setdefault(each.name, each)
+    settings = (key_and_value(each.name) for each in by_name.values() if each.kind == VALUE)
+    with_keys = {value for key, value in settings if key}
+    return tuple(each for each in by_name.values() if each.name not in with_keys)
 
 
 class Removals:
@@ -71,9 +84,9 @@ class Removals:
         if name.kind == VALUE and any(matching_paths(name.text, self._tree.paths)):
             return None  # The page means that file, whether or not any code names it.
         word = word_of(name).encode()
-        for touch in (*self._uncommitted, *self._edits):
+        for touch in self._touches_by_word[word]:
             old = self._read(touch.old) or b""
-            if word not in old or not defines(name, touch.path, old):
+            if not defines(name, touch.path, old):
                 continue
             new = self._content_after(touch)
             if defines(name, touch.path, new) or not self._is_for_own_program(name):
@@ -132,6 +145,17 @@ class Removals:
                 names.add(posixpath.basename(folder))
             names.update((file, path.removeprefix("src/").removesuffix(".py")))
         return names | {posixpath.basename(self._repository.root)}
+
+    @cached_property
+    def _touches_by_word(self) -> dict[bytes, list[Touch]]:
+        """For each name's word, the changes to files that had it. Each file is read once."""
+        by_word: dict[bytes, list[Touch]] = {word_of(name).encode(): [] for name in self._names}
+        for touch in (*self._uncommitted, *self._edits):
+            old = self._read(touch.old) or b""
+            for word, touches in by_word.items():
+                if word in old:
+                    touches.append(touch)
+        return by_word
 
     @cached_property
     def _uncommitted(self) -> list[Touch]:

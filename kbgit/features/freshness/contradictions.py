@@ -1,16 +1,17 @@
 """Finds the pages that quote a name which the project has lost since they were written."""
 
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Mapping
+from functools import lru_cache
 
 from kbgit.base.name_verdicts import NameChecker
 from kbgit.base.paths import Checkout
 from kbgit.base.verdicts import stamp
 from kbgit.code.names.presence import Witness, find_names
-from kbgit.code.names.removals import GoneName, Removals
+from kbgit.code.names.removals import GoneName, Removals, each_once
 from kbgit.code.trees import Tree
 from kbgit.features.freshness.claims import names_of
 from kbgit.features.freshness.dates import commits_before, quoted_since, session_commits
-from kbgit.features.freshness.name_cache import Known, KnownNames, NameCache
+from kbgit.features.freshness.name_cache import Known, KnownNames, NameCache, gone_of
 from kbgit.vault.workspace import Workspace
 from kbgit.wiki.page import Page
 from kbgit.wiki.quoted_names import Name
@@ -48,7 +49,7 @@ def gone_names(
     _update(tree, known, disk)
     cache.drop(page.path for page in pages if page.text and page.path not in quoted)
     cache.save({path: (bases[path], known[path]) for path in known}, disk, complete=complete)
-    return {path: _gone(names) for path, names in known.items()}
+    return {path: gone_of(names) for path, names in known.items()}
 
 
 def _cache_bases(checkout: Checkout, pages: Collection[Page]) -> dict[str, str]:
@@ -77,7 +78,7 @@ def gone_in_range(ws: Workspace, base: str, tree: Tree, pages: Collection[Page])
     for page in affected:
         floor = floors.get(page.path, base)
         found = (removals.of(name, floor) for name in quoted[page.path] if name in went)
-        gone[page.path] = _each_once(removal[0] for removal in found if removal)
+        gone[page.path] = each_once(removal[0] for removal in found if removal)
     return gone
 
 
@@ -98,7 +99,7 @@ def gone_at(ws: Workspace, tree: Tree, pages: Collection[Page]) -> GoneByPage:
     gone = {}
     for path, names in floors.items():
         found = (removals.of(name, floor) for name, floor in names.items())
-        gone[path] = _each_once(removal[0] for removal in found if removal)
+        gone[path] = each_once(removal[0] for removal in found if removal)
     return gone
 
 
@@ -140,11 +141,22 @@ def _update(tree: Tree, known: _KnownByPage, disk: NameChecker) -> None:
         if not _is_settled(names[name], disk)
     ]
     witnesses = _look_for(tree, {name: names[name].missing_at for names, name in unsettled})
+
+    @lru_cache
+    def is_in_history(commit: str) -> bool:
+        return tree.repository.merge_base(commit, tree.commit) == commit
+
     missing = []
     for names, name in unsettled:
+        known = names[name]
         if name in witnesses:
-            names[name] = Known(names[name].floor, witnesses[name])
-        elif tree.commit and names[name].missing_at != tree.commit:
+            names[name] = Known(known.floor, witnesses[name])
+        elif not tree.commit or known.missing_at == tree.commit:
+            continue
+        elif known.gone and known.gone.commit and is_in_history(known.gone.commit.id):
+            # To search all history again after each commit would take longer and longer.
+            names[name] = known._replace(missing_at=tree.commit)
+        else:
             missing.append((names, name))
     floors = [names[name].floor for names, name in missing]
     removals = Removals(tree, {name for _, name in missing}, floors)
@@ -169,15 +181,3 @@ def _explained(tree: Tree, removals: Removals, name: Name, floor: str) -> Known:
         return Known(tree.commit, missing_at=tree.commit)
     gone, witness = removal
     return Known(floor, witness, tree.commit if gone.commit else "", gone)
-
-
-def _gone(names: KnownNames) -> tuple[GoneName, ...]:
-    return _each_once(known.gone for known in names.values() if known.gone)
-
-
-def _each_once(gone: Iterable[GoneName]) -> tuple[GoneName, ...]:
-    """Return the first of each name. One word can be read as a script, a symbol and a value."""
-    by_name: dict[str, GoneName] = {}
-    for each in gone:
-        by_name.setdefault(each.name, each)
-    return tuple(by_name.values())

@@ -13,7 +13,7 @@ from kbgit.base.paths import Places
 from kbgit.base.wrapper import one_line
 from kbgit.code.history import Commit
 from kbgit.code.names.presence import Witness
-from kbgit.code.names.removals import GoneName
+from kbgit.code.names.removals import GoneName, each_once
 from kbgit.privacy.redact import redact
 from kbgit.wiki.quoted_names import PATH, RECIPE, SCRIPT, TARGET, Name
 
@@ -78,16 +78,21 @@ class NameCache:
         return {page: value for page, value in by_page.items() if page not in self._dropped}
 
 
+def gone_of(names: KnownNames) -> tuple[GoneName, ...]:
+    return each_once(known.gone for known in names.values() if known.gone)
+
+
 def line_for(gone: GoneName) -> str:
     """Return the line that an agent is given in place of the page."""
     return one_line(redact(str(gone)), 400)
 
 
 def _rows_for_hooks(names: KnownNames, disk: NameChecker) -> list[Row]:
-    rows = []
+    rows, reported = [], gone_of(names)
     for name, known in names.items():
         if known.witness and known.gone:
-            rows.append((name.text, *known.witness, True, line_for(known.gone)))
+            if known.gone in reported:
+                rows.append((name.text, *known.witness, True, line_for(known.gone)))
         elif known.witness and not name.is_plain_word and disk.holds(*known.witness):
             line = ""
             is_whole_path = name.kind == PATH and name.text == known.witness.path

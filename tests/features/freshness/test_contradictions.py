@@ -111,6 +111,14 @@ def test_a_value_that_gave_way_to_another_is_reported(project, ws):
     assert line in contradiction(hook_state(ws))
 
 
+def test_one_change_is_told_once(project, ws):
+    commit_on(project, "2020-01-02", SETTINGS)
+    anchor_page(ws, body="The `ship` script is for `shop`. Run `vault run --project shop`.")
+    commit_code(project, _swapped({"shop": "store"}) | RENAMED_SCRIPT)
+    assert [gone.name for gone in report(ws).names] == ["ship", "--project shop"]
+    assert contradiction(hook_state(ws)) == report(ws).describe()
+
+
 def test_what_is_no_lost_value(project, ws):
     commit_on(project, "2020-01-02", SETTINGS)
     body = (
@@ -143,6 +151,17 @@ def test_a_name_counts_if_the_session_had_not_yet_pulled_its_removal(project, ws
     commit_files(ws, {note: page("Deploy", created="2020-03-01T00:00:00Z", code_commit=worked_on)})
     anchor_page(ws, body="Run `npm run ship`.", sources=[note])
     assert report(ws).state == "contradicted"
+
+
+def test_a_removal_is_remembered_only_while_its_commit_is_in_the_history(project, ws):
+    anchor_page(ws, body="Run `npm run ship`.")
+    commit_code(project, RENAMED_SCRIPT)
+    first = report(ws).names
+    commit_code(project, {"cli.py": ""})
+    assert report(ws).names == first
+    git(project, "reset", "-q", "--hard", "HEAD~2")
+    commit_code(project, {"package.json": MANIFEST.replace("ship", "send")})
+    assert [gone.replacement for gone in report(ws).names] == ["send"]
 
 
 def test_a_hook_sees_a_script_go_and_come_back(project, ws, kb):
