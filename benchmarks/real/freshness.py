@@ -99,7 +99,7 @@ def report_flags(history: History, verdicts: Verdicts, states: States) -> None:
     lost = {(name, verdicts[place][name]["lost_name"]) for place, name in wrong}
     for name, word in sorted(pair for pair in lost if pair[1]):
         removal = _place_of_removal(history, history.births[name], word)
-        state = states[removal].get(name, "not flagged") if removal else "still in the code"
+        state = states[removal].get(name, "not flagged") if removal else "no commit removed it"
         print(f"  lost `{word}` at {removal}, {name}: {state}")
 
 

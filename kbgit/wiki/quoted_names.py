@@ -48,6 +48,12 @@ _CALLED_OLD_AFTER = re.compile(
           |no\slonger|used\sto|gave\sway|became|(?:does\snot|doesn.t)\sexist)""",
     re.IGNORECASE | re.VERBOSE,
 )
+# The name is one of a list, as in "The `A` type, `b()` and their tests no longer exist".
+_ALL_CALLED_OLD_AFTER = re.compile(
+    r"""(?:\s\w+)?(?:,\s(?:the\s)?`[^`]*`(?:\s\w+)?)*,?\sand(?:\s(?:\w+|`[^`]*`)){1,3}\s
+        (?:no\slonger\sexist|are\sgone|(?:were|have\sbeen)\s(?:removed|deleted|dropped))\b""",
+    re.IGNORECASE | re.VERBOSE,
+)
 _SEPARATOR = re.compile(r"&&|\|\|?|;|\s--\s(?=[a-z])")
 _PLAIN_NAME = re.compile(r"[A-Za-z_][\w:.-]*", re.ASCII)
 _PACKAGE = re.compile(r"@[\w.-]+/[\w.-]+", re.ASCII)
@@ -132,6 +138,7 @@ def _quotations(text: str) -> Iterator[tuple[list[Name], bool]]:
             before = sentence[max(span.start() - 150, 0) : span.start()]
             after = sentence[span.end() : span.end() + 150]
             is_old = _CALLED_OLD_BEFORE.search(before) or _CALLED_OLD_AFTER.match(after)
+            is_old = is_old or _ALL_CALLED_OLD_AFTER.match(after)
             names = list(_in_span(span[2].strip(), before, after))
             if _WARNED_AGAINST.search(before):
                 names = [name for name in names if name.kind != VALUE]

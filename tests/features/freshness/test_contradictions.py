@@ -138,6 +138,13 @@ def _swapped(swaps):
     return files
 
 
+def test_a_page_may_say_of_a_list_of_names_that_they_have_gone(project, ws):
+    body = "The `Store` class, `unrelated()` and their tests no longer exist. Run `make deploy`."
+    anchor_page(ws, body=body)
+    commit_code(project, {FILE: "", "Makefile": ""})
+    assert [gone.name for gone in report(ws).names] == ["deploy"]
+
+
 def test_a_name_that_went_before_the_page_was_written_does_not_count(project, ws):
     commit_on(project, "2020-02-01", RENAMED_SCRIPT)
     anchor_page(ws, body="Run `npm run ship`.")
