@@ -148,14 +148,14 @@ def _update(tree: Tree, known: _KnownByPage, disk: NameChecker) -> None:
 
     missing = []
     for names, name in unsettled:
-        known = names[name]
+        was = names[name]
         if name in witnesses:
-            names[name] = Known(known.floor, witnesses[name])
-        elif not tree.commit or known.missing_at == tree.commit:
+            names[name] = Known(was.floor, witnesses[name])
+        elif not tree.commit or was.missing_at == tree.commit:
             continue
-        elif known.gone and known.gone.commit and is_in_history(known.gone.commit.id):
+        elif was.gone and was.gone.commit and is_in_history(was.gone.commit.id):
             # To search all history again after each commit would take longer and longer.
-            names[name] = known._replace(missing_at=tree.commit)
+            names[name] = was._replace(missing_at=tree.commit)
         else:
             missing.append((names, name))
     floors = [names[name].floor for names, name in missing]
