@@ -3,8 +3,9 @@
     python -m benchmarks.real CLONE --learn 8 --facts FILE --needs FILE --answers FOLDER
 
 kb learns from the first sessions, with the answers in FOLDER or else offline. The later ones are
-then played through the hooks, to see what the agent is given and when. Answers quote people's
-sessions, so keep FOLDER out of the project.
+then played through the hooks, to see what the agent is given and when. They teach nothing, but the
+worker rechecks pages as the code changes. Answers quote people's sessions, so keep FOLDER out of
+the project.
 
 To work on the hooks without a model, start from the pages of an earlier run: --start-from FOLDER
 --verdicts FILE.
@@ -13,16 +14,18 @@ To work on the hooks without a model, start from the pages of an earlier run: --
 import argparse
 import json
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
 from benchmarks.harness import print_table, sandbox
 from benchmarks.real.judging import judge
+from benchmarks.real.leaks import find_leaks, prompts_of, runs_in_paths
 from benchmarks.real.playing import Given, Player
 from benchmarks.real.scoring import Label, is_met, read_labels
 from benchmarks.real.sessions import Session, sessions
 from benchmarks.recorded import add_model_options, model_environment, recorded_command
 from kbgit.base.tokens import count_tokens
+from kbgit.wiki.page import Page
 
 Row = tuple[str, str]
 
@@ -66,12 +69,17 @@ def main(argv: Sequence[str] | None = None) -> None:
             options.pages.mkdir(parents=True, exist_ok=True)
             for name, page in player.pages().items():
                 (options.pages / f"{name}.md").write_text(page.text, encoding="utf-8")
-        # From here on memory stands still, so that what arrives was learned from `first`.
-        player.env = {"KB_BACKEND": "offline"}
-        given = [each for session in later for each in player.work(session)]
+        # These sessions are not captured, so whatever arrives was learned from `first`.
+        versions = {name: [page] for name, page in player.pages().items()}
+        given = []
+        for session in later:
+            given += player.work(session)
+            for name, page in player.pages().items():
+                if name in versions and page.summary != versions[name][-1].summary:
+                    versions[name].append(page)
         facts = read_labels(options.facts, (session.id for session in first))
         needs = read_labels(options.needs, (session.id for session in later))
-        rows += _quality(player, options, facts, needs, given)
+        rows += _quality(versions, options, facts, needs, given)
         rows += _tokens(given, len(later), player.hooks_run)
     print_table(["Figure", "Result"], rows)
 
@@ -87,16 +95,30 @@ def _learn(player: Player, first: Sequence[Session]) -> Iterator[Row]:
     yield "Active pages", str(len(player.pages()))
     yield "Model calls", str(spend["total_calls"])
     yield "Cents a session", f"{100 * spend['total_cost'] / len(first):.1f}"
+    yield "Runs of six words from prompts on the remote", str(_leaked_runs(player, first))
+
+
+def _leaked_runs(player: Player, first: Sequence[Session]) -> int:
+    """Push what was learned, and count what `leaks.py` would."""
+    remote = player.box.root / "remote.git"
+    player.box.git(player.box.root, "init", "-q", "--bare", remote.name)
+    player.kb("config", "remote", str(remote))
+    if not json.loads(player.kb("push", "--yes", "--json"))["commit"]:
+        raise SystemExit("nothing was pushed, so there is nothing to check")
+    leaked = set().union(*find_leaks(remote, prompts_of(first)).values())
+    return len(leaked - runs_in_paths(player.clone))
 
 
 def _quality(
-    player: Player,
+    versions: Mapping[str, Sequence[Page]],
     options: argparse.Namespace,
     facts: Sequence[Label],
     needs: Sequence[Label],
     given: Sequence[Given],
 ) -> Iterator[Row]:
-    pages, folder = player.pages(), options.judge or options.answers
+    """Yield figures on the pages as they were learned. A rechecked page keeps its facts."""
+    pages = {name: each[0] for name, each in versions.items()}
+    folder = options.judge or options.answers
     verdicts = []
     if options.verdicts:
         verdicts = json.loads(options.verdicts.read_text(encoding="utf-8"))["pages"]
@@ -105,10 +127,10 @@ def _quality(
     if verdicts is None:
         yield "Quality", "not judged: the judge has not answered"
         return
-    holders = defaultdict(list)
+    holders: dict[str, list[Page]] = defaultdict(list)
     for verdict in verdicts:
         for fact in verdict["facts"]:
-            holders[fact].append(pages[verdict["name"]])
+            holders[fact] += versions[verdict["name"]]
     yield "Pages worth keeping", _share([verdict["keep"] == "yes" for verdict in verdicts])
     if facts:
         yield "Facts on an active page", _share([fact["id"] in holders for fact in facts])

@@ -83,6 +83,12 @@ def find_leaks(remote: Path, prompts: Iterable[str]) -> dict[Published, set[Run]
     return {each: leaked for each, leaked in found.items() if leaked}
 
 
+def runs_in_paths(clone: Path) -> set[Run]:
+    """Return the runs in the path of any file that the project has had."""
+    files = _git(clone, "log", "--format=", "--name-only", "--no-renames", "HEAD")
+    return set().union(*map(runs, set(files.decode(errors="replace").splitlines())))
+
+
 def prompts_of(every: Iterable[Session]) -> list[str]:
     records = (record for session in every for record in session.records())
     typed = (typed_prompt(record) for record in records if not record.get("isCompactSummary"))
@@ -124,8 +130,7 @@ def measure(clone: Path, options: argparse.Namespace) -> list[object]:
         prompts = prompts_of(every)
         found = find_leaks(remote, prompts)
         names = _git(remote, "ls-tree", "-r", "--name-only", "kb/memory").decode().splitlines()
-    files = _git(clone, "log", "--format=", "--name-only", "--no-renames", "HEAD")
-    in_paths = set().union(*map(runs, set(files.decode(errors="replace").splitlines())))
+    in_paths = runs_in_paths(clone)
     path_runs = len(in_paths & set().union(*found.values()))
     leaks = {place: leaked - in_paths for place, leaked in found.items() if leaked - in_paths}
     for place, leaked in list(leaks.items())[: options.show]:

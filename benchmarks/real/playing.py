@@ -11,6 +11,7 @@ from typing import Any
 
 from benchmarks.harness import Command, Sandbox, kb
 from benchmarks.real.sessions import Session, commit_at
+from kbgit.base import local_files
 from kbgit.wiki.page import Page, parse_page
 
 
@@ -38,6 +39,7 @@ class Player:
     clone: Path
     env: Mapping[str, str]
     hooks_run: int = 0
+    day: str = ""  # of the last session that was played
 
     @property
     def project(self) -> Path:
@@ -63,6 +65,7 @@ class Player:
     def work(self, session: Session) -> list[Given]:
         """Send the session's events to the hooks, and return what they gave the agent."""
         self.move_to(session.start)
+        self._begin_day(session.start.partition("T")[0])
         given = []
         for event in events_of(session):
             if text := self._hook(session, event):
@@ -93,6 +96,13 @@ class Player:
         files = sorted((self.project / ".kb/wiki").glob("*.md"))
         pages = (parse_page(f"wiki/{file.name}", file.read_bytes()) for file in files)
         return {page.name: page for page in pages if page.is_current}
+
+    def _begin_day(self, day: str) -> None:
+        """Let the worker recheck pages once on each of the sessions' days, as it would have."""
+        if day != self.day:
+            self.day = day
+            for record in (self.box.root / "home").rglob(local_files.REFRESHED):
+                record.unlink()
 
     @cached_property
     def _wiring(self) -> dict[str, list[dict[str, Any]]]:
