@@ -15,6 +15,8 @@ if TYPE_CHECKING:
     from kbgit.rank.card import Recalled
 
 _BRIEF_EXCERPT = 600
+# A line of a page that has this share of its words in the summary only says that again.
+_RESTATED_SHARE = 0.6
 
 
 def for_prompt(memory: Memory, session: Session, found: "list[Recalled]") -> Injection:
@@ -86,16 +88,30 @@ def _add_page(
 ) -> None:
     if contradiction(state):
         excerpt = ""
-    # Quoting keeps a page's own lines from passing for the entry of another page.
-    quoted = [f"  > {line}" for line in excerpt.splitlines() if line.strip()]
     repeats = one_line(excerpt, 2000).rstrip(".") in card["title"]
     lacks_summary = card["summary"][:40] not in one_line(excerpt, 2000)
+    texts = [text for text in excerpt.splitlines() if text.strip()]
+    if lacks_summary and texts and _restates_summary(card, texts[0]):
+        del texts[0]
+    # Quoting keeps a page's own lines from passing for the entry of another page.
+    quoted = [f"  > {text}" for text in texts]
     line = page_line(card, state, summary=lacks_summary, kind=True)
     line += _other_sides(out, card)
     if heading not in out.lines:
         out.add(heading)
     if (not repeats and out.add("\n".join([line, *quoted]))) or out.add(line):
         out.pages.append((card, why))
+
+
+def _restates_summary(card: "AnyCard", text: str) -> bool:
+    """Return True if the text is the summary in other words, and adds no name or number."""
+    said = f"{card['title']} {card['summary']}".casefold()
+    words = "".join([char if char.isalnum() else " " for char in text.casefold()]).split()
+    names = text.casefold().split("`")[1::2] + [word for word in words if word.isdigit()]
+    telling = [word for word in words if len(word) > 3]
+    shared = [word for word in telling if word in said]
+    is_mostly_shared = bool(telling) and len(shared) >= _RESTATED_SHARE * len(telling)
+    return is_mostly_shared and all(name in said for name in names)
 
 
 def _other_sides(out: Injection, card: "AnyCard") -> str:
