@@ -32,11 +32,11 @@ if TYPE_CHECKING:
         index: list[bytes]  # only the first cards have their summary
         packs: list[bytes]  # the pages of installed and composed packs
         pack_of: dict[str, str]  # for each of those pages, the name of its pack
-        on_error: set[str]  # the agent's lessons that a failure brings by itself
+        triggered: set[str]  # the agent's lessons that a failure or a command brings by itself
         newest: list[tuple[float, str, str]]  # each page's time, a key to its wording, its title
 
 
-VERSION = 6
+VERSION = 7
 RULES, AVOID, DECISIONS, LESSONS = "rules", "avoid", "decisions", "lessons"
 WORKING_SETS = ("context.md", OWN_CONTEXT)
 # With this before it, a folder is the key to the rules that hold in it and nowhere else.

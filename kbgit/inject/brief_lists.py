@@ -18,9 +18,9 @@ if TYPE_CHECKING:
 
 _DOUBTFUL = "Check before relying on"
 _LESSONS = "Lessons"
-# A lesson that lists an error comes with that failure anyway. So it is briefed only within this
-# share of the budget, which leaves the rest for the pages that come during the session.
-_SHARE_WITH_ERROR_LESSONS = 0.6
+# A lesson that lists an error or a command comes at that moment anyway. So it is briefed only
+# within this share of the budget, which leaves the rest for the pages that come during the session.
+_SHARE_WITH_TRIGGERED_LESSONS = 0.6
 
 
 class _Line:
@@ -64,14 +64,14 @@ def add_lists(
     room = _Room(limits[0] - out.tokens, limits[1] - out.units)
     lines: list[_Line] = []
     for heading, cards, share, has_summaries in _lists(chooser, passed_over):
-        others = (card for card in cards if not _comes_on_error(chooser, card))
+        others = (card for card in cards if not _is_triggered(chooser, card))
         part = _Room(room.tokens * share, room.units * share)
         lines += _fill(out, chooser, heading, others, has_summaries, part, room)
     lines = [_with_summary(line, room) for line in lines]
-    kept_free = 1 - _SHARE_WITH_ERROR_LESSONS
+    kept_free = 1 - _SHARE_WITH_TRIGGERED_LESSONS
     part = _Room(room.tokens - limits[0] * kept_free, room.units - limits[1] * kept_free)
-    on_error = _fill(out, chooser, _LESSONS, _error_lessons(chooser), True, part, room)
-    _add_lines(out, _after_the_lessons(lines, on_error))
+    triggered = _fill(out, chooser, _LESSONS, _triggered_lessons(chooser), True, part, room)
+    _add_lines(out, _after_the_lessons(lines, triggered))
 
 
 def _after_the_lessons(lines: list[_Line], more: list[_Line]) -> list[_Line]:
@@ -107,16 +107,16 @@ def _fill(
     return lines
 
 
-def _comes_on_error(chooser: Chooser, card: "AnyCard") -> bool:
+def _is_triggered(chooser: Chooser, card: "AnyCard") -> bool:
     vault = chooser.vaults[0]
-    return card["vault"] == vault.label and card["path"] in vault.data["on_error"]
+    return card["vault"] == vault.label and card["path"] in vault.data["triggered"]
 
 
-def _error_lessons(chooser: Chooser) -> "list[AnyCard]":
-    """Return the lessons that list an error, first those that this machine's work calls up most."""
-    if not chooser.vaults[0].data["on_error"]:
+def _triggered_lessons(chooser: Chooser) -> "list[AnyCard]":
+    """Return the lessons that come by themselves, first those that work here calls up most."""
+    if not chooser.vaults[0].data["triggered"]:
         return []
-    cards = [card for card in _best(chooser, wants_lessons=True) if _comes_on_error(chooser, card)]
+    cards = [card for card in _best(chooser, wants_lessons=True) if _is_triggered(chooser, card)]
     counts = times_needed(chooser.vaults[0].places)
     return sorted(cards, key=lambda card: -counts.get(card["path"], 0))
 

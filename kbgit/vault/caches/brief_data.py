@@ -89,7 +89,7 @@ def write_brief_data(
         "index": _listed(catalog.select(listed, _LISTED)),
         "packs": [packed_card(in_packs[path]) for path in pack_of],
         "pack_of": pack_of,
-        "on_error": _lessons_with_errors(catalog, index),
+        "triggered": _triggered_lessons(catalog, index),
         "newest": _newest(catalog),
     }
     write_cache(places.in_cache(local_files.BRIEF, "main"), data)
@@ -112,10 +112,11 @@ def write_times_needed(places: Places) -> None:
     _write_if_changed(places.in_cache(local_files.BRIEF, "needed"), marshal.dumps(dict(counts)))
 
 
-def _lessons_with_errors(catalog: Catalog, index: Index) -> set[str]:
-    """Return the agent's lessons that list an error and are not pinned."""
-    sql = "SELECT path FROM pages WHERE id IN (SELECT page FROM keys WHERE kind = ?)"
-    rows = (catalog.row(path) for (path,) in index.db.execute(sql, (TRIGGER_KINDS["errors"],)))
+def _triggered_lessons(catalog: Catalog, index: Index) -> set[str]:
+    """Return the agent's lessons that list an error or a command, and are not pinned."""
+    sql = "SELECT path FROM pages WHERE id IN (SELECT page FROM keys WHERE kind IN (?, ?))"
+    kinds = (TRIGGER_KINDS["errors"], TRIGGER_KINDS["commands"])
+    rows = (catalog.row(path) for (path,) in index.db.execute(sql, kinds))
     return {row.path for row in rows if row and row.heading == LESSONS and not row.pinned}
 
 
