@@ -52,6 +52,12 @@ def is_injected(path):
     return on_prompt or name in hooks.start(session_id=session)
 
 
+def test_an_answer_waits_for_its_question_and_is_in_no_brief(filed):
+    brief = hooks.start()
+    assert "gateway.md" in brief
+    assert filed.removeprefix("wiki/") not in brief
+
+
 def edit_by_hand(ws, kb):
     write_files(ws.vault, {GATEWAY: CORRECTED})
 

@@ -63,7 +63,9 @@ _INJECTED_KEYS = (
 def row_of(card: "Card", is_superseded: bool) -> Row:
     updated_at, updated_day = _when(card["updated"])
     _, created_day = _when(card["created"])
-    may_be_shown = card["is_current"] and card["injectable"] and not _is_from_repository(card)
+    # A filed answer waits for its question. Only that hook checks the pages that it rests on.
+    is_for_the_brief = not (_is_from_repository(card) or card["is_answer"])
+    may_be_shown = card["is_current"] and card["injectable"] and is_for_the_brief
     row = Row(
         path=card["path"],
         digest=card["digest"],
