@@ -31,6 +31,10 @@ _LINE_MARKUP = re.compile(
 _ADDRESS = re.compile(r"https?://[^\s<>`\"')\]]*[\w/]")
 _NUMBER = re.compile(r"(?<![\w.])v?(\d+(?:\.\d+)*)")
 _TITLE_NUMBER = re.compile(r"(?:([^\W\d]+) )?\bv?(\d+(?:\.\d+)*)", re.IGNORECASE)
+_CODE_SPAN = re.compile(r"`([^`]+)`")
+_NAME = re.compile(r"\w+")
+# The form in which repository ingest quotes code.
+_SYMBOLS_CODE = re.compile(r"`[^`]+` has `[^`]+`")
 _LINK = re.compile(r"\[\[[^\[\]]*\]\]")
 _CONTROL = re.compile(r"[\x00-\x1f\x7f\u202a-\u202e\u2066-\u2069\U000e0000-\U000e007f]")
 
@@ -85,9 +89,8 @@ def _why_unsupported(snapshot: Snapshot, text: str, cited: list[Evidence], quote
             return objection
     if not is_harmless(text, quotes):
         return "it adds a web address or an order that its quotes lack"
-    least = LONG_FACTS_SUPPORT if len(words(text)) >= _LONG_FACT_WORDS else LEAST_SUPPORT
     said = _said_by("user", cited)
-    if not is_borne_out(text, quotes, least) and not endorses(said, text, proposal=""):
+    if not is_fact_borne_out(text, quotes) and not endorses(said, text, proposal=""):
         return "it shares almost no words with its quotes"
     if misquotes(_without_titles_versions(snapshot, text, cited), quotes) or _negates(text, cited):
         return "it negates its quotes, or changes a number"
@@ -123,6 +126,24 @@ def _why_not_advisable(text: str, speaker: str, cited: list[Evidence]) -> str:
     if speaker in ("assistant", "tool") and (problem := why_not_teachable(text)):
         return f"it would teach a command that is not safe: {problem}"
     return ""
+
+
+def is_fact_borne_out(text: str, quotes: str) -> bool:
+    """Return True if the quotes have enough of the words of a fact that is to go on a page."""
+    if _is_about_quoted_code(text, quotes):
+        return is_harmless(text, quotes)
+    if len(words(text)) >= _LONG_FACT_WORDS:
+        return is_borne_out(text, quotes, LONG_FACTS_SUPPORT)
+    return is_borne_out(text, quotes)
+
+
+def _is_about_quoted_code(text: str, quotes: str) -> bool:
+    """Return True if the quotes are a symbol's code, and have every name that the text gives.
+
+    Apart from those names, a true sentence about code may share no word with it.
+    """
+    names = set(_NAME.findall(" ".join(_CODE_SPAN.findall(text))))
+    return bool(names and _SYMBOLS_CODE.fullmatch(quotes)) and names <= set(_NAME.findall(quotes))
 
 
 def is_borne_out(text: str, quotes: str, least: float = LEAST_SUPPORT) -> bool:

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
-from kbgit.features.compile.checks.grounding import is_borne_out
+from kbgit.features.compile.checks.grounding import is_fact_borne_out
 from kbgit.features.compile.drafts import Draft, Fact
 from kbgit.features.compile.language.sentences import Quotable, verify
 from kbgit.features.compile.refusals import Refusal
@@ -106,7 +106,7 @@ def _code(claim: Answer, shown: str) -> str:
         quote = as_code(" ".join(lines[start : found.stop + reach]))
         if symbol:
             quote = f"{as_code(symbol[1])} has {quote}"
-        if is_borne_out(claim["text"], quote):
+        if is_fact_borne_out(claim["text"], quote):
             return quote
     return ""
 
