@@ -34,7 +34,9 @@ from kbgit.wiki.snapshot import Snapshot
 
 UNKNOWN = "The vault does not know."
 
-_PAGES = Preset(8, linked=True, embeddings=True, rerank=False)
+_PAGES = Preset(20, linked=True, embeddings=True, rerank=False)
+# The best pages are always read. Short ones leave room for more, up to this many characters.
+_BEST_PAGES, _ROOM = 8, 12_000
 _QUESTION_SIZE = 4000
 _READING_SIZE = 5000
 _OFFLINE_PASSAGES = 3
@@ -98,9 +100,9 @@ def ask(ws: Workspace, question: str, *, save: bool = True, dry_run: bool = Fals
             if (hit.type, hit.status) != ("qa", "retired")  # It fell with what it was made from.
         ]
         if model is None:
-            return _offline_reply(searcher, question, query, pairs)
-        hits = {_label(hit): hit for _, hit in pairs}
-        readings = [_reading(query, item, hit) for item, hit in pairs]
+            return _offline_reply(searcher, question, query, pairs[:_BEST_PAGES])
+        readings = _readings(query, pairs)
+        hits = {_label(hit): hit for _, hit in pairs[: len(readings)]}
     answered = answer(model.ask, question, readings) if readings else Answered(())
     reply = _reply(answered, hits, model)
     cited = {hits[claim.label] for claim in answered.claims}
@@ -145,6 +147,19 @@ def _record_usage(ws: Workspace, cited: list[Hit]) -> None:
 def _label(hit: Hit) -> str:
     name = hit.path.removeprefix(WIKI).removesuffix(".md")
     return f"{PERSONAL}:{name}" if hit.vault == PERSONAL else name
+
+
+def _readings(query: Query, pairs: list[tuple[Found, Hit]]) -> list[Reading]:
+    """Return what the model is given of the first pages."""
+    readings: list[Reading] = []
+    size = 0
+    for item, hit in pairs:
+        reading = _reading(query, item, hit)
+        size += len(reading.text)
+        if len(readings) >= _BEST_PAGES and size > _ROOM:
+            break
+        readings.append(reading)
+    return readings
 
 
 def _reading(query: Query, item: Found, hit: Hit) -> Reading:

@@ -121,3 +121,16 @@ def test_a_filed_answer_falls_with_a_page_that_it_cites(ws, kb, script, status, 
     assert ws.head().page(filed).status == becomes
     assert kb("rollback").code == 0
     assert ws.head().page(filed).is_current
+
+
+@pytest.mark.parametrize(("repeats", "is_read"), [(1, True), (120, False)])
+def test_short_pages_leave_room_for_one_that_ranks_lower(ws, script, repeats, is_read):
+    near = {
+        f"wiki/near-{n}.md": page(f"Load settings file {n}", "Load the settings file. " * repeats)
+        for n in range(10)
+    }
+    far = page("Streams", "A stream such as `StringIO` works too, in place of a file.")
+    commit_files(ws, {**near, "wiki/streams.md": far})
+    script.add(answer())
+    ask(ws, "How do I load settings without a file?")
+    assert ("StringIO" in script.requests[0]["prompt"]) == is_read
