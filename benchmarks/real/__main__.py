@@ -44,6 +44,7 @@ def parse(argv: Sequence[str] | None) -> argparse.Namespace:
     parser.add_argument("--start-from", type=Path, help="a folder of pages, in place of learning")
     parser.add_argument("--verdicts", type=Path, help="a judge's answer on those pages")
     parser.add_argument("--needed-only", action="store_true", help="skip sessions with no need")
+    parser.add_argument("--accept", action="store_true", help="accept proposals after a session")
     parser.add_argument("--prices", nargs=2, default=("2", "10"), help="$ for a million, in, out")
     add_model_options(parser)
     return parser.parse_args(argv)
@@ -71,17 +72,24 @@ def main(argv: Sequence[str] | None = None) -> None:
                 (options.pages / f"{name}.md").write_text(page.text, encoding="utf-8")
         # These sessions are not captured, so whatever arrives was learned from `first`.
         versions = {name: [page] for name, page in player.pages().items()}
-        given = []
+        given, accepted = [], 0
         for session in later:
             given += player.work(session)
-            for name, page in player.pages().items():
-                if name in versions and page.summary != versions[name][-1].summary:
-                    versions[name].append(page)
+            if options.accept:
+                accepted += player.accept_proposals()
+            _add_rewritten(versions, player.pages())
+        rows.append(("Proposals accepted", str(accepted)))
         facts = read_labels(options.facts, (session.id for session in first))
         needs = read_labels(options.needs, (session.id for session in later))
         rows += _quality(versions, options, facts, needs, given)
         rows += _tokens(given, len(later), player.hooks_run)
     print_table(["Figure", "Result"], rows)
+
+
+def _add_rewritten(versions: Mapping[str, list[Page]], pages: Mapping[str, Page]) -> None:
+    for name, page in pages.items():
+        if name in versions and page.summary != versions[name][-1].summary:
+            versions[name].append(page)
 
 
 def _learn(player: Player, first: Sequence[Session]) -> Iterator[Row]:

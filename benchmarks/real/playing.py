@@ -82,6 +82,13 @@ class Player:
             self._hook(session, Event(session.end, name, {}))
         self.kb("worker")
 
+    def accept_proposals(self) -> int:
+        """Accept whatever the worker has proposed, as a person might, and return how many."""
+        proposals = json.loads(self.kb("review", "--json"))["proposals"]
+        for proposal in proposals:
+            self.kb("review", "accept", proposal["id"], "--yes")
+        return len(proposals)
+
     def adopt(self, folder: Path, time: str) -> None:
         """Commit the folder's pages with plain git, since the notes that they cite are not here."""
         self.move_to(time)
