@@ -43,7 +43,8 @@ def remedy_memo(remedy: "Remedy") -> Memo | None:
         title=f"When {opening} fails, {cure} has worked",
         type="learning",
         speaker="tool",
-        triggers={"commands": [opening], "errors": errors},
+        # With `commands` it would come each time the command runs, and nearly always for nothing.
+        triggers={"errors": errors},
     )
 
 
