@@ -54,6 +54,7 @@ def test_working_in_a_second_session_makes_a_page_that_then_speaks_for_it(ws, wo
     assert page.errors == ("error: queue broker is not reachable on port",)
     assert (page.commands, page.stated_by) == ((), "tool")
     assert FIX in page.body and "reachable" not in page.title + page.body
+    assert offered("All passed", exit_code=0) == ""
     given = offered()
     assert f"{page.name}.md" in given and "claimed by a tool" in given
     commit_files(ws, {page.path: page.text.replace("type:", "status: retired\ntype:")})
