@@ -34,7 +34,11 @@ def project_places(checkout: Checkout) -> Places | None:
     if not (places.id and places.enabled):
         return None
     recorded = read_line(places.in_state(local_files.LOCATION))
-    return _locate(checkout, Places(recorded, places.id))
+    located = _locate(checkout, Places(recorded, places.id))
+    if read_id(checkout.common_dir) != places.id:
+        # A copy has just got its own id. If another hook did that, `located` may be the original.
+        return project_places(checkout)
+    return located
 
 
 def _locate(checkout: Checkout, known: Places) -> Places | None:

@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from kbgit import KbError, Vault
-from kbgit.base import inbox
+from kbgit.base import inbox, relocation
 from kbgit.base.paths import HOME_FILE, find_checkout
 from kbgit.base.relocation import project_places
 from kbgit.store.backup import open_backup
@@ -58,6 +58,20 @@ def test_a_copy_has_its_own_vault_from_its_first_hook(ws, project, kb, is_from_a
     git(copy, "clean", "-ffdxq")
     assert "wiki/invoices-are-in-euros.md" in open_workspace(cwd=copy).head()
     assert files_of(project, ws.places.state) == before
+
+
+def test_a_hook_that_another_overtakes_is_not_sent_to_the_original(ws, project, monkeypatch):
+    copy, locate = copy_of(project), relocation._locate
+
+    def overtaken(checkout, known):
+        monkeypatch.setattr(relocation, "_locate", locate)
+        places_in(copy)
+        return locate(checkout, known)
+
+    monkeypatch.setattr(relocation, "_locate", overtaken)
+    places = places_in(copy)
+    assert places.vault == str(copy / ".kb")
+    assert places.id != ws.places.id
 
 
 def test_racing_hooks_agree_on_the_copy_and_a_later_copy_starts_afresh(ws, project):
