@@ -1,7 +1,5 @@
 """Sets a project up. It plans first, so that the user can be told what will change."""
 
-import os
-import re
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
@@ -9,12 +7,19 @@ from pathlib import Path
 
 from kbgit.base import local_files, paths
 from kbgit.base.errors import KbError, UsageError
-from kbgit.base.files import append_line, read_bytes, read_line, write_atomic
+from kbgit.base.files import read_line, write_atomic
 from kbgit.base.git import git_text, supported_git_version
 from kbgit.base.launcher import record_installation
 from kbgit.base.paths import Checkout, Places
 from kbgit.features.setup.backend_choice import BackendChoice, choose_backend
 from kbgit.features.setup.pre_commit_config import CONFIG_FILE, ConfigEdit, plan_hooks, write_hooks
+from kbgit.features.setup.vault_folder import (
+    choose_folder,
+    hide_vault,
+    missing_exclusions,
+    project_for,
+    unless_taken,
+)
 from kbgit.features.setup.wiring.entries import Agent
 from kbgit.features.setup.wiring.install import agent_named, missing_entries, wire
 from kbgit.features.sync.remote import has_address, open_offer, record_remote
@@ -29,12 +34,9 @@ from kbgit.vault.models import check_backend
 from kbgit.vault.publish import back_up
 from kbgit.vault.settings import SETTINGS
 from kbgit.vault.workspace import (
-    NoVault,
     Workspace,
-    check_is_no_worktree,
     enable,
     open_workspace,
-    owner_of,
 )
 
 WORKFLOWS_STEP = "Write the GitHub workflows that lint memory and report stale pages"
@@ -95,11 +97,11 @@ def plan_init(cwd: Path, options: InitOptions) -> InitPlan:
     supported_git_version()
     if options.personal:
         checkout = None
-        vault = _unless_taken(Path(paths.personal_vault()))
+        vault = unless_taken(Path(paths.personal_vault()))
     else:
         checkout = paths.find_checkout(str(cwd))
-        vault = _location(cwd, checkout, options)
-        checkout = _project_for(vault, cwd, checkout)
+        vault = choose_folder(cwd, checkout, options.vault)
+        checkout = project_for(vault, cwd, checkout)
     ws = None
     if paths.is_vault(str(vault)):
         ws = open_workspace(vault, cwd)
@@ -158,7 +160,7 @@ def _vault_steps(ws: Workspace | None, vault: Path, checkout: Checkout | None) -
     keeps_own_hook = ws and has_foreign_hook(git_dir)
     if not has_current_hook(git_dir) and not keeps_own_hook:
         yield "Install the vault's pre-commit hook"
-    if _missing_exclusions(checkout, vault):
+    if missing_exclusions(checkout, vault):
         yield "Hide the vault from the project's git, in info/exclude"
     if not (ws and _is_enabled(ws, checkout)):
         yield "Let agents' hooks use this vault"
@@ -192,7 +194,7 @@ def _apply(plan: InitPlan, agrees_to: Callable[[TeamRemote], bool] | None) -> In
     project = None
     if plan.checkout:
         project = Path(plan.checkout.root)
-        _hide_vault(plan.checkout, plan.vault)
+        hide_vault(plan.checkout, plan.vault)
     if plan.is_new:
         create.create_vault(plan.vault, project=project)
     ws = open_workspace(plan.vault, plan.cwd)
@@ -331,95 +333,7 @@ def _chosen_settings(cwd: Path, options: InitOptions) -> dict[str, str]:
     }
 
 
-def _location(cwd: Path, checkout: Checkout | None, options: InitOptions) -> Path:
-    """Return the folder of a project's vault: the one named, or the one it has, or `.kb`."""
-    if named := options.vault or os.environ.get("KB_VAULT"):
-        folder = (cwd / os.path.expanduser(named)).resolve()
-        if not (checkout and str(folder) in (checkout.root, checkout.default_vault)):
-            return _unless_taken(folder)
-    if checkout is None:
-        hint = "run `git init` first, or make a personal vault with `kb init --global`"
-        raise KbError(f"{cwd} is not in a git repository", hint)
-    return _default_location(cwd, checkout)
-
-
-def _default_location(cwd: Path, checkout: Checkout) -> Path:
-    vault = Path(checkout.default_vault)
-    try:
-        return open_workspace(checkout.root, cwd).vault
-    except NoVault:
-        if vault.is_symlink() or vault.is_file():
-            raise
-    check_is_no_worktree(str(vault))
-    if vault.is_dir() and git_text(vault.parent, "ls-files", "--", vault.name, check=False):
-        # Merely untracked, its pages and prompts would pass for this user's own hand edits.
-        hint = "`git mv .kb kb-notes`, then `kb import` what you trust; or choose a folder with -p"
-        raise KbError(f"the project's own history holds {vault}", hint)
-    return vault
-
-
-def _project_for(vault: Path, cwd: Path, checkout: Checkout | None) -> Checkout | None:
-    """Return the project that the vault will serve. Refuse a vault that is not its to take."""
-    owner = owner_of(str(vault))
-    if checkout is None:
-        return owner
-    if str(vault) == paths.personal_vault():
-        raise KbError(
-            f"{vault} is your personal vault, which every project reads",
-            "run `kb init --global` for it, or `kb init` for a vault of this project's own",
-        )
-    if owner is None or owner.common_dir == checkout.common_dir:
-        return checkout
-    submodule = paths.find_worktree(str(cwd))
-    if submodule and submodule.common_dir == owner.common_dir:
-        return submodule
-    raise KbError(
-        f"{vault} belongs to the project {owner.main_root}, and its pages refer to that code",
-        "run `kb init` for a vault of this project's own; two projects can share one that is"
-        " outside both, with `kb init --vault-path FOLDER` in each",
-    )
-
-
-def _unless_taken(folder: Path) -> Path:
-    """Return `folder`, or refuse one that holds files, which a new vault would commit."""
-    check_is_no_worktree(str(folder))
-    if folder.is_dir() and not paths.is_vault(str(folder)):
-        # What a first run that is racing this one has made so far does not count.
-        others = [name for name in os.listdir(folder) if not name.endswith(".kbtmp")]
-        if others and not paths.read_id(str(folder / ".git")):
-            hint = "move it away; `kb import` can bring its notes in afterwards"
-            raise KbError(f"{folder} already holds files, and is not a vault", hint)
-    return folder
-
-
 def _is_enabled(ws: Workspace, checkout: Checkout | None) -> bool:
     return ws.places.enabled and (
         not checkout or paths.read_id(checkout.common_dir) == ws.places.id
     )
-
-
-def _missing_exclusions(checkout: Checkout | None, vault: Path) -> list[str]:
-    """Return the patterns that info/exclude still needs in order to hide the vault."""
-    if checkout is None:
-        return []
-    patterns = [f"/{paths.VAULT_FOLDER}"]
-    if vault.is_relative_to(checkout.root) and str(vault) != checkout.default_vault:
-        relative = vault.relative_to(checkout.root).as_posix()
-        patterns.append("/" + re.sub(r"[\\*?\[ ]", r"\\\g<0>", relative))
-    present = os.fsdecode(read_bytes(_exclude_file(checkout)) or b"").splitlines()
-    return [pattern for pattern in patterns if pattern not in present]
-
-
-def _hide_vault(checkout: Checkout, vault: Path) -> None:
-    """Add the missing patterns to the project's info/exclude."""
-    lines = _missing_exclusions(checkout, vault)
-    if not lines:
-        return
-    present = read_bytes(_exclude_file(checkout))
-    if present and not present.endswith(b"\n"):
-        lines.insert(0, "")
-    append_line(_exclude_file(checkout), "\n".join(lines))
-
-
-def _exclude_file(checkout: Checkout) -> str:
-    return os.path.join(checkout.common_dir, "info", "exclude")
