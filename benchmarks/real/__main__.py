@@ -35,6 +35,7 @@ def parse(argv: Sequence[str] | None) -> argparse.Namespace:
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
     )
     parser.add_argument("clone", type=Path)
+    parser.add_argument("--skip", type=int, default=0, help="how many first sessions to leave out")
     parser.add_argument("--learn", type=int, default=8, help="how many sessions to learn from")
     parser.add_argument("--play", type=int, help="how many later sessions to play (all)")
     parser.add_argument("--facts", type=Path, help="labels: the first sessions' lasting facts")
@@ -57,6 +58,7 @@ def main(argv: Sequence[str] | None = None) -> None:
         player = Player(box, options.clone.resolve(), env)
         player.start(*options.prices)
         every = sorted(sessions(player.clone, player.project), key=lambda each: each.start)
+        every = every[options.skip :]
         first, later = every[: options.learn], every[options.learn :][: options.play]
         if options.needed_only:
             in_need = read_labels(options.needs, (session.id for session in later))
