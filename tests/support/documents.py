@@ -9,7 +9,7 @@ _WORD = "http://schemas.openxmlformats.org/wordprocessingml/2006/main"
 
 
 def make_pdf(*pages, password=None):
-    """Each page is a list of (x, y, font size, text)."""
+    """Each page is a list of (x, y, font size, text), or of the PDF's own drawing commands."""
     from pypdf import PdfWriter
     from pypdf.generic import DecodedStreamObject, DictionaryObject, NameObject
 
@@ -27,13 +27,19 @@ def make_pdf(*pages, password=None):
         font = table(Type="/Font", Subtype="/Type1", BaseFont="/Helvetica")
         page[NameObject("/Resources")] = table(Font=table(F1=font))
         content = DecodedStreamObject()
-        drawn = (f"BT /F1 {size} Tf {x} {y} Td ({text}) Tj ET" for x, y, size, text in lines)
-        content.set_data("\n".join(drawn).encode())
+        content.set_data("\n".join(map(_drawn, lines)).encode())
         page.replace_contents(content)
     if password is not None:
         writer.encrypt(password, "owner")
     writer.write(stream := io.BytesIO())
     return stream.getvalue()
+
+
+def _drawn(line):
+    if isinstance(line, str):
+        return line
+    x, y, size, text = line
+    return f"BT /F1 {size} Tf {x} {y} Td ({text}) Tj ET"
 
 
 def make_zip(files):

@@ -284,3 +284,10 @@ def test_a_speakers_name_is_no_part_of_a_page_from_slack(ws):
     day = '[{"type": "message", "user": "U1", "text": "Never deploy on Fridays.", "ts": "1"}]'
     done = ingest(ws, Source.text(day))
     assert "wiki/never-deploy-on-fridays.md" in done.pages
+
+
+def test_a_question_is_no_takeaway(ws, kb):
+    chat = "What should the installer do?\n\nThe installer only copies the executor."
+    assert kb("ingest", "-", "--title", "Chat", "--yes", stdin=chat).code == 0
+    assert "only copies the executor" in wiki(ws)
+    assert "What should" not in wiki(ws)

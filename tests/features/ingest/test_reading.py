@@ -207,3 +207,74 @@ def test_a_pdf_table_is_read_by_row():
         "load.\n\n| Plan | Seats | Price |\n| --- | --- | --- |\n| Free | 1 |  |\n"
         "| Team | 10 | 40 |\n| Big | 99 | 7 |\n\nPrices are monthly."
     ) in document.text
+
+
+@pytest.mark.parametrize("turn", ["0 1 -1 0", "0 -1 1 0"])
+def test_sideways_text_in_a_pdf_is_read_whole_and_apart(turn):
+    stamp = f"BT /F1 20 Tf {turn} 40 400 Tm (Preprint of 21 June) Tj ET"
+    first = [stamp, (72, 690, 18, "On Backpressure"), (72, 410, 11, "A full queue must refuse")]
+    second = [(72, 600, 11, "new work, or latency grows without bound.")]
+    [paper] = read("paper.pdf", make_pdf(first, second))
+    assert paper.text == (
+        "# On Backpressure\n\nA full queue must refuse new work, or latency grows without bound."
+        "\n\nPreprint of 21 June\n"
+    )
+    assert read("wide.pdf", make_pdf([stamp]))[0].text == "Preprint of 21 June\n"
+
+
+def test_the_scanned_pages_of_a_pdf_are_reported():
+    picture = "q 500 0 0 700 50 50 cm BI /W 1 /H 1 /BPC 8 /CS /G ID a EI Q"
+    text = [(72, 700, 11, "Queues smooth out bursts of load, and let workers go at their pace.")]
+    [document] = read("a.pdf", make_pdf(text, [picture]))
+    assert document.warnings == ("1 page of 2 had only pictures, not read.",)
+    assert read("a.pdf", make_pdf([picture, *text], []))[0].warnings == ()
+
+
+def test_a_pdf_of_numbers_has_a_text_layer():
+    assert read("a.pdf", make_pdf([(72, 600, 11, "200.5 400.5")]))[0].text == "200.5 400.5\n"
+
+
+@pytest.mark.parametrize(
+    "layout",
+    [
+        "<table><tr><td></td><td><table><tr><td>{}</td></tr></table></td></tr></table>",
+        "<table role=presentation><tr><th></th><th>{}</th></tr></table>",
+        "<table><tr><td></td><td>{}</td></tr></table>",
+    ],
+)
+def test_a_table_that_only_lays_a_page_out_is_no_table(layout):
+    data = "<table><tr><td>n</td><td>wait</td></tr><tr><td>3</td><td>8</td></tr></table>"
+    [page] = read("a.html", layout.format("<h1>Retries</h1><p>Use jitter.</p>") + data)
+    assert page.text == "# Retries\n\nUse jitter.\n\n| n | wait |\n| --- | --- |\n| 3 | 8 |\n"
+
+
+def test_html_loses_its_xml_declaration_and_permalinks():
+    page = '<?xml version="1.0"?><html><h2>Retries<a href="#retries">#</a></h2></html>'
+    assert read("a.html", page)[0].text == "## Retries\n"
+
+
+def test_a_message_keeps_the_text_after_a_picture_and_lists_all_that_was_not_read():
+    forwarded = EmailMessage()
+    forwarded["Subject"] = "Other"
+    forwarded.set_content("Not read.")
+    message = EmailMessage()
+    message["From"], message["Subject"] = "ops@example.com", "Outage"
+    message.set_content("See the graph.\nFrom ops@example.com Mon Jan  5 10:00:00 2026\nIt rose.")
+    message.add_alternative("<p>See the graph. It rose.</p>", subtype="html")
+    message.get_payload(1).add_related(b"x", "image", "png", filename="graph.png")
+    message.add_attachment("So we restarted the queue.", disposition="inline")
+    message.add_attachment(forwarded)
+    [mail] = read("a.eml", message.as_bytes())
+    assert mail.text.count("See the graph.") == 1
+    assert mail.text.endswith(
+        "It rose.\n\nSo we restarted the queue.\n\n"
+        "Attachments, not read: graph.png, unnamed message/rfc822\n"
+    )
+
+
+def test_a_message_whose_plain_text_is_blank_is_read_from_its_html():
+    message = EmailMessage()
+    message["From"], message["Subject"] = "ops@example.com", "Outage"
+    message.set_content("")
+    message.add_alternative("<p>The queue was full.</p>", subtype="html")
+    assert read("a.eml", message.as_bytes())[0].text.endswith("The queue was full.\n")

@@ -69,6 +69,7 @@ def test_an_unknown_measure_gets_no_verdict(tmp_path):
     text = report(tmp_path, {"a.csv": "name,wobble\na,1\nb,2\n"}).text
     assert "What worked" not in text
     assert "| b | 2 |" in text
+    assert "Put `score` in its heading" in section(text, "Result")
 
 
 def test_an_ambiguous_number_is_not_guessed(tmp_path):
@@ -140,3 +141,40 @@ def test_values_that_cannot_be_compared_get_a_reason_and_no_verdict(tmp_path, co
 )
 def test_a_report_of_no_failure_is_no_failure(tmp_path, files):
     assert "run 2 improved on baseline" in report(tmp_path, files).text
+
+
+def test_quality_counts_before_speed_and_speed_before_memory(tmp_path):
+    log = "name,memory_gb,throughput,val_loss\nbaseline,5,100,0.5\nb,4,200,0.9\nc,6,90,0.4\n"
+    assert "was c, with val_loss 0.4" in report(tmp_path, {"a.csv": log}).text
+    log = "name,memory_gb,tok_per_sec\nbaseline,5,100\nb,6,200\n"
+    assert "was b, with tok_per_sec 200 (higher" in report(tmp_path, {"a.csv": log}).text
+
+
+def test_runs_that_were_kept_for_an_unknown_measure_are_not_judged_by_their_cost(tmp_path):
+    log = "name,wobble,memory_gb,status\nbaseline,1,5,keep\nb,2,{},keep\nc,0,4.5,discard\n"
+    found = report(tmp_path, {"a.csv": log.format(6)})
+    assert "Trying" not in found.text
+    assert "kept are no better by it" in found.warnings[0]
+    assert "b (wobble=2) improved on" in report(tmp_path, {"a.csv": log.format(4)}).text
+
+
+def test_a_tie_is_decided_by_the_next_score(tmp_path):
+    log = "name,accuracy,latency\nbaseline,0.9,80\nb,0.9,40\nc,0.9,80\n"
+    text = report(tmp_path, {"a.csv": log}).text
+    assert section(text, "What worked") == (
+        "- Trying b improved on baseline: latency 40 against 80, with the same accuracy."
+    )
+    assert section(text, "What did not work").startswith("- Trying c did not change")
+
+
+@pytest.mark.parametrize("column", ["status", "verdict", "correctness"])
+def test_a_reverted_or_failed_run_is_never_the_best(tmp_path, column):
+    log = f"name,speedup,{column}\nbaseline,1,PASS\nb,2,PASS\nc,3,REVERT\nd,4,FAIL\n"
+    text = report(tmp_path, {"a.csv": log}).text
+    assert "The best of 4 runs was b," in text
+    assert section(text, "What worked") == "- Trying b improved on baseline: speedup 2 against 1."
+    assert section(text, "What did not work").endswith("- Trying d failed.")
+
+
+def test_a_log_with_only_its_header_lists_no_runs(tmp_path):
+    assert report(tmp_path, {"a.csv": "name,loss\n"}).error.message == "it lists no runs"

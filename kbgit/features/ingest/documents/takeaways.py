@@ -189,4 +189,6 @@ def _says_something(sentence: str) -> bool:
     letters = sum(map(str.isalpha, sentence))
     is_long_enough = len(sentence.split()) >= 4 or (not sentence.isascii() and letters >= 8)
     is_markup = sentence.startswith(_MARKUP_STARTS) or sentence.endswith(":")
-    return is_long_enough and len(sentence) <= 500 and letters > len(sentence) / 2 and not is_markup
+    if is_markup or sentence.endswith(("?", "？")):
+        return False
+    return is_long_enough and len(sentence) <= 500 and letters > len(sentence) / 2

@@ -1,6 +1,7 @@
 """Experiment logs as one document: what was tried, the scores, what worked and what did not."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import PurePosixPath
 
 from kbgit.features.ingest.experiments import records
@@ -9,7 +10,8 @@ from kbgit.features.ingest.experiments.trials import (
     Trial,
     comparable_scores,
     direction,
-    main_metric,
+    is_quality,
+    ranked_metrics,
     read_trial,
     words,
 )
@@ -23,6 +25,10 @@ from kbgit.privacy.tags import cut_elements
 from kbgit.wiki.source import Source
 
 _LOG_SUFFIXES = (".csv", ".tsv", ".json", ".jsonl", ".ndjson", ".log", ".out", ".txt", ".md")
+_NO_KNOWN_SCORE = (
+    "No column is named as a score, so it is unknown which way is better. Put `score` in its"
+    " heading if higher is better, or `loss` if lower is."
+)
 
 
 def read_experiments(
@@ -37,6 +43,8 @@ def read_experiments(
         else:
             yield from _add_folder(logs, loaded, origin)
         trials = logs.trials()
+        if not trials and not any(logs.prose):
+            raise Unreadable("it lists no runs", "ingest it again when it has some")
     except Unreadable as error:
         yield Failure(origin, error)
         return
@@ -82,15 +90,18 @@ def _add_folder(logs: _Logs, files: Members, origin: str) -> Iterator[Failure]:
 
 def _report(trials: list[Trial]) -> tuple[str, list[str]]:
     """Return the report, and its sentences on what could not be ranked."""
-    metric = main_metric(trials)
+    metric = next(iter(ranked_metrics(trials)), "")
     scored = [trial for trial in trials if metric in trial.scores and not trial.failure]
     baseline = _baseline(scored)
     result = f"None of the {len(trials)} runs has a score that can be ranked."
     worked: list[str] = []
     failed: list[str] = []
     doubts = []
+    if not metric:
+        doubts = [_NO_KNOWN_SCORE]
     if baseline:
         try:
+            _check_is_the_goal(scored, baseline, metric)
             result, worked, failed = _compare(scored, baseline, metric, len(trials))
             doubts = _unranked(trials, metric)
         except Incomparable as obstacle:
@@ -98,7 +109,8 @@ def _report(trials: list[Trial]) -> tuple[str, list[str]]:
     for trial in trials:
         if trial.failure:
             reason = trial.failure.rstrip(".")
-            failed.append(f"Trying {_label(trial, baseline)} failed: {reason}{_note(trial)}.")
+            why = "" if reason.lower() in ("fail", "failed") else f": {reason}"
+            failed.append(f"Trying {_label(trial, baseline)} failed{why}{_note(trial)}.")
     sections = {"Result": [result, *doubts], "What worked": worked, "What did not work": failed}
     lists = [_section(heading, lines) for heading, lines in sections.items() if lines]
     return "\n\n".join([*lists, "## What was tried", _table(trials)]), doubts
@@ -125,6 +137,34 @@ def _baseline(scored: list[Trial]) -> Trial | None:
     return next(iter(scored), None)
 
 
+def _check_is_the_goal(scored: list[Trial], baseline: Trial, metric: str) -> None:
+    """Raise Incomparable if the author chose runs by something else, which kb cannot read."""
+    if is_quality(metric):
+        return
+    kept = [trial for trial in scored if trial.is_kept and trial is not baseline]
+    behind = sum(_gain(trial, baseline, metric) <= 0 for trial in kept)
+    if 2 * behind > len(kept):
+        raise Incomparable(
+            "most of the runs that were kept are no better by it. Put `score` in the heading of the"
+            " column that counts if higher is better, or `loss` if lower is"
+        )
+
+
+def _gain(trial: Trial, baseline: Trial, metric: str) -> float:
+    after, before = comparable_scores([trial, baseline], metric)
+    return direction(metric) * (after - before)
+
+
+def _tie_breaker(trial: Trial, baseline: Trial) -> tuple[str, float] | None:
+    """Return the first score in which the two runs differ, and the gain in it."""
+    for metric in ranked_metrics([baseline, trial]):
+        if metric in trial.scores and metric in baseline.scores:
+            with suppress(Incomparable):
+                if gain := _gain(trial, baseline, metric):
+                    return metric, gain
+    return None
+
+
 def _compare(
     scored: list[Trial], baseline: Trial, metric: str, total: int
 ) -> tuple[str, list[str], list[str]]:
@@ -133,20 +173,25 @@ def _compare(
     values = dict(zip(map(id, scored), comparable_scores(scored, metric), strict=True))
     ranked = sorted(scored, key=lambda trial: -sign * values[id(trial)])
     better = "higher" if sign > 0 else "lower"
+    best = next((trial for trial in ranked if not trial.is_discarded), ranked[0])
     result = (
-        f"The best of {total} runs was {_label(ranked[0], baseline)}, with {metric}"
-        f" {ranked[0].scores[metric].text} ({better} is better)."
+        f"The best of {total} runs was {_label(best, baseline)}, with {metric}"
+        f" {best.scores[metric].text} ({better} is better)."
     )
-    before = baseline.scores[metric]
+    if best is not ranked[0]:
+        result = f"{result[:-1]}, leaving out those that were discarded."
     worked, failed = [], []
     for trial in ranked:
         if trial is baseline:
             continue
-        score = trial.scores[metric]
-        gain = sign * (values[id(trial)] - values[id(baseline)])
+        decisive, gain = metric, sign * (values[id(trial)] - values[id(baseline)])
+        tie = ""
+        if not gain and (other := _tie_breaker(trial, baseline)):
+            (decisive, gain), tie = other, f", with the same {metric}"
         sentence = (
             f"Trying {_label(trial, baseline)} {_verdict(trial, gain)} {baseline.name}:"
-            f" {metric} {score.text} against {before.text}{_note(trial)}."
+            f" {decisive} {trial.scores[decisive].text} against {baseline.scores[decisive].text}"
+            f"{tie}{_note(trial)}."
         )
         if gain > 0 and not trial.is_discarded:
             worked.append(sentence)

@@ -12,8 +12,9 @@ _LOWER = re.compile(
 )
 _HIGHER = re.compile(
     r"\b(score|accuracy|acc|f1|auc|auroc|precision|recall|bleu|rouge\w?|m?iou|map|mrr|ndcg|r2|dice"
-    r"|reward|throughput|qps|rps|speedup|pass|win|success rate)\b"
+    r"|reward|sharpe|pass|win|success rate)\b"
 )
+_SPEEDS = re.compile(r"\b(throughput|qps|rps|fps|speedup|per (s|sec|second)|tok(ens)? (s|sec))\b")
 _COSTS = re.compile(
     r"\b(latency|p9\d|p50|runtime|duration|elapsed|(wall|run|build|train|training) time|seconds|ms"
     r"|memory|mem|v?ram|rss|cost)\b"
@@ -30,7 +31,9 @@ _DESCRIPTIONS = ("description", "approach", "change", "idea", "tried", "method",
 _NOTES = ("notes", "note", "comment", "comments", "feedback", "observation", "lesson", "analysis")
 # When a run took place is nothing that was tried.
 _TIMES = ("date", "timestamp", "datetime", "created", "created at", "start time", "end time")
+_STATUSES = ("status", "state", "verdict", "decision", "outcome", "correctness")
 _DISCARDED = re.compile(r"discard|revert|reject|abandon", re.IGNORECASE)
+_KEPT = re.compile(r"keep|kept|accept(ed)?", re.IGNORECASE)
 _DIVERGED = re.compile(r"nan|[-+]?inf(inity)?", re.IGNORECASE)
 _FAILURE = re.compile(r"fail|crash|error|oom|time.?out|killed|diverg|abort", re.IGNORECASE)
 
@@ -44,6 +47,7 @@ class Trial:
     failure: str
     notes: str
     is_discarded: bool  # by its author, whatever its score
+    is_kept: bool  # its author says so
 
 
 def words(column: str) -> str:
@@ -60,27 +64,38 @@ def direction(metric: str) -> int:
         return 1 if _NEGATED.search(name) else -1
     if _HIGHER.search(name):
         return 1
+    if _SPEEDS.search(name) and "cost" not in name:
+        return 1
     if _COSTS.search(name):
         return -1
     return 0
 
 
-def main_metric(trials: list[Trial]) -> str:
-    """Return the score to rank by.
+def is_quality(metric: str) -> bool:
+    """Return False for what a run took, such as time or memory."""
+    name = words(metric)
+    return not (_COSTS.search(name) or _SPEEDS.search(name))
 
-    Quality comes before cost, held-out data before training data, and then the best filled.
+
+def ranked_metrics(trials: list[Trial]) -> list[str]:
+    """Return the names of the scores, from the one to rank by down.
+
+    Quality comes before speed and cost, held-out data before training data, and then the best
+    filled.
     """
 
     def rank(metric: str) -> tuple[object, ...]:
         name = words(metric)
         return (
+            is_quality(metric),
             not _COSTS.search(name),
             "train" not in name,
             sum(metric in trial.scores for trial in trials),
             "loss" not in name,
         )
 
-    return max((metric for trial in trials for metric in trial.scores), key=rank, default="")
+    metrics = dict.fromkeys(metric for trial in trials for metric in trial.scores)
+    return sorted(metrics, key=rank, reverse=True)
 
 
 def comparable_scores(trials: list[Trial], metric: str) -> list[float]:
@@ -113,7 +128,7 @@ def read_trial(record: Record, fallback_name: str) -> Trial:
     scores = _scores(record, name)
     for column in scores:
         cells.left.pop(column, None)
-    statuses = cells.take("status", "state")
+    statuses = cells.take(*_STATUSES)
     failure = _failure(cells, statuses)
     description = "; ".join(cells.take(*_DESCRIPTIONS))
     notes = " ".join(cells.take(*_NOTES))
@@ -121,7 +136,8 @@ def read_trial(record: Record, fallback_name: str) -> Trial:
     if name.isdecimal():
         name = f"run {name}"
     is_discarded = any(map(_DISCARDED.match, statuses))
-    return Trial(name, description, settings, scores, failure, notes, is_discarded)
+    is_kept = any(map(_KEPT.fullmatch, statuses))
+    return Trial(name, description, settings, scores, failure, notes, is_discarded, is_kept)
 
 
 def _scores(record: Record, name: str) -> dict[str, Score]:

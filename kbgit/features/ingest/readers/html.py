@@ -2,7 +2,7 @@
 
 import re
 
-from bs4 import BeautifulSoup, Tag
+from bs4 import BeautifulSoup, ProcessingInstruction, Tag
 from markdownify import MarkdownConverter
 
 from kbgit.features.ingest.readers.cleaning import clean, clean_text
@@ -16,6 +16,8 @@ _UNSEEN = (
 )
 _FURNITURE = "nav, footer, [role=navigation], [role=banner], [role=contentinfo], [role=search]"
 _HIDING_STYLE = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden", re.IGNORECASE)
+_PERMALINK_SIGNS = ("#", "¶")
+_TABLE_PARTS = ("table", "thead", "tbody", "tfoot", "tr", "th", "td")
 
 
 def read(blob: Blob) -> list[Document]:
@@ -37,9 +39,15 @@ def convert(html: str) -> tuple[str, str]:
         soup.head.unwrap()  # The closing tag is optional, and this parser does not infer it.
     for tag in [*soup.select(f"{_UNSEEN}, {_FURNITURE}"), *soup.find_all(style=_HIDING_STYLE)]:
         tag.extract()
+    for node in soup.find_all(string=lambda node: isinstance(node, ProcessingInstruction)):
+        node.extract()
     for link in soup.find_all("a"):
-        if not str(link.get("href", "")).startswith(("http://", "https://")):
+        address = str(link.get("href", ""))
+        if address.startswith("#") and link.get_text(strip=True) in _PERMALINK_SIGNS:
+            link.extract()
+        elif not address.startswith(("http://", "https://")):
             link.unwrap()
+    _dissolve_layout_tables(soup)
     converter = MarkdownConverter(
         heading_style="atx", bullets="-", escape_underscores=False, table_infer_header=True
     )
@@ -48,6 +56,30 @@ def convert(html: str) -> tuple[str, str]:
     except RecursionError:  # Thousands of tags that were never closed.
         text = soup.get_text("\n")
     return title, re.sub(r"\n{3,}", "\n\n", clean(text)).strip()
+
+
+def _dissolve_layout_tables(soup: BeautifulSoup) -> None:
+    """Make plain blocks of the tables that only arrange a page, as in mail and on older sites.
+
+    A markdown table would put all that such a cell holds on one line.
+    """
+    layouts = {id(table) for table in soup.find_all("table") if _is_layout(table)}
+    parts = [
+        part
+        for part in soup.find_all(_TABLE_PARTS)
+        if id(part if part.name == "table" else part.find_parent("table")) in layouts
+    ]
+    for part in parts:
+        part.name = "div"
+
+
+def _is_layout(table: Tag) -> bool:
+    if table.get("role") == "presentation" or table.find("table"):
+        return True
+    if table.find("th"):
+        return False
+    has_columns = any(len(row.find_all("td", limit=2)) == 2 for row in table.find_all("tr"))
+    return not has_columns or bool(table.find(["h1", "h2", "h3", "pre"]))
 
 
 def _main_content(soup: BeautifulSoup) -> Tag:

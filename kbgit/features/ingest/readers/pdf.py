@@ -4,23 +4,29 @@ import io
 import logging
 import re
 from collections import Counter
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
 from itertools import groupby, product
 
-from pdfminer.high_level import extract_pages
+from pdfminer.converter import PDFPageAggregator
 from pdfminer.layout import LAParams, LTChar, LTFigure, LTImage, LTPage, LTTextBox, LTTextLine
 from pdfminer.pdfdocument import PDFEncryptionError
+from pdfminer.pdfinterp import PDFPageInterpreter, PDFResourceManager
+from pdfminer.pdfpage import PDFPage
 
 from kbgit.features.ingest.readers.cleaning import clean
 from kbgit.features.ingest.readers.document import Blob, Document, Unreadable
+from kbgit.features.ingest.readers.pdf_directions import by_direction
 from kbgit.features.ingest.readers.pdf_tables import Table, find_tables
 from kbgit.features.ingest.readers.plain import title_of
+from kbgit.wiki.change import counted
 
 _LIGATURES = str.maketrans({"ﬀ": "ff", "ﬁ": "fi", "ﬂ": "fl", "ﬃ": "ffi", "ﬄ": "ffl"})
 _NEARBY = tuple(product((0, -1, 1), repeat=2))
 _NO_TITLE = re.compile(r"(1\.? |chapter 1\b).*|(table of )?contents|abstract|introduction", re.I)
 _UNMAPPED_GLYPH = re.compile(r"\(cid:\d+\)")
+_LAYOUT = LAParams(all_texts=True)
+_STAMP_LETTERS = 20  # A scan may still carry a stamp or a page number as text.
 
 
 @dataclass(frozen=True)
@@ -29,22 +35,23 @@ class _Block:
     size: float
     in_margin: bool
     is_table: bool = False
+    is_aside: bool = False  # It stands sideways to the rest of its page.
 
 
 def read(blob: Blob) -> list[Document]:
     logging.getLogger("pdfminer").setLevel(logging.CRITICAL)  # It logs each flaw that it survives.
     pages: list[list[_Block]] = []
-    has_pictures = False
+    scanned = 0
     try:
-        for page in extract_pages(io.BytesIO(blob.data), laparams=LAParams(all_texts=True)):
-            pages.append(_blocks(page, page))
-            has_pictures |= any(isinstance(item, LTFigure | LTImage) for item in page)
+        for page in _drawn_pages(blob.data):
+            has_pictures = any(isinstance(item, LTFigure | LTImage) for item in page)
+            pages.append(_page_blocks(page))
+            if has_pictures and _letters(pages[-1]) < _STAMP_LETTERS:
+                scanned += 1
     except PDFEncryptionError:
         raise Unreadable("the PDF is encrypted", "save a copy without a password") from None
     blocks = _without_running_lines(pages)
-    letters = sum(map(str.isalpha, "".join(block.text for block in blocks)))
-    # A scan may still carry a stamp or a page number as text.
-    if not letters or (has_pictures and letters < 20 * len(pages)):
+    if not _letters(blocks) or (scanned and _letters(blocks) < _STAMP_LETTERS * len(pages)):
         raise Unreadable(
             "the PDF has no text layer: it is scanned or blank",
             "run it through OCR, for example `ocrmypdf`, and ingest the result",
@@ -53,7 +60,34 @@ def read(blob: Blob) -> list[Document]:
     title = title_of(text, blob)
     if blob.stem and _NO_TITLE.fullmatch(title):
         title = blob.stem
-    return [Document(title, text, blob.origin, "pdf")]
+    warnings = []
+    if scanned:
+        warnings.append(f"{counted(scanned, 'page')} of {len(pages)} had only pictures, not read.")
+    return [Document(title, text, blob.origin, "pdf", warnings=tuple(warnings))]
+
+
+def _letters(blocks: list[_Block]) -> int:
+    return sum(map(str.isalnum, "".join(block.text for block in blocks)))
+
+
+def _drawn_pages(data: bytes) -> Iterator[LTPage]:
+    """Yield each page as loose letters and figures, not yet grouped into lines."""
+    resources = PDFResourceManager()
+    device = PDFPageAggregator(resources)
+    interpreter = PDFPageInterpreter(resources, device)
+    for page in PDFPage.get_pages(io.BytesIO(data)):
+        interpreter.process_page(page)
+        yield device.get_result()
+
+
+def _page_blocks(page: LTPage) -> list[_Block]:
+    """Return a page's blocks: first those in its main direction of writing, then the others."""
+    layers = []
+    for layer in by_direction(page):
+        layer.analyze(_LAYOUT)
+        layers.append(_blocks(layer, layer))
+    main, *others = sorted(layers, key=_letters, reverse=True)
+    return main + [replace(block, is_aside=True) for blocks in others for block in blocks]
 
 
 def _blocks(container: LTPage | LTFigure, page: LTPage) -> list[_Block]:
@@ -137,9 +171,12 @@ def _markdown(blocks: list[_Block]) -> str:
         weights[block.size] += len(block.text)
     body_size = weights.most_common(1)[0][0]
     paragraphs: list[str] = []
+    asides: list[str] = []  # They wait, so as not to break a sentence that runs over the page.
     for block in blocks:
         is_heading = block.size >= 1.15 * body_size and len(block.text) < 150
-        if block.is_table:
+        if block.is_aside:
+            asides.append(block.text)
+        elif block.is_table:
             paragraphs.append(block.text)
         elif is_heading and block.size == blocks[0].size and len(paragraphs) == 1:
             paragraphs[0] += f" {block.text}"  # The title's next line.
@@ -150,4 +187,4 @@ def _markdown(blocks: list[_Block]) -> str:
             paragraphs[-1] += f" {block.text}"
         else:
             paragraphs.append(block.text)
-    return "\n\n".join(paragraphs)
+    return "\n\n".join([*paragraphs, *asides])
