@@ -104,7 +104,7 @@ def test_memory_that_has_left_the_remote_fails_the_job(project, ws, remote, kb):
     git(remote, "branch", "-D", "kb/memory")
     runner = check_out(remote, "merge")
     done, summary = run(last_step(project / STALE_WORKFLOW), runner)
-    assert done.returncode == 3 and "no longer on origin" in summary
+    assert done.returncode == 3 and "is not on origin" in summary
 
 
 @pytest.mark.parametrize("pointer", ["readable", "unreadable", "missing"])
@@ -149,13 +149,21 @@ def test_code_that_moved_before_the_clone_begins(project, ws, kb, tmp_path, monk
     assert "::warning file=src/keys.py" in done.stdout and "1 stale" in summary
 
 
+def run_action(remote, **inputs):
+    defaults = {"KB_CHECK": "stale", "KB_MEMORY_BRANCH": "kb/memory", "KB_FAIL_ON_STALE": "false"}
+    defaults |= {"KB_BASE_REF": "", "KB_MEMORY_REMOTE": ""}
+    return run(last_step(ROOT / "action.yml"), check_out(remote, "merge"), **defaults | inputs)
+
+
 def test_the_action_can_fail_the_job(ws, remote):
     git(ws.vault, "push", "-q", str(remote), "kb/memory")
-    inputs = {"KB_MEMORY_BRANCH": "kb/memory", "KB_FAIL_ON_STALE": "true"}
-    inputs |= {"KB_BASE_REF": "", "KB_MEMORY_REMOTE": ""}
-    step = last_step(ROOT / "action.yml")
-    done, summary = run(step, check_out(remote, "merge"), KB_CHECK="stale", **inputs)
+    done, summary = run_action(remote, KB_FAIL_ON_STALE="true")
     assert done.returncode == 1 and PAGE in done.stdout and "1 stale" in summary
+
+
+def test_the_action_fails_if_it_finds_no_memory(remote):
+    done, summary = run_action(remote)
+    assert done.returncode == 3 and ".kb-remote" in summary
 
 
 @pytest.mark.parametrize("event", ["pull_request", "push"])
