@@ -12,6 +12,7 @@ from kbgit.wiki.quoted_names import (
     PROGRAM,
     RECIPE,
     SCRIPT,
+    SYMBOL,
     TARGET,
     VALUE,
     VARIABLE,
@@ -27,7 +28,10 @@ _TABLES = {
     SCRIPT: re.compile(r"(?:scripts|tasks|tool\.(?:pdm|rye)\.scripts|tool\.poe\.tasks)\.(.+)"),
     PROGRAM: re.compile(r"(?:bin|project\.scripts|tool\.poetry\.scripts)\.(.+)"),
 }
-_COMMENT = re.compile(r"^\s*(?:#(?!define|if|\[)|//|/\*|\*\s|<!--)|\s(?:#|//)\s")
+COMMENT = re.compile(r"^\s*(?:#(?!define|if|\[)|//|/\*|\*\s|<!--)|\s(?:#|//)\s")
+_STRING = re.compile(r"""(["'])(?:\\.|(?!\1)[^\\])*\1""")
+# With one of these, a string may be a command or a template, and so use a name.
+_CODE_IN_STRING = re.compile(r"[${=;]")
 _DECLARES_FLAG = re.compile(r"(?i)add_?argument|add_?option|option\s*\(|flag|argv|\bcase\b|==")
 _READS_ARGUMENTS = re.compile(r"(?i)\barg\w*\.(?:includes|indexOf|contains|has)\(|\bin\s+args\b")
 _RUNS_A_PROGRAM = re.compile(r"(?i)subprocess|spawn|exec\w*\s*[.(]|popen|\brun\w*\s*\(|\[")
@@ -74,7 +78,7 @@ def listed(kind: str, path: str, data: bytes) -> dict[str, str] | None:
 
 
 def lines_with(name: Name, data: bytes) -> list[tuple[str, re.Match[str]]]:
-    """Return each line that has a name of the other kinds outside a comment, and where."""
+    """Return each line that has a name of the other kinds outside a comment or a message."""
     word = re.escape(word_of(name))
     if name.kind == FLAG:
         # Some libraries are given a flag's name without its dashes.
@@ -84,8 +88,17 @@ def lines_with(name: Name, data: bytes) -> list[tuple[str, re.Match[str]]]:
     else:
         pattern = re.compile(rf"(?<!\w){word}(?!\w)")
     lines = plain_text(data).decode(errors="replace").split("\n")
-    matches = ((line, pattern.search(line)) for line in lines if word_of(name) in line)
-    return [(line, at) for line, at in matches if at and not _COMMENT.search(line[: at.start()])]
+    lines = [line for line in lines if word_of(name) in line]
+    if name.kind in (SYMBOL, VARIABLE):
+        lines = [line for line in lines if pattern.search(_STRING.sub(_unless_message, line))]
+    matches = ((line, pattern.search(line)) for line in lines)
+    return [(line, at) for line, at in matches if at and not COMMENT.search(line[: at.start()])]
+
+
+def _unless_message(string: re.Match[str]) -> str:
+    """Return the string, or "" if it is a sentence, which a rename leaves behind like a comment."""
+    is_message = len(string[0].split()) > 2 and not _CODE_IN_STRING.search(string[0])
+    return "" if is_message else string[0]
 
 
 def defines(name: Name, path: str, data: bytes) -> bool:

@@ -7,9 +7,10 @@ from typing import NamedTuple
 
 from kbgit.code.file_kinds import only_mentions_names
 from kbgit.code.names.definitions import LISTED_KINDS, lines_with, listed, may_list, word_of
+from kbgit.code.names.values import is_set, must_be_set
 from kbgit.code.syntax.symbols import is_source, plain_text
 from kbgit.code.trees import Tree, WorkTree
-from kbgit.wiki.quoted_names import PATH, Name
+from kbgit.wiki.quoted_names import PATH, VALUE, Name
 
 # Git tries each word on each file, so past this it is quicker to read every file once.
 _MOST_WORDS_FOR_GIT = 50
@@ -28,7 +29,7 @@ def find_names(
 ) -> dict[Name, Witness]:
     """Return a witness for each of the names that the tree has, looking only in `files` if given.
 
-    Documents, lock files and comments do not count.
+    Documents, lock files, comments and messages do not count.
     """
     found = dict(_paths(tree, [name for name in names if name.kind == PATH]))
     wanted = [name for name in names if name.kind != PATH]
@@ -50,11 +51,19 @@ def find_names(
     return found
 
 
+def is_mentioned(tree: Tree, name: Name) -> bool:
+    """Return True if any code has the name, even where that is no witness."""
+    paths = (path for path in _files_with(tree, [word_of(name)]) if not only_mentions_names(path))
+    return any(lines_with(name, tree.read(path) or b"") for path in paths)
+
+
 def witness_in(name: Name, path: str, data: bytes) -> Witness | None:
     """Return where one file has a name that is not a path, or None."""
     if name.kind not in LISTED_KINDS:
         line_end = "\r" if b"\r\n" in data else "\n"
         for line, at in lines_with(name, data):
+            if name.kind == VALUE and must_be_set(name.text) and not is_set(name.text, path, line):
+                continue
             # Without the character after it, `limit = 3` would be found in `limit = 30`.
             return Witness(path, (line + line_end)[: at.end() + 1].lstrip()[-200:].encode())
         return None

@@ -9,7 +9,7 @@ from functools import cache, cached_property, lru_cache
 from kbgit.base.git import run_git
 from kbgit.code.history import Commit, Log, Touch
 from kbgit.code.names.definitions import defines, lines_with, listed, may_list, word_of
-from kbgit.code.names.presence import Witness, matching_paths, witness_in
+from kbgit.code.names.presence import Witness, is_mentioned, matching_paths, witness_in
 from kbgit.code.names.replacements import renamed_path, replacement_in
 from kbgit.code.names.values import is_constant
 from kbgit.code.syntax.languages import language_of
@@ -92,8 +92,11 @@ class Removals:
             if defines(name, touch.path, new) or not self._is_for_own_program(name):
                 continue
             replacement = replacement_in(name, touch.path, old, new)
-            if name.kind == VALUE and not (replacement or _was_constant(name, touch.path, old)):
-                continue  # To stop using another tool's value is not to make it wrong.
+            if name.kind == VALUE and not replacement:
+                if not _was_constant(name, touch.path, old):
+                    continue  # To stop using another tool's value is not to make it wrong.
+                if is_mentioned(self._tree, name):
+                    continue  # It may have become part of a longer string.
             witness = witness_in(name, touch.path, old) or Witness(touch.path, word)
             return _gone(name, touch, replacement), witness
         return None

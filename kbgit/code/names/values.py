@@ -40,6 +40,14 @@ def is_set(text: str, path: str, line: str) -> bool:
     return False
 
 
+def must_be_set(text: str) -> bool:
+    """Return True for a value such as `team/reports`, which no code has by chance or as a symbol.
+
+    Where the code only speaks of it, in help or in a test, it may well be out of date there too.
+    """
+    return not key_and_value(text)[0] and bool(re.search("[/:@-]", text))
+
+
 def is_constant(text: str, lines: Iterable[str]) -> bool:
     """Return whether one of the lines makes this value a constant, and so the project's own."""
     constant = re.compile(

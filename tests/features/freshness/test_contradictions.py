@@ -111,6 +111,35 @@ def test_a_value_that_gave_way_to_another_is_reported(project, ws):
     assert line in contradiction(hook_state(ws))
 
 
+LINGERING = {
+    "store.py": 'BRANCH = "team/reports"\nkey = env["SHOP_KEY"]\n\ndef load_all():\n    pass\n',
+    "help.py": 'say("It is kept on team/reports")\nsay("call load_all with SHOP_KEY set")\n',
+    "tests/test_store.py": 'assert branch() == "team/reports"\n',
+}
+QUOTES_LINGERING = "With `SHOP_KEY`, `load_all()` reads `team/reports`."
+
+
+def test_a_name_that_lingers_only_in_messages_has_gone(project, ws):
+    commit_on(project, "2020-01-02", {**LINGERING, "cli.py": ""})
+    anchor_page(ws, body=QUOTES_LINGERING)
+    assert report(ws).names == ()
+    renamed = LINGERING["store.py"].replace("reports", "v2").replace("load_", "read_")
+    commit_code(project, {"store.py": renamed.replace("SHOP", "STORE")})
+    assert {gone.name: gone.replacement for gone in report(ws).names} == {
+        "SHOP_KEY": "STORE_KEY",
+        "load_all": "read_all",
+        "team/reports": "team/v2",
+    }
+
+
+def test_a_name_that_a_string_still_uses_has_not_gone(project, ws):
+    commit_on(project, "2020-01-02", {**LINGERING, "cli.py": ""})
+    anchor_page(ws, body=QUOTES_LINGERING)
+    uses = 'run("git fetch origin team/reports")\nsay(f"there are {load_all()} of them")\n'
+    commit_code(project, {"store.py": uses, "up.sh": 'echo "the key is $SHOP_KEY"\n'})
+    assert report(ws).names == ()
+
+
 def test_one_change_is_told_once(project, ws):
     commit_on(project, "2020-01-02", SETTINGS)
     anchor_page(ws, body="The `ship` script is for `shop`. Run `vault run --project shop`.")
