@@ -10,14 +10,20 @@ from collections.abc import Collection
 
 from kbgit.code.diffs import lines_of
 from kbgit.code.findings import Claim
+from kbgit.code.names.definitions import COMMENT
+from kbgit.code.syntax.languages import language_of
 from kbgit.code.syntax.symbols import parse, text_of
 from kbgit.code.trees import Tree
 from kbgit.wiki.keywords import Keywords
 from kbgit.wiki.refs import Ref
 
 # Code as short as this does one thing, so a page that rests on it rests on all of it.
-_SHORT_LINES = 25
+_SHORT_LINES = 20
 _WORD = re.compile(r"\w+")
+_IDENTIFIER = re.compile(r"_|[a-z][A-Z]")
+# A string with a space in it is a message, and one before a colon is a key.
+_STRING_VALUE = re.compile(r"""(["'])[^\s"']*\1(?!:)|(?<=: )[a-z][\w./-]*$""")
+_NUMBER_OR_TRUTH = re.compile(r"(?i)\b(?:\d[\w.]*|true|false)\b")
 
 
 def bears_on_page(tree: Tree, claim: Claim, place: Ref) -> bool:
@@ -30,19 +36,40 @@ def bears_on_page(tree: Tree, claim: Claim, place: Ref) -> bool:
     lost = list((Counter(old) - Counter(new)).elements())
     if len(old) <= _SHORT_LINES or 2 * len(lost) >= len(old):
         return True
-    names = set(keywords.names)
-    if claim.ref.symbol and not _words(old) & names - _words([claim.ref.symbol]):
+    # A new parameter alters the line with the symbol's own name, and nothing that a page says.
+    parts = set(keywords.names) - _words([claim.ref.symbol])
+    if claim.ref.symbol and not _words(old) & parts:
         return True  # The page is about this symbol, and nothing says about which part.
-    if not names.isdisjoint(_words(lost)):
-        return True
-    if _short_definitions(claim.ref.path, old_file, names) - _short_definitions(
-        place.path, new_file, names
-    ):
-        return True
-    return _touches_subject(keywords, old, new, lost)
+    revalued = _revalued(lost, set(new) - set(old))
+    return bool(
+        parts & (_words(old) - _words(new))
+        or parts & _words(revalued)
+        or _found_on_one_line(parts, old) & _words(lost)
+        or _short_definitions(claim.ref.path, old_file, parts)
+        - _short_definitions(place.path, new_file, parts)
+        or _touches_subject(keywords, old, new, revalued)
+    )
 
 
-def _touches_subject(keywords: Keywords, old: list[str], new: list[str], lost: list[str]) -> bool:
+def _revalued(lost: list[str], added: set[str]) -> list[str]:
+    """Return the lost lines that are still there with another value, less their strings."""
+
+    def shape(line: str) -> str:
+        return _NUMBER_OR_TRUTH.sub("", _STRING_VALUE.sub("", line))
+
+    shapes = set(map(shape, added))
+    return [_STRING_VALUE.sub("", line) for line in lost if shape(line) in shapes]
+
+
+def _found_on_one_line(names: set[str], lines: list[str]) -> set[str]:
+    """Return the identifiers that point to one line. An edit beside a common name shows nothing."""
+    counts = Counter(word for line in lines for word in _words([line]))
+    return {name for name in names if counts[name] == 1 and _IDENTIFIER.search(name)}
+
+
+def _touches_subject(
+    keywords: Keywords, old: list[str], new: list[str], revalued: list[str]
+) -> bool:
     """Return True if code that the title speaks of went, or code that the page denies came."""
     # Stemming opens SQLite, which most checks can do without.
     from kbgit.wiki.stems import stems
@@ -51,7 +78,7 @@ def _touches_subject(keywords: Keywords, old: list[str], new: list[str], lost: l
     before, after = set(stems(" ".join(old))), set(stems(" ".join(new)))
     if subject & (before - after) or denied & (after - before):
         return True
-    return any(len(subject.intersection(stems(line))) > 1 for line in lost)
+    return any(len(subject.intersection(stems(line))) > 1 for line in revalued)
 
 
 def _short_definitions(path: str, data: bytes | None, names: Collection[str]) -> set[str]:
@@ -65,8 +92,11 @@ def _short_definitions(path: str, data: bytes | None, names: Collection[str]) ->
 
 
 def _code_lines(ref: Ref, data: bytes | None) -> list[str]:
-    """Return the ref's lines without their indentation, less those that have only brackets."""
-    return [line.strip() for line in lines_of(ref, data) if line.strip(" \t()[]{},;")]
+    """Return the ref's lines without their indentation, less comments and lone brackets."""
+    lines = [line.strip() for line in lines_of(ref, data) if line.strip(" \t()[]{},;")]
+    if not language_of(ref.path):
+        return lines
+    return [line for line in lines if not COMMENT.match(line)]
 
 
 def _words(lines: list[str]) -> set[str]:

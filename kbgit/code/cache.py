@@ -18,7 +18,7 @@ from kbgit.wiki.refs import ANCHOR_VERSION
 
 _MAX_ENTRIES = 50_000
 # Raise this when the same code and anchors would give another finding.
-_FORMAT = 2
+_FORMAT = 3
 
 
 class _Entry(NamedTuple):

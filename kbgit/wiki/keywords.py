@@ -14,8 +14,12 @@ _QUOTED = re.compile(r"`([^`]+)`")
 _FILE = re.compile(r"[\w./@-]*/[\w.-]+\.\w+|(?<![\w.])[\w-]+\.[a-z]{1,4}(?![\w.(])")
 _NUMBER = re.compile(r"(?<![\w.])\d+")
 _NUMBER_WORDS = "two three four five six seven eight nine ten".split()
+# A word of denial and the rest of its clause, or a name that is then said not to be there.
 _DENIAL = re.compile(
-    r"(?i)\b(?:no|not|never|none|nor|without|lacks?|missing|only|instead|rather)\b|n['\u2019]t\b"
+    r"""(?:\b(?:no|not|never|none|nor|without|lacks?|instead\sof|rather\sthan)\b|n['\u2019]t\b)
+        (?:`[^`]*`|[^,;:`])*
+      | `[^`]*`\s(?:is|are)\s(?:not|never|missing|absent)\b""",
+    re.IGNORECASE | re.VERBOSE,
 )
 
 
@@ -23,7 +27,7 @@ class Keywords(NamedTuple):
     title: str
     # What it writes as code, and its numbers.
     names: tuple[str, ...]
-    # Those of the names, and the title, that may be said to be absent from the code.
+    # Those of the names, and of the title's words, that are said to be absent from the code.
     denied: str
 
 
@@ -38,12 +42,12 @@ def keywords_of(page: Page) -> Keywords | None:
         return None
     title = _FILE.sub(" ", page.title)
     names: set[str] = set()
-    denied = [title] if _DENIAL.search(title) else []
+    denied = _DENIAL.findall(title)
     for sentence in sentences(f"{page.title}\n\n{page.summary}\n\n{strip_citations(page.body)}"):
-        found = _names_in(_FILE.sub(" ", sentence))
-        names |= found
-        if _DENIAL.search(sentence):
-            denied += sorted(found)
+        sentence = _FILE.sub(" ", sentence)
+        names |= _names_in(sentence)
+        for clause in _DENIAL.findall(sentence):
+            denied += sorted(_names_in(clause))
     return Keywords(title, tuple(sorted(names)), " ".join(denied))
 
 

@@ -20,11 +20,14 @@ def sum_up(data):
 
 
 def send(job):
+    log("Sending an upload of some size", retry_policy)
+    wait(job, retry_policy, mode="fast")
     sign(job, key=private_key)
 {STEPS}"""
 AWAY = CODE.replace("step_m(job)", "step_m(job, fast=True)")
 TITLE = "The size of an upload is fixed"
 BODY = "Each is signed with `private_key`, has a `sum_up`, and gets three tries. It has no `gzip`."
+BODY += "\n\n`send` sets a `mode`, and asks `backoff` and `retry_policy`, not the user."
 
 
 def compiled(ws, ref=FILE, body=BODY, **meta):
@@ -63,6 +66,8 @@ def test_a_change_elsewhere_gives_a_quiet_label_and_no_flag(project, ws, kb, ref
         ("hash(data)", "0"),  # The body of a function that it quotes.
         ("= 64", "= 128"),  # What its title is about.
         ("step_m(job)", "gzip(job)"),  # What it denies.
+        ('"fast"', '"slow"'),  # The value of something that it names.
+        (", retry_policy", ""),  # Every use of a name.
         ("    step_", "    stage_"),  # Most of the file.
     ],
 )
@@ -70,6 +75,23 @@ def test_a_change_that_bears_on_the_page_makes_it_stale(project, ws, old, new):
     compiled(ws)
     commit_code(project, {FILE: CODE.replace(old, new)})
     assert state(ws) == "stale"
+
+
+@pytest.mark.parametrize("ref", [FILE, f"{FILE}#send"])
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ("def send(job)", "def send(job, quiet)"),
+        ("Sending an upload", "Now sending an upload"),
+        ("wait(job, ", "wait("),  # Beside a name that is on other lines too.
+        ("step_m(job)", "backoff(job)"),  # What it affirms, in a sentence that denies another.
+        ("step_m(job)", "step_n(job)\n    # No gzip here."),
+    ],
+)
+def test_a_change_near_the_words_of_the_page_is_not_enough(project, ws, ref, old, new):
+    compiled(ws, ref)
+    commit_code(project, {FILE: CODE.replace(old, new)})
+    assert label(state(ws)) == "other parts of its code have changed"
 
 
 def test_a_page_that_names_no_part_of_its_symbol_rests_on_all_of_it(project, ws):
