@@ -100,7 +100,8 @@ def report_flags(history: History, verdicts: Verdicts, states: States) -> None:
     for name, word in sorted(pair for pair in lost if pair[1]):
         removal = _place_of_removal(history, history.births[name], word)
         state = states[removal].get(name, "not flagged") if removal else "no commit removed it"
-        print(f"  lost `{word}` at {removal}, {name}: {state}")
+        since = next((p for p in states if states[p].get(name) == "contradicted"), None)
+        print(f"  lost `{word}` at {removal}, {name}: {state}; contradicted from {since}")
 
 
 def _needing_an_edit(verdicts: Verdicts) -> set[Case]:
@@ -122,16 +123,23 @@ def _print_rule(rule: str, chosen: set[Case], wrong: set[Case]) -> None:
 
 
 def _place_of_removal(history: History, birth: int, word: str) -> int | None:
-    """Return the first commit after `birth` that removed the word from code or from a path."""
-    had = False
+    """Return the first commit after `birth` that removed the word from code and from paths.
+
+    If it lingers, return the first commit that took it out of some file or path.
+    """
+    had: set[str] = set()
+    first_loss = None
     for place in range(birth, len(history.commits)):
         commit = history.commits[place].id
-        has = bool(git(history.clone, "grep", "-lF", "-e", word, commit, "--", ":!*.md"))
-        has = has or word in git(history.clone, "ls-tree", "-r", "--name-only", commit)
+        hits = git(history.clone, "grep", "-lF", "-e", word, commit, "--", ":!*.md").splitlines()
+        paths = git(history.clone, "ls-tree", "-r", "--name-only", commit).splitlines()
+        has = {hit.partition(":")[2] for hit in hits} | {path for path in paths if word in path}
         if had and not has:
             return place
+        if had - has and not first_loss:
+            first_loss = place
         had = has
-    return None
+    return first_loss
 
 
 def report_upkeep(history: History, env: Mapping[str, str], verdicts: Verdicts) -> None:
