@@ -90,5 +90,10 @@ def times_repeated(page: Page) -> int:
     return most
 
 
+def citation_marks(text: str) -> str:
+    """Return the text's citations as they are written, each after a space."""
+    return "".join(f" {match[0].strip()}" for match in _CITATION.finditer(text))
+
+
 def strip_citations(text: str) -> str:
     return _CITATION.sub("", text) if "#^e" in text else text

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 from kbgit.base.wrapper import one_line
-from kbgit.wiki.evidence import strip_citations
+from kbgit.wiki.evidence import citation_marks, strip_citations
 from kbgit.wiki.limits import LONGEST_TITLE
 from kbgit.wiki.markdown import Statement
 from kbgit.wiki.model import TEXT, Answer, Ask, BadAnswer, list_of, one_of, record
@@ -127,7 +127,7 @@ def _judgement(verdict: Answer, is_informed: bool) -> Judgement:
         one_line(verdict["reason"], 300),
         one_line(verdict["title"], LONGEST_TITLE),
         one_line(verdict["summary"], 400),
-        tuple((edit["statement"] - 1, _unfenced(edit["text"])) for edit in verdict["edits"]),
+        tuple((edit["statement"] - 1, _new_text(edit)) for edit in verdict["edits"]),
         is_informed,
     )
 
@@ -157,16 +157,21 @@ def _replace_statement(lines: list[str], old: Statement, text: str) -> None:
         text = attributed[1] + text.removeprefix("- ")
     if old.text.startswith("- ") and not text.startswith("- "):
         text = f"- {text}"
-    lines[start:end] = text.split("\n")
+    new_lines = text.split("\n")
+    # Without them it would pass for a person's own writing, and outlive a forgotten session.
+    if not new_lines[0].startswith(("```", "~~~")):
+        new_lines[0] += citation_marks(old.text)
+    lines[start:end] = new_lines
 
 
 def _numbered_statements(page: Page) -> str:
-    paragraphs = []
+    paragraphs, heading = [], ""
     for number, statement in enumerate(page.statements, 1):
-        label = f"[{number}]"
-        if statement.heading:
-            label += f" ({statement.heading})"
-        paragraphs.append(f"{label} {strip_citations(statement.text)}")
+        # On the statement's own line, a model copies the heading into its new text.
+        if statement.heading != heading:
+            heading = statement.heading
+            paragraphs.append(f"## {heading}")
+        paragraphs.append(f"[{number}] {strip_citations(statement.text)}")
     return "\n\n".join(paragraphs)
 
 
@@ -194,9 +199,10 @@ def _check_edits(edits: list[Answer], statement_count: int) -> None:
         raise BadAnswer("a page with no statement left is a `retire`")
 
 
-def _unfenced(text: str) -> str:
-    """Return the text without citations, and without a markdown fence around all of it."""
-    lines = strip_citations(text).strip().split("\n")
+def _new_text(edit: Answer) -> str:
+    """Return the text without its number, citations, or a markdown fence around all of it."""
+    text = strip_citations(edit["text"]).strip().removeprefix(f"[{edit['statement']}] ")
+    lines = text.split("\n")
     if lines[0] in ("```markdown", "```md") and lines[-1] == "```":
         lines = lines[1:-1]
     return "\n".join(lines)

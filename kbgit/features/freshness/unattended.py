@@ -18,7 +18,7 @@ from kbgit.features.freshness.refresh import (
     reasons_to_skip,
 )
 from kbgit.features.freshness.refresh_answer import CONFIRM, PAGES_PER_BATCH
-from kbgit.features.freshness.refresh_approval import touches_only_agents_words
+from kbgit.features.freshness.refresh_approval import keeps_what_people_said
 from kbgit.features.freshness.refresh_cases import Case, Decision, moved_refs
 from kbgit.features.freshness.states import open_code
 from kbgit.features.freshness.verify import names_or_count
@@ -129,7 +129,8 @@ def _is_within(hours: int, time: str) -> bool:
 
 
 def _without_needless_approval(ws: Workspace, decision: Decision) -> Decision:
-    if decision.approval and touches_only_agents_words(ws, decision.case.page, decision.judgement):
+    case = decision.case
+    if decision.approval and keeps_what_people_said(ws, case.page, decision.judgement, case.names):
         return replace(decision, approval="")
     return decision
 
