@@ -1,5 +1,6 @@
 """Anthropic's Messages API, with structured output and a cached system prompt."""
 
+import os
 import re
 from collections.abc import Iterator
 from time import monotonic
@@ -15,11 +16,17 @@ if TYPE_CHECKING:
     from httpx2 import Response
 
 DEFAULT_MODEL = "claude-sonnet-5-6"
+_SET_UP = "set that in the environment that you and your agent run in"
 _PROBLEMS = {"end_turn": "", "max_tokens": CUT_OFF, "refusal": "the model declined to answer"}
 
 
 def check(options: Options) -> None:
     check_provider(options)
+    is_amazons_own = not (options.endpoint or os.environ.get("ANTHROPIC_BEDROCK_BASE_URL"))
+    if options.provider == "bedrock" and is_amazons_own and options.model == DEFAULT_MODEL:
+        raise Unavailable(
+            "Bedrock has its own ids for models", "set one with `kb config model BEDROCK_ID`"
+        )
 
 
 def try_login(options: Options) -> int | None:
@@ -27,13 +34,16 @@ def try_login(options: Options) -> int | None:
 
     Return None for a cloud provider, whose client has no such request.
     """
-    if options.provider in ("bedrock", "vertex"):
-        return None
     import anthropic  # Takes two seconds.
 
     with anthropic.DefaultHttpxClient(follow_redirects=False) as http:
-        client = open_client(options, http)
-        assert isinstance(client, anthropic.Anthropic)
+        try:
+            client = open_client(options, http)
+        except Exception as error:  # The clouds' libraries raise their own, as for no region.
+            reason = brief(str(error))
+            raise Unavailable(f"the anthropic back end cannot start: {reason}", _SET_UP) from None
+        if not isinstance(client, anthropic.Anthropic):
+            return None
         headers = dict.fromkeys(foreign_headers(options), anthropic.omit)
         try:
             client.with_options(max_retries=0).models.with_raw_response.list(

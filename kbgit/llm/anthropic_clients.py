@@ -1,6 +1,7 @@
 """Chooses the Anthropic SDK's client: for Anthropic or a gateway, for Bedrock, or for Vertex AI."""
 
 import os
+import re
 from importlib.util import find_spec
 from typing import TYPE_CHECKING
 
@@ -23,6 +24,8 @@ def check_provider(options: Options) -> None:
             raise Unavailable("Vertex AI needs a region", "set CLOUD_ML_REGION, such as to global")
         if not own_key():
             _require_package("google.auth", "vertex")
+        elif not os.environ.get("ANTHROPIC_VERTEX_PROJECT_ID"):  # A token names no project.
+            raise Unavailable("Vertex AI needs a project", "set ANTHROPIC_VERTEX_PROJECT_ID")
     elif not any(_credentials(options)):
         raise Unavailable(
             f"the anthropic back end has no API key for {_base_url(options)}",
@@ -76,7 +79,9 @@ def _gateway() -> str:
 
 
 def _base_url(options: Options) -> str:
-    return options.endpoint or _gateway() or _ANTHROPIC
+    """Return the server's address. The SDK adds the API's path, so an endpoint loses its own."""
+    endpoint = re.sub(r"/v1(/messages)?/?$", "", options.endpoint)
+    return endpoint or _gateway() or _ANTHROPIC
 
 
 def _require_package(module: str, extra: str) -> None:

@@ -159,3 +159,16 @@ def bedrock_frame(event):
     prelude = struct.pack(">II", 16 + len(headers) + len(payload), len(headers))
     message = prelude + struct.pack(">I", zlib.crc32(prelude)) + headers + payload
     return message + struct.pack(">I", zlib.crc32(message))
+
+
+@pytest.mark.parametrize("path", ["/v1", "/v1/", "/v1/messages"])
+def test_an_endpoint_may_end_with_the_apis_own_path(server, call, monkeypatch, path):
+    monkeypatch.setenv("KB_API_KEY", "dummy")
+    anthropic_api.send(call, Options("claude-sonnet-5-6", endpoint=f"{server.url}/proxy{path}"))
+    assert server.posts[0].path == "/proxy/v1/messages"
+
+
+def test_bedrock_needs_its_own_id_for_the_model():
+    pytest.importorskip("botocore", reason="needs the bedrock extra")
+    with pytest.raises(Unavailable, match="its own ids"):
+        anthropic_api.check(Options(anthropic_api.DEFAULT_MODEL, provider="bedrock"))

@@ -25,7 +25,7 @@ from kbgit.hook.main import CHECK_ANSWER, CHECK_VARIABLE
 from kbgit.inject.brief import BUDGETS
 from kbgit.inject.client_files import instruction_files
 from kbgit.inject.inject_text import CLIENT_CAP, size
-from kbgit.llm.backends import CLIENT_BACKENDS
+from kbgit.llm.backends import API_BACKENDS, CLIENT_BACKENDS
 from kbgit.privacy.redact import redact
 from kbgit.store.backup import open_backup
 from kbgit.store.git_hook import has_current_hook, has_foreign_hook
@@ -208,6 +208,8 @@ def _backend(ws: Workspace) -> Verdicts:
     elif status:  # A gateway may have no list of models, and a key may lack the right to read it.
         level = OK if status == HTTPStatus.NOT_FOUND else WARNING
         yield level, f"{name}: the login is untested, as listing models gave {status}", ""
+    elif name in API_BACKENDS:
+        yield OK, f"{name}: the login to {ws.settings.text('provider')} is untested", ""
     else:
         yield OK, name, ""
 

@@ -37,6 +37,7 @@ def compile_everything(
     return replace(
         done,
         outcomes=taken.outcomes + done.outcomes,
+        sources=taken.sources + done.sources,
         failed=taken.failed + done.failed,
         paused=taken.paused or done.paused,
         dropped=taken.dropped + done.dropped,
@@ -59,6 +60,7 @@ def _take_in(ws: Workspace, redo: bool, progress: Progress | None) -> Compiled:
     ingested = take_dropped(ws, progress=progress, redo=redo)
     return Compiled(
         outcomes=(*captured.outcomes, *ingested.outcomes),
+        sources=tuple(each.raw for each in ingested.results if each.status in ("added", "updated")),
         failed=(*captured.failed, *((bad.origin, bad.message) for bad in ingested.failed)),
         paused=captured.paused,
         dropped=ingested.dropped,

@@ -108,7 +108,9 @@ def test_memsearch_journals_are_sources(ws, tmp_path, name):
         ws, tmp_path / "app", {".memsearch/memory/2026-03-01.md": journal}, name
     )
     assert report.format == "memsearch" and vault.page_paths() == []
-    assert vault.read("raw/2026-03-01.md") == b"## Session\n\n### 10:00\n- Fixed.\n"
+    assert vault.read("raw/2026-03-01.md") == (
+        b"# Journal 2026-03-01\n\n## Session\n\n### 10:00\n- Fixed.\n"
+    )
 
 
 def test_basic_memory_links_by_title_and_permalink(ws, tmp_path):
@@ -263,3 +265,22 @@ def test_an_obsidian_vault_is_read_as_its_settings_say(ws, tmp_path):
     assert vault.page_paths() == ["wiki/b.md"]
     assert reached(vault, "wiki/b.md") == ["attachments/a.png"]
     assert {"Meta/Forms/rule.md", "Old/note.md"} <= {*report.skipped}
+
+
+@pytest.mark.parametrize(
+    "index",
+    [
+        "| File | About |\n|---|---|\n| `user_role.md` | Me |\n| `freeze.md` | Merges |\n",
+        "| File | About |\n|---|---|\n| [Freeze](freeze.md) | Merges |\n",
+        "- freeze.md: merges\n- `bugs.md` — where bugs go\n",
+    ],
+)
+def test_an_index_in_any_form_is_no_memory(ws, tmp_path, index):
+    report, _ = imported(ws, tmp_path / "memory", {**MEMORY, "MEMORY.md": f"# Index\n\n{index}"})
+    assert "it is an index" in report.skipped["MEMORY.md"]
+
+
+def test_a_line_of_the_index_about_another_file_is_a_memory(ws, tmp_path):
+    index = "- `docs/HISTORY.md` — what has shipped\n"
+    _, vault = imported(ws, tmp_path / "memory", {**MEMORY, "MEMORY.md": index})
+    assert "what has shipped" in all_text(vault)

@@ -291,3 +291,8 @@ def test_a_question_is_no_takeaway(ws, kb):
     assert kb("ingest", "-", "--title", "Chat", "--yes", stdin=chat).code == 0
     assert "only copies the executor" in wiki(ws)
     assert "What should" not in wiki(ws)
+
+
+def test_compile_counts_the_files_that_were_put_in_raw(ws, kb):
+    write_files(ws.vault, {"raw/design.md": DESIGN, "raw/tips.html": PAGE.decode()})
+    assert "Compiled 2 sources" in kb("compile").out

@@ -79,3 +79,22 @@ def test_an_apis_login_is_tried(ws, kb, monkeypatch, backend):
         server.shutdown()
     assert "accepts the login" in accepted.out
     assert refused.code == 1 and "refuses the key" in refused.out
+
+
+@pytest.mark.parametrize(
+    ("provider", "variable", "lack"),
+    [("bedrock", "AWS_REGION", "AWS region"), ("vertex", "ANTHROPIC_VERTEX_PROJECT_ID", "project")],
+)
+def test_a_cloud_that_no_call_could_reach_is_an_error(
+    ws, kb, monkeypatch, provider, variable, lack
+):
+    pytest.importorskip("botocore", reason="needs the bedrock extra")
+    settings = {"backend": "anthropic", "provider": provider, "endpoint": "http://127.0.0.1:9"}
+    for key, value in settings.items():
+        kb("config", key, value)
+    monkeypatch.setenv("KB_API_KEY", "dummy")
+    monkeypatch.setenv("CLOUD_ML_REGION", "global")
+    lacking = kb("doctor")
+    assert lacking.code == 1 and lack in lacking.out
+    monkeypatch.setenv(variable, "us-east-1")
+    assert f"the login to {provider} is untested" in kb("doctor").out

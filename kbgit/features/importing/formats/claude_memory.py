@@ -6,13 +6,16 @@ from dataclasses import replace
 
 from kbgit.features.importing.formats.entry import Entry
 from kbgit.features.importing.formats.personal import INDEX
+from kbgit.features.importing.formats.prose import TABLE_HEAD
 from kbgit.features.importing.formats.tree import Tree
 from kbgit.wiki.links import Resolver
 
 _TYPES = {"user": "entity", "feedback": "learning", "project": "learning", "reference": "entity"}
-# A line of the index opens with its link, and may go on to say what is behind it.
+# A line or a table's row of the index opens with a link or a file's name, and may go on to say
+# what is behind it.
 _INDEX_LINE = re.compile(
-    r"(?:[-*+] |\d+\. )?[ *]*(?:\[\[[^\]]*\]\]|\[[^\]]*\]\([^)]*\))[ *]*(?:$|[-–—:])"
+    r"(?:[-*+|] |\d+\. )?[ *]*"
+    r"(?:\[\[[^\]]*\]\]|\[[^\]]*\]\([^)]*\)|`?(?P<file>[\w./-]+\.md)`?)[ *]*(?:$|[-–—:|])"
 )
 
 
@@ -71,11 +74,14 @@ def _beyond_the_index(tree: Tree, entry: Entry, memories: Resolver) -> str:
     pointing = {link.line for link in page.links if memories.resolve(link.target, entry.path)}
     kept, left_out = [], []
     for number, row in enumerate(page.body.split("\n"), start=page.body_line):
-        if number in pointing and _INDEX_LINE.match(row.strip()):
+        line = _INDEX_LINE.match(row.strip())
+        names_a_memory = line and line["file"] and memories.resolve(line["file"], entry.path)
+        if names_a_memory or (line and number in pointing):
             left_out.append(str(number))
         else:
             kept.append(row)
-    if not any(row.strip() and not row.startswith("#") for row in kept):
+    rows = TABLE_HEAD.sub("", "\n".join(kept)).split("\n")
+    if not any(row.strip() and not row.startswith("#") for row in rows):
         return ""
     if left_out:
         reason = f"these lines only point to other memories: {', '.join(left_out)}"

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 
 from kbgit.features.importing.formats.entry import Entry, Role, is_markdown
 from kbgit.features.importing.formats.journal import cleaned_journals
@@ -25,4 +26,12 @@ def detect(tree: Tree) -> bool:
 
 def read(tree: Tree) -> Iterator[Entry]:
     paths = filter(is_markdown, tree.files_in(_FOLDER)) if tree.has(_FOLDER) else tree.notes
-    return cleaned_journals(tree, tree.read(paths, Role.SOURCE), _ANCHOR)
+    for entry in cleaned_journals(tree, tree.read(paths, Role.SOURCE), _ANCHOR):
+        if entry.data.lstrip().startswith(
+            b"##"
+        ):  # It would be named after its first session's hour.
+            yield replace(
+                entry, data=f"# Journal {entry.page.name}\n\n".encode() + entry.data.lstrip()
+            )
+        else:
+            yield entry
