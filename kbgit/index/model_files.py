@@ -56,7 +56,8 @@ def _from_hub(model: str, choices: tuple[str, ...]) -> str:
             return file
         with suppress(OSError):
             write_atomic(marker, b"")
-    raise KbError(f"cannot fetch {model} from the hub", "name a folder with `kb config`")
+    problem = f"cannot fetch {model} from the hub, or it has no {choices[-1]}"
+    raise KbError(problem, "name a folder with `kb config`")
 
 
 def _first_on_hub(model: str, choices: tuple[str, ...]) -> str:

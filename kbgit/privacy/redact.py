@@ -43,6 +43,7 @@ _SHORTEST_TOKEN = b"x" * 17
 # Text that is pasted from a web page or a chat often has no-break spaces between its words.
 _ODD_SPACE = r"[\xa0\u2000-\u200a\u202f\u205f\u3000]"
 _FOREIGN_LETTER = r"[\u00c0-\u1fff\u3040-\ud7ff]"
+_END_OF_LINK = r"[A-Za-z]{1,30}\|[^\[\]|\n]{0,200} [^\[\]|\n]{0,200}\]\]"
 
 _CUE_FINDER = CueFinder([*labels.CUES, *names.CUES, *phrases.CUES, *syntax.CUES])
 
@@ -89,9 +90,16 @@ def find_secrets(text: str) -> list[Secret]:
         # The broader rules know less well where a value ends, so they only fill in what is left.
         spans += _outside(spans, labels.labelled_passwords(text, lower, cues))
         spans += _outside(spans, secrets_in_tables(text, lower, labels.labels_among(cues)))
+        spans = [span for span in spans if not _is_across_a_links_bar(text, span)]
     if long_words:
         spans += _outside(spans, random_strings(text, long_words))
     return _joined(text, spans)
+
+
+def _is_across_a_links_bar(text: str, span: _Span) -> bool:
+    """In `[[Password policy|2. Policy]]`, what looks like a password is two plain words."""
+    start, _, kind = span
+    return kind == "password" and bool(re.compile(_END_OF_LINK).match(text, start))
 
 
 def _long_words(text: str) -> Iterator[tuple[int, int]]:

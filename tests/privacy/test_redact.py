@@ -221,3 +221,21 @@ def test_a_long_string_that_is_recognisably_something_else_survives(form):
 
 def test_encoded_data_in_an_attachment_is_no_secret():
     assert find_secrets("%PDF-1.7\nstream\n" + SECRETS["random"][1]) == []
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "The PWA Offline2Mode is on.",
+        "PWA: Workbox7",
+        "Drive the PWM TIM2ch1 pin.",
+        "[[rules - 2. Password policy|2. Password policy]]",
+    ],
+)
+def test_an_acronym_or_a_links_label_is_no_password(text):
+    assert redact(text) == text
+
+
+@pytest.mark.parametrize("form", ["pwd: {}", "[[Password {}|the login]]"])
+def test_a_password_beside_those_is_still_masked(form):
+    assert "Hx7kq2mv" not in redact(form.format("Hx7kq2mv"))

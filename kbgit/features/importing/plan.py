@@ -18,6 +18,7 @@ from kbgit.features.importing.record import (
     record_path,
     render_record,
 )
+from kbgit.privacy.redact import redact
 from kbgit.wiki.links import Resolver
 from kbgit.wiki.page import Page, is_page, parse_page
 from kbgit.wiki.refs import parse_anchor, parse_refs
@@ -254,4 +255,7 @@ def _converted(entry: Entry, place: str, snapshot: Snapshot, relinker: Relinker)
     data = relinker.relinked(entry.path, as_page(entry, place, snapshot.schema))
     sources = list(parse_page(place, data).sources)
     moved = [relinker.relinked_source(entry.path, source) for source in sources]
-    return data if moved == sources else set_meta(data, {"sources": moved})
+    if moved != sources:
+        data = set_meta(data, {"sources": moved})
+    # The note was masked as it was read, but a new title or link could get the import refused.
+    return redact(data.decode()).encode()

@@ -47,6 +47,7 @@ _LABEL_AFTER_VALUE = (
     r"(?:password|passphrase|api[ _-]?key|access key|secret(?: key)?|token)"
     r"(?=[.,;:!?)]|[ \t]*(?:\r?\n|\Z)| (?:for|and|to|in|on|when|if|but|please|now)\b)"
 )
+_OTHER_ACRONYM = re.compile(r"pw(?![ds])[a-z]")  # PWA and PWM are no "pw" with an ending.
 _TEST_RESULT = re.compile(r" \(\d")
 _LINE_END = re.compile(r"[ \t]*(?:\r?\n|\Z)")
 
@@ -73,7 +74,8 @@ def _label_ends(lower: str, label: str) -> Iterator[int]:
         before = lower[start - 1 : start]
         # A long label may end a compound, as in "Datenbankpasswort". "bypass" is no label.
         is_in_word = before.isalnum() and label.isascii() and label in _OTHER_WORDS
-        if not is_in_word and before not in ("/", "."):
+        is_other_acronym = label == "pw" and _OTHER_ACRONYM.match(lower, start)
+        if not (is_in_word or is_other_acronym) and before not in ("/", "."):
             yield start + len(label)
         start = lower.find(label, start + len(label))
 

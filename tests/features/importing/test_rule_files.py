@@ -146,3 +146,18 @@ def test_a_summary_that_is_cut_to_look_like_a_secret_stops_no_import(ws, project
     _, vault = imported(ws, project, files)
     assert [example in page.body for page in vault.pages()] == [True] * len(files)
     assert not all(page.summary for page in vault.pages())
+
+
+@pytest.mark.parametrize("heading", ["2. Password policy", "3. PWA Integrity", "Password (v2b-x9)"])
+def test_a_heading_that_looks_like_a_secret_in_a_link_stops_no_import(ws, project, heading):
+    rules = f"## Setup\n\nRun make.\n\n## {heading}\n\nAlways ask twice.\n"
+    _, vault = imported(ws, project, {"CLAUDE.md": rules})
+    assert any("Always ask twice." in page.body for page in vault.pages())
+    assert problems(vault) == []
+
+
+def test_a_files_name_that_looks_like_a_secret_stops_no_import(ws, tmp_path):
+    files = {"Reset password Step2of3.md": "Ask twice.", "password Hx7kq2mv for db.md": "Hidden."}
+    report, vault = imported(ws, tmp_path / "notes", files)
+    assert [page.body for page in vault.pages()] == ["Ask twice."]
+    assert "rename it" in report.skipped["password Hx7kq2mv for db.md"]

@@ -12,6 +12,7 @@ from kbgit.features.importing.formats.rule_files import read_rule_files
 from kbgit.features.importing.formats.rule_scope import RuleScope
 from kbgit.features.importing.formats.section_types import section_type
 from kbgit.features.importing.formats.tree import Tree
+from kbgit.privacy.redact import redact
 from kbgit.wiki.markdown import Section
 
 _ONLY_INCLUDES = re.compile(r"(?:\s*+(?:@\S++|#++ .*+))*+\s*")
@@ -96,7 +97,8 @@ def _parts(entry: Entry, starts: list[Section]) -> Iterator[tuple[str, Entry]]:
     stops = [section.start_line for section in starts[1:]] + [len(rows) + 1]
     names = set[str]()
     for number, (section, stop) in enumerate(zip(starts, stops, strict=True), start=1):
-        name = " ".join(re.sub(r"[^\w\s.+-]", " ", section.heading).split()).strip(". ")
+        # Without its punctuation, a harmless heading can look like a secret.
+        name = _as_name(redact(_as_name(section.heading)))
         if not name or name.lower() in names:
             name = f"{name} {number}".strip()
         names.add(name.lower())
@@ -109,6 +111,10 @@ def _parts(entry: Entry, starts: list[Section]) -> Iterator[tuple[str, Entry]]:
             heading=section.heading,
         )
         yield name, part
+
+
+def _as_name(heading: str) -> str:
+    return " ".join(re.sub(r"[^\w\s.+-]", " ", heading).split()).strip(". ")
 
 
 def _described(entry: Entry, title: str, heading: str, scope: RuleScope) -> Entry:

@@ -174,6 +174,8 @@ class Tree:
     def _entry(self, path: str, role: Role, is_note: bool) -> Entry:
         if self._excluded.covers_file(self.root / path):
             raise KbError(EXCLUDED)
+        if redact(path) != path:
+            raise KbError("its name looks like it holds a secret; rename it to import it")
         entry = self._screened_entry(path, role, is_note)
         may_be_ignored = self.reads_ignored or path == self.only
         # What is personal is usually ignored, and goes to no shared vault anyway.
