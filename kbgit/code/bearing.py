@@ -1,12 +1,12 @@
 """Tells whether a change to a ref's code bears on what the page says.
 
-It is asked only of refs that kb chose, which are often far wider than the claim. Whenever it
-cannot tell, the change bears.
+It is asked only of refs that kb chose, which are often far wider than the claim. Most changes to
+such code leave the page true, so this looks for one that takes away something that the page says.
 """
 
 import re
 from collections import Counter
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 
 from kbgit.code.diffs import lines_of
 from kbgit.code.findings import Claim
@@ -17,8 +17,10 @@ from kbgit.code.trees import Tree
 from kbgit.wiki.keywords import Keywords
 from kbgit.wiki.refs import Ref
 
-# Code as short as this does one thing, so a page that rests on it rests on all of it.
+# Code as short as this does one thing, so a page that rests on it rests on each of its lines.
 _SHORT_LINES = 20
+# To this little code, a new line cannot be added without changing what it does.
+_TINY_LINES = 5
 _WORD = re.compile(r"\w+")
 _IDENTIFIER = re.compile(r"_|[a-z][A-Z]")
 # A string with a space in it is a message, and one before a colon is a key.
@@ -34,21 +36,19 @@ def bears_on_page(tree: Tree, claim: Claim, place: Ref) -> bool:
     old_file, new_file = tree.repository.read(claim.comparable[-1].blob), tree.read(place.path)
     old, new = _code_lines(claim.ref, old_file), _code_lines(place, new_file)
     lost = list((Counter(old) - Counter(new)).elements())
-    if len(old) <= _SHORT_LINES or 2 * len(lost) >= len(old):
+    if len(old) <= _TINY_LINES or (lost and len(old) <= _SHORT_LINES):
+        return True
+    if claim.ref.symbol and 2 * len(lost) >= len(old):
         return True
     # A new parameter alters the line with the symbol's own name, and nothing that a page says.
     parts = set(keywords.names) - _words([claim.ref.symbol])
-    if claim.ref.symbol and not _words(old) & parts:
-        return True  # The page is about this symbol, and nothing says about which part.
     revalued = _revalued(lost, set(new) - set(old))
-    return bool(
-        parts & (_words(old) - _words(new))
-        or parts & _words(revalued)
-        or _found_on_one_line(parts, old) & _words(lost)
-        or _short_definitions(claim.ref.path, old_file, parts)
-        - _short_definitions(place.path, new_file, parts)
-        or _touches_subject(keywords, old, new, revalued)
-    )
+    if parts & (_words(old) - _words(new)) or parts & _words(revalued):
+        return True
+    pointed_at = {*_only_lines_with(parts, old), *_short_definitions(claim.ref, old_file, parts)}
+    if pointed_at & (set(old) - set(new)):
+        return True
+    return _touches_subject(keywords, old, new, revalued)
 
 
 def _revalued(lost: list[str], added: set[str]) -> list[str]:
@@ -61,10 +61,11 @@ def _revalued(lost: list[str], added: set[str]) -> list[str]:
     return [_STRING_VALUE.sub("", line) for line in lost if shape(line) in shapes]
 
 
-def _found_on_one_line(names: set[str], lines: list[str]) -> set[str]:
-    """Return the identifiers that point to one line. An edit beside a common name shows nothing."""
+def _only_lines_with(names: set[str], lines: list[str]) -> Iterator[str]:
+    """Yield each line that alone has one of the identifiers. An edit by a common one is nothing."""
     counts = Counter(word for line in lines for word in _words([line]))
-    return {name for name in names if counts[name] == 1 and _IDENTIFIER.search(name)}
+    rare = {name for name in names if counts[name] == 1 and _IDENTIFIER.search(name)}
+    return (line for line in lines if rare & _words([line]))
 
 
 def _touches_subject(
@@ -76,19 +77,22 @@ def _touches_subject(
 
     subject, denied = set(stems(keywords.title)), set(stems(keywords.denied))
     before, after = set(stems(" ".join(old))), set(stems(" ".join(new)))
-    if subject & (before - after) or denied & (after - before):
+    # A title's words are in much code by chance, so they stand in only for names.
+    names_no_part = _words(old).isdisjoint(keywords.names)
+    if denied & (after - before) or (names_no_part and subject & (before - after)):
         return True
     return any(len(subject.intersection(stems(line))) > 1 for line in revalued)
 
 
-def _short_definitions(path: str, data: bytes | None, names: Collection[str]) -> set[str]:
-    """Return the text of each short definition of these names, whose body may not repeat them."""
-    source = parse(path, data or b"")
-    return {
-        " ".join(text_of(each.node).split())
-        for each in (source.definitions if source else ())
-        if each.name.rpartition(".")[2] in names and each.lines[1] - each.lines[0] < _SHORT_LINES
-    }
+def _short_definitions(ref: Ref, data: bytes | None, names: Collection[str]) -> Iterator[str]:
+    """Yield the lines of each short definition of these names, whose body may not repeat them."""
+    source = parse(ref.path, data or b"")
+    for each in source.definitions if source else ():
+        name = each.name.rpartition(".")[2]
+        is_common_variable = each.kind == "variable" and not _IDENTIFIER.search(name)
+        is_short = each.lines[1] - each.lines[0] < _SHORT_LINES
+        if name in names and is_short and not is_common_variable:
+            yield from map(str.strip, text_of(each.node).split("\n"))
 
 
 def _code_lines(ref: Ref, data: bytes | None) -> list[str]:

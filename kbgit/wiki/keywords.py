@@ -54,6 +54,7 @@ def keywords_of(page: Page) -> Keywords | None:
 def _names_in(sentence: str) -> set[str]:
     code = " ".join([*_QUOTED.findall(sentence), *code_names(sentence)])
     names = {word for word in re.findall(r"\w+", code) if word not in STOP_WORDS}
+    names = {name for name in names if len(name) > 1}
     words = re.findall(r"\w+", sentence.lower())
     spelled = {str(number) for number, word in enumerate(_NUMBER_WORDS, 2) if word in words}
     return names | spelled | set(_NUMBER.findall(sentence))

@@ -68,7 +68,6 @@ def test_a_change_elsewhere_gives_a_quiet_label_and_no_flag(project, ws, kb, ref
         ("step_m(job)", "gzip(job)"),  # What it denies.
         ('"fast"', '"slow"'),  # The value of something that it names.
         (", retry_policy", ""),  # Every use of a name.
-        ("    step_", "    stage_"),  # Most of the file.
     ],
 )
 def test_a_change_that_bears_on_the_page_makes_it_stale(project, ws, old, new):
@@ -94,10 +93,24 @@ def test_a_change_near_the_words_of_the_page_is_not_enough(project, ws, ref, old
     assert label(state(ws)) == "other parts of its code have changed"
 
 
-def test_a_page_that_names_no_part_of_its_symbol_rests_on_all_of_it(project, ws):
+def test_a_page_that_names_no_part_of_its_symbol_is_stale_once_that_is_rewritten(project, ws):
     compiled(ws, f"{FILE}#send", "`send` is slow.")
     commit_code(project, {FILE: AWAY})
+    assert report(ws).minor
+    commit_code(project, {FILE: CODE.replace("    step_", "    stage_")})
     assert state(ws) == "stale"
+
+
+@pytest.mark.parametrize(
+    ("size", "new_line", "expected"),
+    [(3, "a = 0\nnew()", "stale"), (10, "a = 0\nnew()", "fresh"), (10, "a = f()", "stale")],
+)
+def test_short_code_may_grow_but_not_change(project, ws, size, new_line, expected):
+    code = "".join(f"{letter} = 0\n" for letter in "abcdefghij"[:size])
+    commit_code(project, {"short.py": code})
+    compiled(ws, "short.py")
+    commit_code(project, {"short.py": code.replace("a = 0", new_line)})
+    assert report(ws).refs[0].state == expected
 
 
 def test_an_edit_to_the_page_is_weighed_too(project, ws):
