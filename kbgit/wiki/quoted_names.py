@@ -22,7 +22,7 @@ PATH = "path"
 SYMBOL = "symbol"
 VALUE = "value"  # alone, or with its key: `staging`, `--project staging`, `retries = 3`
 
-VALUE_SPELLING = r"[\w@](?:[\w.:/@+-]*\w)?"
+VALUE_SPELLING = r"\.?[\w@](?:[\w.:/@+-]*\w)?"
 
 # A page that quotes more is a listing, and these are enough to tell that it is out of date.
 _MAX_NAMES = 200
@@ -67,7 +67,7 @@ _KEY_VALUE = re.compile(
     re.ASCII,
 )
 # A number or a version says nothing without its key.
-_LONE_VALUE = re.compile(rf"""(["']?)(?!v?\d)(?=\S{{3}})({VALUE_SPELLING})\1""", re.ASCII)
+_LONE_VALUE = re.compile(rf"""(["']?)(?!v?\d)(?=\S{{3}})({VALUE_SPELLING})/?\1""", re.ASCII)
 # A page that warns against a value is not wrong once the project has dropped it.
 _WARNED_AGAINST = re.compile(
     r"(?i)(?:\b(?:never|not|avoid|fail(?:s|ed)?|breaks?|broke|wrong)|n['\u2019]t)\b[^;:,]*$"

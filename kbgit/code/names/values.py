@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from difflib import get_close_matches
 
 from kbgit.code.file_kinds import TEST_FILE, only_mentions_names
 from kbgit.code.syntax.languages import language_of
@@ -10,6 +11,8 @@ from kbgit.wiki.quoted_names import VALUE_SPELLING, key_and_value
 _QUOTE = r"""["'`]"""
 _END = r"(?![\w-]|[.:/@+]\w)"
 _AFTER_OPTION = re.compile(rf"--[\w-]+[ =]{_QUOTE}?$")
+_WHOLE_STRING = re.compile(r"""(["'`])([\w.:/@+-]+)\1""")
+_NEARLY = 0.9
 _AFTER_KEY = re.compile(r"(?:=|:\s|^\s*-\s)\s*$")
 
 
@@ -65,10 +68,17 @@ def changed_value(text: str, old: list[str], new: list[str]) -> str:
             rf"\s*{re.escape(before.lstrip())}({VALUE_SPELLING}){re.escape(after[:1])}"
         )
         successors |= _values_at(place, new) - _values_at(place, old)
+    if len(successors) != 1 and must_be_set(text):
+        # Its lines do not tell, but a new string that is nearly the same is its correction.
+        successors = set(get_close_matches(text, _strings(new) - _strings(old), cutoff=_NEARLY))
     if len(successors) != 1:
         return ""
     start, _, end = text.rpartition(key_and_value(text)[1])
     return start + successors.pop() + end
+
+
+def _strings(lines: list[str]) -> set[str]:
+    return {match[2] for line in lines for match in _WHOLE_STRING.finditer(line)}
 
 
 def _values_at(place: re.Pattern[str], lines: list[str]) -> set[str]:

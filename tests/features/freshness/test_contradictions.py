@@ -140,6 +140,13 @@ def test_a_name_that_a_string_still_uses_has_not_gone(project, ws):
     assert report(ws).names == ()
 
 
+def test_a_value_that_was_corrected_in_a_rewritten_line(project, ws):
+    commit_on(project, "2020-01-02", {"dirs.py": 'place = a if b else ".tool/plugins"\n'})
+    anchor_page(ws, body="Plugins go in `.tool/plugins/`.")
+    commit_code(project, {"dirs.py": 'places = {"b": ".tools/plugins", "c": ".other/add-ons"}\n'})
+    assert [gone.replacement for gone in report(ws).names] == [".tools/plugins"]
+
+
 def test_one_change_is_told_once(project, ws):
     commit_on(project, "2020-01-02", SETTINGS)
     anchor_page(ws, body="The `ship` script is for `shop`. Run `vault run --project shop`.")
