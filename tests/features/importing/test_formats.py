@@ -284,3 +284,11 @@ def test_a_line_of_the_index_about_another_file_is_a_memory(ws, tmp_path):
     index = "- `docs/HISTORY.md` — what has shipped\n"
     _, vault = imported(ws, tmp_path / "memory", {**MEMORY, "MEMORY.md": index})
     assert "what has shipped" in all_text(vault)
+
+
+def test_a_folder_that_is_mostly_code_is_a_project_in_any_language(ws, tmp_path):
+    code = {f"lib/{name}.dart": "void main() {}\n" for name in "abc"}
+    files = {"AGENTS.md": "Always run the analyzer.\n", "README.md": "An app.\n", **code}
+    report, vault = imported(ws, tmp_path / "app", files)
+    assert report.format == "project" and "Always run the analyzer." in all_text(vault)
+    assert not any(path.startswith("attachments/") for path in vault.paths)

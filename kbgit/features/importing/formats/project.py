@@ -3,10 +3,12 @@
 import re
 from collections.abc import Iterator
 
+from kbgit.code.syntax.languages import language_of
 from kbgit.features.importing.formats import agent_memory, decisions, instructions, memsearch
 from kbgit.features.importing.formats.agent_files import is_model_note, is_rule_file
 from kbgit.features.importing.formats.entry import Entry, is_markdown
 from kbgit.features.importing.formats.tree import Tree
+from kbgit.features.ingest.repository.tree import OTHER_CODE
 
 _MARKS = (
     *(".kb", "pyproject.toml", "setup.py", "package.json", "go.mod", "Cargo.toml", "pom.xml"),
@@ -43,7 +45,13 @@ def detect(tree: Tree) -> bool:
     has_notes = tree.has(".memsearch/memory") or bool(agent_memory.paths_in(tree))
     if has_notes and _instructions(tree):
         return True
-    return any(map(tree.has, _MARKS)) and not _has_only_journals(tree)
+    is_code = any(map(tree.has, _MARKS)) or _has_more_code_than_notes(tree)
+    return is_code and not _has_only_journals(tree)
+
+
+def _has_more_code_than_notes(tree: Tree) -> bool:
+    code = [path for path in tree.paths if language_of(path) or OTHER_CODE.search(path)]
+    return len(code) > len(tree.notes)
 
 
 def _has_only_journals(tree: Tree) -> bool:
