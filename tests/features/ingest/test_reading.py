@@ -278,3 +278,7 @@ def test_a_message_whose_plain_text_is_blank_is_read_from_its_html():
     message.set_content("")
     message.add_alternative("<p>The queue was full.</p>", subtype="html")
     assert read("a.eml", message.as_bytes())[0].text.endswith("The queue was full.\n")
+
+
+def test_an_outlook_message_names_a_form_that_can_be_read():
+    assert ".eml" in read("a.msg", b"\xd0\xcf\x11\xe0" + bytes(100))[0].error.hint

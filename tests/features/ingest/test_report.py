@@ -178,3 +178,8 @@ def test_a_reverted_or_failed_run_is_never_the_best(tmp_path, column):
 
 def test_a_log_with_only_its_header_lists_no_runs(tmp_path):
     assert report(tmp_path, {"a.csv": "name,loss\n"}).error.message == "it lists no runs"
+
+
+def test_of_several_baselines_the_one_that_was_measured_in_full_counts(tmp_path):
+    log = "name,wer,int8_wer\nbaseline,14,\nbaseline again,14,16\nencoder only,14,15\n"
+    assert "encoder only improved on baseline again" in report(tmp_path, {"a.csv": log}).text

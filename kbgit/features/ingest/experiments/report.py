@@ -130,11 +130,9 @@ def _section(heading: str, lines: list[str]) -> str:
 
 
 def _baseline(scored: list[Trial]) -> Trial | None:
-    """Return the run that is called the baseline, or else the first."""
-    for trial in scored:
-        if "baseline" in words(f"{trial.name} {trial.description[:20]}").split():
-            return trial
-    return next(iter(scored), None)
+    """Return the most fully measured of the runs that are called baseline, or else the first."""
+    named = [t for t in scored if "baseline" in words(f"{t.name} {t.description[:20]}").split()]
+    return max(named or scored[:1], key=lambda trial: len(trial.scores), default=None)
 
 
 def _check_is_the_goal(scored: list[Trial], baseline: Trial, metric: str) -> None:

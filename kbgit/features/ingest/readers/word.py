@@ -23,7 +23,7 @@ def read(blob: Blob) -> list[Document]:
     if blob.data.startswith(OLE_MAGIC):
         raise Unreadable(
             "it is an old-format or password-protected Office file",
-            "save it as .docx without a password",
+            "save it without a password, as .docx or PDF, or a message as .eml",
         )
     html = mammoth.convert_to_html(
         _with_equations_as_text(blob.data),
