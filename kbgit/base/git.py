@@ -4,7 +4,7 @@ import functools
 import os
 import re
 import subprocess
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 
 from kbgit.base.errors import KbError
 
@@ -54,23 +54,46 @@ def run_git(
     check: bool = True,
     env: Mapping[str, str] | None = None,
     timeout: float = 600,
+    meanwhile: Callable[[], object] | None = None,
 ) -> subprocess.CompletedProcess[bytes]:
-    try:
-        done = subprocess.run(
-            ["git", "-C", os.fspath(folder), *args],
-            input=stdin,
-            capture_output=True,
-            env={**git_environment(), **(env or {})},
-            timeout=timeout,
-        )
-    except FileNotFoundError:
-        raise KbError("git is not on PATH", "install git, then try again") from None
-    except subprocess.TimeoutExpired:
-        raise GitError(f"git gave no answer in {timeout:g} s", "try again") from None
+    """Run git in `folder`. `meanwhile` is called while git is at work."""
+    with _start(folder, args, env or {}) as process:
+        try:
+            if meanwhile:
+                meanwhile()
+        finally:  # A git that was killed instead would leave its lock behind.
+            done = _finish(process, stdin, timeout)
     if check and done.returncode:
         reason = done.stderr.decode(errors="replace").strip() or f"exit code {done.returncode}"
         raise GitError(f"git failed in {os.fspath(folder)}: {reason}", "run `kb doctor`")
     return done
+
+
+def _start(
+    folder: str | os.PathLike[str], args: tuple[str, ...], env: Mapping[str, str]
+) -> subprocess.Popen[bytes]:
+    try:
+        return subprocess.Popen(
+            ["git", "-C", os.fspath(folder), *args],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.PIPE,
+            env={**git_environment(), **env},
+        )
+    except FileNotFoundError:
+        raise KbError("git is not on PATH", "install git, then try again") from None
+
+
+def _finish(
+    process: subprocess.Popen[bytes], stdin: bytes, timeout: float
+) -> subprocess.CompletedProcess[bytes]:
+    try:
+        stdout, stderr = process.communicate(stdin, timeout)
+    except subprocess.TimeoutExpired:
+        raise GitError(f"git gave no answer in {timeout:g} s", "try again") from None
+    finally:
+        process.kill()  # This does nothing once it has ended.
+    return subprocess.CompletedProcess(process.args, process.returncode, stdout, stderr)
 
 
 def git_text(folder: str | os.PathLike[str], *args: str, check: bool = True) -> str:

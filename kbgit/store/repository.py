@@ -6,7 +6,7 @@ import subprocess
 import time
 import weakref
 import zlib
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property
 from pathlib import Path
 
@@ -82,8 +82,10 @@ class Store:
         stdin: bytes = b"",
         check: bool = True,
         env: Mapping[str, str] | None = None,
+        meanwhile: Callable[[], object] | None = None,
     ) -> subprocess.CompletedProcess[bytes]:
-        return run_git(self.vault, *self.command(*args), stdin=stdin, check=check, env=env)
+        command = self.command(*args)
+        return run_git(self.vault, *command, stdin=stdin, check=check, env=env, meanwhile=meanwhile)
 
     def head_ref(self) -> str:
         """Return the branch that is checked out, or "" if HEAD is detached."""

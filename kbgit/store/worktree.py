@@ -2,7 +2,7 @@
 
 import json
 import os
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from contextlib import suppress
 from pathlib import Path
 
@@ -272,15 +272,18 @@ def _listing(paths: Iterable[str]) -> bytes:
     return b"".join(os.fsencode(path) + b"\0" for path in paths)
 
 
-def dirty_paths(store: Store, *, refresh: bool) -> list[str]:
+def dirty_paths(
+    store: Store, *, refresh: bool, meanwhile: Callable[[], object] | None = None
+) -> list[str]:
     """Return the paths at which the files, the index and HEAD disagree, and `private_paths`.
 
     A withheld file counts only if someone has edited what lies in its place.
     With `refresh`, which needs the lock, git may update its index or rebuild a damaged one.
+    `meanwhile` is called while git looks at every file, which is slow in a large vault.
     """
     args = ("status", "--porcelain", "-z", "-uall", "--no-renames", "--ignore-submodules")
     env = {"GIT_OPTIONAL_LOCKS": str(int(refresh))}
-    done = store.git(*args, check=False, env=env)
+    done = store.git(*args, check=False, env=env, meanwhile=meanwhile)
     if done.returncode:
         if not refresh:
             env["GIT_INDEX_FILE"] = str(store.git_dir / "kb-no-index")

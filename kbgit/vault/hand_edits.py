@@ -1,7 +1,7 @@
 """Edits made with an editor. Those that pass are committed; the rest wait on disk."""
 
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 
 from kbgit.lint.finding import Finding
@@ -27,13 +27,19 @@ class HandEdits:
     any_dirty: bool  # whether any file differs from its commit, if only by private passages
 
 
-def find_hand_edits(store: Store, head: Snapshot, *, repair: bool = False) -> HandEdits:
+def find_hand_edits(
+    store: Store,
+    head: Snapshot,
+    *,
+    repair: bool = False,
+    meanwhile: Callable[[], object] | None = None,
+) -> HandEdits:
     """Return the files on disk that differ from `head`, divided into passing and held ones.
 
     `repair`, which needs the lock, also corrects git's index where it lags behind `head`.
     """
     bases = worktree.diverged(store)
-    dirty = worktree.dirty_paths(store, refresh=repair)
+    dirty = worktree.dirty_paths(store, refresh=repair, meanwhile=meanwhile)
     files = _read_dirty_files(store, head, dirty)
     edits = dict(files.edited)
     for path in edits.keys() & bases.keys():

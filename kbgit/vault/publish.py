@@ -56,7 +56,10 @@ def write(
     if dry_run:
         base = begin(ws, dry_run=True)
         return _publish(ws, base, plan(base), dry_run, approved)
-    with writing(ws) as head:
+    with transaction.locked(ws.store):
+        # Linting the change will need the list of files and the schema.
+        commit_hand_edits(ws, meanwhile=lambda: ws.head().schema)
+        head = ws.head()
         return _publish(ws, head, plan(head), dry_run, approved)
 
 
@@ -88,14 +91,18 @@ def _was_compiled_meanwhile(change: Change, base: Snapshot, head: Snapshot) -> b
 
 
 def commit_hand_edits(
-    ws: Workspace, message: str = "", op: str = "commit"
+    ws: Workspace,
+    message: str = "",
+    op: str = "commit",
+    meanwhile: Callable[[], object] | None = None,
 ) -> tuple[Outcome, HandEdits]:
     """Commit the edits on disk that pass lint, and keep a copy of those that fail.
 
     Returns what was committed, and every edit that was found. Needs the lock.
+    `meanwhile` is called while git looks for them.
     """
     head = ws.head()
-    found = find_hand_edits(ws.store, head, repair=True)
+    found = find_hand_edits(ws.store, head, repair=True, meanwhile=meanwhile)
     if save_held(ws.store, found.held):
         back_up(ws)
     change = replace(hand_edit_change(head, found.passing, message), op=op)
