@@ -1,11 +1,16 @@
 """Runs the rules, each at the level that `kb.yaml` gives it."""
 
 from collections.abc import Iterable
-from dataclasses import replace
+from contextlib import closing
+from dataclasses import astuple, replace
 
+from kbgit.base.forked import fork
 from kbgit.lint.finding import INFO, LEVELS, OFF, Finding
 from kbgit.lint.registry import RULES
+from kbgit.lint.rules import secret_value
 from kbgit.lint.scope import Scope
+
+_PAGES_WORTH_A_FORK = 200
 
 
 def levels(scope: Scope) -> dict[str, str]:
@@ -34,9 +39,35 @@ def run_rules(scope: Scope, rules: Iterable[tuple[str, str]]) -> list[Finding]:
         if level != OFF
         for finding in RULES[name].check(scope)
     ]
+    return _in_order(findings)
+
+
+def _in_order(findings: list[Finding]) -> list[Finding]:
     return sorted(findings, key=lambda finding: (finding.path, finding.line, finding.rule))
 
 
 def lint(scope: Scope) -> list[Finding]:
     """Return the findings of every rule."""
     return run_rules(scope, levels(scope).items())
+
+
+def lint_on_two_cores(scope: Scope) -> list[Finding]:
+    """As `lint`, while a child looks for secrets, which takes as long as all the other rules.
+
+    The scope must be of files on disk, since two processes cannot share an open git pack.
+    """
+    others = levels(scope)
+    secrets = [(secret_value.RULE.name, others.pop(secret_value.RULE.name))]
+    child = None
+    if len(scope.pages) >= _PAGES_WORTH_A_FORK:
+        child = fork(lambda: [astuple(finding) for finding in run_rules(scope, secrets)])
+    if child is None:
+        return lint(scope)
+    with closing(child):
+        findings = run_rules(scope, others.items())
+        from_child = child.result()
+    if from_child is None:  # It failed, which must not pass for a vault with no secret.
+        findings += run_rules(scope, secrets)
+    else:
+        findings += [Finding(*fields) for fields in from_child]
+    return _in_order(findings)

@@ -4,7 +4,6 @@ A cue is a short text, such as "curl " or "passwd", without which a pattern cann
 """
 
 from collections.abc import Iterable
-from itertools import filterfalse
 
 _MOST_REMEMBERED = 100_000
 _LONGEST_REMEMBERED = 40
@@ -22,7 +21,7 @@ class CueFinder:
 
     def cues_in(self, text: str) -> set[str]:
         """Return the cues that occur anywhere in `text`."""
-        words = set(filterfalse(self._harmless.__contains__, text.split()))
+        words = set(text.split()) - self._harmless
         joined = " ".join(words)
         cue_words = [cue_word for cue_word in self._cues_by_word if cue_word in joined]
         if len(self._harmless) + len(words) <= _MOST_REMEMBERED:

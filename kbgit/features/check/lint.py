@@ -10,7 +10,7 @@ from kbgit.features.check.lint_folder import LintReport, without_collection
 from kbgit.lint import deep as reading
 from kbgit.lint.finding import Finding
 from kbgit.lint.rules.long_instructions import FILE_NAME
-from kbgit.lint.run import lint
+from kbgit.lint.run import lint_on_two_cores
 from kbgit.lint.scope import Facts, Scope
 from kbgit.vault.outcome import Outcome
 from kbgit.vault.safekeeping import keep_what_is_seen
@@ -37,7 +37,7 @@ def lint_vault(
     scope = Scope(ws.working())
     review, cost, unread = _review(ws, scope, progress) if deep else (reading.Review(), 0.0, [])
     facts = Facts(_states(ws, scope), _instruction_lengths(ws), _dropped(ws, scope), review)
-    findings = lint(replace(scope, facts=facts))
+    findings = lint_on_two_cores(replace(scope, facts=facts))
     return LintReport(tuple(findings), len(scope.pages), ws.vault, cost, tuple(unread))
 
 

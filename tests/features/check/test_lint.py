@@ -3,6 +3,7 @@
 import json
 import os
 import subprocess
+import sys
 import tarfile
 from collections import Counter
 from pathlib import Path
@@ -12,6 +13,7 @@ import pytest
 import yaml
 
 from kbgit.base.paths import bundled
+from tests.support.secrets import made_up_secrets
 from tests.support.vaults import commit_code, commit_files, git, make_project, page, write_files
 
 LINKED = {"wiki/a.md": page("A", "See [[b]]."), "wiki/b.md": page("B", aliases=["Bee"])}
@@ -38,6 +40,30 @@ def test_a_new_vault_is_clean(ws, kb):
 def test_only_errors_fail_unless_strict(ws, kb):
     commit_files(ws, {"wiki/a.md": page("A", "[[#Nowhere]]")})
     assert (kb("lint").code, kb("lint", "--strict").code) == (0, 1)
+
+
+@pytest.mark.parametrize("child", ["fork(work)", "fork(lambda: 1 / 0)", "None"])
+def test_lint_on_two_cores_finds_the_same_whatever_becomes_of_the_child(ws, child):
+    text, _ = next(iter(made_up_secrets().values()))
+    files = {
+        "wiki/a.md": page("A", f"{text}\n\n[[gone]]"),
+        "wiki/b.md": page("B"),
+        "raw/c.md": text,
+    }
+    write_files(ws.vault, files)
+    # A process of its own, since there is no fork beside threads.
+    script = f"""
+from kbgit.base.forked import fork
+from kbgit.features.check.lint import lint_vault
+from kbgit.lint import run
+from kbgit.vault.workspace import open_workspace
+
+alone = lint_vault(open_workspace()).findings
+assert [f.path for f in alone if f.rule == "secret-value"] == ["raw/c.md", "wiki/a.md"]
+run._PAGES_WORTH_A_FORK, run.fork = 1, lambda work: {child}
+assert lint_vault(open_workspace()).findings == alone
+"""
+    assert run(ws.code_root, sys.executable, "-c", script) == (0, "")
 
 
 def test_fix_commits_a_held_edit_as_typed_and_then_its_repair(ws, kb):
