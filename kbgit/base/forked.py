@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 
 _LENGTH_BYTES = 8
 # Room for many results, so that a child can work on while its parent is busy.
-_PIPE_BYTES = 1 << 19
+_PIPE_BYTES = 1 << 20
 
 
 class Forked:
@@ -105,6 +105,7 @@ def _send_and_exit(work: Callable[[], Iterable[Any]], descriptor: int) -> None:
                 data = marshal.dumps(value, 2)
                 pipe.write(len(data).to_bytes(_LENGTH_BYTES))
                 pipe.write(data)
+                pipe.flush()
     finally:
         os._exit(0)
 
