@@ -35,6 +35,8 @@ class OpenVault:
         self.places = places
         self.label = label
         self.db = store.connect(store.index_file(places), _WAIT_SECONDS)
+        # Few parts of the file are read twice, and fresh memory for each would cost more.
+        self.db.execute("PRAGMA cache_size = 12")
         self.db.execute("BEGIN")  # Another process's write, seen halfway, would look like damage.
 
     def offers(self, card: "Card") -> bool:
