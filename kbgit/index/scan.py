@@ -15,9 +15,15 @@ if TYPE_CHECKING:
 PAGE_FOLDERS = ("wiki", "packs")
 
 Stamps = dict[str, int]
+_Group = tuple[str, list[str]]  # a folder, and some of the names in it
+# Some entries of one folder: its path, their names with a NUL between them, 64 bits for each name,
+# and the paths of those that are folders. Only such plain values can be sent by another process.
+Batch = tuple[str, bytes, bytes, list[str]]
 
 _WORTH_A_FORK = 20_000  # entries
-_FOLDER, _OTHER = 1, 2  # in place of a stamp
+_BATCH_SIZE = 1000
+_NO_PLAIN_FILE = 1  # in place of a stamp
+_UNREACHABLE = (FileNotFoundError, NotADirectoryError, PermissionError)
 
 # What changes whenever a file does. Unlike a string's, its hash is the same in every process.
 _MARKS = attrgetter("st_mtime_ns", "st_ctime_ns", "st_size", "st_ino")
@@ -30,20 +36,23 @@ def stamp(status: os.stat_result) -> int:
 class Listing:
     """Every entry under some folders, kept packed, since usually only its fingerprint is needed."""
 
-    def __init__(self, paths: bytes, stamps: bytes) -> None:
-        self.paths = paths  # with a NUL between them
-        self.stamps = stamps  # 64 bits for each path: a plain file's stamp, or else what it is
+    def __init__(self, batches: list[Batch]) -> None:
+        self.batches = batches
 
     def fingerprint(self) -> str:
-        return f"{zlib.crc32(self.paths)} {zlib.crc32(self.stamps)}"
+        of_paths = of_stamps = 0
+        for folder, names, stamps, _ in self.batches:
+            of_paths = zlib.crc32(names, zlib.crc32(f"\0{folder}/\0".encode(), of_paths))
+            of_stamps = zlib.crc32(stamps, of_stamps)
+        return f"{of_paths} {of_stamps}"
 
     def pages(self) -> Stamps:
         """Return the stamp of each markdown file."""
-        entries = zip(self.paths.decode().split("\0"), array("q", self.stamps), strict=False)
         return {
-            path: found
-            for path, found in entries
-            if path.endswith(".md") and found not in (_FOLDER, _OTHER)
+            f"{folder}/{name}": found
+            for folder, names, stamps, _ in self.batches
+            for name, found in zip(names.decode().split("\0"), array("q", stamps), strict=True)
+            if name.endswith(".md") and found != _NO_PLAIN_FILE
         }
 
 
@@ -54,61 +63,71 @@ def scan(vault: str, folders: "Iterable[str]") -> Stamps:
 
 def list_entries(vault: str, folders: "Iterable[str]", *, may_fork: bool = False) -> Listing:
     """List the folders level by level. Hidden files are left out, and no link is followed."""
-    paths: list[str] = []
-    stamps = b""
+    batches: list[Batch] = []
     waiting = [folder for folder in folders if not os.path.islink(os.path.join(vault, folder))]
     while waiting:
-        level = []
-        for folder in waiting:
-            level += _visible_paths(vault, folder)
-        if may_fork and len(level) >= _WORTH_A_FORK:
-            found = _stamps_on_two_cores(vault, level)
+        groups = [group for folder in waiting for group in _grouped_names(vault, folder)]
+        if may_fork and sum(len(names) for _, names in groups) >= _WORTH_A_FORK:
+            level = _stamped_on_two_cores(vault, groups)
         else:
-            found = _stamps(vault, level)
-        paths += level
-        stamps += found
-        waiting = [level[at] for at, kind in enumerate(array("q", found)) if kind == _FOLDER]
-    return Listing("\0".join(paths).encode(), stamps)
+            level = _stamped(vault, groups)
+        batches += level
+        waiting = [folder for *_, inner in level for folder in inner]
+    return Listing(batches)
 
 
-def _visible_paths(vault: str, folder: str) -> list[str]:
+def _grouped_names(vault: str, folder: str) -> list[_Group]:
+    """Return the folder's visible names, in groups that can be shared out."""
     try:
-        names = os.listdir(os.path.join(vault, folder))
-    except (FileNotFoundError, NotADirectoryError, PermissionError):
+        listed = os.listdir(os.path.join(vault, folder))
+    except _UNREACHABLE:
         return []
-    prefix = folder + "/"
-    return [prefix + n for n in names if n[0] != "." and (n.isascii() or _is_text(n))]
+    names = [name for name in listed if name[0] != "." and (name.isascii() or _is_text(name))]
+    return [(folder, names[at : at + _BATCH_SIZE]) for at in range(0, len(names), _BATCH_SIZE)]
 
 
-def _stamps(vault: str, paths: list[str]) -> bytes:
-    """Return, for each path, its stamp if it is a plain file, or else what it is."""
-    found = array("q")
-    # With a descriptor, each stat looks up a name or two rather than the whole path.
-    handle = os.open(vault, os.O_RDONLY) if paths and os.stat in os.supports_dir_fd else None
-    lead = os.path.join(vault, "") if handle is None else ""
+def _stamped(vault: str, groups: list[_Group]) -> list[Batch]:
+    batches = []
+    for folder, names in groups:
+        try:
+            batches.append(_batch(vault, folder, names))
+        except _UNREACHABLE:  # The folder has gone since it was listed.
+            continue
+    return batches
+
+
+def _batch(vault: str, folder: str, names: list[str]) -> Batch:
+    """Look at each of these entries of a folder."""
+    lead, handle = os.path.join(vault, folder, ""), None
+    if os.stat in os.supports_dir_fd:
+        # With a descriptor, each stat looks up one name rather than the whole path.
+        lead, handle = "", os.open(lead, os.O_RDONLY)
+    stamps, inner = [], []
     try:
-        for path in paths:
+        for name in names:
             try:
-                status = os.lstat(lead + path, dir_fd=handle)
-            except (FileNotFoundError, NotADirectoryError, PermissionError):
-                found.append(_OTHER)
+                status = os.lstat(lead + name, dir_fd=handle)
+            except _UNREACHABLE:
+                stamps.append(_NO_PLAIN_FILE)
                 continue
             if S_ISREG(status.st_mode):
-                found.append(hash(_MARKS(status)))
-            else:
-                found.append(_FOLDER if S_ISDIR(status.st_mode) else _OTHER)
+                stamps.append(hash(_MARKS(status)))
+                continue
+            stamps.append(_NO_PLAIN_FILE)
+            if S_ISDIR(status.st_mode):
+                inner.append(f"{folder}/{name}")
     finally:
         if handle is not None:
             os.close(handle)
-    return found.tobytes()
+    return folder, "\0".join(names).encode(), array("q", stamps).tobytes(), inner
 
 
-def _stamps_on_two_cores(vault: str, paths: list[str]) -> bytes:
-    half = len(paths) // 2
-    if (child := fork(lambda: _stamps(vault, paths[half:]))) is None:
-        return _stamps(vault, paths)
+def _stamped_on_two_cores(vault: str, groups: list[_Group]) -> list[Batch]:
+    half = len(groups) // 2
+    if (child := fork(lambda: _stamped(vault, groups[half:]))) is None:
+        return _stamped(vault, groups)
     try:
-        return _stamps(vault, paths[:half]) + (child.result() or _stamps(vault, paths[half:]))
+        return _stamped(vault, groups[:half]) + (child.result() or _stamped(vault, groups[half:]))
     finally:
         child.close()
 

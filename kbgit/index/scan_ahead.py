@@ -3,7 +3,7 @@
 import time
 
 from kbgit.base.forked import fork
-from kbgit.index.scan import PAGE_FOLDERS, Listing, list_entries
+from kbgit.index.scan import PAGE_FOLDERS, Batch, Listing, list_entries
 
 
 class ScanAhead:
@@ -18,8 +18,8 @@ class ScanAhead:
 
     def listing(self) -> Listing:
         """Wait for the scan and return what it found. If the child failed, scan here."""
-        if self._child and (report := self._child.result()):
-            return Listing(*report)
+        if self._child and (report := self._child.result()) is not None:
+            return Listing(report)
         return list_entries(self.vault, PAGE_FOLDERS)
 
     def close(self) -> None:
@@ -27,6 +27,5 @@ class ScanAhead:
             self._child.close()
 
 
-def _report(vault: str) -> tuple[bytes, bytes]:
-    listing = list_entries(vault, PAGE_FOLDERS, may_fork=True)
-    return listing.paths, listing.stamps
+def _report(vault: str) -> list[Batch]:
+    return list_entries(vault, PAGE_FOLDERS, may_fork=True).batches

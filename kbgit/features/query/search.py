@@ -84,7 +84,7 @@ def search(
     notes: list[str] = []
     if ahead and not _needs_model(ws, stages):
         # Usually nothing was edited, so search while the scan runs, and ask it afterwards.
-        with open_searcher(ws, sources, changed=()) as searcher:
+        with open_searcher(ws, sources, changed=(), ahead=ahead) as searcher:
             pages = searcher.pages
             # An index that was just rebuilt has a notice, and has read the disk itself.
             if not pages.was_written_since_scan() or pages.notice:
