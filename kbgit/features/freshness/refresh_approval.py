@@ -39,13 +39,13 @@ def keeps_what_people_said(
 ) -> bool:
     """Return True if the worker may apply the verdict with no approval.
 
-    A compile wrote an agent's words with no approval, so they may be corrected with none. In a
+    A compile wrote what others said with no approval, so that may be corrected with none. In a
     person's words, it may only put a name that kb itself saw take the place of an old one.
     """
     is_vouched_for = page.pinned or page.flag("guard") or bool(page.value("accepted"))
     if not judgement.is_informed or is_vouched_for or not page.value("made_by"):
         return False
-    if page.stated_by not in ("user", "assistant", "tool") or is_hand_edited(ws.store, page.path):
+    if is_hand_edited(ws.store, page.path):
         return False
     persons = [statement for statement in page.statements if _is_persons(page, statement)]
     if judgement.verdict == RETIRE:
@@ -88,8 +88,8 @@ def _renames(page: Page, gone: Iterable[GoneName]) -> set[tuple[str, str]]:
     """Return the pairs of an old word and its new one that the project's commits show."""
     pairs: set[tuple[str, str]] = set()
     for each in gone:
-        # To change the value that a person chose is to overturn their choice.
-        if each.kind != VALUE or page.type in _DESCRIBING_TYPES:
+        # To change a value that a person chose overturns their choice, unless it names a place.
+        if each.kind != VALUE or "/" in each.name or page.type in _DESCRIBING_TYPES:
             pairs.update(zip(_words(each.name), _words(each.replacement), strict=False))
     return pairs
 

@@ -58,14 +58,13 @@ def test_a_summary_cannot_be_changed_alone(is_applied):
     assert not is_applied(summary="Never release.", type="process")
 
 
+@pytest.mark.parametrize("speaker", ["assistant", "document"])
 @pytest.mark.parametrize(("statement", "expected"), [(0, False), (1, True)])
-def test_a_persons_statement_is_theirs_on_an_agents_page(is_applied, statement, expected):
-    assert is_applied((statement, "It is slow."), stated_by="assistant") == expected
+def test_a_persons_statement_is_theirs_on_any_page(is_applied, speaker, statement, expected):
+    assert is_applied((statement, "It is slow."), stated_by=speaker) == expected
 
 
-@pytest.mark.parametrize(
-    "meta", [{"pinned": True}, {"accepted": "2020-01-01"}, {"made_by": ""}, {"stated_by": "web"}]
-)
+@pytest.mark.parametrize("meta", [{"pinned": True}, {"accepted": "2020-01-01"}, {"made_by": ""}])
 def test_a_page_that_a_person_vouched_for_or_did_not_compile_waits(is_applied, meta):
     assert not is_applied((1, "It takes an hour."), **meta)
 
