@@ -61,6 +61,8 @@ _FLAG = re.compile(r"--[a-zA-Z][\w-]+", re.ASCII)
 _VARIABLE = re.compile(r"(?<![\w/-])[A-Z][A-Z0-9]*(?:_[A-Z0-9]+)+(?![\w/.-])", re.ASCII)
 _PATH = re.compile(r"[\w.@+-]*(?:/[\w.@+-]*)+|[\w.-]*\.[A-Za-z]\w{0,7}|[A-Z]\w+file")
 _SYMBOL = re.compile(r"@?([A-Za-z_]\w+(?:(?:\.|::|#)\w+)*)(?:\(.*\))?", re.ASCII)
+# As a command is given one test to run.
+_TEST_NAME = re.compile(r"[Tt]est[A-Z_]\w+", re.ASCII)
 _OPTION_VALUE = re.compile(rf"""(--[a-zA-Z][\w-]+)[ =](["']?)({VALUE_SPELLING})\2""", re.ASCII)
 _KEY_VALUE = re.compile(
     rf"""["']?(?:[\w-]+\.)*([A-Za-z_][\w-]*)["']?(?: ?= ?|: )(["']?)({VALUE_SPELLING})\2""",
@@ -177,6 +179,8 @@ def _in_commands(code: str) -> Iterator[Name]:
         words = [word.strip("\"',") for word in command.split()]
         for word in words:
             yield from _places(word)
+            if len(words) > 1 and _TEST_NAME.fullmatch(word):
+                yield Name(SYMBOL, word)
             if "=" in word and _KEY_VALUE.fullmatch(word):
                 yield Name(VALUE, word)
         while words and (words[0] in _LAUNCHERS or _VARIABLE.match(words[0])):

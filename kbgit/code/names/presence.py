@@ -5,12 +5,19 @@ import re
 from collections.abc import Collection, Iterable, Iterator
 from typing import NamedTuple
 
-from kbgit.code.file_kinds import only_mentions_names
-from kbgit.code.names.definitions import LISTED_KINDS, lines_with, listed, may_list, word_of
+from kbgit.code.file_kinds import TEST_FILE, only_mentions_names
+from kbgit.code.names.definitions import (
+    LISTED_KINDS,
+    defines,
+    lines_with,
+    listed,
+    may_list,
+    word_of,
+)
 from kbgit.code.names.values import is_set, must_be_set
 from kbgit.code.syntax.symbols import is_source, plain_text
 from kbgit.code.trees import Tree, WorkTree
-from kbgit.wiki.quoted_names import PATH, VALUE, Name
+from kbgit.wiki.quoted_names import FLAG, PATH, VALUE, Name
 
 # Git tries each word on each file, so past this it is quicker to read every file once.
 _MOST_WORDS_FOR_GIT = 50
@@ -59,6 +66,8 @@ def is_mentioned(tree: Tree, name: Name) -> bool:
 
 def witness_in(name: Name, path: str, data: bytes) -> Witness | None:
     """Return where one file has a name that is not a path, or None."""
+    if name.kind == FLAG and TEST_FILE.search(path) and not defines(name, path, data):
+        return None  # A test may name it to show that it has gone.
     if name.kind not in LISTED_KINDS:
         line_end = "\r" if b"\r\n" in data else "\n"
         for line, at in lines_with(name, data):

@@ -147,6 +147,20 @@ def test_a_value_that_was_corrected_in_a_rewritten_line(project, ws):
     assert [gone.replacement for gone in report(ws).names] == [".tools/plugins"]
 
 
+def test_a_flag_that_only_a_test_still_names_has_gone(project, ws):
+    anchor_page(ws, body="Try `tool --dry-run` first.")
+    check = 'assert "--dry-run" not in usage()\n'
+    commit_code(project, {"cli.py": CLI.partition("\n")[2], "tests/test_cli.py": check})
+    assert [gone.name for gone in report(ws).names] == ["--dry-run"]
+
+
+def test_the_test_that_a_command_runs_is_a_name(project, ws):
+    commit_on(project, "2020-01-02", {"tests/test_a.py": "def test_refund():\n    pass\n"})
+    anchor_page(ws, body="Check it with `pytest -k test_refund`.")
+    commit_code(project, {"tests/test_a.py": "x = 1\n"})
+    assert [gone.name for gone in report(ws).names] == ["test_refund"]
+
+
 def test_one_change_is_told_once(project, ws):
     commit_on(project, "2020-01-02", SETTINGS)
     anchor_page(ws, body="The `ship` script is for `shop`. Run `vault run --project shop`.")
