@@ -21,6 +21,8 @@ from kbgit.wiki.refs import Ref
 _SHORT_LINES = 20
 # To this little code, a new line cannot be added without changing what it does.
 _TINY_LINES = 5
+# The share of a symbol's lines after whose loss it is other code.
+_REWRITTEN = 0.75
 _WORD = re.compile(r"\w+")
 _IDENTIFIER = re.compile(r"_|[a-z][A-Z]")
 # A string with a space in it is a message, and one before a colon is a key.
@@ -38,17 +40,18 @@ def bears_on_page(tree: Tree, claim: Claim, place: Ref) -> bool:
     lost = list((Counter(old) - Counter(new)).elements())
     if len(old) <= _TINY_LINES or (lost and len(old) <= _SHORT_LINES):
         return True
-    if claim.ref.symbol and 2 * len(lost) >= len(old):
-        return True
     # A new parameter alters the line with the symbol's own name, and nothing that a page says.
     parts = set(keywords.names) - _words([claim.ref.symbol])
     revalued = _revalued(lost, set(new) - set(old))
     if parts & (_words(old) - _words(new)) or parts & _words(revalued):
         return True
-    pointed_at = {*_only_lines_with(parts, old), *_short_definitions(claim.ref, old_file, parts)}
-    if pointed_at & (set(old) - set(new)):
+    if _touches_subject(keywords, old, new, revalued):
         return True
-    return _touches_subject(keywords, old, new, revalued)
+    if any(map(_IDENTIFIER.search, parts & (_words(new) - _words(old)))):
+        return False  # The code has gained what the page names, so this is the work that it tells.
+    pointed_at = {*_only_lines_with(parts, old), *_short_definitions(claim.ref, old_file, parts)}
+    is_rewritten = bool(claim.ref.symbol) and len(lost) >= _REWRITTEN * len(old)
+    return is_rewritten or bool(pointed_at & (set(old) - set(new)))
 
 
 def _revalued(lost: list[str], added: set[str]) -> list[str]:

@@ -17,7 +17,7 @@ _NUMBER_WORDS = "two three four five six seven eight nine ten".split()
 # A word of denial and the rest of its clause, or a name that is then said not to be there.
 _DENIAL = re.compile(
     r"""(?:\b(?:no|not|never|none|nor|without|lacks?|instead\sof|rather\sthan)\b|n['\u2019]t\b)
-        (?:`[^`]*`|[^,;:`])*
+        (?:`[^`]*`|[^,;:()`])*
       | `[^`]*`\s(?:is|are)\s(?:not|never|missing|absent)\b""",
     re.IGNORECASE | re.VERBOSE,
 )
@@ -41,11 +41,11 @@ def keywords_of(page: Page) -> Keywords | None:
     if not needs_keywords(page.anchors):
         return None
     title = _FILE.sub(" ", page.title)
-    names: set[str] = set()
+    text = _FILE.sub(" ", f"{page.title}\n\n{page.summary}\n\n{strip_citations(page.body)}")
+    names = {name for sentence in sentences(text) for name in _names_in(sentence)}
     denied = _DENIAL.findall(title)
-    for sentence in sentences(f"{page.title}\n\n{page.summary}\n\n{strip_citations(page.body)}"):
-        sentence = _FILE.sub(" ", sentence)
-        names |= _names_in(sentence)
+    # Under its headings, a page mostly tells what the code lacked before a fix.
+    for sentence in sentences(text.partition("\n#")[0]):
         for clause in _DENIAL.findall(sentence):
             denied += sorted(_names_in(clause))
     return Keywords(title, tuple(sorted(names)), " ".join(denied))

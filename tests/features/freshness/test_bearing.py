@@ -113,6 +113,13 @@ def test_short_code_may_grow_but_not_change(project, ws, size, new_line, expecte
     assert report(ws).refs[0].state == expected
 
 
+def test_the_arrival_of_the_work_that_a_page_tells_of_does_not_flag_it(project, ws):
+    body = "`send` signs with `private_key`.\n\n## Fix\n\n- It failed without `load_key`."
+    compiled(ws, f"{FILE}#send", body)
+    commit_code(project, {FILE: CODE.replace("key=private_key", "key=load_key(private_key)")})
+    assert report(ws).minor
+
+
 def test_an_edit_to_the_page_is_weighed_too(project, ws):
     compiled(ws)
     commit_code(project, {FILE: AWAY})
