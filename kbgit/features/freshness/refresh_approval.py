@@ -63,9 +63,9 @@ def keeps_what_people_said(
 
 
 def _is_persons(page: Page, statement: Statement) -> bool:
-    if any(citation.speaker == "user" for citation in citations(statement.text)):
-        return True
-    return page.is_trusted and not ATTRIBUTION.match(statement.text)
+    if ATTRIBUTION.match(statement.text):
+        return False
+    return page.is_trusted or any(cited.speaker == "user" for cited in citations(statement.text))
 
 
 def _persons_changes(page: Page, judgement: Judgement) -> Iterator[tuple[str, str]]:

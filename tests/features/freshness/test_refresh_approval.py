@@ -21,7 +21,7 @@ GONE = [
 def is_applied(ws):
     def check(*edits, verdict="rewrite", summary="", gone=GONE, **meta):
         meta = {"made_by": "a-model", "stated_by": "user", "type": "decision", **meta}
-        body = f"{LEAD} {BY_USER}\n\n- According to the assistant: {AGENTS} {BY_AGENT}\n"
+        body = f"{LEAD} {BY_USER}\n\n- According to the assistant: {AGENTS} {BY_AGENT} {BY_USER}\n"
         note = page("Ship", "- user: a ^e0123456789\n- assistant: b ^e9876543210\n")
         files = {"wiki/ship.md": page("Releasing", body, summary=LEAD, **meta)}
         commit_files(ws, {**files, "sessions/120000-ship.md": note}, "compile")
