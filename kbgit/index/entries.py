@@ -24,7 +24,9 @@ _PART_SIZE = 12_000
 _MOST_PARTS_AT_ONCE = 100  # All the words of a very long page would take much room.
 _MOST_ALIASES = _MOST_QUESTIONS = 50
 _LONGEST_NAME = _LONGEST_QUESTION = 300
-_LIST_MARK = re.compile(r"^\s*(?:[-*+>]|\d+[.)])\s+")
+_LIST_MARK = r"\s*(?:[-*+>]|\d+[.)])\s+"
+_EMBED = r"\s*(?:!\[\[[^\]]*\]\]|\[?!\[[^\]]*\]\([^)]*\)(?:\]\([^)]*\))?)\s*"  # or a badge
+_OPENING_MARKUP = re.compile(rf"^(?:{_EMBED})*(?:{_LIST_MARK})?")
 _LINK_KINDS = {"supersedes": store.SUPERSEDES, "superseded_by": store.SUPERSEDED_BY}
 _TYPED_LINKS = ("step", "implemented_by", "requires_env", "uses_heuristic")
 
@@ -61,8 +63,8 @@ def make_entries(pages: list[Page], digests: list[str], analyzer: Analyzer) -> l
 
 
 def _card(page: Page, digest: str, passages: list[Passage]) -> Card:
-    texts = (text for heading, _, _, text in passages if text and heading != FALSE_GUESS)
-    lead = _LIST_MARK.sub("", next(texts, ""))
+    texts = (text for heading, _, _, text in passages if heading != FALSE_GUESS)
+    lead = next(filter(None, (_OPENING_MARKUP.sub("", text) for text in texts)), "")
     stated_by, accepted = page.stated_by, page.value("accepted")
     return {
         "path": page.path,

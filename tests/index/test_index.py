@@ -27,6 +27,15 @@ def rebuilt(ws):
         return contents(index)
 
 
+@pytest.mark.parametrize(
+    "opening", ["![[banner.png]]\n\n", "[![CI](ci.svg)](https://example.com) ![x](x.png)\n\n- "]
+)
+def test_a_picture_is_no_summary(ws, opening):
+    put(ws, "a", "Alpha", f"{opening}First fact.")
+    with open_index(ws) as index:
+        assert index.card("wiki/a.md")["summary"] == "First fact."
+
+
 def test_the_catalog(ws):
     put(ws, "a", "Alpha", "- First fact. See [[B]], `[[c]]`.", tags="[domain/auth]", aliases="[Al]")
     put(ws, "b", "Beta", "[back](a.md) [[raw/a]] [[packs/p/b]]")
