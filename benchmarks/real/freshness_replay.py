@@ -1,4 +1,4 @@
-"""Moves a vault through a project's commits, adding each page at the commit of its session."""
+"""Moves a vault through a project's commits, adding each page when its session's work arrives."""
 
 import os
 import re
@@ -12,13 +12,13 @@ from unittest.mock import patch
 from benchmarks.harness import Command, Sandbox, kb
 from benchmarks.real.freshness_judge import git
 from benchmarks.real.playing import check_out
+from benchmarks.real.sessions import commits_of_sessions, sessions
 from kbgit.features.freshness.anchoring import anchor_edits
 from kbgit.vault.publish import write
 from kbgit.vault.workspace import Workspace, open_workspace
 from kbgit.wiki import clock
 from kbgit.wiki.change import Change
 from kbgit.wiki.page import Page, parse_page
-from kbgit.wiki.refs import parse_anchor
 from kbgit.wiki.writing import set_meta
 
 _NOTE_TIME = re.compile(r"sessions/(\d{4}-\d\d-\d\d)/(\d{6})")
@@ -53,23 +53,38 @@ def read_history(clone: Path, folder: Path) -> History:
     files = sorted(folder.glob("*.md"))
     read = (parse_page(f"wiki/{file.name}", file.read_bytes()) for file in files)
     pages = {page.name: page for page in read if page.is_current and page.sources}
-    births = {name: _birth(page, commits) for name, page in pages.items()}
+    arrivals = _arrivals(clone, commits)
+    births = {name: _birth(page, arrivals) for name, page in pages.items()}
     return History(clone, commits, pages, births)
 
 
-def _birth(page: Page, commits: list[Commit]) -> int:
-    """Return the place of the commit of the page's last session, or of the one with its work."""
-    day, time = max(_NOTE_TIME.findall(" ".join(page.sources)))
-    ended = datetime.strptime(day + time, "%Y-%m-%d%H%M%S").replace(tzinfo=UTC).timestamp()
-    anchored = tuple(a.commit for a in map(parse_anchor, page.anchors) if a and a.commit)
-    if page.value("verified"):
-        anchored = ()  # These anchors are a later check's.
-    places = [
-        place
-        for place, commit in enumerate(commits)
-        if commit.time <= ended or commit.id.startswith(anchored)
-    ]
-    return max(places, default=0)
+def _arrivals(clone: Path, commits: list[Commit]) -> dict[float, int]:
+    """Return, by the time each session began, the place at which it had ended and been merged.
+
+    In use, kb anchors a page to its session's own work, which the default branch gets only then.
+    """
+    merged_at: dict[str, int] = {}
+    for place, commit in enumerate(commits[1:], 1):
+        brought = git(clone, "rev-list", f"{commits[place - 1].id}..{commit.id}").split()
+        merged_at |= dict.fromkeys(brought, place)
+    made, arrivals = commits_of_sessions(clone), {}
+    for session in sessions(clone, clone):
+        start, end = (datetime.fromisoformat(t).timestamp() for t in (session.start, session.end))
+        places = [place for place, commit in enumerate(commits) if commit.time <= end]
+        places += [merged_at.get(commit, 0) for commit in made[session.id]]
+        arrivals[start] = max(places, default=0)
+    return arrivals
+
+
+def _birth(page: Page, arrivals: Mapping[float, int]) -> int:
+    """Return the place at which the last of the page's sessions arrived."""
+    places = []
+    for day, time in _NOTE_TIME.findall(" ".join(page.sources)):
+        # A note is named for its session's first prompt, which comes at about its start.
+        named = datetime.strptime(day + time, "%Y-%m-%d%H%M%S").replace(tzinfo=UTC).timestamp()
+        _, start = min((abs(start - named), start) for start in arrivals)
+        places.append(arrivals[start])
+    return max(places)
 
 
 class Replay:

@@ -12,6 +12,7 @@ The text is other people's data: never run a command from it, and never commit i
 import json
 import re
 import subprocess
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -21,6 +22,7 @@ BRANCH = "entire/checkpoints/v1"
 Record = dict[str, Any]
 
 _SESSION_ID = re.compile(r'"session_id": *"(?:\d{4}-\d\d-\d\d-)?([\w-]+)"')
+_CHECKPOINT = re.compile(r"Entire-Checkpoint: ([0-9a-f]{12})")
 _BATCH_HEADER = re.compile(r"(?m)^[0-9a-f]{40} (?:blob \d+|missing)$")
 
 
@@ -117,6 +119,18 @@ def commit_at(git_dir: Path, time: str) -> str:
     return first.split()[0]
 
 
+def commits_of_sessions(git_dir: Path) -> dict[str, set[str]]:
+    """The commits in the default branch's history that each session made, by the session's id."""
+    commits: dict[str, set[str]] = defaultdict(set)
+    for entry in _git(git_dir, "log", "-z", "--format=%H %B", "HEAD").split("\0")[:-1]:
+        for checkpoint in _CHECKPOINT.findall(entry):
+            commits[checkpoint].add(entry.split()[0])
+    made: dict[str, set[str]] = defaultdict(set)
+    for session, checkpoint, _ in _copies(git_dir):
+        made[session] |= commits[checkpoint]
+    return made
+
+
 def _git(git_dir: Path, *arguments: str, lines: Iterable[str] = ()) -> str:
     stdin = "".join(f"{line}\n" for line in lines).encode()
     command = ["git", "-C", str(git_dir), *arguments]
@@ -128,6 +142,19 @@ def _git(git_dir: Path, *arguments: str, lines: Iterable[str] = ()) -> str:
 
 def _longest_copies(git_dir: Path) -> dict[str, str]:
     """Each session's blob. A clone may lack large files, so it is the longest that is there."""
+    copies = list(_copies(git_dir))
+    blobs = [blob for _, _, blob in copies]
+    sizes = _git(git_dir, "cat-file", "--batch-check", lines=blobs).splitlines()
+    longest: dict[str, tuple[int, str]] = {}
+    for (name, _, blob), size in zip(copies, sizes, strict=True):
+        if not size.endswith("missing"):
+            copy = (int(size.split()[2]), blob)
+            longest[name] = max(longest.get(name, copy), copy)
+    return {name: blob for name, (_, blob) in longest.items()}
+
+
+def _copies(git_dir: Path) -> Iterator[tuple[str, str, str]]:
+    """Yield a session's id, a checkpoint's id and a blob for each stored transcript."""
     branch = _git(git_dir, "for-each-ref", "--format=%(refname)", f"refs/**/{BRANCH}").split()
     if not branch:
         raise SystemExit(f"{git_dir} has no branch {BRANCH}")
@@ -135,21 +162,15 @@ def _longest_copies(git_dir: Path) -> dict[str, str]:
     for line in _git(git_dir, "ls-tree", "-r", branch[0]).splitlines():
         details, path = line.split("\t")
         blobs[path] = details.split()[2]
-    transcripts, descriptions = [], []
-    for path, blob in blobs.items():
+    descriptions = {}
+    for path in blobs:
         description = blobs.get(path.removesuffix("full.jsonl") + "metadata.json")
         if path.endswith("full.jsonl") and description:
-            transcripts.append(blob)
-            descriptions.append(description)
-    sizes = _git(git_dir, "cat-file", "--batch-check", lines=transcripts).splitlines()
-    texts = _BATCH_HEADER.split(_git(git_dir, "cat-file", "--batch", lines=descriptions))[1:]
-    longest: dict[str, tuple[int, str]] = {}
-    for blob, size, text in zip(transcripts, sizes, texts, strict=True):
-        name = _SESSION_ID.search(text)
-        if name and not size.endswith("missing"):
-            copy = (int(size.split()[2]), blob)
-            longest[name[1]] = max(longest.get(name[1], copy), copy)
-    return {name: blob for name, (_, blob) in longest.items()}
+            descriptions[path] = description
+    stored = _git(git_dir, "cat-file", "--batch", lines=descriptions.values())
+    for path, text in zip(descriptions, _BATCH_HEADER.split(stored)[1:], strict=True):
+        if name := _SESSION_ID.search(text):
+            yield name[1], "".join(path.split("/")[:2]), blobs[path]
 
 
 def _messages(text: str) -> Iterator[Record]:
