@@ -73,10 +73,21 @@ class Removals:
         removal = self._removal(name)
         if removal is None:
             return None
-        commit = removal[0].commit
-        if commit and floor and self._repository.merge_base(commit.id, floor) == commit.id:
+        gone = removal[0]
+        if not (gone.commit and floor):
+            return removal
+        fork = self._repository.merge_base(gone.commit.id, floor)
+        if fork == gone.commit.id:
             return None
-        return removal
+        # The page's own branch had removed it, and the commit is a squash or a rebase of that.
+        is_own_work = fork != floor and self._had(fork, name, gone.file)
+        return None if is_own_work and not self._had(floor, name, gone.file) else removal
+
+    def _had(self, commit: str, name: Name, path: str) -> bool:
+        tree = Tree(self._repository, commit, path)
+        if name.kind == PATH:
+            return bool(tree.blob(path))
+        return defines(name, path, tree.read(path) or b"")
 
     def _find_removal(self, name: Name) -> tuple[GoneName, Witness] | None:
         if name.kind == PATH:

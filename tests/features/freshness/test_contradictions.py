@@ -210,6 +210,22 @@ def test_a_name_counts_if_the_session_had_not_yet_pulled_its_removal(project, ws
     assert report(ws).state == "contradicted"
 
 
+def test_a_squash_of_the_sessions_own_work_does_not_contradict_its_page(project, ws):
+    git(project, "switch", "-qc", "work")
+    commit_on(project, "2020-01-02", RENAMED_SCRIPT)
+    git(project, "rm", "-q", "scripts/up.sh")
+    worked_on = commit_on(project, "2020-01-03", {})
+    note = page("Note", "Text.", code_commit=worked_on, created="2020-01-04T00:00:00Z")
+    commit_files(ws, {"sessions/note.md": note})
+    body = "We did away with `scripts/up.sh` and `npm run ship`, and kept `make deploy`."
+    anchor_page(ws, body=body, sources=["sessions/note.md"])
+    assert report(ws).names == ()
+    git(project, "switch", "-q", "main")
+    git(project, "merge", "-q", "--squash", "work")
+    commit_code(project, {"Makefile": "all:\n\ttrue\n"})
+    assert [gone.name for gone in report(ws).names] == ["deploy"]
+
+
 def test_a_removal_is_remembered_only_while_its_commit_is_in_the_history(project, ws):
     anchor_page(ws, body="Run `npm run ship`.")
     commit_code(project, RENAMED_SCRIPT)
