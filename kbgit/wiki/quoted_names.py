@@ -33,8 +33,8 @@ _PAST_HEADING = re.compile(
     r"(?i)\W*(rejected|failed|history|before|previous|former|old|superseded|alternatives|removed)\b"
 )
 _CALLED_OLD_BEFORE = re.compile(
-    r"""(?:\b(?:instead\sof|rather\sthan|no\slonger|formerly|previously|used\sto|replace[sd]
-            |renamed|removed|deleted|dropped|neither|nor|no|old|former|legacy|obsolete|deprecated
+    r"""(?:\b(?:instead\sof|rather\sthan|in\splace\sof|no\slonger|formerly|previously|used\sto
+            |replace[sd]|renamed|removed|deleted|dropped|neither|nor|no|old|former|legacy|obsolete|deprecated
             |(?:moved|migrated|switched|changed)\s(?:\w+\s)?from)
           (?:\s(?!to\b|with\b|by\b|as\b|now\b|use\b|run\b)\w+){0,3}
         | \bno\slonger\s(?:use|run) | \bused\sto\s(?:use|run) | (?:,|\band)\snot | \(was
@@ -74,6 +74,7 @@ _LONE_VALUE = re.compile(rf"""(["']?)(?!v?\d)(?=\S{{3}})({VALUE_SPELLING})/?\1""
 _WARNED_AGAINST = re.compile(
     r"(?i)(?:\b(?:never|not|avoid|fail(?:s|ed)?|breaks?|broke|wrong)|n['\u2019]t)\b[^;:,]*$"
 )
+_CALLED_WRONG = re.compile(r"`([^`\n]+)` (?:is|was) (?:not (?:a )?valid|invalid|wrong)\b")
 _RUNNERS = ("npm", "pnpm", "yarn", "bun", "composer", "deno", "pdm", "rye", "poe")
 _RUN_WORDS = ("run", "run-script", "task")
 _OPTIONS_WITH_VALUE = ("-C", "-f", "-F", "-w", "--filter", "--workspace", "--prefix", "--cwd")
@@ -118,7 +119,8 @@ def quoted_names(page: Page) -> list[Name]:
                 relied_on += names
     # A value can be the old name of one thing, and still the name of another.
     current = (name for name in relied_on if name.kind == VALUE or name.text not in called_old)
-    return list(dict.fromkeys(current))[:_MAX_NAMES]
+    called_wrong = set(_CALLED_WRONG.findall(page.text))
+    return [name for name in dict.fromkeys(current) if name.text not in called_wrong][:_MAX_NAMES]
 
 
 def key_and_value(text: str) -> tuple[str, str]:

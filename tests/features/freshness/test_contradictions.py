@@ -161,6 +161,14 @@ def test_the_test_that_a_command_runs_is_a_name(project, ws):
     assert [gone.name for gone in report(ws).names] == ["test_refund"]
 
 
+def test_a_name_that_the_page_calls_wrong_or_replaced_may_go(project, ws):
+    commit_on(project, "2020-01-02", {"modes.py": 'MODE = "read-all"\n'})
+    body = "A mode such as `read-all` fails.\n\n`read-all` is not a valid mode."
+    anchor_page(ws, body=f"{body} Run `npm run release` in place of `npm run ship`.")
+    commit_code(project, {"modes.py": 'MODE = "read-only"\n', **RENAMED_SCRIPT})
+    assert report(ws).names == ()
+
+
 def test_one_change_is_told_once(project, ws):
     commit_on(project, "2020-01-02", SETTINGS)
     anchor_page(ws, body="The `ship` script is for `shop`. Run `vault run --project shop`.")
