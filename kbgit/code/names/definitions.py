@@ -1,6 +1,7 @@
 """Tells whether a file defines a name, as against using one that belongs to another tool."""
 
 import re
+from pathlib import PurePosixPath
 
 from kbgit.code.file_kinds import only_mentions_names
 from kbgit.code.names.values import is_set, value_pattern
@@ -47,6 +48,18 @@ def word_of(name: Name) -> str:
         key, value = key_and_value(name.text)
         return key.removeprefix("--") or value
     return name.text.rpartition(".")[2]
+
+
+def module_of(name: Name) -> str:
+    """Return the `auth` of the symbol `app.auth.login`. A class, with its capital, gives ""."""
+    owner = name.text.rpartition(".")[0].rpartition(".")[2]
+    return owner if name.kind == SYMBOL and owner.islower() else ""
+
+
+def is_in_module(name: Name, path: str) -> bool:
+    """Return True if the file, or its folder, is the module or package that the name gives."""
+    file = PurePosixPath(path)
+    return bool(module_of(name)) and module_of(name) in (file.stem, file.parent.name)
 
 
 def may_list(kind: str, path: str) -> bool:
@@ -117,8 +130,9 @@ def defines(name: Name, path: str, data: bytes) -> bool:
         lines = lines_with(name, data)
         return is_for_owner and any(is_set(name.text, path, line) for line, _ in lines)
     source = parse(path, data)
-    found = source.find(name.text) if source else []
-    is_plain_word = name.text.isalpha() and name.text.islower()
+    text = word_of(name) if is_in_module(name, path) else name.text
+    found = source.find(text) if source else []
+    is_plain_word = text.isalpha() and text.islower()
     return any(each.kind != "variable" or not is_plain_word for each in found)
 
 

@@ -9,9 +9,11 @@ from kbgit.code.file_kinds import TEST_FILE, only_mentions_names
 from kbgit.code.names.definitions import (
     LISTED_KINDS,
     defines,
+    is_in_module,
     lines_with,
     listed,
     may_list,
+    module_of,
     word_of,
 )
 from kbgit.code.names.values import is_set, must_be_set
@@ -22,6 +24,7 @@ from kbgit.wiki.quoted_names import FLAG, PATH, VALUE, Name
 # Git tries each word on each file, so past this it is quicker to read every file once.
 _MOST_WORDS_FOR_GIT = 50
 _WORD = re.compile(rb"\w+")
+_WORD_IN_TEXT = re.compile(r"\w+")
 
 
 class Witness(NamedTuple):
@@ -71,7 +74,7 @@ def witness_in(name: Name, path: str, data: bytes) -> Witness | None:
     if name.kind not in LISTED_KINDS:
         line_end = "\r" if b"\r\n" in data else "\n"
         for line, at in lines_with(name, data):
-            if name.kind == VALUE and must_be_set(name.text) and not is_set(name.text, path, line):
+            if not _is_the_name(name, path, line):
                 continue
             # Without the character after it, `limit = 3` would be found in `limit = 30`.
             return Witness(path, (line + line_end)[: at.end() + 1].lstrip()[-200:].encode())
@@ -85,6 +88,14 @@ def witness_in(name: Name, path: str, data: bytes) -> Witness | None:
     if match := as_key or re.search(rb'"?%b"?' % word, data):
         return Witness(path, match[0])
     return None
+
+
+def _is_the_name(name: Name, path: str, line: str) -> bool:
+    """Return False if the line only speaks of a value, or has another module's symbol."""
+    if name.kind == VALUE and must_be_set(name.text):
+        return is_set(name.text, path, line)
+    module = module_of(name)
+    return not module or is_in_module(name, path) or module in _WORD_IN_TEXT.findall(line)
 
 
 def matching_paths(path: str, paths: Iterable[str]) -> Iterator[str]:

@@ -169,6 +169,26 @@ def test_a_name_that_the_page_calls_wrong_or_replaced_may_go(project, ws):
     assert report(ws).names == ()
 
 
+def test_a_symbol_that_is_given_with_its_module_or_package(project, ws):
+    usage, login = "type Usage struct {}\n", "def login():\n    return 1\n"
+    files = {"billing/types.go": f"package billing\n{usage}", "auth/__init__.py": login}
+    commit_on(project, "2020-01-02", files)
+    body = "`tokens.unrelated()` and `auth.login` fill `billing.Usage`, by `tokens.py`."
+    anchor_page(ws, body=body)
+    moved = {
+        FILE: CODE.replace("unrelated", "other"),
+        "billing/types.go": "package billing\n",
+        "agent/types.go": f"package agent\n{usage}",
+        "auth/__init__.py": "from .views import login\n",
+        "auth/views.py": login,
+    }
+    commit_code(project, moved)
+    assert {gone.name: gone.replacement for gone in report(ws).names} == {
+        "tokens.unrelated": "tokens.other",
+        "billing.Usage": "",
+    }
+
+
 def test_one_change_is_told_once(project, ws):
     commit_on(project, "2020-01-02", SETTINGS)
     anchor_page(ws, body="The `ship` script is for `shop`. Run `vault run --project shop`.")
