@@ -61,10 +61,10 @@ def find_names(
     return found
 
 
-def is_mentioned(tree: Tree, name: Name) -> bool:
-    """Return True if any code has the name, even where that is no witness."""
+def files_mentioning(tree: Tree, name: Name) -> set[str]:
+    """Return the files of code that have the name, even where that is no witness."""
     paths = (path for path in _files_with(tree, [word_of(name)]) if not only_mentions_names(path))
-    return any(lines_with(name, tree.read(path) or b"") for path in paths)
+    return {path for path in paths if lines_with(name, tree.read(path) or b"")}
 
 
 def witness_in(name: Name, path: str, data: bytes) -> Witness | None:

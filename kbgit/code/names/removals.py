@@ -5,11 +5,12 @@ import re
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass
 from functools import cache, cached_property, lru_cache
+from itertools import islice
 
 from kbgit.base.git import run_git
 from kbgit.code.history import Commit, Log, Touch
 from kbgit.code.names.definitions import defines, lines_with, listed, may_list, word_of
-from kbgit.code.names.presence import Witness, is_mentioned, matching_paths, witness_in
+from kbgit.code.names.presence import Witness, files_mentioning, matching_paths, witness_in
 from kbgit.code.names.replacements import renamed_path, replacement_in
 from kbgit.code.names.values import is_constant
 from kbgit.code.syntax.languages import language_of
@@ -19,6 +20,7 @@ from kbgit.wiki.quoted_names import FLAG, PATH, PROGRAM, VALUE, Name, key_and_va
 _UNCOMMITTED = Commit("", "", "", "")
 # A command line has a limited length.
 _WORDS_PER_SEARCH = 500
+_MOST_HEIRS = 10
 
 
 @dataclass(frozen=True)
@@ -41,6 +43,10 @@ class GoneName:
         when = f"commit {self.commit.id[:7]}" if self.commit else "uncommitted changes"
         where = "" if self.kind == PATH else f" in {self.file}"
         return f"the {self.kind} `{self.name}`{where} was {fate} by {when}"
+
+
+# A gone name, and where it was.
+_Removal = tuple[GoneName, Witness]
 
 
 def each_once(gone: Iterable[GoneName]) -> tuple[GoneName, ...]:
@@ -66,22 +72,21 @@ class Removals:
         self._names = names
         self._floors = floors
         self._read = lru_cache(maxsize=64)(self._repository.read)
-        self._removal = cache(self._find_removal)
+        self._removals = cache(self._find_removals)
 
-    def of(self, name: Name, floor: str) -> tuple[GoneName, Witness] | None:
+    def of(self, name: Name, floor: str) -> _Removal | None:
         """Return how the name went after the commit `floor`, and where it was; or None."""
-        removal = self._removal(name)
-        if removal is None:
-            return None
-        gone = removal[0]
+        later = (each for each in self._removals(name) if self._is_after(floor, name, each[0]))
+        return next(later, None)
+
+    def _is_after(self, floor: str, name: Name, gone: GoneName) -> bool:
         if not (gone.commit and floor):
-            return removal
+            return True
         fork = self._repository.merge_base(gone.commit.id, floor)
-        if fork == gone.commit.id:
-            return None
-        # The page's own branch had removed it, and the commit is a squash or a rebase of that.
-        is_own_work = fork != floor and self._had(fork, name, gone.file)
-        return None if is_own_work and not self._had(floor, name, gone.file) else removal
+        if fork in (gone.commit.id, floor):
+            return fork != gone.commit.id
+        # If the page's own branch had removed it, the commit is a squash or a rebase of that.
+        return self._had(floor, name, gone.file) or not self._had(fork, name, gone.file)
 
     def _had(self, commit: str, name: Name, path: str) -> bool:
         tree = Tree(self._repository, commit, path)
@@ -89,11 +94,29 @@ class Removals:
             return bool(tree.blob(path))
         return defines(name, path, tree.read(path) or b"")
 
-    def _find_removal(self, name: Name) -> tuple[GoneName, Witness] | None:
+    def _find_removals(self, name: Name) -> list[_Removal]:
+        """Return the changes by which the name may be said to have gone, the best first."""
         if name.kind == PATH:
-            return self._path_removal(name)
-        if name.kind == VALUE and any(matching_paths(name.text, self._tree.paths)):
-            return None  # The page means that file, whether or not any code names it.
+            removal = self._path_removal(name)
+            return [removal] if removal else []
+        if name.kind != VALUE:
+            return list(islice(self._removals_from_files(name), 1))
+        if any(matching_paths(name.text, self._tree.paths)):
+            return []  # The page means that file, whether or not any code names it.
+        found = list(islice(self._removals_from_files(name), _MOST_HEIRS))
+        # A value can have several heirs, as when a migration script keeps the old data.
+        if len({gone.replacement for gone, _ in found}) > 1:
+            found.sort(key=lambda each: -self._uses_of_replacement(each[0]))
+        return found
+
+    def _uses_of_replacement(self, gone: GoneName) -> int:
+        if not gone.replacement:
+            return 0
+        tree = Tree(self._repository, gone.commit.id) if gone.commit else self._tree
+        return len(files_mentioning(tree, Name(VALUE, gone.replacement)))
+
+    def _removals_from_files(self, name: Name) -> Iterator[_Removal]:
+        """Yield each change that took the name's definition out of a file, newest first."""
         word = word_of(name).encode()
         for touch in self._touches_by_word[word]:
             old = self._read(touch.old) or b""
@@ -106,13 +129,12 @@ class Removals:
             if name.kind == VALUE and not replacement:
                 if not _was_constant(name, touch.path, old):
                     continue  # To stop using another tool's value is not to make it wrong.
-                if is_mentioned(self._tree, name):
+                if files_mentioning(self._tree, name):
                     continue  # It may have become part of a longer string.
             witness = witness_in(name, touch.path, old) or Witness(touch.path, word)
-            return _gone(name, touch, replacement), witness
-        return None
+            yield _gone(name, touch, replacement), witness
 
-    def _path_removal(self, name: Name) -> tuple[GoneName, Witness] | None:
+    def _path_removal(self, name: Name) -> _Removal | None:
         for touch in (*self._uncommitted, *self._deletions):
             if touch.new or not any(matching_paths(name.text, [touch.path])):
                 continue

@@ -189,6 +189,16 @@ def test_a_symbol_that_is_given_with_its_module_or_package(project, ws):
     }
 
 
+@pytest.mark.parametrize("script", ["a_migrate.py", "z_migrate.py"])
+def test_of_two_heirs_the_one_in_wider_use_is_the_replacement(project, ws, script):
+    old, new = 'BRANCH = "team/reports"\n', 'BRANCH = "team/v2"\n'
+    commit_on(project, "2020-01-02", {"paths.py": old, script: old})
+    anchor_page(ws, body="Reports are on `team/reports`.")
+    changes = {"paths.py": new, "sync.py": new, script: old.replace("reports", "archive")}
+    commit_code(project, changes)
+    assert [gone.replacement for gone in report(ws).names] == ["team/v2"]
+
+
 def test_one_change_is_told_once(project, ws):
     commit_on(project, "2020-01-02", SETTINGS)
     anchor_page(ws, body="The `ship` script is for `shop`. Run `vault run --project shop`.")
