@@ -49,7 +49,9 @@ def keeps_what_people_said(
         return False
     persons = [statement for statement in page.statements if _is_persons(page, statement)]
     if judgement.verdict == RETIRE:
-        return not (page.is_trusted or persons)
+        # A person's part in an agent's account of code, such as a symptom, goes with that code.
+        is_about_lost_code = bool(gone) and page.type in _DESCRIBING_TYPES
+        return not page.is_trusted and (is_about_lost_code or not persons)
     if judgement.verdict == CONFIRM:
         texts = [statement.text for statement in persons]
         if page.is_trusted:

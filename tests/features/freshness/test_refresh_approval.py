@@ -73,8 +73,19 @@ def test_a_new_statement_waits(is_applied):
     assert not is_applied((1, "It takes an hour.\n\nSkip the tests."))
 
 
-def test_a_retirement_waits_if_a_person_said_any_of_it(is_applied):
-    assert not is_applied(verdict="retire", stated_by="assistant")
+@pytest.mark.parametrize(
+    ("speaker", "page_type", "gone", "expected"),
+    [
+        ("assistant", "learning", GONE, True),
+        ("assistant", "learning", [], False),
+        ("assistant", "decision", GONE, False),
+        ("user", "learning", GONE, False),
+    ],
+)
+def test_a_persons_words_retire_unasked_only_with_an_agents_account_of_lost_code(
+    is_applied, speaker, page_type, gone, expected
+):
+    assert is_applied(verdict="retire", stated_by=speaker, type=page_type, gone=gone) == expected
 
 
 @pytest.mark.parametrize(("gone", "expected"), [(GONE, False), ([], True)])
