@@ -27,11 +27,9 @@ def detect(tree: Tree) -> bool:
 def read(tree: Tree) -> Iterator[Entry]:
     paths = filter(is_markdown, tree.files_in(_FOLDER)) if tree.has(_FOLDER) else tree.notes
     for entry in cleaned_journals(tree, tree.read(paths, Role.SOURCE), _ANCHOR):
-        if entry.data.lstrip().startswith(
-            b"##"
-        ):  # It would be named after its first session's hour.
-            yield replace(
-                entry, data=f"# Journal {entry.page.name}\n\n".encode() + entry.data.lstrip()
-            )
+        text = entry.data.lstrip()
+        # With no title of its own, it would be named after its first session's hour.
+        if text.startswith(b"##"):
+            yield replace(entry, data=f"# Journal {entry.page.name}\n\n".encode() + text)
         else:
             yield entry
