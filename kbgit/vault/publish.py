@@ -34,10 +34,10 @@ _NEVER_WAITS = (*UNTRUSTED_FOLDERS, ledger.CONSUMED)
 
 
 @contextmanager
-def writing(ws: Workspace) -> Iterator[Snapshot]:
+def writing(ws: Workspace, meanwhile: Callable[[], object] | None = None) -> Iterator[Snapshot]:
     """Hold the vault's lock, with hand edits committed. Make no model call inside."""
     with transaction.locked(ws.store):
-        commit_hand_edits(ws)
+        commit_hand_edits(ws, meanwhile=meanwhile)
         yield ws.head()
 
 
@@ -56,10 +56,8 @@ def write(
     if dry_run:
         base = begin(ws, dry_run=True)
         return _publish(ws, base, plan(base), dry_run, approved)
-    with transaction.locked(ws.store):
-        # Linting the change will need the list of files and the schema.
-        commit_hand_edits(ws, meanwhile=lambda: ws.head().schema)
-        head = ws.head()
+    # Linting the change will need the list of files and the schema.
+    with writing(ws, meanwhile=lambda: ws.head().schema) as head:
         return _publish(ws, head, plan(head), dry_run, approved)
 
 
