@@ -43,15 +43,18 @@ def bears_on_page(tree: Tree, claim: Claim, place: Ref) -> bool:
     # A new parameter alters the line with the symbol's own name, and nothing that a page says.
     parts = set(keywords.names) - _words([claim.ref.symbol])
     revalued = _revalued(lost, set(new) - set(old))
-    if parts & (_words(old) - _words(new)) or parts & _words(revalued):
+    had, has = parts & _words(old), parts & _words(new)
+    if had - has or parts & _words(revalued):
         return True
     if _touches_subject(keywords, old, new, revalued):
         return True
-    if any(map(_IDENTIFIER.search, parts & (_words(new) - _words(old)))):
+    if any(map(_IDENTIFIER.search, has - had)):
         return False  # The code has gained what the page names, so this is the work that it tells.
-    pointed_at = {*_only_lines_with(parts, old), *_short_definitions(claim.ref, old_file, parts)}
-    is_rewritten = bool(claim.ref.symbol) and len(lost) >= _REWRITTEN * len(old)
-    return is_rewritten or bool(pointed_at & (set(old) - set(new)))
+    if claim.ref.symbol and len(lost) >= _REWRITTEN * len(old):
+        return True
+    defining = _short_definitions(claim.ref.path, old_file, parts)
+    pointed_at = {*_only_lines_with(parts, old), *defining}
+    return bool(pointed_at & (set(old) - set(new)))
 
 
 def _revalued(lost: list[str], added: set[str]) -> list[str]:
@@ -87,9 +90,9 @@ def _touches_subject(
     return any(len(subject.intersection(stems(line))) > 1 for line in revalued)
 
 
-def _short_definitions(ref: Ref, data: bytes | None, names: Collection[str]) -> Iterator[str]:
+def _short_definitions(path: str, data: bytes | None, names: Collection[str]) -> Iterator[str]:
     """Yield the lines of each short definition of these names, whose body may not repeat them."""
-    source = parse(ref.path, data or b"")
+    source = parse(path, data or b"")
     for each in source.definitions if source else ():
         name = each.name.rpartition(".")[2]
         is_common_variable = each.kind == "variable" and not _IDENTIFIER.search(name)

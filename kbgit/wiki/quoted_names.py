@@ -34,8 +34,8 @@ _PAST_HEADING = re.compile(
 )
 _CALLED_OLD_BEFORE = re.compile(
     r"""(?:\b(?:instead\sof|rather\sthan|in\splace\sof|no\slonger|formerly|previously|used\sto
-            |replace[sd]|renamed|removed|deleted|dropped|neither|nor|no|old|former|legacy|obsolete|deprecated
-            |(?:moved|migrated|switched|changed)\s(?:\w+\s)?from)
+            |replace[sd]|renamed|removed|deleted|dropped|neither|nor|no|old|former|legacy
+            |obsolete|deprecated|(?:moved|migrated|switched|changed)\s(?:\w+\s)?from)
           (?:\s(?!to\b|with\b|by\b|as\b|now\b|use\b|run\b)\w+){0,3}
         | \bno\slonger\s(?:use|run) | \bused\sto\s(?:use|run) | (?:,|\band)\snot | \(was
        ):?\s(?:`[^`]*`(?:,|,?\s(?:and|or))\s)*$""",

@@ -83,8 +83,10 @@ class Removals:
         if not (gone.commit and floor):
             return True
         fork = self._repository.merge_base(gone.commit.id, floor)
-        if fork in (gone.commit.id, floor):
-            return fork != gone.commit.id
+        if fork == gone.commit.id:
+            return False
+        if fork == floor:
+            return True
         # If the page's own branch had removed it, the commit is a squash or a rebase of that.
         return self._had(floor, name, gone.file) or not self._had(fork, name, gone.file)
 
