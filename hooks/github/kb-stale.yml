@@ -24,7 +24,6 @@ jobs:
         env:
           KB_MEMORY_BRANCH: __BRANCH__
           KB_MEMORY_IS_ELSEWHERE: __IS_ELSEWHERE__
-          KB_MEMORY_WAS_PUSHED: __WAS_PUSHED__
           KB_FAIL_ON_STALE: "false"
         shell: bash
         run: |

@@ -51,17 +51,11 @@ if [ -n "$address" ]; then
   git fetch --quiet --no-tags -- "$address" "+refs/heads/$branch:$memory" ||
     give_up "$branch could not be fetched from the memory's own remote. Set KB_MEMORY_REMOTE to an address that this job can read."
 elif ! git show-ref --quiet --verify "$memory"; then
-  # Only a workflow that kb wrote before the first push knows that there is no memory to check.
   other="$(git for-each-ref --format='%(refname):kb.yaml %(refname:lstrip=3)' refs/remotes/origin |
     git cat-file --batch-check='found %(rest)' | sed -n 's/^found //p' | sed -n 1p)"
   [ -z "$other" ] ||
     give_up "there is no $branch branch, but $other holds memory. Set KB_MEMORY_BRANCH to the right one."
-  [ "${KB_MEMORY_WAS_PUSHED:-}" = false ] ||
-    give_up "$branch is not on origin. Run 'kb push', or commit .kb-remote if memory has its own remote."
-  notice="There is no $branch branch yet, so no page was checked. Run 'kb push', or commit .kb-remote if memory has its own remote."
-  echo "::warning::$notice"
-  echo "$notice" >>"$summary"
-  exit 0
+  give_up "$branch is not on origin. Run 'kb push', or commit .kb-remote if memory has its own remote."
 fi
 vault="$(mktemp -d "${RUNNER_TEMP:-/tmp}/kb.XXXXXX")"
 trap 'rm -rf "$vault"' EXIT

@@ -63,10 +63,7 @@ def write_workflows(ws: Workspace, install_url: str, dry_run: bool = False) -> W
 
     outcome = write(ws, plan, dry_run)
     if not dry_run:
-        was_pushed = bool(ws.store.ref(TRACKING + branch))
-        workflow = _render(
-            "kb-stale.yml", url, branch, is_elsewhere=_is_elsewhere(ws), was_pushed=was_pushed
-        )
+        workflow = _render("kb-stale.yml", url, branch, is_elsewhere=_is_elsewhere(ws))
         write_atomic(target, _with_users_lines(workflow, earlier), mode=0o644)
     return Workflows(STALE_WORKFLOW, outcome, needs_variable=url == _FROM_VARIABLE)
 
@@ -138,9 +135,7 @@ def _is_elsewhere(ws: Workspace) -> bool:
     return find_remote(ws) is not None and not has_address(ws, TeamRemote(origin))
 
 
-def _render(
-    name: str, url: str, branch: str, *, is_elsewhere: bool = False, was_pushed: bool = False
-) -> bytes:
+def _render(name: str, url: str, branch: str, *, is_elsewhere: bool = False) -> bytes:
     # The script is copied in, so that the workflow needs no action from another repository.
     script_name = name.removeprefix("kb-").replace(".yml", ".sh")
     script = Path(bundled("hooks", "github", script_name)).read_text("utf-8").splitlines()[2:]
@@ -148,7 +143,6 @@ def _render(
         "__INSTALL_URL__": json.dumps(url),
         "__BRANCH__": json.dumps(branch),
         "__IS_ELSEWHERE__": json.dumps(str(is_elsewhere).lower()),
-        "__WAS_PUSHED__": json.dumps(str(was_pushed).lower()),
         "__SCRIPT__": "\n".join(line and _SCRIPT_INDENT + line for line in script).lstrip(),
     }
     template = Path(bundled("hooks", "github", name)).read_text("utf-8")

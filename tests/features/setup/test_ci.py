@@ -84,10 +84,10 @@ def test_a_pull_request_to_the_code(ws, remote, branch):
     assert "Tokens" in summary and "Rotate twice" in summary and "App" not in summary
 
 
-def test_no_memory_branch_yet(remote):
+def test_memory_that_was_never_pushed_fails_the_job(remote):
     runner = check_out(remote, "merge")
     done, summary = run(last_step(runner / STALE_WORKFLOW), runner)
-    assert (done.returncode, done.stderr) == (0, "") and "no kb/memory branch" in summary
+    assert done.returncode == 3 and "is not on origin. Run 'kb push'" in summary
 
 
 def test_memory_on_another_branch_fails_the_job(ws, remote):
@@ -95,16 +95,6 @@ def test_memory_on_another_branch_fails_the_job(ws, remote):
     runner = check_out(remote, "merge")
     done, summary = run(last_step(runner / STALE_WORKFLOW), runner)
     assert done.returncode == 3 and "team/notes holds memory" in summary
-
-
-def test_memory_that_has_left_the_remote_fails_the_job(project, ws, remote, kb):
-    git(project, "remote", "add", "origin", str(remote))
-    assert kb("push", "--yes").code == 0
-    write_workflows(ws, URL)
-    git(remote, "branch", "-D", "kb/memory")
-    runner = check_out(remote, "merge")
-    done, summary = run(last_step(project / STALE_WORKFLOW), runner)
-    assert done.returncode == 3 and "is not on origin" in summary
 
 
 @pytest.mark.parametrize("pointer", ["readable", "unreadable", "missing"])
