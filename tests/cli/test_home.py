@@ -1,5 +1,6 @@
 from kbgit.cli.registry import DAILY
-from tests.support.vaults import git, page, write_files
+from tests.support.anchored import CHANGED, CODE, FILE, PAGE, REF, anchor_page
+from tests.support.vaults import commit_code, git, page, write_files
 
 
 def test_help_leads_with_the_daily_commands(kb):
@@ -22,6 +23,15 @@ def test_bare_kb_gives_the_status_and_one_next_step(ws, kb):
     run = kb()
     assert (run.code, run.out.count("Next:")) == (0, 1)
     assert "Back end" in run.out and "Next: run `kb commit`" in run.out
+
+
+def test_a_page_that_the_code_has_left_is_the_next_step(project, ws, kb):
+    commit_code(project, {FILE: CODE})
+    anchor_page(ws, REF)
+    commit_code(project, {FILE: CHANGED})
+    assert "Next: run `kb review`" in kb().out
+    kb("verify", PAGE)
+    assert "Next: run `kb review`" not in kb().out
 
 
 def test_outdated_hooks_are_the_next_step(project, kb, home):

@@ -1,6 +1,7 @@
 """Picks the one thing that a user should do next."""
 
 from kbgit.base.errors import KbError
+from kbgit.features.history.inbox import outdated_pages
 from kbgit.features.setup.status import Status
 from kbgit.features.setup.wiring.install import AGENTS, missing_entries
 from kbgit.features.sync.remote import open_offer
@@ -20,6 +21,7 @@ def next_step(ws: Workspace, status: Status) -> str:
         (status.removal_command, f"run `{status.removal_command}`"),
         (status.held_edits, "run `kb lint` to see why your edits are held"),
         (status.proposals or status.disputes, "run `kb review`"),
+        (status.commit and outdated_pages(ws), "run `kb review` for pages that the code has left"),
         (status.hand_edits, "run `kb commit` to save your edits"),
         (is_waiting, "run `kb compile`"),
         (status.capture_paused, "run `kb capture --resume` when kb may listen again"),
