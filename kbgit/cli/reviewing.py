@@ -14,6 +14,7 @@ from kbgit.cli.diffs import render_diffs
 from kbgit.cli.invocation import Invocation
 from kbgit.cli.keys import read_key
 from kbgit.cli.output import print_text
+from kbgit.features.freshness.new_names import can_use_new_names, use_new_names
 from kbgit.features.freshness.stale_formats import page_lines
 from kbgit.features.freshness.states import PageReport
 from kbgit.features.freshness.verify import verify
@@ -123,7 +124,11 @@ def _about_page(ws: Workspace, report: PageReport, dry_run: bool) -> tuple[str, 
     changed = [line for line in code_changes(ws, report).split("\n") if line.startswith(("+", "-"))]
     lines = [heading, _page_text(ws, report.path), *reasons, _shortened(changed, "    ")]
     confirm = partial(verify, ws, [report.path], dry_run, drop_gone=True)
-    choices = {
+    choices = {}
+    if can_use_new_names(ws, report):
+        label = "it holds with " + ", ".join(f"`{gone.replacement}`" for gone in report.names)
+        choices["n"] = _Choice(label, partial(use_new_names, ws, report, dry_run))
+    choices |= {
         "v": _Choice("it still holds", confirm),
         "r": _Choice("retire it", partial(retire, ws, report.path, dry_run)),
     }

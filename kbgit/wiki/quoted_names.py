@@ -105,13 +105,9 @@ def quoted_names(page: Page) -> list[Name]:
     """Return the names on which the page relies, leaving out any that it calls old."""
     if page.type == "false-belief" or "`" not in page.text:
         return []
-    passages = [("", page.title), ("", page.summary)]
-    passages += [(section.heading, section.text) for section in page.sections]
     relied_on: list[Name] = []
     called_old: set[str] = set()
-    for heading, text in passages:
-        if _PAST_HEADING.match(heading):
-            continue
+    for text in (page.title, page.summary, *current_sections(page)):
         for names, is_old in _quotations(text):
             if is_old:
                 called_old.update(name.text for name in names)
@@ -121,6 +117,35 @@ def quoted_names(page: Page) -> list[Name]:
     current = (name for name in relied_on if name.kind == VALUE or name.text not in called_old)
     called_wrong = set(_CALLED_WRONG.findall(page.text))
     return [name for name in dict.fromkeys(current) if name.text not in called_wrong][:_MAX_NAMES]
+
+
+def current_sections(page: Page) -> list[str]:
+    """Return the text of each section, except those that are about the past."""
+    return [each.text for each in page.sections if not _PAST_HEADING.match(each.heading)]
+
+
+def respelled(text: str, old: str, new: str) -> str:
+    """Return the text with `new` wherever its code quotes the name `old`."""
+
+    def in_span(span: re.Match[str]) -> str:
+        return span[1] + respelled_code(span[2], old, new) + span[1]
+
+    def in_block(block: re.Match[str]) -> str:
+        if block[2].lower() not in _SHELLS:
+            return block[0]
+        return "\n".join(respelled_code(line, old, new) for line in block[0].split("\n"))
+
+    return _SPAN.sub(in_span, _FENCE.sub(in_block, text))
+
+
+def respelled_code(code: str, old: str, new: str) -> str:
+    """Return a command or an expression with `new` for the name `old`, if it quotes that."""
+    if all(name.text != old for name in _in_span(code.strip(), "", "")):
+        return code
+    # Renaming `ship` leaves `ship.js` and `ship:docs` alone. `Store.get` is a use of `Store`.
+    joiners = "-" if old[0].isupper() else "-.:/"
+    whole = rf"(?<![\w@-])(?<!\w[:/]){re.escape(old)}(?![{joiners}]?\w)"
+    return re.sub(whole, lambda _: new, code)
 
 
 def key_and_value(text: str) -> tuple[str, str]:

@@ -41,6 +41,15 @@ def test_one_key_settles_each_thing_worst_first(ws, kb):
     assert kb("review").out == "Nothing waits for review\n"
 
 
+def test_one_key_puts_the_new_name_in_and_one_rollback_takes_it_out(ws, kb):
+    code, shown = on_terminal("review", typed="nq")
+    assert code == 0 and "[n] it holds with `release`" in shown
+    assert ws.head().page("wiki/ship.md").body.strip() == "Run `npm run release`."
+    assert state(ws, "wiki/ship.md") == "unanchored"
+    kb("rollback")
+    assert "`npm run ship`" in ws.head().page("wiki/ship.md").body
+
+
 def test_retiring_skipping_and_quitting(ws, kb):
     code, shown = on_terminal("review", typed="rsq")
     assert (code, ws.head().page("wiki/ship.md").status) == (0, "retired")

@@ -1,6 +1,6 @@
 """Records that pages still hold for the code as it is now."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 
 from kbgit.base import repositories
@@ -21,32 +21,37 @@ from kbgit.vault.repositories import marked, pages_elsewhere, present_mark
 from kbgit.vault.workspace import Workspace
 from kbgit.wiki import clock
 from kbgit.wiki.change import Change, counted
-from kbgit.wiki.page import Page, is_page, page_name
+from kbgit.wiki.page import Page, is_page, page_name, parse_page
 from kbgit.wiki.refs import Anchor, Ref, anchors_by_ref, are_automatic, parse_ref, parse_refs
 from kbgit.wiki.snapshot import Snapshot
 from kbgit.wiki.writing import set_meta
 
 
 def verify(
-    ws: Workspace, names: Sequence[str], dry_run: bool = False, *, drop_gone: bool = False
+    ws: Workspace,
+    names: Sequence[str],
+    dry_run: bool = False,
+    *,
+    drop_gone: bool = False,
+    correct: Callable[[bytes], bytes] = lambda data: data,
 ) -> Outcome:
     """Anchor the named pages to the code on disk, and mark them as verified, in one commit.
 
-    A ref to deleted code is refused, unless `drop_gone` says to remove it.
+    A ref to deleted code is refused, unless `drop_gone` says to remove it. `correct` gives what
+    a page should say, in the same commit.
     """
     paths = wiki_pages(ws, names)
     if not paths:
         raise UsageError("no page was named", "`kb stale` lists those that need a look")
 
     def plan(snapshot: Snapshot) -> Change:
-        pages = [_committed(ws, snapshot, path) for path in paths]
+        files = {path: correct(_committed(ws, snapshot, path)) for path in paths}
+        pages = [parse_page(path, data) for path, data in files.items()]
         _refuse_pages_elsewhere(ws, pages)
         updates = _reanchored(ws, pages, drop_gone) if ws.checkout else {}
         edits = {
-            path: set_meta(
-                snapshot.read(path) or b"", {"verified": clock.now(), **updates.get(path, {})}
-            )
-            for path in paths
+            path: set_meta(data, {"verified": clock.now(), **updates.get(path, {})})
+            for path, data in files.items()
         }
         mark = present_mark(ws.places, ws.checkout)
         edits = {path: marked(data, mark) for path, data in edits.items()}
@@ -119,12 +124,12 @@ def is_text_as_anchored(ws: Workspace, page: Page) -> bool:
     return bool(commit) and ws.store.snapshot(commit).page(page.path).body == page.body
 
 
-def _committed(ws: Workspace, snapshot: Snapshot, path: str) -> Page:
-    """Return the committed page. Raise if the file on disk has edits that were not committed."""
+def _committed(ws: Workspace, snapshot: Snapshot, path: str) -> bytes:
+    """Return the committed file. Raise if the one on disk has edits that were not committed."""
     page = snapshot.page(path)
     if path not in snapshot or page.problem or page.body != ws.working().page(path).body:
         raise Rejected(f"{path} has edits that do not pass lint", "`kb lint` says what to correct")
-    return page
+    return snapshot.read(path) or b""
 
 
 def _reanchored(
