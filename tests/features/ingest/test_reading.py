@@ -209,6 +209,31 @@ def test_a_pdf_table_is_read_by_row():
     ) in document.text
 
 
+def test_a_table_in_one_column_of_a_pdf_leaves_the_next_columns_text_alone():
+    rows = [("Plan", "Seats"), ("Free", "1"), ("Team", "10"), ("Big", "99")]
+    cells = [
+        (72 + 120 * column, 700 - 13 * row, 11, text)
+        for row, texts in enumerate(rows)
+        for column, text in enumerate(texts)
+    ]
+    text = [f"and so the sentence runs on over line {number:02}" for number in range(14)]
+    beside = [(320, 700 - 13 * row, 11, line) for row, line in enumerate(text)]
+    [document] = read("a.pdf", make_pdf([*cells, *beside]))
+    assert "| Free | 1 |\n| Team | 10 |\n| Big | 99 |" in document.text
+    assert " ".join(text) in document.text
+
+
+def test_rows_of_a_pdf_table_under_one_label_keep_their_own_numbers():
+    rows = [("Zone", "Host", "Load"), ("East", "ash", "0.5"), ("", "elm", "0.9")]
+    cells = [
+        (72 + 120 * column, 660 - 13 * row, 11, text)
+        for row, texts in enumerate(rows)
+        for column, text in enumerate(texts)
+    ]
+    [document] = read("a.pdf", make_pdf([*LINE, *cells]))
+    assert "| East | ash | 0.5 |\n|  | elm | 0.9 |" in document.text
+
+
 @pytest.mark.parametrize("turn", ["0 1 -1 0", "0 -1 1 0"])
 def test_sideways_text_in_a_pdf_is_read_whole_and_apart(turn):
     stamp = f"BT /F1 20 Tf {turn} 40 400 Tm (Preprint of 21 June) Tj ET"

@@ -92,7 +92,7 @@ def _page_blocks(page: LTPage) -> list[_Block]:
 
 def _blocks(container: LTPage | LTFigure, page: LTPage) -> list[_Block]:
     """Return the paragraphs and tables. A table stands where its first cell would be read."""
-    tables = find_tables(item for item in container if isinstance(item, LTTextBox))
+    tables = find_tables([item for item in container if isinstance(item, LTTextBox)], page.width)
     table_of = {line: table for table in tables for line in table.lines}
     blocks = []
     for item in container:

@@ -1,9 +1,11 @@
 """Finds the tables on a PDF page, which has only lines of text and their places."""
 
 import re
+from bisect import bisect
 from collections.abc import Iterable
 from dataclasses import dataclass
 from statistics import median
+from typing import NamedTuple
 
 from pdfminer.layout import LTTextBox, LTTextLine
 
@@ -13,7 +15,15 @@ _SHORT_CELL = 24
 _LEAST_CELLS = 6
 _WIDEST_ROW_GAP = 3.5  # in line heights
 _WRAPPED_LINE_GAP = 1.4
+_LONG_PARAGRAPH = 6  # lines
+_FULL_LINE = 0.8  # of a column's width
+_NUMBER = re.compile(r"[^\w\s]?\d[\d.,]*%?")
 _LIST_MARK = re.compile(r"\W|\(cid:\d+\)|[(\[]?\w{1,2}[.)\]]")
+
+
+class _Column(NamedTuple):
+    left: float
+    right: float
 
 
 @dataclass(frozen=True)
@@ -25,9 +35,50 @@ class Table:
         return [line for row in self.rows for cell in row for line in cell]
 
 
-def find_tables(boxes: Iterable[LTTextBox]) -> list[Table]:
-    """Return the runs of lines that stand side by side, in columns."""
-    rows = _side_by_side(line for box in boxes if not _is_prose(box) for line in box)
+def find_tables(boxes: list[LTTextBox], page_width: float) -> list[Table]:
+    """Return the runs of lines that stand side by side, in columns.
+
+    On a page of several columns a table may span them all, but the text beside one is not in it.
+    """
+    lines = [line for box in boxes if not _is_prose(box) for line in box]
+    columns = _text_columns(boxes, page_width)
+    wide = [table for table in _tables_in(lines) if not _takes_in_text(table, columns)]
+    taken = {line for table in wide for line in table.lines}
+    edges = [edge for column in columns for edge in column]
+    by_column: dict[int, Row] = {}
+    for line in lines:
+        if edges and line not in taken:
+            by_column.setdefault(bisect(edges, (line.x0 + line.x1) / 2), []).append(line)
+    return wide + [table for column in by_column.values() for table in _tables_in(column)]
+
+
+def _text_columns(boxes: list[LTTextBox], page_width: float) -> list[_Column]:
+    """Return the columns that the page's running text is set in, from the left."""
+    narrow = [box for box in boxes if page_width / 5 < box.width < page_width / 2]
+    long_ones = [box for box in narrow if len(box) >= _LONG_PARAGRAPH and _runs_on(box)]
+    if sum(map(len, long_ones)) < 2 * _LONG_PARAGRAPH:
+        return []  # That much could be one cell of a table.
+    columns: list[_Column] = []
+    for box in sorted(long_ones, key=lambda box: box.x0):
+        if columns and box.x0 < columns[-1].right:
+            columns[-1] = _Column(columns[-1].left, max(columns[-1].right, box.x1))
+        else:
+            columns.append(_Column(box.x0, box.x1))
+    return columns
+
+
+def _takes_in_text(table: Table, columns: list[_Column]) -> bool:
+    """Return True if one of the table's lines fills a column of the page, as running text does."""
+    return any(
+        left - line.height < line.x0 and line.x1 < right + line.height
+        for left, right in columns
+        for line in table.lines
+        if line.width > _FULL_LINE * (right - left)
+    )
+
+
+def _tables_in(lines: Iterable[LTTextLine]) -> list[Table]:
+    rows = _side_by_side(lines)
     tables, at = [], 0
     while at < len(rows):
         table, end = _table_from(rows, at)
@@ -44,11 +95,16 @@ def _text(line: LTTextLine) -> str:
 
 
 def _is_prose(box: LTTextBox) -> bool:
-    """Return True for a paragraph: long lines, whose sentences run on from one to the next."""
+    """Return True for a whole paragraph."""
+    return _runs_on(box) and _text(next(iter(box)))[:1].isupper()
+
+
+def _runs_on(box: LTTextBox) -> bool:
+    """Return True for long lines, whose sentences run on from one to the next."""
     texts = [_text(line) for line in box]
     if len(texts) < 3 or median(map(len, texts)) <= _SHORT_CELL:
         return False
-    return texts[0][:1].isupper() and 2 * sum(text[:1].islower() for text in texts) >= len(texts)
+    return 2 * sum(text[:1].islower() for text in texts) >= len(texts)
 
 
 def _side_by_side(lines: Iterable[LTTextLine]) -> list[Row]:
@@ -73,7 +129,7 @@ def _table_from(rows: list[Row], start: int) -> tuple[Table, int]:
         cells = _under(header, row)
         if not cells or gap > _WIDEST_ROW_GAP:
             break
-        if not cells[0] and gap < _WRAPPED_LINE_GAP:
+        if gap < _WRAPPED_LINE_GAP and _may_go_on(found[-1], cells):
             found[-1] = [above + below for above, below in zip(found[-1], cells, strict=True)]
         elif len(row) > 1:
             found.append(cells)
@@ -81,6 +137,16 @@ def _table_from(rows: list[Row], start: int) -> tuple[Table, int]:
             break
         end += 1
     return Table(found), end
+
+
+def _may_go_on(above: list[Row], below: list[Row]) -> bool:
+    """Return True if `below` can be the next line of the cells above. A number has none."""
+    has_two_numbers = any(
+        _NUMBER.fullmatch(_text(upper[-1])) and _NUMBER.fullmatch(_text(lower[0]))
+        for upper, lower in zip(above, below, strict=True)
+        if upper and lower
+    )
+    return not below[0] and not has_two_numbers
 
 
 def _under(header: Row, row: Row) -> list[Row]:
