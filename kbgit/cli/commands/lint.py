@@ -26,6 +26,9 @@ def command(
     staged: Annotated[
         bool, typer.Option("--staged", help="Only the errors that `git commit` would introduce.")
     ] = False,
+    uncommitted: Annotated[
+        bool, typer.Option("--uncommitted", help="Only the errors in the vault's edited files.")
+    ] = False,
     since: Annotated[
         str, typer.Option(metavar="REV", help="Only the errors that came after this commit.")
     ] = "",
@@ -50,6 +53,10 @@ def command(
         return _explain(ctx, explain)
     if since and (fix or deep or staged):
         raise UsageError("--since cannot go with --fix, --deep or --staged", "give one of them")
+    if uncommitted and (fix or deep or staged or since or folder):
+        raise UsageError(
+            "--uncommitted checks the vault's edits alone", "leave out what else to check"
+        )
     if fix or deep:
         _require_vault(ctx, "--fix" if fix else "--deep", staged, folder)
     elif not (staged or folder) and ctx.is_pre_commit_without_vault():
@@ -63,6 +70,10 @@ def command(
         from kbgit.features.check.lint_staged import lint_staged
 
         report = lint_staged(folder or ctx.vault_path or ".")
+    elif uncommitted:
+        from kbgit.features.check.lint_staged import lint_uncommitted
+
+        report = lint_uncommitted(ctx.workspace)
     elif since:
         from kbgit.features.check.lint_staged import lint_since
 

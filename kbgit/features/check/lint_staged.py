@@ -1,6 +1,6 @@
-"""Lints a change: git's index against HEAD for `git commit`, or against an older commit for CI.
+"""Lints a change: what is staged or on disk against HEAD, or the index against an older commit.
 
-It asks the git program for everything, so it works in any clone or worktree of a memory branch.
+For an index it asks only the git program, so it works in any clone or worktree of a memory branch.
 """
 
 import os
@@ -13,7 +13,9 @@ from kbgit.base.git import git_text, run_git
 from kbgit.base.relocation import project_places
 from kbgit.features.check.lint_folder import LintReport, lint_folder
 from kbgit.lint.gate import introduced_errors
+from kbgit.vault.hand_edits import find_hand_edits
 from kbgit.vault.lint_gate import gate_errors
+from kbgit.vault.workspace import Workspace, open_workspace
 from kbgit.wiki.snapshot import Snapshot
 from kbgit.wiki.version import SCHEMA_FILE, check_format
 
@@ -23,8 +25,8 @@ _PLAIN_FILE = "100"  # how the modes of files start, unlike those of links and s
 def lint_staged(folder: str | os.PathLike[str] = ".") -> LintReport:
     """Return the errors that committing the index would introduce.
 
-    In a code repository there is no such commit to check, and neither is there with nothing
-    staged (`pre-commit run --all-files`). Then the whole vault is checked.
+    In a code repository, those are the errors in its vault's uncommitted edits. With nothing
+    staged (`pre-commit run --all-files`), the whole vault is checked.
     """
     root = _repository_root(folder, "--staged")
     # `git commit -a` and `git commit PATH` stage into an index of their own.
@@ -35,11 +37,19 @@ def lint_staged(folder: str | os.PathLike[str] = ".") -> LintReport:
     staged = _listing(run_git(root, "ls-files", "--stage", "-z", env=env).stdout, 1)
     committed = _listing(run_git(root, "ls-tree", "-r", "-z", "HEAD", check=False).stdout, 2)
     is_vault = SCHEMA_FILE in staged or SCHEMA_FILE in committed
-    if not is_vault and (vault := _project_vault(root)):
-        return lint_folder(vault)
+    vault = "" if is_vault else _project_vault(root)
     if staged == committed and not index:
-        return lint_folder(root)
+        return lint_folder(vault or root)
+    if vault:
+        return lint_uncommitted(open_workspace(None, root))
     return _new_errors(root, committed, staged)
+
+
+def lint_uncommitted(ws: Workspace) -> LintReport:
+    """Return the errors that edits on disk bring. Older ones, as from an import, are left out."""
+    found = find_hand_edits(ws.store, ws.head())
+    pages = sum(path.endswith(".md") for path in (*found.passing, *found.held))
+    return LintReport(found.errors, pages, ws.vault)
 
 
 def lint_since(folder: str | os.PathLike[str], revision: str) -> LintReport:

@@ -18,7 +18,7 @@ from kbgit.base.errors import KbError
 from kbgit.base.files import read_bytes, write_atomic
 
 CONFIG_FILE = ".pre-commit-config.yaml"
-_COMMANDS = {"kb-lint": "kb lint", "kb-stale": "kb stale --uncommitted"}
+_COMMANDS = {"kb-lint": "kb lint --uncommitted", "kb-stale": "kb stale --uncommitted"}
 # The file is committed, so it must not block a teammate who has not installed kb.
 # A hook always runs, because pre-commit passes no deleted files.
 _HOOK = """\

@@ -230,6 +230,18 @@ def test_the_published_hooks_under_pre_commit(ws, kb, project, tmp_path):
     assert code == 1 and "hook id: kb-stale" in said and "links to [[gone]]" in said
 
 
+@pytest.mark.parametrize("flag", ["--staged", "--uncommitted"])
+def test_an_imported_dead_link_blocks_no_commit_of_code(ws, kb, project, tmp_path, flag):
+    write_files(tmp_path, {"notes/plan.md": "Write [[the rest]] later.\n"})
+    assert kb("import", tmp_path / "notes").code == 0 and kb("lint").code == 1
+    write_files(project, {"new.py": "x = 1\n"})
+    git(project, "add", "new.py")
+    assert kb("lint", flag).code == 0
+    write_files(ws.vault, {"wiki/c.md": page("C", "[[gone]]")})
+    found = kb("lint", flag)
+    assert found.code == 1 and "[[gone]]" in found.out and "the rest" not in found.out
+
+
 def test_no_fix_is_offered_where_kb_does_not_write(kb, tmp_path):
     write_files(tmp_path, {"notes/a.md": "[[rollback-plan]]", "notes/rollback-plans.md": "x"})
     out = kb("lint", tmp_path / "notes").out
