@@ -26,7 +26,7 @@ if TYPE_CHECKING:
 CONTRADICTED = "contradicted"
 # The page is about the code of another repository that shares this memory.
 ELSEWHERE = "elsewhere"
-# The verdict on a ref whose code changed, but not in anything that the page names. It is fresh.
+# The verdict on a ref whose code changed in a way that seldom makes a page wrong. It is fresh.
 INCIDENTAL = "incidental"
 # Worst first.
 STATES = (CONTRADICTED, "gone", "stale", "changed", "unmerged", "fresh", "unanchored", ELSEWHERE)
@@ -80,7 +80,7 @@ def deleted(refs: "Sequence[str]") -> str:
 
 def incidentally_changed() -> str:
     """Return the state of a fresh page that has an `INCIDENTAL` ref."""
-    return remarked("fresh", "other parts of its code have changed")
+    return remarked("fresh", "some of its code has changed")
 
 
 def _explained(name: str, lines: "Sequence[str]") -> _Explained:

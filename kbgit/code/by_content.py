@@ -64,7 +64,7 @@ def _weighed(tree: Tree, claim: Claim, finding: Finding) -> Finding:
     """Return the finding, made minor if its change has no bearing on the page."""
     if finding.state != STALE or bears_on_page(tree, claim, finding.location):
         return finding
-    change = f"{finding.change}, but not in anything that the page names"
+    change = f"{finding.change}, perhaps not in what the page says"
     return replace(finding, state=FRESH, change=change, minor=True, incidental=True)
 
 

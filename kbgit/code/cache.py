@@ -155,7 +155,7 @@ class FindingsCache:
 
 def _key(claim: Claim) -> str:
     parts = [str(claim.ref), str(claim.time), *map(str, claim.anchors)]
-    if claim.keywords:
+    if claim.keywords is not None:
         parts.append(_digest(claim.keywords))
     return " ".join(parts)
 

@@ -70,7 +70,7 @@ class Finding:
     file: str = ""
     # Only recent history was searched, so there may be more commits than are counted here.
     is_cut: bool = False
-    # The code changed, but not in anything that the page states.
+    # The code changed, in a way that seldom makes a page wrong.
     incidental: bool = False
     # The newest of the `commit_count` commits that changed it since the page was verified.
     commits: tuple[Commit, ...] = ()

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterable
-from typing import NamedTuple
 
 from kbgit.rank.english import STOP_WORDS
 from kbgit.wiki.evidence import strip_citations
@@ -14,21 +13,9 @@ _QUOTED = re.compile(r"`([^`]+)`")
 _FILE = re.compile(r"[\w./@-]*/[\w.-]+\.\w+|(?<![\w.])[\w-]+\.[a-z]{1,4}(?![\w.(])")
 _NUMBER = re.compile(r"(?<![\w.])\d+")
 _NUMBER_WORDS = "two three four five six seven eight nine ten".split()
-# A word of denial and the rest of its clause, or a name that is then said not to be there.
-_DENIAL = re.compile(
-    r"""(?:\b(?:no|not|never|none|nor|without|lacks?|instead\sof|rather\sthan)\b|n['\u2019]t\b)
-        (?:`[^`]*`|[^,;:()`])*
-      | `[^`]*`\s(?:is|are)\s(?:not|never|missing|absent)\b""",
-    re.IGNORECASE | re.VERBOSE,
-)
 
-
-class Keywords(NamedTuple):
-    title: str
-    # What it writes as code, and its numbers.
-    names: tuple[str, ...]
-    # Those of the names, and of the title's words, that are said to be absent from the code.
-    denied: str
+# What a page writes as code, and its numbers.
+Keywords = tuple[str, ...]
 
 
 def needs_keywords(anchors: Iterable[str]) -> bool:
@@ -40,15 +27,9 @@ def keywords_of(page: Page) -> Keywords | None:
     """Return the page's keywords, or None if none of its refs needs them."""
     if not needs_keywords(page.anchors):
         return None
-    title = _FILE.sub(" ", page.title)
     text = _FILE.sub(" ", f"{page.title}\n\n{page.summary}\n\n{strip_citations(page.body)}")
     names = {name for sentence in sentences(text) for name in _names_in(sentence)}
-    denied = _DENIAL.findall(title)
-    # Under its headings, a page mostly tells what the code lacked before a fix.
-    for sentence in sentences(text.partition("\n#")[0]):
-        for clause in _DENIAL.findall(sentence):
-            denied += sorted(_names_in(clause))
-    return Keywords(title, tuple(sorted(names)), " ".join(denied))
+    return tuple(sorted(names))
 
 
 def _names_in(sentence: str) -> set[str]:

@@ -28,7 +28,7 @@ _DATES = ("verified", "updated", "created")
 _KEPT = ("title", "type", "summary", "status", "refs", "anchors", "sources", REPOSITORY, *_DATES)
 # Where what is read from a page's text is kept among its properties. No real property is so named.
 _QUOTED = "\0names"
-_KEYWORDS = "\0keywords"
+_KEYWORDS = "\0words"
 _DAY = 24 * 3600
 _PAGES_WORTH_A_FORK = 200
 
@@ -76,8 +76,8 @@ def _keywords(ws: Workspace, page: Page) -> Keywords | None:
     """Return the keywords of a page, which may have come from a cache and have no text."""
     if not needs_keywords(page.anchors):
         return None
-    if fields := page.meta.get(_KEYWORDS):
-        return Keywords(*fields)
+    if _KEYWORDS in page.meta:
+        return tuple(page.meta[_KEYWORDS])
     if not page.text:
         page = parse_page(page.path, read_code(str(ws.vault), page.path) or b"")
     return keywords_of(page)
@@ -147,7 +147,7 @@ def _read(vault: str, paths: list[str]) -> _Read:
             found["title"] = redact(title)
         kept = {key: found[key] for key in _KEPT if key in found}
         kept[_QUOTED] = [tuple(name) for name in names]
-        kept[_KEYWORDS] = keywords and tuple(keywords)
+        kept[_KEYWORDS] = keywords
         read[path] = (stamp(vault, path)[0], kept)
     return read
 

@@ -6,7 +6,7 @@ import pytest
 
 from kbgit.base.verdicts import label
 from tests.support.anchored import PAGE, anchor_page, commit_on, hook_state, report, state
-from tests.support.vaults import commit_code
+from tests.support.vaults import commit_code, write_files
 
 FILE = "src/upload.py"
 STEPS = "".join(f"    step_{letter}(job)\n" for letter in "abcdefghijklmnopqrstuvwxyz")
@@ -26,8 +26,8 @@ def send(job):
 {STEPS}"""
 AWAY = CODE.replace("step_m(job)", "step_m(job, fast=True)")
 TITLE = "The size of an upload is fixed"
-BODY = "Each is signed with `private_key`, has a `sum_up`, and gets three tries. It has no `gzip`."
-BODY += "\n\n`send` sets a `mode`, and asks `backoff` and `retry_policy`, not the user."
+BODY = "Each is signed with `private_key`, has a `sum_up`, and gets three tries."
+BODY += "\n\n`send` sets a `mode`, and asks `retry_policy`."
 
 
 def compiled(ws, ref=FILE, body=BODY, **meta):
@@ -46,7 +46,7 @@ def test_a_change_elsewhere_gives_a_quiet_label_and_no_flag(project, ws, kb, ref
     listed = kb("stale", "--json")
     (page,) = json.loads(listed.out)["minor"]
     assert (listed.code, page["state"], page["refs"][0]["commit_count"]) == (0, "fresh", 1)
-    assert label(state(ws)) == label(hook_state(ws)) == "other parts of its code have changed"
+    assert label(state(ws)) == label(hook_state(ws)) == "some of its code has changed"
     assert label(state(ws)) in kb("search", "size of an upload").out
     assert kb("stale", "--since", "HEAD~1").code == 0
     assert kb("stale", "--by", "age").code == 1
@@ -55,7 +55,7 @@ def test_a_change_elsewhere_gives_a_quiet_label_and_no_flag(project, ws, kb, ref
     assert label(state(ws)) == ""
     commit_code(project, {FILE: AWAY.replace("step_q", "step_qq")})
     assert report(ws).minor
-    commit_code(project, {FILE: AWAY.replace("key=private_key", "key=private_key[:8]")})
+    commit_code(project, {FILE: AWAY.replace('"fast"', '"slow"')})
     assert state(ws) == hook_state(ws) == "stale"
 
 
@@ -63,17 +63,28 @@ def test_a_change_elsewhere_gives_a_quiet_label_and_no_flag(project, ws, kb, ref
     ("old", "new"),
     [
         ("TRIES = 3", "TRIES = 5"),  # A number that the page spells out.
-        ("hash(data)", "0"),  # The body of a function that it quotes.
-        ("= 64", "= 128"),  # What its title is about.
-        ("step_m(job)", "gzip(job)"),  # What it denies.
         ('"fast"', '"slow"'),  # The value of something that it names.
-        (", retry_policy", ""),  # Every use of a name.
     ],
 )
-def test_a_change_that_bears_on_the_page_makes_it_stale(project, ws, old, new):
+def test_a_new_value_for_what_the_page_gives_makes_it_stale(project, ws, old, new):
     compiled(ws)
     commit_code(project, {FILE: CODE.replace(old, new)})
     assert state(ws) == "stale"
+
+
+@pytest.mark.parametrize(("ref", "expected"), [(FILE, "fresh"), (f"{FILE}#send", "stale")])
+def test_a_name_that_moves_out_counts_for_a_symbol_and_not_for_a_file(project, ws, ref, expected):
+    compiled(ws, ref)
+    moved = {FILE: CODE.replace(", retry_policy", ""), "src/wait.py": "wait(retry_policy)\n"}
+    commit_code(project, moved)
+    assert report(ws).refs[0].state == expected
+
+
+def test_a_long_file_that_was_anchored_before_its_commit_is_only_labelled(project, ws):
+    write_files(project, {FILE: AWAY})
+    compiled(ws)
+    commit_code(project, {FILE: AWAY.replace("step_q", "step_qq")})
+    assert report(ws).minor
 
 
 @pytest.mark.parametrize("ref", [FILE, f"{FILE}#send"])
@@ -83,14 +94,12 @@ def test_a_change_that_bears_on_the_page_makes_it_stale(project, ws, old, new):
         ("def send(job)", "def send(job, quiet)"),
         ("Sending an upload", "Now sending an upload"),
         ("wait(job, ", "wait("),  # Beside a name that is on other lines too.
-        ("step_m(job)", "backoff(job)"),  # What it affirms, in a sentence that denies another.
-        ("step_m(job)", "step_n(job)\n    # No gzip here."),
     ],
 )
 def test_a_change_near_the_words_of_the_page_is_not_enough(project, ws, ref, old, new):
     compiled(ws, ref)
     commit_code(project, {FILE: CODE.replace(old, new)})
-    assert label(state(ws)) == "other parts of its code have changed"
+    assert label(state(ws)) == "some of its code has changed"
 
 
 def test_a_page_that_names_no_part_of_its_symbol_is_stale_once_that_is_rewritten(project, ws):
@@ -122,10 +131,10 @@ def test_the_arrival_of_the_work_that_a_page_tells_of_does_not_flag_it(project, 
 
 def test_an_edit_to_the_page_is_weighed_too(project, ws):
     compiled(ws)
-    commit_code(project, {FILE: AWAY})
+    commit_code(project, {FILE: CODE.replace("= 64", "= 128")})
     assert state(ws) == "fresh"
     file = ws.vault / PAGE
-    file.write_text(file.read_text() + "\nIt calls `step_m` with the job alone.\n")
+    file.write_text(file.read_text() + "\nA chunk is 64 bytes.\n")
     assert state(ws) == "stale"
 
 
