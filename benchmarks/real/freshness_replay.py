@@ -7,6 +7,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path
+from typing import NamedTuple
 from unittest.mock import patch
 
 from benchmarks.harness import Command, Sandbox, kb
@@ -19,7 +20,7 @@ from kbgit.vault.workspace import Workspace, open_workspace
 from kbgit.wiki import clock
 from kbgit.wiki.change import Change
 from kbgit.wiki.page import Page, parse_page
-from kbgit.wiki.writing import set_meta
+from kbgit.wiki.writing import new_page, set_meta
 
 _NOTE_TIME = re.compile(r"sessions/(\d{4}-\d\d-\d\d)/(\d{6})")
 
@@ -38,6 +39,8 @@ class History:
     commits: list[Commit]
     pages: Mapping[str, Page]
     births: Mapping[str, int]
+    # By the path of a note, the commit on which its session ended.
+    code_commits: Mapping[str, str]
 
     @property
     def places(self) -> range:
@@ -54,12 +57,18 @@ def read_history(clone: Path, folder: Path) -> History:
     read = (parse_page(f"wiki/{file.name}", file.read_bytes()) for file in files)
     pages = {page.name: page for page in read if page.is_current and page.sources}
     arrivals = _arrivals(clone, commits)
-    births = {name: _birth(page, arrivals) for name, page in pages.items()}
-    return History(clone, commits, pages, births)
+    notes = {note: _arrival(note, arrivals) for page in pages.values() for note in page.sources}
+    births = {name: max(notes[n].place for n in page.sources) for name, page in pages.items()}
+    return History(clone, commits, pages, births, {n: each.commit for n, each in notes.items()})
 
 
-def _arrivals(clone: Path, commits: list[Commit]) -> dict[float, int]:
-    """Return, by the time each session began, the place at which it had ended and been merged.
+class _Arrival(NamedTuple):
+    place: int  # where the session had ended and been merged
+    commit: str  # its own last commit, or else the one that it worked on
+
+
+def _arrivals(clone: Path, commits: list[Commit]) -> dict[float, _Arrival]:
+    """Return each session's arrival, by the time at which it began.
 
     In use, kb anchors a page to its session's own work, which the default branch gets only then.
     """
@@ -71,20 +80,19 @@ def _arrivals(clone: Path, commits: list[Commit]) -> dict[float, int]:
     for session in sessions(clone, clone):
         start, end = (datetime.fromisoformat(t).timestamp() for t in (session.start, session.end))
         places = [place for place, commit in enumerate(commits) if commit.time <= end]
-        places += [merged_at.get(commit, 0) for commit in made[session.id]]
-        arrivals[start] = max(places, default=0)
+        last = commits[max(places, default=0)].id
+        if own := sorted(made[session.id]):
+            last = git(clone, "rev-list", "--no-walk", *own).split()[0]
+        places += [merged_at.get(commit, 0) for commit in own]
+        arrivals[start] = _Arrival(max(places, default=0), last)
     return arrivals
 
 
-def _birth(page: Page, arrivals: Mapping[float, int]) -> int:
-    """Return the place at which the last of the page's sessions arrived."""
-    places = []
-    for day, time in _NOTE_TIME.findall(" ".join(page.sources)):
-        # A note is named for its session's first prompt, which comes at about its start.
-        named = datetime.strptime(day + time, "%Y-%m-%d%H%M%S").replace(tzinfo=UTC).timestamp()
-        _, start = min((abs(start - named), start) for start in arrivals)
-        places.append(arrivals[start])
-    return max(places)
+def _arrival(note: str, arrivals: Mapping[float, _Arrival]) -> _Arrival:
+    """A note is named for its session's first prompt, which comes at about its start."""
+    ((day, time),) = _NOTE_TIME.findall(note)
+    named = datetime.strptime(day + time, "%Y-%m-%d%H%M%S").replace(tzinfo=UTC).timestamp()
+    return arrivals[min(arrivals, key=lambda start: abs(start - named))]
 
 
 class Replay:
@@ -121,7 +129,9 @@ class Replay:
         ]
         if new:
             edits = anchor_edits(ws, ws.head(), {page.path: self._as_new(page) for page in new})
-            # The notes that the pages cite are not here.
+            # Of the notes that the pages cite, kb needs only the commit.
+            for note in {note for page in new for note in page.sources}:
+                edits[note] = new_page({"code_commit": self._history.code_commits[note]}, "")
             faults = ("dead-link", "dead-block")
             write(ws, lambda head: Change("compile", "Add", head.commit, edits, tolerates=faults))
         return ws
