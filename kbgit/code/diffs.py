@@ -44,6 +44,8 @@ def describe_removal(tree: Tree, gone: GoneName) -> str:
     """Return the parts of the diff in which a name was removed from its file."""
     repository, file = tree.repository, Ref(gone.file)
     before, after = Tree(repository, tree.commit, gone.file), tree
+    if gone.commit and not repository.known_commits([gone.commit.id]):
+        return ""  # It was on a branch that git has since pruned.
     if gone.commit:
         before = Tree(repository, f"{gone.commit.id}^", gone.file)
         after = Tree(repository, gone.commit.id, gone.file)

@@ -46,7 +46,7 @@ class GoneName:
 
 
 # A gone name, and where it was.
-_Removal = tuple[GoneName, Witness]
+Removal = tuple[GoneName, Witness]
 
 
 def each_once(gone: Iterable[GoneName]) -> tuple[GoneName, ...]:
@@ -74,7 +74,7 @@ class Removals:
         self._read = lru_cache(maxsize=64)(self._repository.read)
         self._removals = cache(self._find_removals)
 
-    def of(self, name: Name, floor: str) -> _Removal | None:
+    def of(self, name: Name, floor: str) -> Removal | None:
         """Return how the name went after the commit `floor`, and where it was; or None."""
         later = (each for each in self._removals(name) if self._is_after(floor, name, each[0]))
         return next(later, None)
@@ -96,7 +96,7 @@ class Removals:
             return bool(tree.blob(path))
         return defines(name, path, tree.read(path) or b"")
 
-    def _find_removals(self, name: Name) -> list[_Removal]:
+    def _find_removals(self, name: Name) -> list[Removal]:
         """Return the changes by which the name may be said to have gone, the best first."""
         if name.kind == PATH:
             removal = self._path_removal(name)
@@ -117,7 +117,7 @@ class Removals:
         tree = Tree(self._repository, gone.commit.id) if gone.commit else self._tree
         return len(files_mentioning(tree, Name(VALUE, gone.replacement)))
 
-    def _removals_from_files(self, name: Name) -> Iterator[_Removal]:
+    def _removals_from_files(self, name: Name) -> Iterator[Removal]:
         """Yield each change that took the name's definition out of a file, newest first."""
         word = word_of(name).encode()
         for touch in self._touches_by_word[word]:
@@ -136,7 +136,7 @@ class Removals:
             witness = witness_in(name, touch.path, old) or Witness(touch.path, word)
             yield _gone(name, touch, replacement), witness
 
-    def _path_removal(self, name: Name) -> _Removal | None:
+    def _path_removal(self, name: Name) -> Removal | None:
         for touch in (*self._uncommitted, *self._deletions):
             if touch.new or not any(matching_paths(name.text, [touch.path])):
                 continue

@@ -12,8 +12,9 @@ from kbgit.base.name_verdicts import NameChecker, Row
 from kbgit.base.paths import Places
 from kbgit.base.wrapper import one_line
 from kbgit.code.history import Commit
+from kbgit.code.names.drafts import Draft
 from kbgit.code.names.presence import Witness
-from kbgit.code.names.removals import GoneName, each_once
+from kbgit.code.names.removals import GoneName, Removal, each_once
 from kbgit.privacy.redact import redact
 from kbgit.wiki.quoted_names import PATH, RECIPE, SCRIPT, TARGET, Name
 
@@ -28,10 +29,18 @@ class Known(NamedTuple):
     witness: Witness | None = None  # where the name is or, if it has gone, was
     missing_at: str = ""  # a commit that lacked the name altogether
     gone: GoneName | None = None
+    draft: Draft | None = None  # set if only uncommitted work had the name when it was seen
 
     @property
     def is_present(self) -> bool:
         return self.witness is not None and self.gone is None
+
+    @property
+    def removal(self) -> Removal | None:
+        """How a commit was seen to remove the name. A squash merge may since have hidden it."""
+        if self.gone and self.gone.commit and self.witness:
+            return self.gone, self.witness
+        return None
 
 
 KnownNames = dict[Name, Known]
@@ -109,14 +118,15 @@ def _not_found(name: Name, witness: Witness) -> str:
 
 def _encode(known: Known) -> tuple[Any, ...]:
     witness = known.witness and tuple(known.witness)
-    return known.floor, witness, known.missing_at, known.gone and astuple(known.gone)
+    gone, draft = known.gone and astuple(known.gone), known.draft and tuple(known.draft)
+    return known.floor, witness, known.missing_at, gone, draft
 
 
-def _decode(floor: str, witness: Any, missing_at: str, gone: Any) -> Known:
+def _decode(floor: str, witness: Any, missing_at: str, gone: Any, draft: Any) -> Known:
     if gone:
         name, kind, file, replacement, commit = gone
         gone = GoneName(name, kind, file, replacement, commit and Commit(*commit))
-    return Known(floor, witness and Witness(*witness), missing_at, gone)
+    return Known(floor, witness and Witness(*witness), missing_at, gone, draft and Draft(*draft))
 
 
 def _load(file: str) -> dict[str, Any]:

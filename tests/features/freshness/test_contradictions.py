@@ -4,6 +4,11 @@ import shutil
 import pytest
 
 from kbgit.base.verdicts import contradiction
+from kbgit.code.repository import Repository
+from kbgit.code.trees import Tree
+from kbgit.features.freshness.contradictions import gone_at
+from kbgit.features.history.inbox import code_changes
+from kbgit.vault.workspace import open_workspace
 from tests.support import hooks
 from tests.support.anchored import CODE, FILE, PAGE, anchor_page, commit_on, hook_state, report
 from tests.support.vaults import commit_code, commit_files, git, page, write_files
@@ -322,3 +327,99 @@ def test_every_door_gives_the_line_and_not_the_page(project, ws, kb):
     assert hook_state(ws) == "contradicted"
     kb("verify", PAGE)
     assert hook_state(ws) == report(ws).state == "unanchored"
+
+
+DRAFT = {"ids.py": "def check_id(text):\n    return text\n"}
+REWORKED = {"ids.py": "def parse(text, strict):\n    return [text, strict]\n"}
+
+
+@pytest.fixture
+def on_a_branch(project, ws):
+    """A page quotes a function that only the branch `work` has."""
+    git(project, "switch", "-qc", "work")
+    commit_on(project, "2020-01-02", DRAFT)
+    anchor_page(ws, body="Call `check_id()`.", updated="2020-01-03T00:00:00Z")
+
+
+def squash_work(project):
+    git(project, "switch", "-q", "main")
+    git(project, "merge", "-q", "--squash", "work")
+    commit_on(project, "2020-01-09", {})
+    git(project, "branch", "-qD", "work")
+
+
+@pytest.mark.parametrize("checked_on", ["", "work", "main"])
+def test_a_name_that_its_branch_dropped_before_a_squash(project, ws, kb, on_a_branch, checked_on):
+    if checked_on == "main":
+        git(project, "switch", "-q", "main")
+        assert report(ws).names == ()  # It is only waiting to be merged.
+        git(project, "switch", "-q", "work")
+    removal = commit_on(project, "2020-01-04", REWORKED)
+    if checked_on == "work":
+        assert report(ws).state == "contradicted"
+    squash_work(project)
+    assert [(gone.name, gone.commit.id) for gone in report(ws).names] == [("check_id", removal)]
+    assert "`check_id`" in kb("context").out and "Call " not in kb("context").out
+    git(project, "reflog", "expire", "--expire=now", "--all")
+    commit_code(project, {"more.py": "x = 1\n"})
+    assert report(ws).state == "contradicted"
+    assert kb("verify", PAGE).code == 0 and report(ws).names == ()
+
+
+def test_a_page_that_was_verified_after_its_branch_dropped_a_name(project, ws, kb, on_a_branch):
+    commit_on(project, "2020-01-04", REWORKED)
+    git(project, "switch", "-q", "main")
+    assert report(ws).state == "contradicted"
+    kb("verify", PAGE)
+    assert report(ws).names == ()
+
+
+def test_a_name_that_only_moved_on_its_branch_has_not_gone(project, ws, on_a_branch):
+    commit_on(project, "2020-01-04", {**REWORKED, "checks.py": DRAFT["ids.py"]})
+    git(project, "switch", "-q", "main")
+    assert report(ws).names == ()
+
+
+def test_the_worker_sees_a_name_that_a_squash_hid(project, ws, on_a_branch):
+    commit_on(project, "2020-01-04", REWORKED)
+    squash_work(project)
+    report(ws)
+    with Repository(project) as repository:
+        found = gone_at(ws, Tree(repository, repository.default_branch), [ws.head().page(PAGE)])
+    assert [gone.name for gone in found[PAGE]] == ["check_id"]
+
+
+def test_a_squashed_removal_that_git_has_pruned_can_still_be_reviewed(project, ws, on_a_branch):
+    commit_on(project, "2020-01-04", REWORKED)
+    squash_work(project)
+    report(ws)
+    git(project, "reflog", "expire", "--expire=now", "--all")
+    git(project, "gc", "-q", "--prune=now")
+    commit_code(project, {"more.py": "x = 1\n"})
+    assert report(ws).state == "contradicted" and code_changes(ws, report(ws)) == ""
+
+
+@pytest.mark.parametrize("quoted", ["check_id()", "ids.py"])
+def test_a_name_that_was_dropped_before_it_was_ever_committed(project, ws, kb, quoted):
+    write_files(project, DRAFT)
+    kb("remember", f"Ids go through `{quoted}`", "--title", "Tokens")
+    other = project.with_name("other")
+    git(project, "worktree", "add", "-q", "--detach", str(other))
+    assert report(open_workspace(None, other)).names == ()
+    (project / "ids.py").unlink()
+    commit_code(project, {"more.py": "x = 1\n"})
+    assert [gone.name for gone in report(ws).names] == [quoted.removesuffix("()")]
+    write_files(project, DRAFT)
+    assert report(ws).names == ()
+
+
+def test_a_draft_that_was_committed_on_a_branch_waits_to_be_merged(project, ws, kb):
+    git(project, "switch", "-qc", "work")
+    write_files(project, DRAFT)
+    kb("remember", "Ids go through `check_id()`", "--title", "Tokens")
+    commit_code(project, {})
+    git(project, "switch", "-q", "main")
+    assert report(ws).names == ()
+    for day in ("2035-01-01", "2035-01-02"):
+        commit_on(project, day, {"more.py": f"day = '{day}'\n"})
+        assert report(ws).names == ()

@@ -1,0 +1,56 @@
+"""Finds a name that came and went on a branch, of which a squash merge leaves no trace.
+
+The branch may have been deleted. Its commits are still in the checkout's reflog.
+"""
+
+from collections.abc import Collection
+
+from kbgit.code.names.presence import find_names
+from kbgit.code.names.removals import Removal, Removals
+from kbgit.code.repository import Repository
+from kbgit.code.trees import Tree
+from kbgit.wiki.quoted_names import Name
+
+# Each branch costs a search of its files and of its commits.
+_MOST_BRANCHES = 5
+_REFLOG_ENTRIES = 500
+
+
+class LeftBranches:
+    """Looks for names that the tree lacks in the recent work that its history does not contain."""
+
+    def __init__(self, tree: Tree, names: Collection[Name], floors: Collection[str]) -> None:
+        self._branches: list[tuple[set[Name], Removals]] = []
+        lacking = set(names)
+        for tip in _tips(tree, floors) if names else ():
+            branch = Tree(tree.repository, tip)
+            # A name that newer work still has is only waiting to be merged.
+            lacking = lacking - find_names(branch, lacking).keys()
+            self._branches.append((lacking, Removals(branch, lacking, floors)))
+
+    def still_have(self, name: Name) -> bool:
+        return any(name not in lacking for lacking, _ in self._branches)
+
+    def removal_of(self, name: Name, floor: str) -> Removal | None:
+        """Return how a branch lost the name after the commit `floor`, or None."""
+        found = (each.of(name, floor) for lacking, each in self._branches if name in lacking)
+        return next(filter(None, found), None)
+
+
+def commit_time(repository: Repository, commit: str) -> int:
+    return int(repository.git("rev-list", "-1", "--timestamp", commit, "--").split()[0])
+
+
+def _tips(tree: Tree, floors: Collection[str]) -> list[str]:
+    """Return the last commit of each line of work since the oldest floor, newest first."""
+    repository = tree.repository
+    visited = ("rev-list", "--walk-reflogs", f"--max-count={_REFLOG_ENTRIES}", "HEAD", "--")
+    lines = [*set(repository.git(*visited, check=False).split()), f"^{tree.commit}"]
+    listing = ("rev-list", "--stdin", "--timestamp", "--parents")
+    rows = [row.split() for row in repository.git(*listing, lines=lines, check=False).splitlines()]
+    if not rows:
+        return []
+    since = min(commit_time(repository, floor) if floor else 0 for floor in set(floors))
+    parents = {parent for row in rows for parent in row[2:]}
+    tips = [commit for time, commit, *_ in rows if commit not in parents and int(time) >= since]
+    return tips[:_MOST_BRANCHES]
