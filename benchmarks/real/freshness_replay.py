@@ -12,7 +12,7 @@ from unittest.mock import patch
 
 from benchmarks.harness import Command, Sandbox, kb
 from benchmarks.real.freshness_judge import git
-from benchmarks.real.playing import check_out
+from benchmarks.real.playing import check_out, move_checkout
 from benchmarks.real.sessions import commits_of_sessions, sessions
 from kbgit.features.freshness.anchoring import anchor_edits
 from kbgit.vault.publish import write
@@ -120,7 +120,7 @@ class Replay:
         """Check out a commit, add the pages that begin there, and return the vault."""
         commit = self._history.commits[place]
         self._time = commit.time + 1
-        self._box.git(self._project, "reset", "-q", "--hard", commit.id)
+        move_checkout(self._box, self._project, commit.id)
         ws = open_workspace(None, self._project)
         new = [
             page

@@ -58,9 +58,7 @@ class Player:
         self.kb("config", "output_price", output_price)
 
     def move_to(self, time: str) -> None:
-        commit = commit_at(self.clone, time)
-        # The default branch itself moves, or kb would see the future there.
-        self.box.git(self.project, "reset", "-q", "--hard", commit)
+        move_checkout(self.box, self.project, commit_at(self.clone, time))
 
     def work(self, session: Session) -> list[Given]:
         """Send the session's events to the hooks, and return what they gave the agent."""
@@ -156,6 +154,12 @@ def check_out(box: Sandbox, clone: Path, project: Path) -> None:
         patterns = [f"!/{path}" for path in sorted(absent)]
         box.git(project, "sparse-checkout", "set", "--no-cone", "/*", *patterns)
     box.git(project, "checkout", "-q", "-f", "HEAD")
+
+
+def move_checkout(box: Sandbox, project: Path, commit: str) -> None:
+    """Move the default branch itself and empty the reflog, or kb would see the future there."""
+    box.git(project, "reset", "-q", "--hard", commit)
+    box.git(project, "reflog", "expire", "--expire=all", "HEAD")
 
 
 def events_of(session: Session) -> list[Event]:
