@@ -92,7 +92,8 @@ def listed(kind: str, path: str, data: bytes) -> dict[str, str] | None:
 
 def lines_with(name: Name, data: bytes) -> list[tuple[str, re.Match[str]]]:
     """Return each line that has a name of the other kinds outside a comment or a message."""
-    word = re.escape(word_of(name))
+    spelling = word_of(name)
+    word = re.escape(spelling)
     if name.kind == FLAG:
         # Some libraries are given a flag's name without its dashes.
         pattern = re.compile(rf"""--{word}(?![\w-])|(?i:flag|option|long).*?["']{word}["']""")
@@ -101,7 +102,7 @@ def lines_with(name: Name, data: bytes) -> list[tuple[str, re.Match[str]]]:
     else:
         pattern = re.compile(rf"(?<!\w){word}(?!\w)")
     lines = plain_text(data).decode(errors="replace").split("\n")
-    lines = [line for line in lines if word_of(name) in line]
+    lines = [line for line in lines if spelling in line]
     if name.kind in (SYMBOL, VARIABLE):
         lines = [line for line in lines if pattern.search(_STRING.sub(_unless_message, line))]
     matches = ((line, pattern.search(line)) for line in lines)
