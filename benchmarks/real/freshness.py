@@ -34,6 +34,7 @@ from kbgit.wiki.refs import parse_refs
 _POINTS = 3
 # Its code changed away from what it names. That is no flag: `kb stale` exits 0 for it.
 _QUIET = "quiet"
+_UNMERGED = "unmerged"  # Nor is this.
 # By place in the history, and then by the page's name.
 Verdicts = dict[int, dict[str, dict[str, Any]]]
 States = dict[int, dict[str, str]]
@@ -55,14 +56,14 @@ def judged(history: History, command: str) -> Verdicts:
 
 
 def states_over_time(history: History) -> States:
-    """Return the state of each page that is flagged, or that has only the quiet label."""
+    """Return the state of each page that is flagged, or that has only a label."""
     states: States = {}
     with sandbox() as box, (replay := Replay(box, history)).running({}):
         for place in history.places:
             report = stale(replay.move_to(place), recent=True)
             quiet = [page for page in report.minor if any(ref.incidental for ref in page.refs)]
             states[place] = {page_name(page.path): _QUIET for page in quiet}
-            states[place] |= {page_name(page.path): page.state for page in report.outdated}
+            states[place] |= {page_name(page.path): page.state for page in report.pages}
     return states
 
 
@@ -84,13 +85,15 @@ def report_flags(history: History, verdicts: Verdicts, states: States) -> None:
     found = {(place, name): state for place in verdicts for name, state in states[place].items()}
     quiet = {case for case, state in found.items() if state == _QUIET}
     contradicted = {case for case, state in found.items() if state == "contradicted"}
-    flags = found.keys() - quiet
+    unmerged = {case for case, state in found.items() if state == _UNMERGED}
+    flags = found.keys() - quiet - unmerged
     count = sum(map(len, verdicts.values()))
     print(f"{len(history.pages)} pages, {count} verdicts, {len(wrong)} need an edit")
     _print_rule("contradicted", contradicted, wrong)
     _print_rule("stale or gone", flags - contradicted, wrong)
     _print_rule("all flags", flags, wrong)
     _print_rule("quiet label", quiet, wrong)
+    _print_rule("unmerged label", unmerged, wrong)
     released = {(p, name) for p in verdicts for name in flagged_by_any_change(history, p)}
     _print_rule("kb 0.1.0", released, wrong)
     for place, name in sorted(wrong ^ flags):

@@ -76,12 +76,13 @@ def _arrivals(clone: Path, commits: list[Commit]) -> dict[float, _Arrival]:
     for place, commit in enumerate(commits[1:], 1):
         brought = git(clone, "rev-list", f"{commits[place - 1].id}..{commit.id}").split()
         merged_at |= dict.fromkeys(brought, place)
-    made, arrivals = commits_of_sessions(clone), {}
+    merged, made = (commits_of_sessions(clone, history) for history in ("HEAD", "--branches"))
+    arrivals = {}
     for session in sessions(clone, clone):
         start, end = (datetime.fromisoformat(t).timestamp() for t in (session.start, session.end))
         places = [place for place, commit in enumerate(commits) if commit.time <= end]
         last = commits[max(places, default=0)].id
-        if own := sorted(made[session.id]):
+        if own := sorted(merged[session.id] or made[session.id]):
             last = git(clone, "rev-list", "--no-walk", *own).split()[0]
         places += [merged_at.get(commit, 0) for commit in own]
         arrivals[start] = _Arrival(max(places, default=0), last)

@@ -119,10 +119,10 @@ def commit_at(git_dir: Path, time: str) -> str:
     return first.split()[0]
 
 
-def commits_of_sessions(git_dir: Path) -> dict[str, set[str]]:
-    """The commits in the default branch's history that each session made, by the session's id."""
+def commits_of_sessions(git_dir: Path, history: str) -> dict[str, set[str]]:
+    """The commits in `history`, such as HEAD, that each session made, by the session's id."""
     commits: dict[str, set[str]] = defaultdict(set)
-    for entry in _git(git_dir, "log", "-z", "--format=%H %B", "HEAD").split("\0")[:-1]:
+    for entry in _git(git_dir, "log", "-z", "--format=%H %B", history).split("\0")[:-1]:
         for checkpoint in _CHECKPOINT.findall(entry):
             commits[checkpoint].add(entry.split()[0])
     made: dict[str, set[str]] = defaultdict(set)
