@@ -1,7 +1,8 @@
 """What a hook can know of the names that a page quotes: without git and without a parser.
 
 For each name, the full check leaves a file and a few bytes of it that show the name to exist, or
-that did until it went. A hook only looks whether they are there.
+that did until it went, or that will once a branch is merged. A hook only looks whether they are
+there.
 """
 
 import marshal
@@ -12,8 +13,8 @@ from kbgit.base.code_files import locate, read_code
 from kbgit.base.files import read_cache
 from kbgit.base.paths import Places
 
-# The name, the file, the bytes, whether the name has gone, and the line to give in place of the
-# page while the file lacks them. With no such line, the page is only labelled.
+# The name, the file, the bytes, whether the full check missed them too, and the line to give in
+# place of the page while the file lacks them. With no such line, the page is only labelled.
 Row = tuple[str, str, bytes, bool, str]
 
 
@@ -26,22 +27,25 @@ class NameChecker:
         self._rows: dict[str, bytes] | None = None
         self._contents: dict[str, bytes] = {}
 
-    def check(self, page: str) -> tuple[list[str], bool]:
-        """Return the lines that contradict the page, and whether it needs a full check."""
+    def check(self, page: str) -> tuple[list[str], list[str]]:
+        """Return the lines that contradict the page, and the other states that its names give."""
         if self._rows is None:
             stored = read_cache(self._places.in_cache(local_files.NAME_VERDICTS))
             self._rows = stored if isinstance(stored, dict) else {}
         if page not in self._rows:
-            return [], False
-        lines, needs_check = [], False
+            return [], []
+        lines, states = [], []
         rows: list[Row] = marshal.loads(self._rows[page])
-        for name, path, text, is_gone, line in rows:
+        for name, path, text, was_missing, line in rows:
             if self.holds(path, text) or not self._is_quoted(name, page):
                 continue
-            needs_check = needs_check or not is_gone
             if line:
                 lines.append(line)
-        return lines, needs_check
+            if not was_missing:
+                states.append("changed")
+            elif not line:
+                states.append("unmerged")
+        return lines, states
 
     def holds(self, path: str, text: bytes) -> bool:
         """Return whether the file has this text or, given none, whether the path exists."""

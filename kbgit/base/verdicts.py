@@ -187,8 +187,7 @@ class Checker:
             _ask_for_recheck(self._places, self._root)
 
     def _code_state(self, card: "Mapping[str, Any]") -> str:
-        lines, needs_check = self._names.check(card["path"])
-        found = ["changed"] if needs_check else []
+        lines, found = self._names.check(card["path"])
         gone_refs = []
         for ref in own_refs(self._root, card.get("repositories") or (), card.get("refs") or ()):
             path, symbol = place = split_ref(ref)

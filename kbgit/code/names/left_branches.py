@@ -1,11 +1,12 @@
-"""Finds a name that came and went on a branch, of which a squash merge leaves no trace.
+"""Finds a name that waits on a branch, or that came and went there, which a squash merge hides.
 
 The branch may have been deleted. Its commits are still in the checkout's reflog.
 """
 
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 
-from kbgit.code.names.presence import find_names
+from kbgit.code.names.new_work import find_on_branch
+from kbgit.code.names.presence import Witness, find_names
 from kbgit.code.names.removals import Removal, Removals
 from kbgit.code.repository import Repository
 from kbgit.code.trees import Tree
@@ -19,14 +20,21 @@ _REFLOG_ENTRIES = 500
 class LeftBranches:
     """Looks for names that the tree lacks in the recent work that its history does not contain."""
 
-    def __init__(self, tree: Tree, names: Collection[Name], floors: Collection[str]) -> None:
+    def __init__(self, tree: Tree, names_by_floor: Mapping[str, set[Name]]) -> None:
+        """A floor is the commit that was the newest when a page quoted those names."""
+        self.unmerged: dict[Name, Witness] = {}
         self._branches: list[tuple[set[Name], Removals]] = []
-        lacking = set(names)
-        for tip in _tips(tree, floors) if names else ():
+        floors, lacking = set(names_by_floor), set[Name]().union(*names_by_floor.values())
+        for tip in _tips(tree, floors) if lacking else ():
             branch = Tree(tree.repository, tip)
             # A name that newer work still has is only waiting to be merged.
-            lacking = lacking - find_names(branch, lacking).keys()
+            kept = find_names(branch, lacking)
+            self.unmerged |= find_on_branch(tree, tip, kept)
+            lacking = lacking - kept.keys()
             self._branches.append((lacking, Removals(branch, lacking, floors)))
+        # A teammate's session may have worked on a branch that was only fetched here.
+        for floor in _not_in_history(tree, floors - {""}):
+            self.unmerged |= find_on_branch(tree, floor, names_by_floor[floor] & lacking)
 
     def still_have(self, name: Name) -> bool:
         return any(name not in lacking for lacking, _ in self._branches)
@@ -41,6 +49,14 @@ def commit_time(repository: Repository, commit: str) -> int:
     return int(repository.git("rev-list", "-1", "--timestamp", commit, "--").split()[0])
 
 
+def _not_in_history(tree: Tree, commits: set[str]) -> list[str]:
+    if commits <= {tree.commit}:
+        return []
+    lines = [*commits, f"^{tree.commit}"]
+    outside = tree.repository.git("rev-list", "--stdin", lines=lines, check=False).split()
+    return sorted(commits.intersection(outside))
+
+
 def _tips(tree: Tree, floors: Collection[str]) -> list[str]:
     """Return the last commit of each line of work since the oldest floor, newest first."""
     repository = tree.repository
@@ -50,7 +66,7 @@ def _tips(tree: Tree, floors: Collection[str]) -> list[str]:
     rows = [row.split() for row in repository.git(*listing, lines=lines, check=False).splitlines()]
     if not rows:
         return []
-    since = min(commit_time(repository, floor) if floor else 0 for floor in set(floors))
+    since = min(commit_time(repository, floor) if floor else 0 for floor in floors)
     parents = {parent for row in rows for parent in row[2:]}
     tips = [commit for time, commit, *_ in rows if commit not in parents and int(time) >= since]
     return tips[:_MOST_BRANCHES]

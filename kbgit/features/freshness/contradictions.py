@@ -11,7 +11,7 @@ from kbgit.code.names.removals import GoneName, Removals, each_once
 from kbgit.code.trees import Tree
 from kbgit.features.freshness.claims import names_of
 from kbgit.features.freshness.dates import commits_before, quoted_since, session_commits
-from kbgit.features.freshness.name_cache import Known, NameCache, gone_of
+from kbgit.features.freshness.name_cache import Known, NameCache
 from kbgit.features.freshness.name_search import KnownByPage, forget_lost_commits, update_names
 from kbgit.vault.workspace import Workspace
 from kbgit.wiki.page import Page
@@ -20,7 +20,7 @@ from kbgit.wiki.quoted_names import Name
 GoneByPage = dict[str, tuple[GoneName, ...]]
 
 
-def gone_names(
+def check_names(
     ws: Workspace,
     checkout: Checkout,
     tree: Tree,
@@ -28,8 +28,8 @@ def gone_names(
     *,
     complete: bool = False,
     just_written: bool = False,
-) -> GoneByPage:
-    """Return each page's gone names by its path, and save the verdicts for hooks.
+) -> KnownByPage:
+    """Return what is known of each page's names, and save the verdicts for hooks.
 
     `complete` says that these are all the pages. Times have whole seconds, so a commit in a page's
     own second counts as later than the page, unless the pages were `just_written`.
@@ -50,7 +50,7 @@ def gone_names(
     update_names(tree, known, disk, lambda path: written().get(path, 0))
     stored.drop(page.path for page in pages if page.text and page.path not in quoted)
     stored.save({path: (bases[path], known[path]) for path in known}, disk, complete=complete)
-    return {path: gone_of(names) for path, names in known.items()}
+    return known
 
 
 def _cache_bases(checkout: Checkout, pages: Collection[Page]) -> dict[str, str]:

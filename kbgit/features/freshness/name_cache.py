@@ -12,7 +12,7 @@ from kbgit.base.name_verdicts import NameChecker, Row
 from kbgit.base.paths import Places
 from kbgit.base.wrapper import one_line
 from kbgit.code.history import Commit
-from kbgit.code.names.drafts import Draft
+from kbgit.code.names.new_work import Draft
 from kbgit.code.names.presence import Witness
 from kbgit.code.names.removals import GoneName, Removal, each_once
 from kbgit.privacy.redact import redact
@@ -30,10 +30,15 @@ class Known(NamedTuple):
     missing_at: str = ""  # a commit that lacked the name altogether
     gone: GoneName | None = None
     draft: Draft | None = None  # set if only uncommitted work had the name when it was seen
+    on_branch: Witness | None = None  # where a branch had it before that was merged
 
     @property
     def is_present(self) -> bool:
         return self.witness is not None and self.gone is None
+
+    @property
+    def is_unmerged(self) -> bool:
+        return self.on_branch is not None and self.witness is None
 
     @property
     def removal(self) -> Removal | None:
@@ -44,6 +49,8 @@ class Known(NamedTuple):
 
 
 KnownNames = dict[Name, Known]
+# What was stored with other fields is worked out again.
+_LAYOUT = Known._fields
 
 
 class NameCache:
@@ -58,7 +65,7 @@ class NameCache:
     def get(self, page: str, basis: str) -> KnownNames:
         """Return what is known of the page's names, if it was stored with the same `basis`."""
         stored_basis, rows = self._stored.get(page, ("", ()))
-        if stored_basis != basis:
+        if stored_basis != (_LAYOUT, basis):
             return {}
         return {Name(*name): _decode(*fields) for name, *fields in rows}
 
@@ -72,7 +79,8 @@ class NameCache:
         """Store each page's basis and names. If `complete`, no other page is kept."""
         stored = {} if complete else self._kept(self._stored)
         for page, (basis, names) in pages.items():
-            stored[page] = (basis, [(tuple(name), *_encode(each)) for name, each in names.items()])
+            rows = [(tuple(name), *_encode(each)) for name, each in names.items()]
+            stored[page] = ((_LAYOUT, basis), rows)
         if stored == self._stored:
             return
         for_hooks = {} if complete else self._kept(_load(self._hooks_file))
@@ -91,6 +99,14 @@ def gone_of(names: KnownNames) -> tuple[GoneName, ...]:
     return each_once(known.gone for known in names.values() if known.gone)
 
 
+def unmerged_of(names: KnownNames) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(name.text for name, known in names.items() if known.is_unmerged))
+
+
+def unmerged_line(name: str) -> str:
+    return one_line(redact(f"`{name}` exists only on another branch"), 400)
+
+
 def line_for(gone: GoneName) -> str:
     """Return the line that an agent is given in place of the page."""
     return one_line(redact(str(gone)), 400)
@@ -102,6 +118,8 @@ def _rows_for_hooks(names: KnownNames, disk: NameChecker) -> list[Row]:
         if known.witness and known.gone:
             if known.gone in reported:
                 rows.append((name.text, *known.witness, True, line_for(known.gone)))
+        elif known.on_branch and known.is_unmerged:
+            rows.append((name.text, *known.on_branch, True, ""))
         elif known.witness and not name.is_plain_word and disk.holds(*known.witness):
             line = ""
             is_whole_path = name.kind == PATH and name.text == known.witness.path
@@ -119,14 +137,18 @@ def _not_found(name: Name, witness: Witness) -> str:
 def _encode(known: Known) -> tuple[Any, ...]:
     witness = known.witness and tuple(known.witness)
     gone, draft = known.gone and astuple(known.gone), known.draft and tuple(known.draft)
-    return known.floor, witness, known.missing_at, gone, draft
+    on_branch = known.on_branch and tuple(known.on_branch)
+    return known.floor, witness, known.missing_at, gone, draft, on_branch
 
 
-def _decode(floor: str, witness: Any, missing_at: str, gone: Any, draft: Any) -> Known:
+def _decode(
+    floor: str, witness: Any, missing_at: str, gone: Any, draft: Any, on_branch: Any
+) -> Known:
     if gone:
         name, kind, file, replacement, commit = gone
         gone = GoneName(name, kind, file, replacement, commit and Commit(*commit))
-    return Known(floor, witness and Witness(*witness), missing_at, gone, draft and Draft(*draft))
+    witness, on_branch = (each and Witness(*each) for each in (witness, on_branch))
+    return Known(floor, witness, missing_at, gone, draft and Draft(*draft), on_branch)
 
 
 def _load(file: str) -> dict[str, Any]:

@@ -1,11 +1,12 @@
 """Brings what is known of quoted names up to date: where each is now, or how it went."""
 
+from collections import defaultdict
 from collections.abc import Callable, Mapping
 from functools import lru_cache
 
 from kbgit.base.name_verdicts import NameChecker
-from kbgit.code.names.drafts import find_drafts
 from kbgit.code.names.left_branches import LeftBranches, commit_time
+from kbgit.code.names.new_work import find_drafts
 from kbgit.code.names.presence import Witness, find_names
 from kbgit.code.names.removals import Removal, Removals
 from kbgit.code.trees import Tree
@@ -32,7 +33,8 @@ def forget_lost_commits(tree: Tree, known: KnownByPage, disk: NameChecker) -> No
     for names, name, commits in open_names:
         if commits <= kept.keys():
             continue
-        if names[name].removal or names[name].draft:  # Git could not tell of that loss again.
+        if names[name].removal or names[name].draft or names[name].on_branch:
+            # Git could not tell of that again.
             names[name] = names[name]._replace(floor=tree.commit, missing_at="")
         else:
             del names[name]
@@ -59,7 +61,9 @@ def update_names(
     for path, names, name in unsettled:
         was = names[name]
         if name in witnesses:
-            names[name] = Known(was.floor, witnesses[name], draft=drafts.get(name))
+            names[name] = Known(
+                was.floor, witnesses[name], draft=drafts.get(name), on_branch=was.on_branch
+            )
         elif not tree.commit or (was.missing_at == tree.commit and not was.draft):
             continue
         elif was.gone and was.gone.commit and is_in_history(was.gone.commit.id):
@@ -84,15 +88,21 @@ def _explain(
         for (path, name), floor in floors.items()
     }
     unexplained = {key: floor for key, floor in floors.items() if not found[key]}
-    branches = LeftBranches(tree, {name for _, name in unexplained}, list(unexplained.values()))
+    names_by_floor = defaultdict(set)
+    for (_, name), floor in unexplained.items():
+        names_by_floor[floor].add(name)
+    branches = LeftBranches(tree, names_by_floor)
     for (path, name), floor in unexplained.items():
         removal = branches.removal_of(name, floor)
         commit = removal and removal[0].commit
         # A floor on this branch cannot tell whether the page was verified after the removal.
         if commit and commit_time(tree.repository, commit.id) > written_at(path):
             found[path, name] = removal
-        elif branches.still_have(name):
+            continue
+        if branches.still_have(name):
             known[path][name] = known[path][name]._replace(draft=None)  # It was committed there.
+        if name in branches.unmerged:
+            known[path][name] = known[path][name]._replace(on_branch=branches.unmerged[name])
     for (path, name), removal in found.items():
         known[path][name] = _as_missing(tree, name, known[path][name], removal)
 
@@ -111,7 +121,7 @@ def _as_missing(tree: Tree, name: Name, was: Known, removal: Removal | None) -> 
     if removal is None and was.draft and was.draft.worktree == tree.repository.root:
         removal = was.draft.removal(name)
     if removal is None:
-        # The project never had it, so the history up to here need not be searched again.
-        return Known(tree.commit, missing_at=tree.commit, draft=was.draft)
+        # This line of history never had it, so up to here it need not be searched again.
+        return Known(tree.commit, missing_at=tree.commit, draft=was.draft, on_branch=was.on_branch)
     gone, witness = removal
     return Known(was.floor, witness, tree.commit if gone.commit else "", gone, was.draft)

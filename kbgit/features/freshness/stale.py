@@ -124,7 +124,7 @@ def _knows_first_commit(ws: Workspace) -> bool:
 
 
 def _report(found: list[PageReport], checked: int) -> StaleReport:
-    listed = [replace(page, refs=page.problems) for page in found if page.problems or page.names]
+    listed = [replace(page, refs=page.problems) for page in found if page.has_problems]
     listed.sort(key=_worst_first)
     return StaleReport(
         pages=tuple(page for page in listed if not page.minor),
@@ -148,7 +148,7 @@ def _check_range(ws: Workspace, pages: list[Page], since: str | None, by: str) -
         else:
             findings = _changed_since(Tree(repository, base), tree, all_claims(claims))
             gone = gone_in_range(ws, base, tree, pages)
-    return reports(pages, claims, findings, gone)
+    return reports(pages, claims, findings, gone, {})
 
 
 def _range(repository: Repository, since: str) -> tuple[str, str]:

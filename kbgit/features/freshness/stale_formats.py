@@ -5,7 +5,7 @@ from kbgit.base.wrapper import one_line
 from kbgit.code.findings import GONE, OUTDATED, Finding
 from kbgit.code.history import Commit
 from kbgit.code.names.removals import GoneName
-from kbgit.features.freshness.name_cache import line_for
+from kbgit.features.freshness.name_cache import line_for, unmerged_line
 from kbgit.features.freshness.stale import StaleReport
 from kbgit.features.freshness.states import PageReport
 from kbgit.privacy.screen import screened_mixture
@@ -89,6 +89,7 @@ def _state(page: PageReport) -> str:
 def _problems(page: PageReport) -> list[tuple[str, list[str]]]:
     """Return each thing that is wrong with the page, and the lines on its commits."""
     on_names = [(line_for(gone), _removal_lines(gone)) for gone in page.names]
+    on_names += [(unmerged_line(name), []) for name in page.unmerged_names]
     return on_names + [(str(finding), _commit_lines(finding)) for finding in page.refs]
 
 

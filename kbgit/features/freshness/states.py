@@ -12,14 +12,14 @@ from kbgit.base.errors import KbError
 from kbgit.base.paths import Checkout
 from kbgit.code.cache import FindingsCache
 from kbgit.code.check import untouched
-from kbgit.code.findings import FRESH, GONE, Claim, Finding
+from kbgit.code.findings import FRESH, GONE, UNMERGED, Claim, Finding
 from kbgit.code.history import Window
 from kbgit.code.names.removals import GoneName
 from kbgit.code.repository import Repository
 from kbgit.code.trees import Tree, checked_out
 from kbgit.features.freshness.claims import all_claims, claims_of, pages_to_check
-from kbgit.features.freshness.contradictions import GoneByPage, gone_names
-from kbgit.features.freshness.name_cache import line_for
+from kbgit.features.freshness.contradictions import GoneByPage, check_names
+from kbgit.features.freshness.name_cache import gone_of, line_for, unmerged_line, unmerged_of
 from kbgit.vault.later_decisions import later_decisions
 from kbgit.vault.repositories import pages_elsewhere
 from kbgit.vault.workspace import Workspace
@@ -38,6 +38,7 @@ class PageReport:
     state: str
     refs: tuple[Finding, ...]
     names: tuple[GoneName, ...] = ()
+    unmerged_names: tuple[str, ...] = ()  # quoted, and so far only on another branch
 
     @property
     def minor(self) -> bool:
@@ -48,8 +49,13 @@ class PageReport:
     def problems(self) -> tuple[Finding, ...]:
         return tuple(found for found in self.refs if found.is_problem)
 
+    @property
+    def has_problems(self) -> bool:
+        return bool(self.problems or self.names or self.unmerged_names)
+
     def describe(self) -> str:
-        return "; ".join((*map(line_for, self.names), *map(str, self.problems)))
+        on_names = (*map(line_for, self.names), *map(unmerged_line, self.unmerged_names))
+        return "; ".join((*on_names, *map(str, self.problems)))
 
 
 def page_states(ws: Workspace, pages: Iterable[Page]) -> dict[str, str]:
@@ -73,12 +79,12 @@ def check_pages(
 
     `complete` says that these are all the pages, so the verdicts of other pages can go.
     With `recent`, the states are the same, but a finding's list of commits may be cut.
-    `gone_names` explains `just_written`.
+    `check_names` explains `just_written`.
     """
     pages = list(pages)
     checkout = ws.checkout
     if checkout is None:
-        return reports(pages, {}, {}, {})
+        return reports(pages, {}, {}, {}, {})
     started = time.time_ns()
     elsewhere = pages_elsewhere(ws, pages)
     own = [page for page in pages if page.path not in elsewhere]
@@ -89,11 +95,13 @@ def check_pages(
         same = untouched(tree, asked)
         examined = _examine(ws, checkout, tree, asked - same.keys(), recent)
         for_hooks = _verdicts_for_hooks(checkout, tree, claims, examined)
-        gone = gone_names(ws, checkout, tree, own, complete=complete, just_written=just_written)
+        known = check_names(ws, checkout, tree, own, complete=complete, just_written=just_written)
     if for_hooks or complete:
         with suppress(OSError):
             verdicts.record(ws.places, checkout.root, for_hooks, started, complete=complete)
-    made = reports(pages, claims, same | examined, gone)
+    gone = {path: gone_of(names) for path, names in known.items()}
+    unmerged = {path: unmerged_of(names) for path, names in known.items()}
+    made = reports(pages, claims, same | examined, gone, unmerged)
     return [
         _foreign_report(page) if page.path in elsewhere else report
         for page, report in zip(pages, made, strict=True)
@@ -144,12 +152,15 @@ def reports(
     claims: Mapping[str, list[Claim]],
     findings: Mapping[Claim, Finding],
     gone: GoneByPage,
+    unmerged: Mapping[str, tuple[str, ...]],
 ) -> list[PageReport]:
     """Group the findings by page. A claim that has no finding is left out."""
     made = []
     for page in pages:
         refs = tuple(findings[claim] for claim in claims.get(page.path, ()) if claim in findings)
         state = verdicts.worst(finding.state for finding in refs)
+        if awaited := unmerged.get(page.path, ()):
+            state = verdicts.worst((state, UNMERGED))
         if state == FRESH and any(finding.incidental for finding in refs):
             state = verdicts.incidentally_changed()
         if deleted := [str(finding.ref) for finding in refs if finding.state == GONE]:
@@ -157,7 +168,7 @@ def reports(
         if names := gone.get(page.path, ()):
             lines = [line_for(name) for name in names]
             state = verdicts.contradicted(lines, has_gone_ref=bool(deleted))
-        made.append(PageReport(page.path, page.title, state, refs, names))
+        made.append(PageReport(page.path, page.title, state, refs, names, awaited))
     return made
 
 
