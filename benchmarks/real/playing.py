@@ -159,7 +159,7 @@ def check_out(box: Sandbox, clone: Path, project: Path) -> None:
 def move_checkout(box: Sandbox, project: Path, commit: str) -> None:
     """Move the default branch itself and empty the reflog, or kb would see the future there."""
     box.git(project, "reset", "-q", "--hard", commit)
-    box.git(project, "reflog", "expire", "--expire=all", "HEAD")
+    box.git(project, "reflog", "expire", "--expire=all", "--all")
 
 
 def events_of(session: Session) -> list[Event]:
