@@ -121,10 +121,12 @@ class Removals:
         """Yield each change that took the name's definition out of a file, newest first."""
         word = word_of(name).encode()
         for touch in self._touches_by_word[word]:
-            old = self._read(touch.old) or b""
+            old, new = self._read(touch.old) or b"", self._content_after(touch)
+            # Git lists a commit for any of the names, and to parse its files for each is slow.
+            if touch.commit.id and _lines_holding(word, old) == _lines_holding(word, new):
+                continue
             if not defines(name, touch.path, old):
                 continue
-            new = self._content_after(touch)
             if defines(name, touch.path, new) or not self._is_for_own_program(name):
                 continue
             replacement = replacement_in(name, touch.path, old, new)
@@ -231,6 +233,10 @@ class Removals:
         if "" in floors or len(floors) == 1:
             return floors[0]
         return self._repository.merge_base(*floors)
+
+
+def _lines_holding(word: bytes, data: bytes) -> list[bytes]:
+    return [line for line in data.splitlines() if word in line]
 
 
 def _was_constant(name: Name, path: str, data: bytes) -> bool:
