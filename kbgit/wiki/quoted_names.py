@@ -258,7 +258,11 @@ def _operands(arguments: list[str]) -> list[str]:
 
 
 def _script(program: str, operands: list[str]) -> str:
-    """Return the script that a package manager is told to run, or ""."""
+    """Return the script that a package manager or a task runner is told to run, or ""."""
+    if program == "mise":  # Without `run`, the word may be one of its own commands.
+        operands = operands[1:] if operands[:1] in (["run"], ["r"]) else []
+    if program in ("mise", "task"):
+        return operands[0] if operands and _PLAIN_NAME.fullmatch(operands[0]) else ""
     if program not in _RUNNERS or not operands:
         return ""
     name = operands[0]

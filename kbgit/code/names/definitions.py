@@ -4,6 +4,7 @@ import re
 from pathlib import PurePosixPath
 
 from kbgit.code.file_kinds import only_mentions_names
+from kbgit.code.names.task_runners import may_have_tasks, tasks_in
 from kbgit.code.names.values import is_set, value_pattern
 from kbgit.code.syntax.documents import is_justfile, is_makefile, parts
 from kbgit.code.syntax.languages import language_of
@@ -68,7 +69,7 @@ def may_list(kind: str, path: str) -> bool:
         return is_makefile(path)
     if kind == RECIPE:
         return is_justfile(path)
-    return path.rpartition("/")[2] in _MANIFESTS
+    return path.rpartition("/")[2] in _MANIFESTS or (kind == SCRIPT and may_have_tasks(path))
 
 
 def listed(kind: str, path: str, data: bytes) -> dict[str, str] | None:
@@ -76,6 +77,8 @@ def listed(kind: str, path: str, data: bytes) -> dict[str, str] | None:
 
     The result is None if the file cannot be parsed.
     """
+    if kind == SCRIPT and may_have_tasks(path):
+        return tasks_in(path, data)
     found = parts(path, data) if may_list(kind, path) else ()
     if found is None:
         return None

@@ -16,10 +16,11 @@ from kbgit.code.names.definitions import (
     module_of,
     word_of,
 )
+from kbgit.code.names.task_runners import may_include, task_of_file
 from kbgit.code.names.values import is_set, must_be_set
 from kbgit.code.syntax.symbols import is_source, plain_text
 from kbgit.code.trees import Tree, WorkTree
-from kbgit.wiki.quoted_names import FLAG, PATH, VALUE, Name
+from kbgit.wiki.quoted_names import FLAG, PATH, SCRIPT, VALUE, Name
 
 # Git tries each word on each file, so past this it is quicker to read every file once.
 _MOST_WORDS_FOR_GIT = 50
@@ -52,7 +53,7 @@ def find_names(
         data = b"" if only_mentions_names(path) else tree.read(path) or b""
         if not is_source(text := plain_text(data)):
             continue
-        for word in by_first_word.keys() & _WORD.findall(text):
+        for word in by_first_word.keys() & _WORD.findall(text + b" " + task_of_file(path).encode()):
             for name in by_first_word.pop(word):
                 if witness := witness_in(name, path, data):
                     found[name] = witness
@@ -79,6 +80,10 @@ def witness_in(name: Name, path: str, data: bytes) -> Witness | None:
             # Without the character after it, `limit = 3` would be found in `limit = 30`.
             return Witness(path, (line + line_end)[: at.end() + 1].lstrip()[-200:].encode())
         return None
+    if name.kind == SCRIPT and name.text == task_of_file(path):
+        return Witness(path) if data else None
+    if name.kind == SCRIPT and may_include(path, data, name.text):
+        return Witness(path, name.text.partition(":")[0].encode())
     names = listed(name.kind, path, data)
     # A file that does not parse, as in the middle of a merge, has the benefit of the doubt.
     if names is not None and name.text not in names:

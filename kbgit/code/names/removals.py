@@ -12,10 +12,11 @@ from kbgit.code.history import Commit, Log, Touch
 from kbgit.code.names.definitions import defines, lines_with, listed, may_list, word_of
 from kbgit.code.names.presence import Witness, files_mentioning, matching_paths, witness_in
 from kbgit.code.names.replacements import renamed_path, replacement_in
+from kbgit.code.names.task_runners import task_of_file
 from kbgit.code.names.values import is_constant
 from kbgit.code.syntax.languages import language_of
 from kbgit.code.trees import Tree
-from kbgit.wiki.quoted_names import FLAG, PATH, PROGRAM, VALUE, Name, key_and_value
+from kbgit.wiki.quoted_names import FLAG, PATH, PROGRAM, SCRIPT, VALUE, Name, key_and_value
 
 _UNCOMMITTED = Commit("", "", "", "")
 # A command line has a limited length.
@@ -102,7 +103,7 @@ class Removals:
             removal = self._path_removal(name)
             return [removal] if removal else []
         if name.kind != VALUE:
-            return list(islice(self._removals_from_files(name), 1))
+            return [*self._deleted_task(name), *islice(self._removals_from_files(name), 1)]
         if any(matching_paths(name.text, self._tree.paths)):
             return []  # The page means that file, whether or not any code names it.
         found = list(islice(self._removals_from_files(name), _MOST_HEIRS))
@@ -144,14 +145,22 @@ class Removals:
                 continue
             if self._is_ignored(name.text, f"{name.text}/", touch.path):
                 return None  # It is still made on each machine.
-            if touch.commit.id:
-                after = Tree(self._repository, touch.commit.id)
-                renames = after.renames_since(f"{touch.commit.id}^")
-            else:
-                renames = self._tree.renames_since(self._tree.commit)
-            replacement = renamed_path(name.text, touch.path, renames)
+            replacement = renamed_path(name.text, touch.path, self._renames_with(touch))
             return _gone(name, touch, replacement), Witness(touch.path)
         return None
+
+    def _deleted_task(self, name: Name) -> list[Removal]:
+        """Return the removal of a script that had its name from its file, if there is one."""
+        for touch in (*self._uncommitted, *self._deletions) if name.kind == SCRIPT else ():
+            if not touch.new and task_of_file(touch.path) == name.text:
+                replacement = task_of_file(self._renames_with(touch).get(touch.path, ""))
+                return [(_gone(name, touch, replacement), Witness(touch.path))]
+        return []
+
+    def _renames_with(self, touch: Touch) -> dict[str, str]:
+        if not touch.commit.id:
+            return self._tree.renames_since(self._tree.commit)
+        return Tree(self._repository, touch.commit.id).renames_since(f"{touch.commit.id}^")
 
     def _is_ignored(self, *paths: str) -> bool:
         # Unlike other commands, this one refuses to take its paths literally.
