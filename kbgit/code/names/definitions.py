@@ -6,7 +6,7 @@ from pathlib import PurePosixPath
 from kbgit.code.file_kinds import only_mentions_names
 from kbgit.code.names.task_runners import may_have_tasks, tasks_in
 from kbgit.code.names.values import is_set, value_pattern
-from kbgit.code.syntax.documents import is_justfile, is_makefile, parts
+from kbgit.code.syntax.documents import Part, is_justfile, is_makefile, parts
 from kbgit.code.syntax.languages import language_of
 from kbgit.code.syntax.symbols import parse, plain_text
 from kbgit.wiki.quoted_names import (
@@ -72,8 +72,8 @@ def may_list(kind: str, path: str) -> bool:
     return path.rpartition("/")[2] in _MANIFESTS or (kind == SCRIPT and may_have_tasks(path))
 
 
-def listed(kind: str, path: str, data: bytes) -> dict[str, str] | None:
-    """Return the file's names of one of the `LISTED_KINDS`, each with what it stands for.
+def listed(kind: str, path: str, data: bytes) -> dict[str, Part] | None:
+    """Return the file's names of one of the `LISTED_KINDS`, each with the part that gives it.
 
     The result is None if the file cannot be parsed.
     """
@@ -83,13 +83,13 @@ def listed(kind: str, path: str, data: bytes) -> dict[str, str] | None:
     if found is None:
         return None
     if kind not in _TABLES:
-        return {part.name: part.content for part in found}
-    names: dict[str, str] = {}
+        return {part.name: part for part in found}
+    names: dict[str, Part] = {}
     for part in found:
         if match := _TABLES[kind].fullmatch(part.name):
-            names.setdefault(match[1], part.content)
+            names.setdefault(match[1], part)
         elif kind == PROGRAM and part.name == "name":
-            names[part.content.strip('"')] = "the package"
+            names[part.content.strip('"')] = Part(part.name, "the package", part.lines)
     return names
 
 

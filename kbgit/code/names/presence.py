@@ -24,6 +24,7 @@ from kbgit.wiki.quoted_names import FLAG, PATH, SCRIPT, VALUE, Name
 
 # Git tries each word on each file, so past this it is quicker to read every file once.
 _MOST_WORDS_FOR_GIT = 50
+_MOST_ADDED_BYTES = 40
 _WORD = re.compile(rb"\w+")
 _WORD_IN_TEXT = re.compile(r"\w+")
 
@@ -88,11 +89,23 @@ def witness_in(name: Name, path: str, data: bytes) -> Witness | None:
     # A file that does not parse, as in the middle of a merge, has the benefit of the doubt.
     if names is not None and name.text not in names:
         return None
-    word = re.escape(name.text.encode())
-    as_key = re.search(rb'"%b"\s*:|\n%b *[:=]|\A%b *:' % (word, word, word), data)
-    if match := as_key or re.search(rb'"?%b"?' % word, data):
-        return Witness(path, match[0])
-    return None
+    text = _as_key(name.text, data, names[name.text].lines[0] if names else 1)
+    return Witness(path, text) if text else None
+
+
+def _as_key(name: str, data: bytes, line: int) -> bytes:
+    """Return the name as that line writes it, with what it takes to be unique in the file.
+
+    A script such as `prettier` often shares its name with a dependency.
+    """
+    word = re.escape(name.encode())
+    start = len(b"\n".join(data.split(b"\n")[: line - 1]))
+    key = re.compile(rb"""(?:\A|[^\w:-])%b["']? *[:=\]]""" % word)
+    anywhere = re.compile(rb"(?:\A|[^\w-])%b(?![\w-])\S?" % word)
+    if not (match := key.search(data, start) or anywhere.search(data, start) or key.search(data)):
+        return b""
+    texts = (data[match.start() : match.end() + more] for more in range(_MOST_ADDED_BYTES))
+    return next((text for text in texts if data.count(text) == 1), match[0])
 
 
 def _is_the_name(name: Name, path: str, line: str) -> bool:

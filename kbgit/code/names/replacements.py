@@ -20,8 +20,8 @@ def replacement_in(name: Name, path: str, old: bytes, new: bytes) -> str:
     if name.kind == VALUE:
         return changed_value(name.text, _lines(old), _lines(new))
     if name.kind in LISTED_KINDS:
-        before, after = listed(name.kind, path, old), listed(name.kind, path, new)
-        found = _with_like_body(name.text, before or {}, after or {})
+        before, after = (_listed_bodies(name.kind, path, data) for data in (old, new))
+        found = _with_like_body(name.text, before, after)
     elif name.kind == SYMBOL:
         found = _with_like_body(word_of(name), _bodies(path, old), _bodies(path, new))
         if found:
@@ -61,6 +61,10 @@ def _with_like_body(name: str, before: Mapping[str, str], after: Mapping[str, st
 
 def _words(body: str, name: str) -> list[str]:
     return [word for word in re.findall(r"\w+", body) if word != name][:_MAX_COMPARED_WORDS]
+
+
+def _listed_bodies(kind: str, path: str, data: bytes) -> dict[str, str]:
+    return {name: part.content for name, part in (listed(kind, path, data) or {}).items()}
 
 
 def _bodies(path: str, data: bytes) -> dict[str, str]:

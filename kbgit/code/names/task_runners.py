@@ -24,11 +24,12 @@ def task_of_file(path: str) -> str:
     return re.sub(r"\.\w+$", "", match[1]).removesuffix("/_default").replace("/", ":")
 
 
-def tasks_in(path: str, data: bytes) -> dict[str, str] | None:
-    """Return each task and alias with what it stands for, or None if the file cannot be parsed."""
+def tasks_in(path: str, data: bytes) -> dict[str, Part] | None:
+    """Return each task and alias with its part of the file, or None if that cannot be parsed."""
     if task := task_of_file(path):
         aliases = re.findall(rb"[\w:-]+", b" ".join(_ALIAS_COMMENT.findall(data)))
-        return dict.fromkeys([task, *map(bytes.decode, aliases)], task) if data else {}
+        names = [task, *map(bytes.decode, aliases)] if data else []
+        return dict.fromkeys(names, Part(task, task, (1, 1)))
     found = parts(path, data) if data else ()
     if found is None:
         return None
@@ -41,12 +42,12 @@ def may_include(path: str, data: bytes, task: str) -> bool:
     return any(part.name == f"includes.{task.partition(':')[0]}" for part in found or ())
 
 
-def _tasks(found: Iterable[Part], table: str) -> dict[str, str]:
+def _tasks(found: Iterable[Part], table: str) -> dict[str, Part]:
     tasks = {}
     for part in (part for part in found if part.name.startswith(table)):
         key = part.name.removeprefix(table)
         if "." not in key:
-            tasks[key] = part.content
+            tasks[key] = part
         elif _ALIAS_KEY.fullmatch(key) and part.content.startswith('"'):
-            tasks[part.content.strip('"')] = key.partition(".")[0]
+            tasks[part.content.strip('"')] = part
     return tasks

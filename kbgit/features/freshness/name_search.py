@@ -5,9 +5,10 @@ from collections.abc import Callable, Mapping
 from functools import lru_cache
 
 from kbgit.base.name_verdicts import NameChecker
+from kbgit.code.names.definitions import LISTED_KINDS
 from kbgit.code.names.left_branches import LeftBranches, commit_time
 from kbgit.code.names.new_work import find_drafts
-from kbgit.code.names.presence import Witness, find_names
+from kbgit.code.names.presence import Witness, find_names, witness_in
 from kbgit.code.names.removals import Removal, Removals
 from kbgit.code.trees import Tree
 from kbgit.features.freshness.name_cache import Known, KnownNames
@@ -16,9 +17,13 @@ from kbgit.wiki.quoted_names import Name
 KnownByPage = dict[str, KnownNames]
 
 
-def _is_settled(known: Known, disk: NameChecker) -> bool:
-    """Return whether the name is still where it was seen, which needs no git."""
-    return known.is_present and known.witness is not None and disk.holds(*known.witness)
+def _is_settled(tree: Tree, name: Name, known: Known, disk: NameChecker) -> bool:
+    """Return whether the name is still where it was seen, which needs no search."""
+    if not (known.is_present and known.witness and disk.holds(*known.witness)):
+        return False
+    # Only the file's structure tells a script from another key with the same spelling.
+    path = known.witness.path
+    return name.kind not in LISTED_KINDS or bool(witness_in(name, path, tree.read(path) or b""))
 
 
 def forget_lost_commits(tree: Tree, known: KnownByPage, disk: NameChecker) -> None:
@@ -27,7 +32,7 @@ def forget_lost_commits(tree: Tree, known: KnownByPage, disk: NameChecker) -> No
         (names, name, {each.floor, each.missing_at} - {""})
         for names in known.values()
         for name, each in names.items()
-        if not _is_settled(each, disk)
+        if not _is_settled(tree, name, each, disk)
     ]
     kept = tree.repository.known_commits(c for _, _, commits in open_names for c in commits)
     for names, name, commits in open_names:
@@ -48,7 +53,7 @@ def update_names(
         (path, names, name)
         for path, names in known.items()
         for name in names
-        if not _is_settled(names[name], disk)
+        if not _is_settled(tree, name, names[name], disk)
     ]
     witnesses = _look_for(tree, {name: names[name].missing_at for _, names, name in unsettled})
 

@@ -322,3 +322,26 @@ def test_every_door_gives_the_line_and_not_the_page(project, ws, kb):
     assert hook_state(ws) == "contradicted"
     kb("verify", PAGE)
     assert hook_state(ws) == report(ws).state == "unanchored"
+
+
+@pytest.mark.parametrize(
+    ("command", "path", "stays", "goes"),
+    [
+        (
+            "npm run prettier",
+            "package.json",
+            '{\n"dependencies": {"prettier": "^3"},\n"scripts": {\n%s"a": "b"}}\n',
+            '"prettier": "prettier -w .",\n',
+        ),
+        ("mise run lint", "mise.toml", '[tools]\ngolangci-lint = "2"\n%s', "[tasks.lint]\n"),
+        ("task db", "Taskfile.yml", "vars:\n  db: x\ntasks:\n  a: b\n%s", "  db: ./up\n"),
+        ("just up", "justfile", "# up and away\nsetup:\n  a\n%s", "up host:\n  b\n"),
+        ("make lint", "Makefile", ".PHONY: lint\n%s", "fmt lint:\n\tb\n"),
+    ],
+)
+def test_a_removed_script_whose_spelling_stays_in_its_file(project, ws, command, path, stays, goes):
+    commit_on(project, "2020-01-02", {path: stays % goes})
+    anchor_page(ws, body=f"Run `{command}`.", updated="2020-01-03T00:00:00Z")
+    assert report(ws).names == ()
+    commit_on(project, "2020-01-04", {path: stays % ""})
+    assert hook_state(ws) == report(ws).state == hook_state(ws) == "contradicted"
