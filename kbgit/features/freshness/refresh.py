@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from kbgit.base.errors import KbError
 from kbgit.code.anchors import Anchorer
 from kbgit.code.check import check
+from kbgit.code.findings import OUTDATED
 from kbgit.code.trees import checked_out
 from kbgit.features.freshness.claims import all_claims, claims_of, pages_to_check
 from kbgit.features.freshness.contradictions import gone_at
@@ -139,8 +140,12 @@ def _paths_to_check(ws: Workspace, only: Sequence[str]) -> tuple[Sequence[str], 
     """Return the pages that could be outdated, and those of them that may quote a lost name."""
     listed = [page for page in pages_to_check(ws) if page.is_current]
     # The checkout's verdicts are cached, and say which pages are worth a search of history.
-    suspects = {report.path for report in check_pages(ws, listed, recent=True) if report.names}
-    return only or [page.path for page in listed if page.refs or page.path in suspects], suspects
+    reports = check_pages(ws, listed, recent=True)
+    suspects = {report.path for report in reports if report.names}
+    # A model would take the names that wait on a branch for mistakes.
+    waiting = {each.path for each in reports if each.unmerged_names and each.state not in OUTDATED}
+    paths = [page.path for page in listed if page.refs or page.path in suspects]
+    return only or [path for path in paths if path not in waiting], suspects
 
 
 def reasons_to_skip(

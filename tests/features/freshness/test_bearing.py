@@ -5,8 +5,12 @@ import json
 import pytest
 
 from kbgit.base.verdicts import label
+from kbgit.code.anchors import Anchorer
+from kbgit.code.repository import Repository
+from kbgit.code.trees import checked_out
+from kbgit.features.freshness.refresh import find_cases
 from tests.support.anchored import PAGE, anchor_page, commit_on, hook_state, report, state
-from tests.support.vaults import commit_code, write_files
+from tests.support.vaults import commit_code, git, write_files
 
 FILE = "src/upload.py"
 STEPS = "".join(f"    step_{letter}(job)\n" for letter in "abcdefghijklmnopqrstuvwxyz")
@@ -150,3 +154,19 @@ def test_a_decision_rests_on_a_symbol_that_it_quotes_from_its_scope(ws):
     body = "We trust no upload.\n\n`sum_up()` is applied to each, and `missingName` to none."
     page = anchor_page(ws, body=body, type="decision", made_by="a-model", applies_to=[FILE])
     assert page.refs == (f"{FILE}#sum_up",)
+
+
+def test_no_model_judges_a_page_whose_names_wait_on_a_branch(project, ws):
+    def is_judged():
+        with Repository(project) as repository:
+            cases = find_cases(ws, ws.head(), Anchorer(checked_out(repository)))
+        return any(case.has_changed for case in cases)
+
+    git(project, "switch", "-qc", "work")
+    commit_code(project, {"src/resume.py": "def resume_upload():\n    pass\n"})
+    compiled(ws, body="A failed upload goes to `resume_upload()`.")
+    git(project, "switch", "-q", "main")
+    commit_on(project, "2020-01-02", {FILE: AWAY})
+    assert state(ws) == "unmerged" and not is_judged()
+    git(project, "merge", "-q", "--no-edit", "work")
+    assert is_judged()
