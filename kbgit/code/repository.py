@@ -113,6 +113,11 @@ class Repository:
         """Return the newest commit that all of these contain, or "" if there is none."""
         return self.git("merge-base", "--octopus", *commits, check=False).strip()
 
+    def time_of(self, *commits: str) -> int:
+        """Return when the commit was made or, of several, the oldest."""
+        rows = self.git("rev-list", "--no-walk", "--timestamp", "--stdin", lines=commits)
+        return min(map(int, rows.split()[::2]))
+
     def branches_with(self, commit: str) -> list[str]:
         """The tips of the local and remote branches that contain the commit."""
         options = ("--format=%(objectname)", "--contains", commit, "refs/heads", "refs/remotes")

@@ -107,13 +107,7 @@ def _release(checkout: Checkout, name: str) -> _Release | None:
         on_main = repository.git("rev-list", f"{head}..{main}").split() if main else []
 
         def oldest_time(commits: list[str]) -> float:
-            if not commits:
-                return math.inf
-            return float(
-                repository.git(
-                    "log", "-1", "--no-show-signature", "--format=%ct", commits[-1], "--"
-                )
-            )
+            return repository.time_of(commits[-1]) if commits else math.inf
 
         return _Release(
             name=releases[0],

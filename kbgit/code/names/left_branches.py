@@ -8,7 +8,6 @@ from collections.abc import Collection, Mapping
 from kbgit.code.names.new_work import find_on_branch
 from kbgit.code.names.presence import Witness, find_names
 from kbgit.code.names.removals import Removal, Removals
-from kbgit.code.repository import Repository
 from kbgit.code.trees import Tree
 from kbgit.wiki.quoted_names import Name
 
@@ -45,10 +44,6 @@ class LeftBranches:
         return next(filter(None, found), None)
 
 
-def commit_time(repository: Repository, commit: str) -> int:
-    return int(repository.git("rev-list", "-1", "--timestamp", commit, "--").split()[0])
-
-
 def _not_in_history(tree: Tree, commits: set[str]) -> list[str]:
     if commits <= {tree.commit}:
         return []
@@ -66,7 +61,7 @@ def _tips(tree: Tree, floors: Collection[str]) -> list[str]:
     rows = [row.split() for row in repository.git(*listing, lines=lines, check=False).splitlines()]
     if not rows:
         return []
-    since = min(commit_time(repository, floor) if floor else 0 for floor in floors)
+    since = 0 if "" in floors else repository.time_of(*floors)
     parents = {parent for row in rows for parent in row[2:]}
     tips = [commit for time, commit, *_ in rows if commit not in parents and int(time) >= since]
     return tips[:_MOST_BRANCHES]

@@ -8,6 +8,7 @@ from kbgit.code.names.presence import Witness, witness_in
 from kbgit.code.names.removals import GoneName, Removal
 from kbgit.code.trees import Tree
 from kbgit.wiki.quoted_names import PATH, VALUE, Name
+from kbgit.wiki.refs import Ref
 
 
 class Draft(NamedTuple):
@@ -52,7 +53,7 @@ def _newly_defined(
         data = after.read(path) or b""
         for name in names:
             if name.kind == PATH:
-                if f"{path}/".startswith(f"{name.text}/") and not before.has(name.text):
+                if Ref(name.text).holds(path) and not before.has(name.text):
                     found[name] = Witness(name.text)
             elif word_of(name).encode() in data and defines(name, path, data):
                 witness = witness_in(name, path, data)

@@ -12,7 +12,12 @@ from kbgit.code.trees import Tree
 from kbgit.features.freshness.claims import names_of
 from kbgit.features.freshness.dates import commits_before, quoted_since, session_commits
 from kbgit.features.freshness.name_cache import Known, NameCache
-from kbgit.features.freshness.name_search import KnownByPage, forget_lost_commits, update_names
+from kbgit.features.freshness.name_search import (
+    KnownByPage,
+    forget_lost_commits,
+    settled_in,
+    update_names,
+)
 from kbgit.vault.workspace import Workspace
 from kbgit.wiki.page import Page
 from kbgit.wiki.quoted_names import Name
@@ -42,12 +47,13 @@ def check_names(
     for path, names in quoted.items():
         earlier = stored.get(path, bases[path])
         known[path] = {name: earlier[name] for name in names if name in earlier}
-    forget_lost_commits(tree, known, disk)
+    is_settled = settled_in(tree, disk)
+    forget_lost_commits(tree, known, is_settled)
     unseen = [page for page in quoting if len(known[page.path]) < len(quoted[page.path])]
     for path, floor in _floors(ws, tree, unseen, just_written).items():
         known[path] = {name: known[path].get(name, Known(floor)) for name in quoted[path]}
     written = cache(lambda: quoted_since(ws, quoting))
-    update_names(tree, known, disk, lambda path: written().get(path, 0))
+    update_names(tree, known, is_settled, lambda path: written().get(path, 0))
     stored.drop(page.path for page in pages if page.text and page.path not in quoted)
     stored.save({path: (bases[path], known[path]) for path in known}, disk, complete=complete)
     return known

@@ -2,11 +2,11 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Mapping
-from functools import lru_cache
+from functools import cache, lru_cache
 
 from kbgit.base.name_verdicts import NameChecker
 from kbgit.code.names.definitions import LISTED_KINDS
-from kbgit.code.names.left_branches import LeftBranches, commit_time
+from kbgit.code.names.left_branches import LeftBranches
 from kbgit.code.names.new_work import find_drafts
 from kbgit.code.names.presence import Witness, find_names, witness_in
 from kbgit.code.names.removals import Removal, Removals
@@ -15,24 +15,33 @@ from kbgit.features.freshness.name_cache import Known, KnownNames
 from kbgit.wiki.quoted_names import Name
 
 KnownByPage = dict[str, KnownNames]
+# Says whether a name is still where it was seen, which needs no search.
+IsSettled = Callable[[Name, Known], bool]
 
 
-def _is_settled(tree: Tree, name: Name, known: Known, disk: NameChecker) -> bool:
-    """Return whether the name is still where it was seen, which needs no search."""
-    if not (known.is_present and known.witness and disk.holds(*known.witness)):
-        return False
-    # Only the file's structure tells a script from another key with the same spelling.
-    path = known.witness.path
-    return name.kind not in LISTED_KINDS or bool(witness_in(name, path, tree.read(path) or b""))
+def settled_in(tree: Tree, disk: NameChecker) -> IsSettled:
+    """Return the test for one check. It looks a script up once, however many pages quote it."""
+
+    @cache
+    def is_listed(name: Name, path: str) -> bool:
+        return bool(witness_in(name, path, tree.read(path) or b""))
+
+    def is_settled(name: Name, known: Known) -> bool:
+        if not (known.is_present and known.witness and disk.holds(*known.witness)):
+            return False
+        # Only the file's structure tells a script from another key with the same spelling.
+        return name.kind not in LISTED_KINDS or is_listed(name, known.witness.path)
+
+    return is_settled
 
 
-def forget_lost_commits(tree: Tree, known: KnownByPage, disk: NameChecker) -> None:
+def forget_lost_commits(tree: Tree, known: KnownByPage, is_settled: IsSettled) -> None:
     """Drop what rests on a commit that git has pruned, as it may after a rebase."""
     open_names = [
         (names, name, {each.floor, each.missing_at} - {""})
         for names in known.values()
         for name, each in names.items()
-        if not _is_settled(tree, name, each, disk)
+        if not is_settled(name, each)
     ]
     kept = tree.repository.known_commits(c for _, _, commits in open_names for c in commits)
     for names, name, commits in open_names:
@@ -46,14 +55,14 @@ def forget_lost_commits(tree: Tree, known: KnownByPage, disk: NameChecker) -> No
 
 
 def update_names(
-    tree: Tree, known: KnownByPage, disk: NameChecker, written_at: Callable[[str], float]
+    tree: Tree, known: KnownByPage, is_settled: IsSettled, written_at: Callable[[str], float]
 ) -> None:
     """Bring what is known of each name up to date with the tree."""
     unsettled = [
         (path, names, name)
         for path, names in known.items()
         for name in names
-        if not _is_settled(tree, name, names[name], disk)
+        if not is_settled(name, names[name])
     ]
     witnesses = _look_for(tree, {name: names[name].missing_at for _, names, name in unsettled})
 
@@ -101,7 +110,7 @@ def _explain(
         removal = branches.removal_of(name, floor)
         commit = removal and removal[0].commit
         # A floor on this branch cannot tell whether the page was verified after the removal.
-        if commit and commit_time(tree.repository, commit.id) > written_at(path):
+        if commit and tree.repository.time_of(commit.id) > written_at(path):
             found[path, name] = removal
             continue
         if branches.still_have(name):
