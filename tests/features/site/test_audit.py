@@ -100,7 +100,13 @@ def tab(request, browser):
     assert faults == []
 
 
+def wait_for_view(tab):
+    expect(tab.get_by_role("main")).to_have_attribute("aria-busy", "false")
+
+
 def enter(control):
+    # A view that is still loading would take the focus away again.
+    wait_for_view(control.page)
     control.focus()
     control.page.keyboard.press("Enter")
 
@@ -181,12 +187,14 @@ def test_a_pages_history_leads_to_its_own_diff_in_a_large_import(shop, tab):
 @pytest.mark.parametrize("way", ["back", "reload"])
 def test_back_and_reload_return_to_the_same_place(shop, tab, way):
     def go_away_and_return():
+        wait_for_view(tab)
         if way == "reload":
             tab.reload()
         else:
             tab.keyboard.press("6")
             expect(tab.locator(".tiles")).to_be_visible()
             tab.go_back()
+        wait_for_view(tab)
 
     tab.goto(f"{shop.address}#/history")
     tab.get_by_label("Author").select_option("platform-team")
@@ -281,6 +289,7 @@ def test_every_view_is_readable_and_fits(shop, tab, theme):
     tab.emulate_media(color_scheme=theme)
     for route in (*VIEWS, f"proposals/{shop.proposal}"):
         tab.goto(f"{shop.address}#/{route}")
+        wait_for_view(tab)
         expect(tab.locator("main > :visible:focus, main > :visible :focus")).to_have_count(1)
         assert tab.evaluate(FAINT_TEXT) == [], route
         panes = tab.locator("html, .detail:visible, .side:visible")

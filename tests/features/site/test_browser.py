@@ -33,6 +33,12 @@ FIND_COLOUR = """async (rgb) => {
   const box = picture.getBoundingClientRect();
   return found ? [Math.round(box.left + x / found), Math.round(box.top + y / found)] : null;
 }"""
+# Keys with no pause between them, which is how a busy browser hands over those that have waited.
+PRESS_AT_ONCE = """(keys) => {
+  for (const key of keys) {
+    document.activeElement.dispatchEvent(new KeyboardEvent("keydown", { key, bubbles: true }));
+  }
+}"""
 PATTERN, DECISION = [0x2F, 0xB8, 0x86], [0x5B, 0x8D, 0xEF]
 
 
@@ -127,6 +133,15 @@ def test_everything_is_in_reach_of_the_keyboard(ws, visit):
     press(tab, "Escape", "t")
     tab.reload()
     expect(tab.locator("body")).to_have_css("background-color", "rgb(14, 17, 24)")
+
+
+def test_each_key_acts_on_what_the_one_before_it_opened(ws, visit):
+    for number in range(4):
+        commit_files(ws, {"wiki/a.md": page("A", f"It is {number}.")})
+    tab = visit()
+    tab.evaluate(PRESS_AT_ONCE, "4jj")
+    expect(tab.locator(".hunk :is(del, ins)")).to_contain_text(["0", "1"])
+    expect(tab.locator(".side:visible a").nth(2)).to_have_attribute("aria-current", "page")
 
 
 def test_the_reader_gives_state_code_links_and_quotes(ws, visit):

@@ -84,11 +84,14 @@ async function navigate() {
   switchTo(entry);
   document.body.dataset.view = name;
   document.title = `${Vault.findPage(route.key)?.title ?? entry.title} · ${Vault.name}`;
+  main.ariaBusy = true;
   await current.show?.(route, place?.view);
-  if (navigation === navigations) Place.settle(current, place);
+  if (navigation !== navigations) return;
+  Place.settle(current, place);
+  main.ariaBusy = false;
 }
 
-// A link to the present address fires no event, but should still lead to what it names.
+// A link to the present address may fire no event, but should still lead to what it names.
 function focusIfAlreadyOpen({ target }) {
   if (target.closest("a")?.href !== location.href) return;
   current.element.querySelector(".detail, .card")?.focus();
@@ -97,6 +100,7 @@ function focusIfAlreadyOpen({ target }) {
 document.body.append(header(), main, Keys.sheet);
 Keys.listen(() => ({ ...keys, ...current.keys }));
 addEventListener("click", focusIfAlreadyOpen);
-addEventListener("hashchange", navigate);
+// Not "hashchange", which can come after the next key, so that the key acts on the view just left.
+addEventListener("popstate", navigate);
 Place.watch();
 navigate();

@@ -62,12 +62,13 @@ export function splitView(label, ...side) {
   // `content` may be a promise. `isChosen` is false for the item that is shown by default.
   async function open(key, content, isChosen) {
     const opening = ++openings;
+    // At once, since the next j or k steps from this row.
+    markRow(key);
     const made = await Promise.resolve(content).catch((error) =>
       Widgets.empty("This part of the site is missing", `${error.message}. Run kb view again.`),
     );
     if (opening !== openings) return;
     element.classList.toggle("opened", isChosen);
-    markRow(key);
     list.querySelector("[aria-current]")?.scrollIntoView({ block: "nearest" });
     fill(detail, made).scrollTop = 0;
     Widgets.moveFocus(detail.offsetParent ? detail : list);
