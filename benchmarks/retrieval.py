@@ -75,7 +75,7 @@ def main() -> None:
     args = parser.parse_args()
     sets = question_sets(args)
     for clone in args.docs:
-        sets |= {f"{clone.name}, {kind}": [each] for kind, each in documentation(clone).items()}
+        sets |= {f"{clone}, {kind}": [each] for kind, each in documentation(clone).items()}
     setups = args.setup or ["words"]
     with sandbox() as box:
         os.environ.setdefault("HF_HOME", str(Path.home() / ".cache" / "huggingface"))
@@ -84,7 +84,8 @@ def main() -> None:
         os.environ.update(HOME=box.env["HOME"], KB_BACKEND="offline")
         rows = []
         for name, corpora in sets.items():
-            vaults = [(vault_of(box.root / f"{name} {n}", c), c) for n, c in enumerate(corpora)]
+            folder = box.root / f"set-{len(rows)}"
+            vaults = [(vault_of(folder / str(n), c), c) for n, c in enumerate(corpora)]
             questions = sum(len(corpus.questions) for corpus in corpora)
             pages = sum(len(corpus.pages) for corpus in corpora)
             recalls = [recall(vaults, setup) for setup in setups]
